@@ -1,0 +1,106 @@
+"""Where ltbias keeps things, and how it writes them so that a crash loses nothing."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+import zlib
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from ltbias_gui.errors import LtbiasError, cause
+
+DATA = Path(__file__).parent / "data"
+"""What ships with the app."""
+
+_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)\s*(\.|$)", re.IGNORECASE)
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]+')
+_STEM_BYTES = 120
+_REPLACE_TRIES = 20
+
+
+@dataclass(frozen=True)
+class Home:
+    """The user's folders. Anything in `cache` can be made again."""
+
+    data: Path
+    cache: Path
+
+    @classmethod
+    def at(cls, root: Path) -> Home:
+        return cls(root, root / "cache")
+
+    @classmethod
+    def default(cls) -> Home:
+        if root := os.environ.get("LTBIAS_HOME"):
+            return cls.at(Path(root).expanduser().absolute())
+        import platformdirs
+
+        folders = platformdirs.PlatformDirs("ltbias", appauthor=False)
+        return cls(folders.user_data_path, folders.user_cache_path)
+
+
+def safe_stem(name: str) -> str:
+    """`name` as a file name that is legal on every system and stays inside its folder."""
+    stem = _UNSAFE.sub("_", name).encode()[:_STEM_BYTES].decode(errors="ignore").strip(" .")
+    return f"_{stem}" if _RESERVED.match(stem) else stem or "profile"
+
+
+def read_bytes(path: Path, limit: int | None = None) -> bytes:
+    """A user's file, refused before it is read if it is over `limit` bytes."""
+    try:
+        with path.open("rb") as file:
+            if limit is None:
+                return file.read()
+            if os.fstat(file.fileno()).st_size <= limit:
+                content = file.read(limit + 1)  # a pipe has no size to check first
+                if len(content) <= limit:
+                    return content
+    except OSError as error:
+        raise LtbiasError(f"Can't read {path}: {cause(error)}.") from error
+    raise LtbiasError(f"{path} is larger than the limit of {limit // 1_000_000} MB.")
+
+
+def write_atomic(path: Path, content: bytes, *, sync: bool = True) -> None:
+    """Leave `path` with its old content or the new, whatever happens in between."""
+    sibling = path.with_name(f".{os.urandom(6).hex()}.tmp")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with sibling.open("xb") as file:
+            file.write(content)
+            if sync:
+                file.flush()
+                os.fsync(file.fileno())
+        _replace(sibling, path)
+    except OSError as error:
+        with suppress(OSError):
+            sibling.unlink()
+        raise LtbiasError(f"Can't write {path}: {cause(error)}.") from error
+
+
+def _replace(source: Path, target: Path) -> None:
+    """Windows refuses while a virus scanner or another reader has the target open."""
+    for _ in range(_REPLACE_TRIES if os.name == "nt" else 0):
+        with suppress(PermissionError):
+            source.replace(target)
+            return
+        time.sleep(0.02)
+    source.replace(target)
+
+
+def read_cache(path: Path) -> bytes | None:
+    """What `write_cache` stored, or None if it is missing or damaged."""
+    try:
+        stored = path.read_bytes()
+    except OSError:
+        return None
+    content = stored[4:]
+    return content if content and stored[:4] == zlib.crc32(content).to_bytes(4) else None
+
+
+def write_cache(path: Path, content: bytes) -> None:
+    """Store `content` with a checksum. A cache that can't be written only costs time."""
+    with suppress(LtbiasError):
+        write_atomic(path, zlib.crc32(content).to_bytes(4) + content, sync=False)

@@ -1,0 +1,1 @@
+"""Other programs' files: reading their lists and writing ours for them."""

@@ -1,0 +1,1 @@
+"""Profile plus vocabulary gives ids, string bans, collateral and warnings."""

@@ -1,0 +1,188 @@
+"""What the user owns, as immutable values. Token ids are derived from these, never stored."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+
+from ltbias_gui.errors import LtbiasError
+
+BAN = -100.0
+FORCE = 100.0
+DEFAULT_BIAS = -5.0
+STRING_BAN_BIAS = -20.0
+"""A string ban is absolute, so only entries at or below this bias become one unasked."""
+MAX_TEXT = 500
+MAX_NAME = 200
+MAX_ENTRIES = 100_000
+DEFAULT_DESTINATION = "sillytavern-text/koboldcpp"
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Mode(StrEnum):
+    WORD = "word"
+    EXACT = "exact"
+    CONTAINING = "containing"
+    IDS = "ids"
+
+
+class Aim(StrEnum):
+    CAREFUL = "careful"
+    BALANCED = "balanced"
+    STRONG = "strong"
+
+
+def new_key() -> str:
+    return os.urandom(6).hex()
+
+
+@dataclass(frozen=True, slots=True)
+class Override:
+    """The user's own tick on one token. It holds wherever `token` still means `piece`."""
+
+    token: int
+    piece: str
+    on: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One row of a profile. It checks itself, so an invalid entry can't exist."""
+
+    text: str
+    bias: float = DEFAULT_BIAS
+    mode: Mode = Mode.WORD
+    enabled: bool = True
+    inflect: bool = False
+    tags: tuple[str, ...] = ()
+    note: str = ""
+    ids: tuple[int, ...] = ()
+    vocabulary: str = ""
+    """For `ids`: the key of the vocabulary that they came from; empty if nobody said."""
+    sequence: bool = False
+    """For `ids`: together they spell one phrase, and are not each a token to bias."""
+    overrides: tuple[Override, ...] = ()
+    origin: str = ""
+    """The SillyTavern list it was imported from ("st-chat", "st-text" or "st-ban"), if any."""
+    key: str = field(default_factory=new_key)
+    """Stays the same through edits, so that rows and merges can follow the entry."""
+
+    def __post_init__(self) -> None:
+        check_bias(self.bias)
+        if self.mode is Mode.IDS:
+            if not self.ids or min(self.ids) < 0:
+                raise LtbiasError("An entry of token ids needs whole numbers from 0 up.")
+        elif not (self.text.strip() if self.mode is Mode.WORD else self.text):
+            raise LtbiasError("An entry needs a word or phrase.")
+        elif len(self.text) > MAX_TEXT:
+            raise LtbiasError(f"“{self.text[:30]}…” is longer than {MAX_TEXT} characters.")
+        check_unicode(self.text + self.note + "".join(self.tags))
+
+    @classmethod
+    def of_ids(
+        cls, ids: Iterable[int], bias: float, vocabulary: str = "", *, sequence: bool = False
+    ) -> Entry:
+        listed = tuple(ids)
+        text = str(list(listed))
+        return cls(text, bias, Mode.IDS, ids=listed, vocabulary=vocabulary, sequence=sequence)
+
+    @property
+    def identity(self) -> tuple[str, ...]:
+        """Equal for two entries that aim at the same thing, whatever their biases."""
+        if self.mode is Mode.WORD:
+            return (self.mode, self.text.strip().lower().replace("’", "'"))
+        return (self.mode, self.text, self.vocabulary)
+
+
+@dataclass(frozen=True, slots=True)
+class LastExport:
+    """Enough to repeat an export, and to tell when it is out of date."""
+
+    destination: str
+    path: str
+    """Empty for the clipboard."""
+    merge_path: str
+    digest: str
+    time: str
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    name: str
+    model: str = ""
+    model_vocabulary: str = ""
+    """The vocabulary that the model's file or server proved; empty to go by its name."""
+    tokenizer: str = ""
+    """The vocabulary that the user picked instead; empty to follow the model."""
+    destination: str = DEFAULT_DESTINATION
+    aim: Aim = Aim.BALANCED
+    language: str = "en"
+    entries: tuple[Entry, ...] = ()
+    protected: tuple[str, ...] = ()
+    includes: tuple[str, ...] = ()
+    """Keys of the profiles whose entries this one also uses, nearest first."""
+    last_export: LastExport | None = None
+    key: str = field(default_factory=new_key)
+
+    def __post_init__(self) -> None:
+        if not self.name.strip():
+            raise LtbiasError("A profile needs a name.")
+        if len(self.name) > MAX_NAME:
+            raise LtbiasError(f"A profile's name can have at most {MAX_NAME} characters.")
+        if len(self.entries) > MAX_ENTRIES:
+            raise LtbiasError(f"A profile can hold at most {MAX_ENTRIES:,} entries.")
+        check_unicode(self.name + self.model + "".join(self.protected))
+
+    def with_entries(self, entries: Iterable[Entry]) -> Profile:
+        return replace(self, entries=tuple(entries))
+
+    def updating(self, changed: Iterable[Entry]) -> Profile:
+        """With each entry swapped for the changed one that has its key."""
+        by_key = {entry.key: entry for entry in changed}
+        return self.with_entries(by_key.get(entry.key, entry) for entry in self.entries)
+
+    def without(self, keys: Iterable[str]) -> Profile:
+        gone = set(keys)
+        return self.with_entries(entry for entry in self.entries if entry.key not in gone)
+
+
+def check_bias(bias: float) -> float:
+    if not BAN <= bias <= FORCE:  # also false for NaN
+        raise LtbiasError(f"A bias must be a number from −100 to 100, not {bias}.")
+    return bias
+
+
+def check_unicode(text: str) -> None:
+    if not text.isascii() and _SURROGATE.search(text):
+        raise LtbiasError(f"{text[:40]!a} holds a broken character.")
+
+
+def parse_bias(text: str) -> float:
+    """A bias as people type it: "-5", "−2,5", "ban"."""
+    cleaned = text.strip().lower().replace("−", "-").replace("–", "-").replace(",", ".")
+    if cleaned == "ban":
+        return BAN
+    try:
+        return check_bias(float(cleaned))
+    except ValueError:
+        raise LtbiasError(f"A bias must be a number from −100 to 100, not “{text}”.") from None
+
+
+def bias_label(bias: float) -> str:
+    return "ban" if bias == BAN else f"{bias:+g}".replace("-", "−") if bias else "0"
+
+
+def bias_meaning(bias: float) -> str:
+    """What the number does to a token's odds, such as "odds ÷ 150"."""
+    if not bias:
+        return "no effect"
+    if abs(bias) >= -STRING_BAN_BIAS:
+        return "never written" if bias < 0 else "forced"
+    factor = math.exp(abs(bias))
+    rounded = float(f"{factor:.{3 if factor < 1.1 else 2}g}")
+    return f"odds {'÷' if bias < 0 else '×'} {rounded:,.10g}"

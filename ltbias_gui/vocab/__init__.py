@@ -1,0 +1,1 @@
+"""Vocabularies: the bundled ones, users' files, and which model has which."""
