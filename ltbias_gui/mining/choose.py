@@ -1,0 +1,132 @@
+"""From overlapping runs to a list in which each cliché appears once, and whole."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from itertools import cycle, islice
+
+import numpy as np
+
+from ltbias_gui.mining.corpus import Corpus, Ints
+from ltbias_gui.mining.scoring import Scored, shortlist
+from ltbias_gui.mining.values import Candidate, Kind, Message
+from ltbias_gui.mining.words import ARTICLES, BREAK, NEVER_FIRST, NEVER_LAST, folded, plain
+from ltbias_gui.progress import Progress
+
+_TURNS: tuple[Kind, ...] = ("phrase", "word") * 4 + ("word", "name")
+"""The kinds take turns, because their baselines differ and so their scores don't compare."""
+_SHORTLIST_PER_RESULT = 20
+_LEAST_SHORTLIST = 4000
+_WHOLE_SHARE = 0.5
+_OVERLAP_SHARE = 0.5
+_EXAMPLES = 3
+_INFLECTION = re.compile(r"(?<=\w{3})(?:(?<=(\w))\1?(?:ing|ed)|es|(?<!s)s|e)$")
+
+Stems = tuple[str, ...]
+
+
+def best_candidates(
+    messages: Sequence[Message],
+    top: int,
+    ignored: Collection[str],
+    cast: Collection[str],
+    progress: Progress,
+) -> list[Candidate]:
+    def stage(start: float, end: float) -> Progress:
+        return lambda done, step: progress(start + (done or 0) * (end - start), step)
+
+    progress(0, "Reading words")
+    corpus = Corpus(messages, stage(0, 0.5))
+    if top < 1 or not corpus.words:
+        return []
+    names = {*cast, *(message.character for message in messages)}
+    size = max(_LEAST_SHORTLIST, _SHORTLIST_PER_RESULT * (top + len(ignored)))
+    runs = _whole(shortlist(corpus, names, size, stage(0.5, 0.9)))
+    chosen = []
+    for run, positions in islice(_Chooser(corpus, ignored).in_turns(runs), top):
+        chosen.append(_describe(corpus, run, positions))
+        progress(0.9 + 0.1 * len(chosen) / top, "Finding examples")
+    return chosen
+
+
+def _parts(length: int) -> Iterator[slice]:
+    return (slice(start, end) for start in range(length) for end in range(start + 1, length + 1))
+
+
+def _whole(runs: list[Scored]) -> list[Scored]:
+    """Each run gives its place to the longest one that most of its occurrences are part of."""
+    wholes = {run.terms: run for run in runs}
+    counts = {run.terms: run.count for run in runs}
+    for run in sorted(reversed(runs), key=lambda run: len(run.terms)):
+        for part in _parts(len(run.terms)):
+            inner = run.terms[part]
+            if inner in counts and run.count > _WHOLE_SHARE * counts[inner]:
+                wholes[inner] = run
+    return list(dict.fromkeys(wholes[run.terms] for run in runs))
+
+
+def _stems(terms: Sequence[str]) -> Stems:
+    """Rough on purpose: it only keeps "flickered" and "flickering" from taking two places."""
+    core = [term for term in terms if term != BREAK]
+    while len(core) > 1 and core[0] in NEVER_FIRST | ARTICLES:
+        del core[0]
+    while len(core) > 1 and core[-1] in NEVER_LAST:
+        del core[-1]
+    return tuple(_INFLECTION.sub("", term) for term in core)
+
+
+class _Chooser:
+    def __init__(self, corpus: Corpus, ignored: Collection[str]) -> None:
+        self._corpus = corpus
+        self._covered = np.zeros(len(corpus.tokens), np.bool_)
+        self._ignored = {_stems(folded(text)) for text in ignored}
+        self._taken: set[Stems] = set()
+        self._fragments: set[Stems] = set()
+
+    def in_turns(self, runs: list[Scored]) -> Iterator[tuple[Scored, Ints]]:
+        queues = {
+            kind: self._new([run for run in runs if run.kind == kind]) for kind in set(_TURNS)
+        }
+        for kind in cycle(_TURNS):
+            if not queues:
+                return
+            if kind in queues:
+                if found := next(queues[kind], None):
+                    yield found
+                else:
+                    del queues[kind]
+
+    def _new(self, runs: list[Scored]) -> Iterator[tuple[Scored, Ints]]:
+        """The runs that say something which those taken so far don't."""
+        for run in runs:
+            stems = _stems([self._corpus.terms[term] for term in run.terms])
+            parts = {stems[part] for part in _parts(len(stems))}
+            if stems in self._fragments or not parts.isdisjoint(self._taken):
+                continue
+            positions = self._corpus.find(run.terms)
+            places = positions[:, None] + np.arange(len(run.terms))
+            if self._covered[places].any(axis=1).mean() > _OVERLAP_SHARE:
+                continue
+            # An ignored run still takes its ground, or its fragments would move up in its place.
+            self._covered[places] = True
+            self._taken.add(stems)
+            self._fragments |= parts
+            if stems not in self._ignored:
+                yield run, positions
+
+
+def _describe(corpus: Corpus, run: Scored, positions: Ints) -> Candidate:
+    spellings = corpus.spellings(positions, len(run.terms))
+    totals: Counter[str] = Counter()
+    for text, count in spellings.items():
+        totals[plain(text)] += count
+    shown: dict[str, str] = {}
+    wants_capital = run.kind == "name"
+    for text in sorted(spellings, key=lambda s: (s[0].isupper() != wants_capital, -spellings[s])):
+        shown.setdefault(plain(text), text)
+    variants = tuple(shown[variant] for variant, _ in totals.most_common())
+    picks = np.unique(np.linspace(0, len(positions) - 1, _EXAMPLES).astype(int))
+    examples = tuple(corpus.example(at, len(run.terms)) for at in positions[picks].tolist())
+    return Candidate(variants[0], run.kind, run.count, run.chats, run.ratio, variants, examples)

@@ -1,0 +1,99 @@
+"""Scores every repeated run against human prose and keeps the best of each kind."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from ltbias_gui.mining.baseline import Baseline
+from ltbias_gui.mining.corpus import Corpus, Flags
+from ltbias_gui.mining.repeats import Repeats, repeats
+from ltbias_gui.mining.values import Kind
+from ltbias_gui.mining.words import ARTICLES, NEVER_LAST, PRONOUN, folded
+from ltbias_gui.progress import Progress
+
+MAX_WORDS = 9
+LEAST_COUNT = 3
+LEAST_RATIO = 4.0
+_WORDS_PER_REQUIRED_HIT = 400_000
+_NAME_CHATS = 3
+_CAST_SHARE = 0.5
+_EVERYDAY = 1e-5
+_LONGEST_WORD = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Scored:
+    terms: tuple[int, ...]
+    kind: Kind
+    count: int
+    chats: int
+    ratio: float
+    score: float
+
+
+def shortlist(corpus: Corpus, cast: Collection[str], size: int, progress: Progress) -> list[Scored]:
+    """Up to `size` runs of each kind, best first. They still overlap each other."""
+    judge = _Judge(corpus, cast)
+    least = max(LEAST_COUNT, corpus.words // _WORDS_PER_REQUIRED_HIT)
+    best: dict[Kind, list[Scored]] = defaultdict(list)
+    for runs in repeats(corpus, least, progress):
+        ratios = runs.counts / corpus.words / judge.baseline.rates(runs)
+        # What one chat piles up is no evidence of a habit, and a low count may be luck.
+        sure = ratios * runs.spread / runs.passages * np.exp(-1 / np.sqrt(runs.spread))
+        scores = np.log(sure / LEAST_RATIO) * np.log(runs.spread)
+        for kind, fits in judge.kinds(runs).items():
+            kept = best[kind]
+            bar = kept[-1].score if len(kept) == size else 0
+            rows = np.flatnonzero(fits & (scores > bar) & (runs.spread >= 2))
+            rows = rows[np.argsort(-scores[rows], kind="stable")[:size]]
+            columns = (runs.terms, runs.counts, runs.chats, ratios, scores)
+            for terms, *figures in zip(*(column[rows].tolist() for column in columns), strict=True):
+                kept.append(Scored(tuple(terms), kind, *figures))
+            kept.sort(key=lambda run: -run.score)
+            del kept[size:]
+    return sorted((run for kept in best.values() for run in kept), key=lambda run: -run.score)
+
+
+class _Judge:
+    """Tells phrases, words and names apart, and all of them from what isn't worth showing."""
+
+    def __init__(self, corpus: Corpus, cast: Collection[str]) -> None:
+        self.baseline = Baseline(corpus)
+        self._corpus = corpus
+        self._never_last = corpus.flags(NEVER_LAST.__contains__)
+        self._too_long = corpus.flags(lambda term: len(term) > _LONGEST_WORD)
+        self._too_short = corpus.flags(lambda term: len(term) < 3)
+        self._telling = corpus.is_word & ~corpus.flags((ARTICLES | {PRONOUN}).__contains__)
+
+        capitals, inside = corpus.capitals()
+        lower = corpus.counts - capitals
+        unusual = self.baseline.today < _EVERYDAY
+        cast_words = {term for name in cast for term in folded(name)}
+        listed = corpus.flags(cast_words.__contains__)
+        self._name = self._telling & (
+            (inside > lower) | (unusual & (lower == 0)) | (listed & (capitals > lower))
+        )
+        self._cast = listed & (self._name | unusual)
+
+    def kinds(self, runs: Repeats) -> dict[Kind, Flags]:
+        corpus, terms = self._corpus, runs.terms
+        sound = ~self._never_last[terms[:, -1]] & ~(self._cast | self._too_long)[terms].any(axis=1)
+        names = self._name[terms]
+        # A name that is in one chat, or on every page, is the cast's even if nobody listed it.
+        invented = (runs.chats >= _NAME_CHATS) & (runs.passages < _CAST_SHARE * len(corpus.starts))
+        if terms.shape[1] == 1:
+            sound &= ~self._too_short[terms[:, 0]]
+            return {"name": sound & names[:, 0] & invented, "word": sound & ~names[:, 0]}
+        # "Elara said" is only Elara again; a name that hardly occurs elsewhere is part of a phrase.
+        free_name = names & (corpus.counts[terms] > 1.5 * runs.counts[:, None])
+        phrase = (
+            ~free_name.any(axis=1)
+            & (invented | ~names.any(axis=1))
+            & ((self._telling[terms] & ~names).sum(axis=1) >= 2)
+            & (corpus.is_word[terms].sum(axis=1) <= MAX_WORDS)
+        )
+        return {"name": sound & names.all(axis=1) & invented, "phrase": sound & phrase}
