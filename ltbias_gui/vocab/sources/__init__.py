@@ -1,0 +1,1 @@
+"""Readers of tokenizer files. Each turns one format into a `Found`."""

@@ -1,0 +1,182 @@
+"""GGUF model files. Only the header is read, however large the weights are."""
+
+from __future__ import annotations
+
+import json
+import struct
+from typing import IO, Any
+
+from ltbias_gui.vocab.piece_model import BYTE, CONTROL, NORMAL, UNKNOWN, USER, write_model
+from ltbias_gui.vocab.sources import found
+from ltbias_gui.vocab.sources.found import Found, UnusableError
+from ltbias_gui.vocab.splits import SPLITS
+from ltbias_gui.vocab.table import MAX_TOKENS, Recipe, Table
+
+MAX_HEADER = 128_000_000
+_MAX_KEYS = 10_000
+_MAX_ITEMS = 3 * MAX_TOKENS
+_CHUNK = 1 << 20
+_STRING, _ARRAY = 8, 9
+_NUMBERS = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True))
+_PRE_NAMES = {
+    "llama3": "llama-bpe llama3 llama-v3 dbrx smaug-bpe falcon3 lfm2 glm4 glm5 chatglm-bpe",
+    "qwen2": "qwen2 deepseek-r1-qwen stablelm2 hunyuan grok-2",
+    "qwen35": "qwen35",
+    "o200k": "gpt-4o llama4 minimax-m2",
+    "tekken": "tekken pixtral",
+    "gpt2": "gpt-2 phi-2 mpt olmo exaone4",
+    "digits-gpt2": "smollm command-r starcoder refact exaone",
+    "deepseek-v3": "deepseek-v3 hunyuan-dense",
+    "falcon": "falcon",
+    "default": "default",
+}
+_SPLITS_BY_PRE = {pre: name for name, pres in _PRE_NAMES.items() for pre in pres.split()}
+_ABSURD = "is damaged: its header claims sizes that no model has"
+
+
+class LaterPartError(UnusableError):
+    """Only the first part of a split model has the tokenizer."""
+
+
+class _Header:
+    def __init__(self, file: IO[bytes]) -> None:
+        self.file = file
+        self.buffer = b""
+        self.at = 0
+        self.bytes_left = MAX_HEADER
+        self.items_left = _MAX_ITEMS
+        self.order = "<"
+
+    def take(self, size: int) -> bytes:
+        if self.at + size > len(self.buffer):
+            if size > self.bytes_left:
+                raise UnusableError(_ABSURD)
+            more = self.file.read(max(size, _CHUNK))
+            self.bytes_left -= len(more)
+            self.buffer, self.at = self.buffer[self.at :] + more, 0
+            if size > len(self.buffer):
+                raise UnusableError("is cut short. If it is still downloading, wait for the end")
+        self.at += size
+        return self.buffer[self.at - size : self.at]
+
+    def numbers(self, code: str, count: int = 1) -> tuple[Any, ...]:
+        raw = self.take(count * struct.calcsize(self.order + code))
+        return struct.unpack(f"{self.order}{count}{code}", raw)
+
+    def strings(self, count: int = 1) -> list[bytes]:
+        take, size = self.take, struct.Struct(self.order + "Q").unpack
+        return [take(size(take(8))[0]) for _ in range(count)]
+
+    def value(self, kind: int, depth: int = 0) -> Any:
+        if kind == _STRING:
+            return self.strings()[0]
+        if kind != _ARRAY:
+            return self.numbers(_NUMBERS[kind])[0]
+        (kind,), (count,) = self.numbers("I"), self.numbers("Q")
+        self.items_left -= count
+        if count > MAX_TOKENS or self.items_left < 0 or depth > 2:
+            raise UnusableError(_ABSURD)
+        if kind == _ARRAY:
+            return [self.value(kind, depth + 1) for _ in range(count)]
+        return self.strings(count) if kind == _STRING else self.numbers(_NUMBERS[kind], count)
+
+    def read(self) -> dict[str, Any]:
+        version = self.take(8)[4:]
+        self.order = "<" if version[0] else ">"
+        if struct.unpack(self.order + "I", version)[0] not in (2, 3):
+            raise UnusableError("is in a version of GGUF that ltbias can't read")
+        _, count = self.numbers("Q", 2)
+        if count > _MAX_KEYS:
+            raise UnusableError(_ABSURD)
+        keys = {}
+        for _ in range(count):
+            key = self.strings()[0].decode(errors="replace").removeprefix("tokenizer.ggml.")
+            keys[key] = self.value(self.numbers("I")[0])
+        return keys
+
+
+def read_gguf(file: IO[bytes]) -> Found:
+    keys = _Header(file).read()
+    if not keys.get("tokens"):
+        if keys.get("split.no"):
+            raise LaterPartError(
+                "is a later part of a split model. Pick the part with -00001-of- in its name"
+            )
+        raise UnusableError(
+            "holds no tokenizer. It may be an adapter or an image projector: pick the model itself"
+        )
+    texts = keys["tokens"]
+    kinds = keys.get("token_type") or [NORMAL] * len(texts)
+    name = keys.get("general.name", b"").decode(errors="replace")
+    model = keys.get("model", b"").decode(errors="replace")
+    if len(kinds) != len(texts) or not isinstance(texts[0], bytes):
+        raise UnusableError("is damaged: its token lists don't agree")
+    if model == "gpt2":
+        return _byte_level(keys, list(kinds), name)
+    if model not in ("llama", "gemma4", "t5"):
+        raise UnusableError(
+            f"has a kind of tokenizer that ltbias can't run ({model[:40] or 'unnamed'}). "
+            "Use the model's tokenizer.json instead"
+        )
+    scores = keys.get("scores", ())
+    if len(set(scores)) < 2:  # Gemma 4 gives all the same score
+        scores = range(0, -len(texts), -1)
+    pieces = list(zip(texts, scores, kinds, strict=True))
+    # llama.cpp takes empty and repeated pieces and any number of unknowns; sentencepiece doesn't.
+    runnable, seen = [], {b""}
+    for token, (text, score, kind) in enumerate(pieces):
+        usable = kind in (NORMAL, USER, BYTE) and text not in seen
+        if usable and not (kind == USER and found.is_marker(text)):
+            runnable.append((text, score, kind))
+        else:
+            runnable.append((b"<\t%d>" % token, 0.0, CONTROL))
+        seen.add(text)
+    runnable.append((b"<\tunknown>", 0.0, UNKNOWN))
+    proto = write_model(runnable, byte_fallback=BYTE in kinds, unigram=model == "t5")
+    return found.from_pieces(pieces, proto, name)
+
+
+def _byte_level(keys: dict[str, Any], kinds: list[int], name: str) -> Found:
+    texts = [text.decode(errors="replace") for text in keys["tokens"]]
+    tokens = [
+        found.from_alphabet(text) if kind == NORMAL else text.encode()
+        for text, kind in zip(texts, kinds, strict=True)
+    ]
+    added = {i for i, k in enumerate(kinds) if k == USER and not found.MARKUP.fullmatch(texts[i])}
+    special = found.gaps(tokens) | {i for i, k in enumerate(kinds) if k != NORMAL} - added
+    pre = keys.get("pre", b"default").decode(errors="replace")
+    splits = _SPLITS_BY_PRE.get(pre, "llama3")
+    doubt = (
+        f"ltbias doesn't know its way of cutting up text ({pre[:40]}), so ids for numbers and "
+        "punctuation may differ from the model's."
+    )
+    ids = {text: token for token, text in enumerate(texts)}
+    merges = [merge.decode(errors="replace") for merge in keys.get("merges", ())]
+    results = (result for merge in merges if (result := merge.replace(" ", "")) in ids)
+    if not added and (not merges or found.merges_follow_ids(results, ids)):
+        table = Table(tokens, special, Recipe("bytes", splits))
+    else:
+        model = _tokenizer_json(ids, merges, {i: texts[i] for i in sorted(added)}, splits)
+        table = Table(tokens, special, Recipe("tokenizers"), model)
+    return Found(table, name, "" if pre in _SPLITS_BY_PRE else doubt, frozenset(added))
+
+
+def _tokenizer_json(
+    ids: dict[str, int], merges: list[str], added: dict[int, str], splits: str
+) -> bytes:
+    """For a vocabulary whose ids alone don't say how to encode."""
+    cutters: list[dict[str, Any]] = [
+        {"type": "Split", "pattern": {"Regex": pattern}, "behavior": "Isolated", "invert": False}
+        for pattern in SPLITS[splits]
+    ]
+    off = dict.fromkeys(("add_prefix_space", "trim_offsets", "use_regex"), False)
+    plain = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized", "special"), False)
+    document = {
+        "added_tokens": [{"id": token, "content": text, **plain} for token, text in added.items()],
+        "pre_tokenizer": {
+            "type": "Sequence",
+            "pretokenizers": [*cutters, {"type": "ByteLevel", **off}],
+        },
+        "model": {"type": "BPE", "vocab": ids, "merges": merges},
+    }
+    return json.dumps(document).encode()

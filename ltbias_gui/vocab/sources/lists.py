@@ -1,0 +1,43 @@
+"""Formats that are little more than a list: .tiktoken, tekken.json and SentencePiece models."""
+
+from __future__ import annotations
+
+from binascii import a2b_base64
+from typing import Any
+
+from ltbias_gui.vocab import splits
+from ltbias_gui.vocab.piece_model import AS_CONTINUATION, read_pieces
+from ltbias_gui.vocab.sources.found import Found, UnusableError, by_id, from_pieces, gaps
+from ltbias_gui.vocab.table import MAX_TOKENS, Recipe, Table
+
+_GUESSED = (
+    "The file doesn't say how text is cut up before it becomes tokens, so ids for numbers and "
+    "punctuation may differ from the model's."
+)
+
+
+def read_tiktoken(content: bytes) -> Found:
+    rows = (line.split() for line in content.splitlines() if line.strip())
+    tokens = by_id({int(rank): a2b_base64(text, strict_mode=True) for text, rank in rows})
+    return Found(Table(tokens, gaps(tokens), Recipe("bytes", "llama3")), doubt=_GUESSED)
+
+
+def read_tekken(document: dict[str, Any]) -> Found:
+    config = document["config"]
+    size, reserved = config["default_vocab_size"], config["default_num_special_tokens"]
+    if not 0 <= reserved < size <= min(MAX_TOKENS, reserved + len(document["vocab"])):
+        raise UnusableError("claims a number of tokens that it doesn't hold")
+    found = {token: b"<SPECIAL_%d>" % token for token in range(reserved)}
+    for row in (document.get("special_tokens") or [])[:reserved]:
+        found[row["rank"]] = row["token_str"].encode()
+    # The file lists more tokens than the model uses.
+    for row in document["vocab"][: size - reserved]:
+        found[reserved + row["rank"]] = a2b_base64(row["token_bytes"])
+    tokens = by_id(found)
+    known = splits.name_of([config["pattern"]])
+    table = Table(tokens, gaps(tokens).union(range(reserved)), Recipe("bytes", known or "tekken"))
+    return Found(table, doubt="" if known else _GUESSED)
+
+
+def read_sentencepiece(content: bytes) -> Found:
+    return from_pieces(read_pieces(content), content + AS_CONTINUATION)

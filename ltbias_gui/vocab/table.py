@@ -1,0 +1,109 @@
+"""A vocabulary as plain data: what readers make, the disk holds and encoders are built from."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+Spans = tuple[tuple[int, int], ...]
+"""Ids as runs: each from its first id up to, but without, its second."""
+
+MAX_TOKENS = 2_000_000
+
+PLACEHOLDER = re.compile(
+    rb"[<\[].*(reserved|unused|pad|dummy|extra|place.{0,3}holder|special|control|_doc)"
+    rb"[a-z_\x80-\xff]*\d+.{0,5}",
+    re.IGNORECASE,
+)
+"""The name of a slot that a maker left free."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How text becomes ids."""
+
+    kind: Literal["bytes", "pieces", "tokenizers", "sentencepiece"]
+    """The first two merge in the order of the ids; the others run the table's `model`."""
+    splits: str = ""
+    """bytes: a name in `splits.SPLITS`."""
+    nfc: bool = False
+    """bytes: accents are composed first."""
+    first_byte: int = 0
+    """pieces: the id of byte 0, which the other 255 follow."""
+    whole: Spans = ()
+    """pieces: tokens that are cut out of the text before any merging."""
+    spaces_last: bool = False
+    """pieces: runs of spaces merge after all else, whatever their ids."""
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Recipe:
+        return cls(**{**fields, "whole": spans_from_json(fields.get("whole", ()))})
+
+
+@dataclass(frozen=True)
+class Table:
+    tokens: list[bytes] = field(repr=False)
+    special: frozenset[int] = field(repr=False)
+    recipe: Recipe
+    model: bytes = field(default=b"", repr=False)
+
+    def core(self) -> Spans:
+        """The ids that tell one family from another: finetunes rewrite the rest."""
+        others = self.special.union(ids_in(self.recipe.whole))
+        return spans_of(i for i in range(len(self.tokens)) if i not in others)
+
+    def pack(self) -> bytes:
+        """A line of JSON, the model, then the tokens, joined so that one split reads them."""
+        text = b"".join(self.tokens)
+        # Two different bytes, so that a token's end and the joint can't add up to a joint.
+        pairs = (bytes((a, b)) for a in range(0xC0, 0x100) for b in range(0xC1, 0x100) if a != b)
+        joint = next(pair for pair in pairs if pair not in text)
+        head = {
+            "recipe": asdict(self.recipe),
+            "special": spans_of(sorted(self.special)),
+            "model": len(self.model),
+            "joint": joint.hex(),
+        }
+        return json.dumps(head).encode() + b"\n" + self.model + joint.join(self.tokens)
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> Table:
+        line, _, body = packed.partition(b"\n")
+        head = json.loads(line)
+        return cls(
+            tokens=body[head["model"] :].split(bytes.fromhex(head["joint"])),
+            special=frozenset(ids_in(head["special"])),
+            recipe=Recipe.from_json(head["recipe"]),
+            model=body[: head["model"]],
+        )
+
+
+def spans_of(ascending: Iterable[int]) -> Spans:
+    runs: list[list[int]] = []
+    for token in ascending:
+        if runs and runs[-1][1] == token:
+            runs[-1][1] += 1
+        else:
+            runs.append([token, token + 1])
+    return spans_from_json(runs)
+
+
+def spans_from_json(runs: Iterable[Sequence[int]]) -> Spans:
+    return tuple((start, stop) for start, stop in runs)
+
+
+def ids_in(spans: Spans) -> Iterable[int]:
+    return (token for start, stop in spans for token in range(start, stop))
+
+
+def fingerprint(tokens: Sequence[bytes], spans: Spans) -> str:
+    """A hash of the bytes at these ids."""
+    import hashlib
+
+    digest = hashlib.sha256()
+    for start, stop in spans:
+        digest.update(b"%d-%d:" % (start, stop) + b"\xc0\xc1".join(tokens[start:stop]))
+    return digest.hexdigest()[:32]
