@@ -54,10 +54,9 @@ class Destination:
 
 # Only SillyTavern fills in {{char}} and {{user}}; elsewhere such a ban could never match.
 _NAME_MACRO = r"\{\{(?i:char|user)\}\}"
-# A ban is one line, and any other macro in it would be run on every message.
-_NOT_IN_SILLYTAVERN = (
-    rf"[\r\n]|(?!{_NAME_MACRO})\{{\{{|\\[{{}}]|<(?i:user|bot|char|charifnotgroup|group)>"
-)
+SILLYTAVERN_MACRO = rf"(?!{_NAME_MACRO})\{{\{{|\\[{{}}]|<(?i:user|bot|char|charifnotgroup|group)>"
+"""Any other macro, which SillyTavern would run or rewrite on every message."""
+_NOT_IN_SILLYTAVERN = rf"[\r\n]|{SILLYTAVERN_MACRO}"
 # Half a separator at the edge of a string would join up with the real one.
 _NOT_IN_KOBOLD_LITE = rf"\|\|\$|\$\|\||\\n|\r|{_NAME_MACRO}"
 
