@@ -162,9 +162,9 @@ def main(action: str, *arguments: str) -> int:
         os.chdir(ROOT)
     # -P keeps a stray csv.py in the caller's folder from standing in for the real module.
     command = [str(PYTHON), "-P", "-m", "pytest" if testing else "ltbias_gui", *arguments]
-    if os.name == "nt":  # where exec returns to the prompt at once
-        return subprocess.call(command)
-    os.execv(PYTHON, command)
+    if os.name != "nt":  # on Windows, exec would return to the prompt at once
+        os.execv(PYTHON, command)
+    return subprocess.call(command)
 
 
 if __name__ == "__main__":
