@@ -126,6 +126,8 @@ class Profile:
     protected: tuple[str, ...] = ()
     includes: tuple[str, ...] = ()
     """Keys of the profiles whose entries this one also uses, nearest first."""
+    chat_counts: str = ""
+    """The key of the stored counts from the user's chats that tune the plan, if any."""
     last_export: LastExport | None = None
     key: str = field(default_factory=new_key)
 

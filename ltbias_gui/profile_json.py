@@ -13,7 +13,15 @@ FORMAT = "ltbias-profile"
 VERSION = 1
 
 _encode = json.JSONEncoder(ensure_ascii=False).encode
-_PROFILE_TEXTS = ("key", "model", "model_vocabulary", "tokenizer", "destination", "language")
+_PROFILE_TEXTS = (
+    "key",
+    "model",
+    "model_vocabulary",
+    "tokenizer",
+    "destination",
+    "language",
+    "chat_counts",
+)
 _ENTRY_OPTIONS = {
     "enabled": True,
     "inflect": False,

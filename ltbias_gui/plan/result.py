@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import TYPE_CHECKING
 
 from ltbias_gui.plan.abilities import Abilities
 from ltbias_gui.profile import Entry, Profile
 from ltbias_gui.vocab.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from ltbias_gui.plan.routing import Routing
 
 
 class Route(StrEnum):
@@ -17,6 +21,32 @@ class Route(StrEnum):
     KEY = "key word"
     STRING = "string ban"
     SKIPPED = "skipped"
+
+
+class Skip(StrEnum):
+    """Why a form is skipped."""
+
+    COSTLY = "it would hit too many other words"
+    BUDGET = "the other entries have used up the collateral that this aim allows"
+    NO_KEY_WORD = "each of its words is too common to bias alone"
+    PROTECTED = "it would hit a protected word"
+    SHARED_BYTES = "its token is part of a character, and would break other characters"
+    PUNCTUATION = "it starts with a space or punctuation that other text needs"
+    UNKNOWN_COST = "there is no word list to tell what else its first piece starts"
+    NOT_FOR_BOOST = "boosting a shared piece would push the model toward other words"
+    UNTICKED = "you unticked it"
+    OPPOSED = "another entry pushes the same token the opposite way, harder"
+    OVER_CAP = "the destination takes no more ids"
+    OVER_STRING_CAP = "the destination takes no more string bans"
+    UNSAFE_STRING = "the destination's file can't carry this text as a string ban"
+    TRAP = "KoboldCpp would take so short a string to mean every token that contains it"
+    NO_IDS = "the destination takes no token biases"
+    BANS_ONLY = "the destination can only ban, and this bias is milder"
+    NO_SUCH_ID = "this vocabulary has no such id"
+    FOREIGN_ID = "the id comes from another vocabulary, and means something else here"
+    SPECIAL = "the destination refuses special tokens"
+    NO_TOKEN = "no token of this vocabulary holds this text"
+    MACRO = "ltbias can't know what the frontend will put in place of the macro"
 
 
 @dataclass(slots=True)
@@ -28,14 +58,21 @@ class Form:
     route: Route
     token: int | None = None
     """The id that carries the bias, or that would have if the form is skipped."""
-    reason: str = ""
-    """Why it is skipped."""
+    reason: Skip | None = None
+    string: str = ""
+    """The string ban that covers it, or that would have if the form is skipped."""
+    rate: float = 0.0
+    """Other words per 10,000 that its token or string hits, or would have."""
+    share: float = 1.0
+    """Roughly how much of the entry's use takes this form."""
 
 
 @dataclass(frozen=True, slots=True)
 class EntryPlan:
     entry: Entry
     forms: tuple[Form, ...]
+    stems: tuple[str, ...]
+    """Its text and inflections; none for ids and containing entries."""
     tokens: tuple[int, ...]
     """The ids that go out for this entry."""
     strings: tuple[str, ...]
@@ -66,3 +103,5 @@ class Plan:
     left_out: tuple[LeftOut, ...]
     collateral: float | None
     """Other words hit per 10,000; None without a word list for the profile's language."""
+    routing: Routing
+    """The run that made it, which can say more about each decision."""

@@ -1,0 +1,78 @@
+"""The bundled English tables: inflections, and how often models write a phrase.
+
+`resources/make_english.py` makes them.
+"""
+
+from __future__ import annotations
+
+import zlib
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from functools import cache
+from pathlib import Path
+
+from ltbias_gui.files import DATA
+
+FOLDER = DATA / "english"
+LONGEST_PHRASE = 5
+
+
+def read_lines(path: Path) -> list[str]:
+    return zlib.decompress(path.read_bytes(), wbits=31).decode().splitlines()
+
+
+class SortedTable:
+    """Sorted `key<tab>value` lines, searched in place: a dict would take longer to build than
+    a whole plan takes."""
+
+    def __init__(self, path: Path) -> None:
+        self._lines = read_lines(path)
+
+    def starting(self, prefix: str) -> Iterator[tuple[str, str]]:
+        for index in range(bisect_left(self._lines, prefix), len(self._lines)):
+            if not self._lines[index].startswith(prefix):
+                return
+            key, _, value = self._lines[index].partition("\t")
+            yield key, value
+
+    def get(self, key: str) -> str:
+        return next(self.starting(key + "\t"), ("", ""))[1]
+
+
+@cache
+def _table(name: str) -> SortedTable:
+    return SortedTable(FOLDER / f"{name}.tsv.gz")
+
+
+def inflections(word: str) -> list[str]:
+    """The other real forms of a lower-case word: "weave" gives "weaves", "wove" and so on."""
+    return _table("inflections").get(word).partition("\t")[0].split()
+
+
+def relatives(word: str) -> set[str]:
+    """The word, every form that shares a dictionary entry with it, and their possessives.
+
+    Wider than `inflections`: "understanding" is related to "understood", but the user who ticks
+    inflections has not asked for that.
+    """
+    found = {word, *_table("inflections").get(word).split()}
+    return found | {form + "'s" for form in found}
+
+
+def dictionary_words() -> set[str]:
+    return {word for word, _ in _table("inflections").starting("")}
+
+
+def phrase_rate(words: Sequence[str]) -> float:
+    """Uses per 10,000 words of model prose; 0 if it was hardly ever seen."""
+    starts = range(max(1, len(words) - LONGEST_PHRASE + 1))
+    windows = (" ".join(words[start : start + LONGEST_PHRASE]) for start in starts)
+    return min(float(_table("phrases").get(window) or 0) for window in windows)
+
+
+def phrase_extensions(words: Sequence[str]) -> Iterator[tuple[str, float]]:
+    """Phrases in which the last word goes on: "once a" gives "once again"."""
+    prefix = " ".join(words)
+    for phrase, rate in _table("phrases").starting(prefix):
+        if phrase != prefix and " " not in phrase[len(prefix) :]:
+            yield phrase, float(rate)

@@ -1,0 +1,110 @@
+"""Which words of a language use which tokens of a vocabulary, and how often."""
+
+from __future__ import annotations
+
+import hashlib
+import marshal
+import sys
+from bisect import bisect_right
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
+from typing import Any
+
+from ltbias_gui import __version__
+from ltbias_gui.files import Home, read_cache, write_cache
+from ltbias_gui.plan.frequencies import ChatCounts, surface_rates
+from ltbias_gui.plan.languages import LANGUAGES
+from ltbias_gui.plan.words import fold, script
+from ltbias_gui.vocab.vocabulary import Vocabulary
+
+_LAYOUT = 1
+
+
+class Lexicon:
+    """All rates are per 10,000 words. Words are given folded, and returned as usually written."""
+
+    def __init__(self, tables: dict[str, Any]) -> None:
+        def ints(name: str) -> memoryview[int]:
+            return memoryview(tables[name]).cast("i")
+
+        def floats(name: str) -> memoryview[float]:
+            return memoryview(tables[name]).cast("d")
+
+        self._spellings: list[str] = tables["spellings"].split("\n")
+        self._folded_text = fold(tables["spellings"])
+        self._folded = self._folded_text.split("\n")
+        self._numbers = dict(zip(self._folded, range(len(self._folded)), strict=True))
+        self._scripts: set[str] = tables["scripts"]
+        self._wrapped: dict[str, list[int]] = tables["wrapped"]
+        self._word_rate, self._word_pairs = floats("word_rate"), ints("word_pairs")
+        self._pair_word, self._pair_token = ints("pair_word"), ints("pair_token")
+        self._pair_anywhere, self._pair_at_start = floats("pair_anywhere"), floats("pair_at_start")
+        self._by_token, self._token_pairs = ints("by_token"), ints("token_pairs")
+        self.anywhere = floats("token_anywhere")
+        """By token: the rate of the words that contain it."""
+        self.at_start = floats("token_at_start")
+        """By token: the rate of the words that begin with it."""
+
+    @classmethod
+    def load(
+        cls, vocabulary: Vocabulary, language: str, home: Home, chats: ChatCounts | None = None
+    ) -> Lexicon:
+        sources = (vocabulary.key, vocabulary.fingerprint, len(vocabulary), language)
+        makers = (chats and chats.key, __version__, _LAYOUT, marshal.version, sys.byteorder)
+        name = hashlib.sha256(repr((sources, makers)).encode()).hexdigest()[:24]
+        path = home.cache / "lexicons" / name
+        if stored := read_cache(path):
+            return cls(marshal.loads(stored))
+        from ltbias_gui.plan.lexicon_build import build_tables
+
+        rates = surface_rates(language, chats) if language in LANGUAGES else {}
+        tables = build_tables(vocabulary, rates)
+        write_cache(path, marshal.dumps(tables))
+        return cls(tables)
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._scripts
+
+    def covers(self, text: str) -> bool:
+        """Whether the word list can speak for this text. Punctuation belongs to no word."""
+        name = script(text)
+        return not name or name in self._scripts
+
+    def rate(self, word: str) -> float:
+        number = self._numbers.get(word)
+        return 0.0 if number is None or self.is_empty else self._word_rate[number]
+
+    def tokens_of(self, word: str) -> list[tuple[int, float, float]]:
+        """Each token that the word uses, with its rate anywhere in it and at its start."""
+        number = self._numbers.get(word)
+        if number is None or self.is_empty:
+            return []
+        span = slice(self._word_pairs[number], self._word_pairs[number + 1])
+        columns = self._pair_token[span], self._pair_anywhere[span], self._pair_at_start[span]
+        return list(zip(*columns, strict=True))
+
+    def words_with(self, token: int) -> Iterator[tuple[str, float]]:
+        """The words that contain the token, commonest first."""
+        for pair in self._by_token[self._token_pairs[token] : self._token_pairs[token + 1]]:
+            yield self._spellings[self._pair_word[pair]], self._pair_anywhere[pair]
+
+    def wrapping(self, word: str) -> list[int]:
+        """The tokens that hold the word with punctuation attached."""
+        return self._wrapped.get(word, [])
+
+    def spelt_with(self, letters: str, *, start: bool, end: bool) -> Iterator[tuple[str, float]]:
+        """The words that contain these letters (at their start or end), commonest first."""
+        needle = "\n" * start + letters + "\n" * end
+        text, offsets = self._searchable
+        found = text.find(needle) if letters and not self.is_empty else -1
+        while found >= 0:
+            number = bisect_right(offsets, found + start) - 1
+            yield self._spellings[number], self._word_rate[number]
+            found = text.find(needle, offsets[number + 1] - start)
+
+    @cached_property
+    def _searchable(self) -> tuple[str, list[int]]:
+        offsets = list(accumulate((len(word) + 1 for word in self._folded), initial=1))
+        return f"\n{self._folded_text}\n", offsets

@@ -1,0 +1,97 @@
+"""Tokenize a language's words once, into the tables that `Lexicon` reads."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from ltbias_gui.plan.words import WORD, fold, script
+from ltbias_gui.vocab.vocabulary import Vocabulary
+
+_WRAPPED = re.compile(rf"[\W_]*({WORD.pattern})[\W_]*")
+
+
+def build_tables(vocabulary: Vocabulary, rates: Mapping[str, float]) -> dict[str, Any]:
+    surfaces = list(rates)
+    rate = np.fromiter(rates.values(), np.float64, len(surfaces))
+    bare = [surface if surface[0].isalpha() else surface[1:] for surface in surfaces]
+    word, spellings, word_rate = _group_by_word(bare, rate)
+
+    encoded = vocabulary.encode_many(surfaces)
+    counts = np.fromiter(map(len, encoded), np.int64, len(surfaces))
+    token = np.fromiter(chain.from_iterable(encoded), np.int64)
+    surface = np.repeat(np.arange(len(surfaces)), counts)
+
+    # A token that holds only the space or punctuation before a word is no part of the word.
+    size = np.fromiter(map(len, vocabulary.tokens), np.int64, len(vocabulary))[token]
+    ends = np.concatenate([[0], np.cumsum(size)])
+    end = ends[1:] - ends[np.cumsum(counts) - counts][surface]
+    lead = np.array([0 if s[0].isalpha() else len(s[0].encode()) for s in surfaces], np.int64)
+    inside = end > lead[surface]
+    starts = (end - size <= lead[surface])[inside]
+    token, surface = token[inside], surface[inside]
+
+    pairs, pair = np.unique(word[surface] * len(vocabulary) + token, return_inverse=True)
+    pair_word, pair_token = np.divmod(pairs, len(vocabulary))
+    anywhere = np.bincount(pair, rate[surface], len(pairs))
+    at_start = np.bincount(pair, rate[surface] * starts, len(pairs))
+    by_token = np.lexsort((-anywhere, pair_token))
+    return {
+        "spellings": "\n".join(spellings),
+        "scripts": {script(spelling) for spelling in spellings[:500]},
+        "wrapped": _wrapped_words(vocabulary),
+        "word_rate": _floats(word_rate),
+        "word_pairs": _ints(np.searchsorted(pair_word, np.arange(len(spellings) + 1))),
+        "pair_word": _ints(pair_word),
+        "pair_token": _ints(pair_token),
+        "pair_anywhere": _floats(anywhere),
+        "pair_at_start": _floats(at_start),
+        "by_token": _ints(by_token),
+        "token_pairs": _ints(np.searchsorted(pair_token[by_token], np.arange(len(vocabulary) + 1))),
+        "token_anywhere": _floats(np.bincount(pair_token, anywhere, len(vocabulary))),
+        "token_at_start": _floats(np.bincount(pair_token, at_start, len(vocabulary))),
+    }
+
+
+def _group_by_word(bare: list[str], rate: Any) -> tuple[Any, list[str], Any]:
+    """Number the words, commonest first, each shown in its commonest spelling."""
+    numbers: dict[str, int] = {}
+    spellings: list[str] = []
+    word = np.zeros(len(bare), np.int64)
+    order = np.argsort(-rate, kind="stable")
+    found = []
+    for index in order.tolist():
+        number = numbers.setdefault(fold(bare[index]), len(numbers))
+        if number == len(spellings):
+            spellings.append(bare[index])
+        found.append(number)
+    word[order] = found
+    word_rate = np.bincount(word, rate, len(spellings))
+    ranking = np.argsort(-word_rate, kind="stable")
+    return np.argsort(ranking)[word], [spellings[i] for i in ranking.tolist()], word_rate[ranking]
+
+
+def _wrapped_words(vocabulary: Vocabulary) -> dict[str, list[int]]:
+    """Tokens such as `"Oh` and `—the`, by the word that they hold."""
+    found = defaultdict(list)
+    for token, content in enumerate(vocabulary.tokens):
+        if content.removeprefix(b" ").isalpha() or token in vocabulary.special:
+            continue
+        text = content.decode(errors="replace")
+        match = _WRAPPED.fullmatch(text)
+        if match and "\ufffd" not in text and match[1] != text.removeprefix(" "):
+            found[fold(match[1])].append(token)
+    return dict(found)
+
+
+def _ints(values: Any) -> bytes:
+    return bytes(values.astype(np.int32).tobytes())
+
+
+def _floats(values: Any) -> bytes:
+    return bytes(values.astype(np.float64).tobytes())

@@ -1,0 +1,78 @@
+"""A problem with a profile, and the edit that fixes it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any
+
+from ltbias_gui.profile import Entry, Override, Profile, new_key
+
+
+class Severity(StrEnum):
+    ERROR = "error"
+    WARNING = "warning"
+    INFO = "info"
+
+
+class Action(StrEnum):
+    """A fix that is no edit: the window opens the place where it is done."""
+
+    PROMPT_TEXT = "prompt-text"
+    TEST_SERVER = "test-server"
+    IDENTIFY = "identify"
+    DOWNLOAD = "download"
+    NAME_IDS = "name-ids"
+
+
+@dataclass(frozen=True)
+class Fix:
+    """An edit described as data, so that it can be applied to the profile as it is by then."""
+
+    label: str
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """New values for the profile's fields."""
+    changes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    """New values for entries' fields, by entry key."""
+    ticks: tuple[tuple[str, Override], ...] = ()
+    remove: tuple[str, ...] = ()
+    add: tuple[Entry, ...] = ()
+    action: Action | None = None
+
+    def apply(self, profile: Profile, inherited: tuple[Entry, ...] = ()) -> Profile:
+        """An inherited entry is changed by giving the profile its own, nearer, copy."""
+        ticks = defaultdict(list)
+        for key, tick in self.ticks:
+            ticks[key].append(tick)
+        gone = set(self.remove)
+
+        def fixed(entry: Entry) -> Entry:
+            if entry.key in self.changes:
+                entry = replace(entry, **self.changes[entry.key])
+            return ticked(entry, *ticks[entry.key]) if entry.key in ticks else entry
+
+        entries = [fixed(entry) for entry in profile.entries if entry.key not in gone]
+        for entry in inherited:
+            if (
+                own := replace(entry, enabled=False) if entry.key in gone else fixed(entry)
+            ) != entry:
+                entries.append(replace(own, key=new_key()))
+        return replace(profile, entries=(*entries, *self.add), **self.settings)
+
+
+def ticked(entry: Entry, *ticks: Override) -> Entry:
+    changed = {tick.token for tick in ticks}
+    kept = (tick for tick in entry.overrides if tick.token not in changed)
+    return replace(entry, overrides=(*kept, *dict.fromkeys(ticks)))
+
+
+@dataclass(frozen=True)
+class Problem:
+    code: str
+    severity: Severity
+    message: str
+    fix: Fix
+    entries: tuple[str, ...] = ()
+    """The keys of the entries that it is about."""

@@ -1,0 +1,93 @@
+"""A plan put into words, as small plain values that the window and the command line show."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from typing import NamedTuple
+
+NOTABLE_RATE = 0.1
+"""Collateral per 10,000 words from which it is flagged and not merely listed."""
+
+
+class Hit(NamedTuple):
+    word: str
+    rate: float | None
+    """Per 10,000 words; None for a vocabulary token, listed where there is no word list."""
+
+
+class Chip(NamedTuple):
+    token: int
+    piece: str
+    biased: bool
+
+
+class FormView(NamedTuple):
+    text: str
+    chips: tuple[Chip, ...]
+    route: str
+    token: int | None
+    """The token that a tick on this form stands for."""
+    string: str
+    reason: str
+    advice: str
+    collateral: tuple[Hit, ...]
+    rate: float | None
+    safe: tuple[str, ...]
+    """Words that start with the same letters, but with another token."""
+    kin: tuple[str, ...]
+    """The entry's relatives and other listed words that go with it."""
+    locked: bool
+    """A tick would change nothing."""
+
+
+class EntryView(NamedTuple):
+    key: str
+    text: str
+    forms: tuple[FormView, ...]
+    hidden: int
+    """How many more forms there are than `forms` holds."""
+
+
+class Row(NamedTuple):
+    """An entry's line in the table."""
+
+    hits: str
+    collateral: str
+    rate: float
+    landed: float
+    """Roughly the share of its uses that the plan reaches."""
+
+
+class Mark(StrEnum):
+    MEANT = "hit as meant"
+    COLLATERAL = "collateral"
+    SLIPS = "slips through"
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    mark: Mark
+    why: str
+
+
+def quoted(texts: Iterable[str], most: int = 4) -> str:
+    """“a”, “b” and 7 more."""
+    return listed([f"“{text}”" for text in dict.fromkeys(texts)], most)
+
+
+def listed(items: Sequence[str], most: int = 4) -> str:
+    if len(items) > most + 1:
+        return f"{', '.join(items[:most])} and {len(items) - most:,} more"
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def rate_text(rate: float) -> str:
+    if 0 < rate < 0.01:
+        return "under 0.01"
+    return f"{rate:,.0f}" if rate >= 10 else f"{rate:.2g}" if rate >= 0.1 else f"{rate:.1g}"

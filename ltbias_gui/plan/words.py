@@ -1,0 +1,55 @@
+"""What counts as a word, and in which script."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff\u0e31-\u0e4e"
+_LETTERS = rf"[^\W\d_](?:[^\W\d_]|[{_MARKS}])*"
+WORD = re.compile(rf"{_LETTERS}(?:['’]{_LETTERS})*")
+
+_UNSPACED = frozenset({"CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR"})
+
+
+def fold(text: str) -> str:
+    """The spelling under which a word is counted: lower case, straight apostrophes."""
+    return text.lower().replace("’", "'")
+
+
+def words_of(text: str) -> list[str]:
+    return WORD.findall(fold(text))
+
+
+def script(text: str) -> str:
+    """The script of the first letter, such as "LATIN"; empty if there is no letter."""
+    for character in text:
+        if character.isalpha():
+            return "LATIN" if character.isascii() else unicodedata.name(character, "?").split()[0]
+    return ""
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether the text is in a script that puts no spaces between words."""
+    return not text.isascii() and script(text) in _UNSPACED
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def apostrophe_variants(text: str) -> list[str]:
+    return list(dict.fromkeys((text, text.replace("’", "'"), text.replace("'", "’"))))
+
+
+def is_whole_text(token: bytes) -> bool:
+    """False for a token that holds part of a character, which other characters share."""
+    return token.isascii() or token.decode(errors="ignore").encode() == token
+
+
+def visible(text: str) -> str:
+    """Text with its spaces and line breaks shown."""
+    shown = text.replace(" ", "␣").replace("\n", "↵").replace("\t", "⇥")
+    if shown.isprintable():
+        return shown
+    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in shown)

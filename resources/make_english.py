@@ -1,0 +1,116 @@
+"""Make the tables in `ltbias_gui/data/english`.
+
+    python resources/make_english.py MODEL_PROSE_FOLDER HUMAN_PROSE_FOLDER
+
+Each folder holds `.txt` files; in model prose a `---` line separates the stories. Never give it
+the prose that plans are scored on. Needs lemminflect.
+"""
+
+from __future__ import annotations
+
+import gzip
+import re
+import sys
+from collections import Counter
+from pathlib import Path
+
+from ltbias_gui.plan.english import FOLDER, LONGEST_PHRASE
+from ltbias_gui.plan.words import WORD, words_of
+
+MODEL_SHARE = 0.85
+SENTENCE_END = re.compile(r"[.!?\n]")
+
+
+def stories(folder: Path) -> list[str]:
+    texts = (path.read_text("utf-8") for path in sorted(folder.glob("*.txt")))
+    return [story for text in texts for story in text.split("\n\n---\n\n")]
+
+
+def surfaces(text: str) -> Counter[str]:
+    """Each word with the character that a tokenizer may join to it: a space, or lone
+    punctuation such as the dash of "wait—no"."""
+    found: Counter[str] = Counter()
+    text = "\n\n" + text
+    for match in WORD.finditer(text):
+        earlier, before = text[match.start() - 2 : match.start()]
+        lone = (
+            not before.isspace() and not before.isalnum() and (earlier.isalpha() or earlier == "\n")
+        )
+        found[(before if before == " " or lone else "") + match.group()] += 1
+    return found
+
+
+def surface_rates(model: list[str], human: list[str]) -> dict[str, float]:
+    rates: Counter[str] = Counter()
+    for texts, share in ((model, MODEL_SHARE), (human, 1 - MODEL_SHARE)):
+        counts = [surfaces(text) for text in texts]
+        scale = share * 1e4 / sum(count.total() for count in counts)
+        for count in counts:
+            for surface, number in count.items():
+                rates[surface] += number * scale
+    return {surface: rate for surface, rate in rates.items() if rate >= 0.0015}
+
+
+def phrase_rates(texts: list[str]) -> dict[str, float]:
+    counts: Counter[str] = Counter()
+    spread: Counter[str] = Counter()
+    total = 0
+    for text in texts:
+        found = []
+        for sentence in SENTENCE_END.split(text):
+            words = words_of(sentence)
+            total += len(words)
+            for size in range(2, LONGEST_PHRASE + 1):
+                found += (" ".join(words[i : i + size]) for i in range(len(words) - size + 1))
+        counts.update(found)
+        spread.update(set(found))
+    return {phrase: counts[phrase] * 1e4 / total for phrase, n in spread.items() if n >= 3}
+
+
+def inflection_rows() -> dict[str, str]:
+    """Each word's own inflections, then a tab, then its wider relatives."""
+    import lemminflect
+
+    def forms(lemma: str, *, modal: bool) -> set[str]:
+        if (
+            not modal
+            and "AUX" in lemminflect.getAllLemmas(lemma)
+            and lemma not in ("be", "have", "do")
+        ):
+            return set()  # "should" is no inflection of "shall" to a writer
+        return {form for group in lemminflect.getAllInflections(lemma).values() for form in group}
+
+    table = Path(lemminflect.__file__).parent / "resources" / "lemma_lu.csv.gz"
+    known = {
+        line.split(",")[0] for line in gzip.decompress(table.read_bytes()).decode().split("\n")
+    }
+    rows = {}
+    for word in filter(lambda word: word.isalpha() and word.islower(), known):
+        lemmas = {lemma for group in lemminflect.getAllLemmas(word).values() for lemma in group}
+        close = set().union(*(forms(lemma, modal=False) for lemma in ({word} & lemmas or lemmas)))
+        wide = set().union(*(forms(lemma, modal=True) for lemma in lemmas)) - close
+        rows[word] = "\t".join(
+            " ".join(sorted(form for form in group - {word} if form.isalpha()))
+            for group in (close, wide)
+        )
+    return rows
+
+
+def write(path: Path, rows: dict[str, str] | dict[str, float]) -> None:
+    lines = sorted(
+        f"{key}\t{value if isinstance(value, str) else format(value, '.3g')}\n"
+        for key, value in rows.items()
+    )
+    path.write_bytes(gzip.compress("".join(lines).encode(), mtime=0))
+    print(f"{path.name}: {len(lines):,} rows")
+
+
+def main(model_folder: str, human_folder: str) -> None:
+    model = stories(Path(model_folder))
+    write(FOLDER / "surfaces.tsv.gz", surface_rates(model, stories(Path(human_folder))))
+    write(FOLDER / "phrases.tsv.gz", phrase_rates(model))
+    write(FOLDER / "inflections.tsv.gz", inflection_rows())
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
