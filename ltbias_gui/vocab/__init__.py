@@ -2,17 +2,28 @@
 
 from ltbias_gui.vocab.families import FAMILIES, Family, credits, same_ids
 from ltbias_gui.vocab.identity import Identity
+from ltbias_gui.vocab.matching import Difference, Guess, compare, rank_vocabularies
+from ltbias_gui.vocab.names import identify_name, known_names, name_key
+from ltbias_gui.vocab.search import search_tokens
 from ltbias_gui.vocab.vocabularies import Choice, NotInstalledError, Vocabularies
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
 __all__ = [
     "FAMILIES",
     "Choice",
+    "Difference",
     "Family",
+    "Guess",
     "Identity",
     "NotInstalledError",
     "Vocabularies",
     "Vocabulary",
+    "compare",
     "credits",
+    "identify_name",
+    "known_names",
+    "name_key",
+    "rank_vocabularies",
     "same_ids",
+    "search_tokens",
 ]

@@ -76,8 +76,9 @@ class _Encoder:
         raise NotImplementedError
 
     def ordinary(self, ids: list[int]) -> list[int]:
-        special = self.table.special
-        return ids if special.isdisjoint(ids) else [i for i in ids if i not in special]
+        """Without the "unknown" id that a library gives for text that has no token."""
+        special, size = self.table.special, len(self.table.tokens)
+        return [token for token in ids if token < size and token not in special]
 
 
 class _Bytes(_Encoder):

@@ -53,12 +53,6 @@ class Shelf:
                 f"The kept tokenizer {path} is damaged. Pick the model's file or download it again."
             ) from error
 
-    def is_sound(self, key: str) -> bool:
-        try:
-            return bool(self.card(key) and self.table(key))
-        except LtbiasError:
-            return False
-
     def put(self, card: Card, table: Table) -> None:
         line = json.dumps(asdict(card)).encode()
         write_atomic(self._path(card.key), line + b"\n" + zlib.compress(table.pack(), 1))

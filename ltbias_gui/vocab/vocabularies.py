@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import Home, read_bytes, read_cache, write_cache
+from ltbias_gui.progress import Progress, quiet
+from ltbias_gui.vocab import probe
 from ltbias_gui.vocab.families import FAMILIES, FOLDER
+from ltbias_gui.vocab.identity import Identity
 from ltbias_gui.vocab.kept import Shelf
 from ltbias_gui.vocab.table import Table
 from ltbias_gui.vocab.vocabulary import Vocabulary
@@ -84,6 +89,22 @@ class Vocabularies:
         families = [Choice(key, each.label, self.available(key)) for key, each in FAMILIES.items()]
         kept = [Choice(c.key, c.label, True) for c in self.shelf.cards() if c.key not in FAMILIES]
         return families + sorted(kept, key=lambda choice: choice.label.casefold())
+
+    def add_file(self, path: Path) -> Identity:
+        """Identify a model file, model folder or tokenizer file, and keep its vocabulary."""
+        from ltbias_gui.vocab.adding import add_file
+
+        return add_file(self, Path(path))
+
+    def download(self, repo: str, progress: Progress = quiet) -> Identity:
+        """As `add_file`, from a Hugging Face repository, its address, or a family's id."""
+        from ltbias_gui.vocab.hub import download
+
+        return download(self, repo, progress)
+
+    def identify_by_probe(self, tokenize: Callable[[str], list[int]]) -> Identity:
+        """`tokenize` gives a server's ids for a text, as a continuation."""
+        return probe.identify(tokenize, self.shelf.cards())
 
     def _bundled_table(self, key: str) -> Table:
         path = FOLDER / f"{key}.xz"

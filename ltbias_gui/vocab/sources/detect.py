@@ -14,10 +14,10 @@ from ltbias_gui.errors import LtbiasError, cause
 from ltbias_gui.vocab.sources import lists
 from ltbias_gui.vocab.sources.found import Found, UnusableError
 from ltbias_gui.vocab.sources.gguf import read_gguf
+from ltbias_gui.vocab.sources.locate import KINDS
 from ltbias_gui.vocab.sources.tokenizer_json import read_tokenizer_json
 
 MAX_FILE = 100_000_000
-KINDS = "a GGUF model, tokenizer.json, tokenizer.model, tekken.json or a .tiktoken file"
 
 _RANK_LINE = re.compile(rb"[A-Za-z0-9+/]+=* \d+\r?\n")
 _PIECE = re.compile(rb"\n.\n", re.DOTALL)
@@ -35,18 +35,19 @@ _MALFORMED = (
 """What the readers raise when a field is missing or of the wrong type."""
 
 
-def read_file(path: Path) -> Found:
+def read_file(path: Path, shown_as: str = "") -> Found:
+    name = shown_as or path
     try:
         with path.open("rb") as file:
             packed = file.read(6) == b"\xfd7zXZ\0"
             file.seek(0)
-            return _read(lzma.LZMAFile(file) if packed else file)  # type: ignore[arg-type]
+            return _read(lzma.LZMAFile(file) if packed else file)
     except OSError as error:
-        raise LtbiasError(f"Can't read {path}: {cause(error)}.") from error
+        raise LtbiasError(f"Can't read {name}: {cause(error)}.") from error
     except UnusableError as error:
-        raise LtbiasError(f"{path} {error}.") from error
+        raise LtbiasError(f"{name} {error}.") from error
     except _MALFORMED as error:
-        raise LtbiasError(f"{path} is damaged or cut short. Download it again.") from error
+        raise LtbiasError(f"{name} is damaged or cut short. Download it again.") from error
 
 
 def _read(file: IO[bytes]) -> Found:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ltbias_gui.vocab.piece_model import BYTE, NORMAL, SPACE, USER, Piece
@@ -34,6 +34,8 @@ class Found:
     """What had to be guessed. It doesn't apply if the family turns out to be known."""
     added: frozenset[int] = frozenset()
     """Ids that are put on top of the vocabulary, though they aren't special."""
+    model: Callable[[], bytes] = bytes
+    """Makes the table's model, which takes time and which a known family doesn't need."""
 
 
 def from_alphabet(token: str) -> bytes:
@@ -67,7 +69,7 @@ def is_marker(piece: bytes) -> bool:
     return bool(_CHAT_MARK.fullmatch(piece) or PLACEHOLDER.fullmatch(piece))
 
 
-def from_pieces(pieces: Sequence[Piece], model: bytes, name: str = "") -> Found:
+def from_pieces(pieces: Sequence[Piece], model: Callable[[], bytes], name: str = "") -> Found:
     tokens, special, added = [], set(), set()
     for token, (text, _, kind) in enumerate(pieces):
         tokens.append(bytes([int(text[3:5], 16)]) if kind == BYTE else text.replace(SPACE, b" "))
@@ -75,5 +77,5 @@ def from_pieces(pieces: Sequence[Piece], model: bytes, name: str = "") -> Found:
             added.add(token)
         elif kind not in (NORMAL, BYTE):
             special.add(token)
-    table = Table(tokens, frozenset(special), Recipe("sentencepiece"), model)
-    return Found(table, name, added=frozenset(added))
+    table = Table(tokens, frozenset(special), Recipe("sentencepiece"))
+    return Found(table, name, added=frozenset(added), model=model)

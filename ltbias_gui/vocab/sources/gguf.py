@@ -4,9 +4,19 @@ from __future__ import annotations
 
 import json
 import struct
+from functools import partial
 from typing import IO, Any
 
-from ltbias_gui.vocab.piece_model import BYTE, CONTROL, NORMAL, UNKNOWN, USER, write_model
+from ltbias_gui.vocab.piece_model import (
+    BYTE,
+    CONTROL,
+    NORMAL,
+    SPACE,
+    UNKNOWN,
+    USER,
+    Piece,
+    write_model,
+)
 from ltbias_gui.vocab.sources import found
 from ltbias_gui.vocab.sources.found import Found, UnusableError
 from ltbias_gui.vocab.splits import SPLITS
@@ -32,10 +42,6 @@ _PRE_NAMES = {
 }
 _SPLITS_BY_PRE = {pre: name for name, pres in _PRE_NAMES.items() for pre in pres.split()}
 _ABSURD = "is damaged: its header claims sizes that no model has"
-
-
-class LaterPartError(UnusableError):
-    """Only the first part of a split model has the tokenizer."""
 
 
 class _Header:
@@ -64,8 +70,19 @@ class _Header:
         return struct.unpack(f"{self.order}{count}{code}", raw)
 
     def strings(self, count: int = 1) -> list[bytes]:
-        take, size = self.take, struct.Struct(self.order + "Q").unpack
-        return [take(size(take(8))[0]) for _ in range(count)]
+        size_at = struct.Struct(self.order + "Q").unpack_from
+        texts: list[bytes] = []
+        while len(texts) < count:
+            texts.append(self.take(self.numbers("Q")[0]))
+            # The same for all that the buffer already holds, without two calls for each.
+            buffer, at, end = self.buffer, self.at, len(self.buffer)
+            for _ in range(count - len(texts)):
+                if at + 8 > end or (stop := at + 8 + size_at(buffer, at)[0]) > end:
+                    break
+                texts.append(buffer[at + 8 : stop])
+                at = stop
+            self.at = at
+        return texts
 
     def value(self, kind: int, depth: int = 0) -> Any:
         if kind == _STRING:
@@ -74,7 +91,11 @@ class _Header:
             return self.numbers(_NUMBERS[kind])[0]
         (kind,), (count,) = self.numbers("I"), self.numbers("Q")
         self.items_left -= count
-        if count > MAX_TOKENS or self.items_left < 0 or depth > 2:
+        if (
+            count > (_MAX_KEYS if kind == _ARRAY else MAX_TOKENS)
+            or self.items_left < 0
+            or depth > 1
+        ):
             raise UnusableError(_ABSURD)
         if kind == _ARRAY:
             return [self.value(kind, depth + 1) for _ in range(count)]
@@ -99,8 +120,8 @@ def read_gguf(file: IO[bytes]) -> Found:
     keys = _Header(file).read()
     if not keys.get("tokens"):
         if keys.get("split.no"):
-            raise LaterPartError(
-                "is a later part of a split model. Pick the part with -00001-of- in its name"
+            raise UnusableError(
+                "is a later part of a split model. The tokenizer is in the -00001-of- part"
             )
         raise UnusableError(
             "holds no tokenizer. It may be an adapter or an image projector: pick the model itself"
@@ -122,9 +143,14 @@ def read_gguf(file: IO[bytes]) -> Found:
     if len(set(scores)) < 2:  # Gemma 4 gives all the same score
         scores = range(0, -len(texts), -1)
     pieces = list(zip(texts, scores, kinds, strict=True))
+    return found.from_pieces(pieces, lambda: _piece_model(pieces, unigram=model == "t5"), name)
+
+
+def _piece_model(pieces: list[Piece], *, unigram: bool) -> bytes:
     # llama.cpp takes empty and repeated pieces and any number of unknowns; sentencepiece doesn't.
     runnable, seen = [], {b""}
     for token, (text, score, kind) in enumerate(pieces):
+        text = text.replace(b" ", SPACE)
         usable = kind in (NORMAL, USER, BYTE) and text not in seen
         if usable and not (kind == USER and found.is_marker(text)):
             runnable.append((text, score, kind))
@@ -132,8 +158,8 @@ def read_gguf(file: IO[bytes]) -> Found:
             runnable.append((b"<\t%d>" % token, 0.0, CONTROL))
         seen.add(text)
     runnable.append((b"<\tunknown>", 0.0, UNKNOWN))
-    proto = write_model(runnable, byte_fallback=BYTE in kinds, unigram=model == "t5")
-    return found.from_pieces(pieces, proto, name)
+    has_bytes = any(kind == BYTE for _, _, kind in runnable)
+    return write_model(runnable, byte_fallback=has_bytes, unigram=unigram)
 
 
 def _byte_level(keys: dict[str, Any], kinds: list[int], name: str) -> Found:
@@ -147,18 +173,20 @@ def _byte_level(keys: dict[str, Any], kinds: list[int], name: str) -> Found:
     pre = keys.get("pre", b"default").decode(errors="replace")
     splits = _SPLITS_BY_PRE.get(pre, "llama3")
     doubt = (
-        f"ltbias doesn't know its way of cutting up text ({pre[:40]}), so ids for numbers and "
-        "punctuation may differ from the model's."
+        ""
+        if pre in _SPLITS_BY_PRE
+        else (
+            f"ltbias doesn't know its way of cutting up text ({pre[:40]}), so ids for numbers and "
+            "punctuation may differ from the model's."
+        )
     )
     ids = {text: token for token, text in enumerate(texts)}
     merges = [merge.decode(errors="replace") for merge in keys.get("merges", ())]
     results = (result for merge in merges if (result := merge.replace(" ", "")) in ids)
     if not added and (not merges or found.merges_follow_ids(results, ids)):
-        table = Table(tokens, special, Recipe("bytes", splits))
-    else:
-        model = _tokenizer_json(ids, merges, {i: texts[i] for i in sorted(added)}, splits)
-        table = Table(tokens, special, Recipe("tokenizers"), model)
-    return Found(table, name, "" if pre in _SPLITS_BY_PRE else doubt, frozenset(added))
+        return Found(Table(tokens, special, Recipe("bytes", splits)), name, doubt)
+    model = partial(_tokenizer_json, ids, merges, {i: texts[i] for i in sorted(added)}, splits)
+    return Found(Table(tokens, special, Recipe("tokenizers")), name, doubt, frozenset(added), model)
 
 
 def _tokenizer_json(

@@ -17,8 +17,11 @@ _GUESSED = (
 
 
 def read_tiktoken(content: bytes) -> Found:
-    rows = (line.split() for line in content.splitlines() if line.strip())
-    tokens = by_id({int(rank): a2b_base64(text, strict_mode=True) for text, rank in rows})
+    rows = [line.split() for line in content.splitlines() if line.strip()]
+    ranked = {int(rank): a2b_base64(text, strict_mode=True) for text, rank in rows}
+    if len(ranked) < max(len(rows), 256):
+        raise ValueError("a rank is repeated, or there are fewer tokens than bytes")
+    tokens = by_id(ranked)
     return Found(Table(tokens, gaps(tokens), Recipe("bytes", "llama3")), doubt=_GUESSED)
 
 
@@ -40,4 +43,4 @@ def read_tekken(document: dict[str, Any]) -> Found:
 
 
 def read_sentencepiece(content: bytes) -> Found:
-    return from_pieces(read_pieces(content), content + AS_CONTINUATION)
+    return from_pieces(read_pieces(content), lambda: content + AS_CONTINUATION)

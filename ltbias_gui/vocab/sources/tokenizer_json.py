@@ -25,7 +25,8 @@ def read_tokenizer_json(document: Json) -> found.Found:
     to_bytes = found.from_alphabet if byte_level else _piece_reader(model)
     texts = {token: to_bytes(text) for text, token in ids.items()}
 
-    special, added = set(), set()
+    special: set[int] = set()
+    added: set[int] = set()
     for row in document.get("added_tokens") or ():
         token, text = row["id"], row["content"]
         marker = found.MARKUP.fullmatch(text) if byte_level else found.is_marker(text.encode())
@@ -38,13 +39,10 @@ def read_tokenizer_json(document: Json) -> found.Found:
     tokens = found.by_id(texts)
 
     recipe = _plain_recipe(document, ids) if byte_level and not added else None
-    table = Table(
-        tokens,
-        found.gaps(tokens) | special,
-        recipe or Recipe("tokenizers"),
-        b"" if recipe else _as_continuation(document),
-    )
-    return found.Found(table, added=frozenset(added))
+    table = Table(tokens, found.gaps(tokens) | special, recipe or Recipe("tokenizers"))
+    if recipe:
+        return found.Found(table)
+    return found.Found(table, added=frozenset(added), model=lambda: _as_continuation(document))
 
 
 def _steps(part: Json | None) -> Iterator[Json]:
