@@ -1,0 +1,93 @@
+"""A model's real next-token probabilities, for the dial."""
+
+from __future__ import annotations
+
+import math
+from itertools import pairwise
+
+from ltbias_gui.errors import LtbiasError
+from ltbias_gui.servers.dial import Distribution, NextToken
+from ltbias_gui.servers.prompts import CONTINUE
+from ltbias_gui.servers.replies import Candidate
+from ltbias_gui.servers.server import Server, connect
+from ltbias_gui.servers.transport import ServerError
+from ltbias_gui.vocab.vocabulary import Vocabulary
+
+LISTED = 20
+_BANDS = 24
+
+
+def next_tokens(
+    url: str, text: str, vocabulary: Vocabulary, *, key: str = "", model: str = ""
+) -> Distribution:
+    # Tokens carry their own leading space, so a typed one would ask for something else.
+    if not (text := text.rstrip(" ")):
+        raise LtbiasError("Type the start of a sentence, such as “Her voice was barely above a”.")
+    candidates, chat = _ask(connect(url, key, model), text)
+    listed = candidates[:LISTED]
+    tokens = tuple(NextToken(c.text, _id_of(c, vocabulary), c.logprob) for c in listed)
+    unseen = 1 - sum(math.exp(candidate.logprob) for candidate in candidates)
+    tail = [(candidate.logprob, 1.0) for candidate in candidates[LISTED:]]
+    tail += _spread(unseen, len(candidates), candidates[-1].logprob, len(vocabulary))
+    rest = sum(count * math.exp(logit) for logit, count in tail)
+    return Distribution(text, tokens, rest, tail=tuple(tail), chat=chat)
+
+
+def _ask(server: Server, text: str) -> tuple[tuple[Candidate, ...], bool]:
+    # Some servers report probabilities after sampling, so no sampler may change them.
+    body = {"max_tokens": 1, "temperature": 1, "top_p": 1, **server.row.open_samplers}
+    attempts = (
+        (False, text, {"logprobs": server.row.logprobs}),
+        (False, text, {"logprobs": 5}),  # the most that OpenAI's own rules allow
+        (True, CONTINUE + text, {"logprobs": True, "top_logprobs": LISTED}),
+        (True, CONTINUE + text, {"logprobs": True, "top_logprobs": 5}),
+    )
+    answered = set()
+    refusal = None
+    for chat, prompt, wish in attempts:
+        if chat in answered:
+            continue
+        try:
+            if candidates := server.send(prompt, body | wish, chat=chat).candidates:
+                return candidates, chat
+            answered.add(chat)
+        except ServerError as error:
+            if not (error.bad_request or error.no_such_route):
+                raise
+            refusal = error
+    if refusal and not answered and "logprobs" not in refusal.said:
+        raise refusal
+    raise ServerError(
+        f"This server ({server.label}) doesn't give the next token's probabilities for this model.",
+        "The dial still works on its example, and for real with llama.cpp, KoboldCpp or vLLM.",
+    )
+
+
+def _id_of(candidate: Candidate, vocabulary: Vocabulary) -> int | None:
+    if candidate.token is not None and vocabulary.piece(candidate.token) == candidate.text:
+        return candidate.token
+    ids = vocabulary.encode(candidate.text)
+    return ids[0] if len(ids) == 1 and "\ufffd" not in candidate.text else None
+
+
+def _spread(mass: float, seen: int, last: float, size: int) -> list[tuple[float, float]]:
+    """Share `mass` among the tokens past the `seen` likeliest, as (logit, number of tokens).
+
+    Chances fall with rank roughly as a power law. This takes the one that starts at `last` and
+    adds up to `mass`.
+    """
+    if mass <= 0:
+        return []
+    ratio = max(size / seen, 2)
+    edges = [ratio ** (band / _BANDS) for band in range(_BANDS + 1)]
+    bands = [(math.log(low * high) / 2, (high - low) * seen) for low, high in pairwise(edges)]
+
+    def total(slope: float) -> float:
+        return sum(count * math.exp(-slope * log_rank) for log_rank, count in bands)
+
+    flat, steep = 0.0, 30.0
+    for _ in range(30):
+        slope = (flat + steep) / 2
+        flat, steep = (slope, steep) if total(slope) * math.exp(last) > mass else (flat, slope)
+    start = math.log(mass / total(slope))
+    return [(start - slope * log_rank, count) for log_rank, count in bands]
