@@ -20,9 +20,9 @@ _MACRO = re.compile(r"\{\{[^{}]+\}\}")
 _PATTERN = re.compile(
     r"^(?:re|regex):\S|\(\?(?:[imsx]+\)|[:=!]|<[=!])|\\[bswdSWD](?![a-z]{2})|\\b\w+\\b|\[\^.|\[a-z"
     r"|[\])\w.]\{\d+,\d*\}|[^.]\.[*+]\??[ \w]|\([^()|]*\|[^()]*\)|\][*+?]|^/.+/[gimsu]{1,5}$"
-    r"|^\^\w|\w\)\?[ \w]"
+    r"|^\^\w|\w\)\?[ \w]|\x08"
 )
-_MAY_BE_SPECIAL = re.compile(r"[\\(\[{*+/^:]")
+_MAY_BE_SPECIAL = re.compile(r"[\\(\[{*+/^:\x08]")
 _PATTERNS = "Regular expressions can't be biased, so these are switched off"
 
 

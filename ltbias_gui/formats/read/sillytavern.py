@@ -6,14 +6,11 @@ from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any
 
+from ltbias_gui.formats.read import novelai
 from ltbias_gui.formats.read.draft import Draft, Place
 from ltbias_gui.formats.read.numbers import to_ids
 from ltbias_gui.profile import BAN, Mode
 
-NOVELAI_SCALE = (
-    "NovelAI's biases run from −2 to 2 on a scale of its own. They are kept as written, "
-    "so they will be weak elsewhere."
-)
 _IGNORED = "SillyTavern ignores text in square brackets, but here it is kept"
 
 
@@ -51,7 +48,7 @@ def read_biases(draft: Draft, rows: list[Any], panel: Panel, where: str) -> None
         bias = None if value in (None, "") else draft.value(value, place)
         _add_bias(draft, text, place, bias, panel)
     if panel is Panel.NOVELAI and rows:
-        draft.note(NOVELAI_SCALE)
+        draft.note(novelai.SCALE)
 
 
 def _add_bias(draft: Draft, text: str, place: Place, bias: float | None, panel: Panel) -> None:

@@ -1,26 +1,188 @@
-"""Tells the format from the content."""
+"""Tells the format from the content, from the strictest shape to the loosest."""
 
 from __future__ import annotations
 
-from ltbias_gui.formats.read import sillytavern
+import re
+from contextlib import suppress
+from typing import Any
+
+from ltbias_gui import profile_json
+from ltbias_gui.errors import LtbiasError
+from ltbias_gui.formats.read import documents, markdown, plain, snippets, tables
 from ltbias_gui.formats.read.draft import Draft
-from ltbias_gui.formats.read.reading import Reading
+from ltbias_gui.formats.read.loose_json import NotJsonError, make_object, parse_loose
+from ltbias_gui.formats.read.reading import Reading, ReadList
 from ltbias_gui.formats.read.text import parse_json, unify_lines
+from ltbias_gui.profile import MAX_ENTRIES
+
+_HEAD = 20_000
+_LEAD_LINES = 8
+_NOT_JSON = object()
+_AROUND = "Text around the list was left out"
+_INVISIBLE = re.compile("^[\ufeff\u200b]+|[\ufeff\u200b]+$", re.MULTILINE)
+_FENCE = re.compile(r"^[ \t]*+(?:(?:```+|~~~+)[\w+ -]*|\[/?code\])[ \t]*$", re.MULTILINE)
+_MARKUP = re.compile(r"\s*<(?:!doctype|html|\?xml|head|body|table|ul|div|svg)\b", re.IGNORECASE)
+_GAP = r"(?:\s++|(?://|\#)[^\n]*+|/\*(?s:.*?)\*/)*+"
+_STRING = r"""["'“‘][^\n]{0,500}?["'”’]"""
+_BRACKETED = re.compile(
+    rf"""[ \t]*+(?P<start>
+        \[{_GAP}(?:["'“‘\[{{(]|\d+\s*,\s*\n|\d+\s*\n|\]\s*\Z|\Z)
+      | \{{{_GAP}(?:["'“‘]|[\w ]++[:=]|\}}\s*\Z|\Z)
+      | \({_STRING}\s*,
+      | (?:{_STRING}\s*: | (?:(?:export|const|let|var)[ ])*[\w.]++\s*=
+          | \w++:(?=[ ]*\[\s*["'\[{{]|[ ]*\{{))
+        \s*(?:[\[{{(]|"[\[{{])
+    )""",
+    re.VERBOSE,
+)
+_PAIRS = re.compile(r"""[ \t]*+(?P<start>["“][^\n"”]{1,500}["”]\s*:|\[\d+,\s*(?:-|false|\d+\.))""")
+_EMBEDDED = re.compile(
+    r"""["']?\b(?:logit_bias|bad_words(?:_ids)?|banned_(?:strings|tokens))["']?\s*[:=]\s*(?=[\[{])"""
+)
+_YAML_RECORD = re.compile(r"^[ \t]*+- +(?:phrase|text|word|token|term|name|pattern): +\S", re.M)
 
 
-def read_any(draft: Draft, text: str) -> Reading:
-    lines = [(n, line) for n, line in enumerate(unify_lines(text).split("\n"), 1) if line.strip()]
-    if text.lstrip()[:1] in ("[", "{"):
-        rows = parse_json(text, draft.source)
-        if not sillytavern.is_bias_list(rows):
-            raise draft.refusal(1, "this is not a SillyTavern bias preset.")
-        draft.begin("", "SillyTavern bias preset")
-        sillytavern.read_biases(draft, rows, sillytavern.Panel.CHAT, "")
-    elif all(sillytavern.is_quoted(line) for _, line in lines):
-        draft.begin("", "SillyTavern banned strings")
-        sillytavern.read_bans(draft, lines)
+def read_any(draft: Draft, raw: str) -> Reading:
+    text = unify_lines(raw)
+    if "\ufeff" in text or "\u200b" in text:
+        text = _INVISIBLE.sub("", text)
+    if not text.strip():
+        draft.kind, draft.why_empty = "Empty text", "It is empty."
+        return draft.finish()
+    document = _strict_json(draft, text)
+    if document is _NOT_JSON:
+        text = _unfenced(draft, text)
+        document = _near_json(draft, text)
+    if isinstance(document, str):  # a list inside a string
+        return read_any(draft, document)
+    if profile_json.is_profile(document):
+        profile = profile_json.from_json(document, draft.source)
+        lists = (ReadList(profile.name, profile.entries),) if profile.entries else ()
+        notes = () if lists else (f"{draft.source} has no entries. The profile is empty.",)
+        return Reading("ltbias profile", lists, notes, profile=profile, model=profile.model)
+    if document is not _NOT_JSON:
+        documents.read_document(draft, document)
+    elif "\n" in raw and text == unify_lines(raw):
+        _read_text(draft, text, raw.replace("\r\n", "\n"))  # a cell may hold a lone return
     else:
-        draft.begin("", "Plain list")
-        for number, line in lines:
-            draft.add_typed(line.strip(), number)
+        _read_text(draft, text, text)
     return draft.finish()
+
+
+def _strict_json(draft: Draft, text: str) -> Any:
+    """A quoted line is JSON too, and counts only where it wraps a whole list."""
+    start = text[:_HEAD].lstrip()
+    wraps_list = re.match(r'"(?:\s*[\[{]+(?:\s|\\[nrt])*(?:\\"|\[)|\\".*\\n)', start)
+    if start[:1] not in ("[", "{") and not wraps_list:
+        return _NOT_JSON
+    try:
+        return parse_json(text, draft.source, objects=make_object)
+    except LtbiasError as error:
+        if type(error.__cause__).__name__ != "JSONDecodeError":
+            raise
+        return _NOT_JSON
+
+
+def _unfenced(draft: Draft, text: str) -> str:
+    """What code fences hold, with the lines where they were. Chat around them is dropped."""
+    if "```" not in text and "~~~" not in text and "[code]" not in text:
+        return text
+    if inline := re.fullmatch(r"\s*```([^\n]+)```\s*", text):
+        return inline[1]
+    parts = _FENCE.split(text)
+    inside, outside = "".join(parts[1::2]), "".join(parts[::2])
+    if len(parts) < 3 or len(re.findall(r"^\s*(?:[-*|]|\d+\.) ", outside, re.M)) > inside.count(
+        "\n"
+    ):
+        return "".join(parts) if len(parts) == 1 or "```" in text else text
+    line = 1
+    for at, part in enumerate(parts):
+        if at % 2 == 0:
+            _note_around(draft, part, line)
+            parts[at] = "\n" * part.count("\n")
+        line += part.count("\n")
+    return "".join(parts)
+
+
+def _note_around(draft: Draft, text: str, first_line: int) -> None:
+    for number, line in enumerate(text.split("\n"), first_line):
+        if line.strip():
+            draft.note(_AROUND, number, line.strip())
+
+
+def _near_json(draft: Draft, text: str) -> Any:
+    """Once text clearly opens as JSON, a fault in it is refused, never read as plain lines."""
+    at = lead = 0
+    for line in text[:_HEAD].split("\n"):
+        if line.strip() and not line.lstrip().startswith(("#", "//", "/*", "*")):
+            opening = _BRACKETED.match(text, at) or (None if lead > 1 else _PAIRS.match(text, at))
+            if opening:
+                document = _json_from(draft, text, opening, is_first=not lead)
+                if document is not _NOT_JSON:
+                    return document
+                break
+            lead += 1
+            if lead > _LEAD_LINES or line.startswith((" ", "\t", "- ", '"')):
+                break
+        at += len(line) + 1
+    if documents.KNOWN_KEY.search(text) or _YAML_RECORD.search(text):
+        from ltbias_gui.formats.read.yaml_text import parse_yaml
+
+        document = parse_yaml(draft, text)
+        return _NOT_JSON if isinstance(document, str) else document
+    return _embedded(draft, text)
+
+
+def _json_from(draft: Draft, text: str, opening: re.Match[str], *, is_first: bool) -> Any:
+    start = opening.start("start")
+    is_sure = opening.re is _BRACKETED
+    try:
+        document, end = parse_loose(draft, text, start)
+    except NotJsonError:
+        if _EMBEDDED.search(text) and text[start] not in '[{"':
+            return _NOT_JSON
+        if is_sure and (is_first or text[start] in "[{"):
+            raise
+        return _NOT_JSON
+    rest = text[end:]
+    if rest.lstrip()[:1] in ("]", "}", '"') and is_sure and rest.strip("]}) \n,;"):
+        raise draft.refusal(
+            text.count("\n", 0, end) + 1, "the list goes on after its last bracket."
+        )
+    if text.count("\n", start, end) <= 1 and len(text.strip().split("\n", 6)) > 6:
+        return _NOT_JSON  # one odd line in a plain list
+    before = re.sub(r"(?m)^[ \t]*(?:#|//|/?\*).*", "", text[:start])
+    _note_around(draft, before, 1)
+    _note_around(draft, rest.lstrip("]}) ,;"), text.count("\n", 0, end) + 1)
+    return document
+
+
+def _embedded(draft: Draft, text: str) -> Any:
+    """The lists in a script or a curl command."""
+    pairs = []
+    for found in _EMBEDDED.finditer(text):
+        with suppress(NotJsonError):
+            pairs.append((found[0].strip("\"':= \n\t"), parse_loose(draft, text, found.end())[0]))
+            continue
+        raise draft.refusal(text.count("\n", 0, found.end()) + 1, "this list can't be read.")
+    if pairs:
+        draft.note("Only the bias and ban lists were taken from this code.")
+    return make_object(pairs) if pairs else _NOT_JSON
+
+
+def _read_text(draft: Draft, text: str, with_returns: str) -> None:
+    if _MARKUP.match(text):
+        raise LtbiasError(
+            f"{draft.source} is a web page or XML. Copy the list from it, or download the raw file."
+        )
+    if text.count("\n") > 2 * MAX_ENTRIES:
+        draft.expect(len(re.findall(r"\S\n", text[: len(text) // 2 + _HEAD])) // 2)
+    if snippets.read_snippet(draft, text):
+        return
+    lines = [line for line in enumerate(text.split("\n"), 1) if line[1].strip()]
+    if "|" in text and markdown.read_tables(draft, lines):
+        return
+    if not tables.read_table(draft, with_returns):
+        if len(lines) == 1 and (inner := re.fullmatch(r"\s*\[([^\[\]]+,[^\[\]]+)\]\s*", text)):
+            lines = [(lines[0][0], inner[1])]
+        plain.read_lines(draft, lines)

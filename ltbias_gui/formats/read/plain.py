@@ -1,0 +1,258 @@
+"""Lists that people type. The habits of the whole list decide how each line is read."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ltbias_gui.errors import LtbiasError
+from ltbias_gui.formats.read import sillytavern
+from ltbias_gui.formats.read.cells import add_item, split_number, unquote
+from ltbias_gui.formats.read.draft import Draft
+from ltbias_gui.formats.read.headings import TEXT_ROLES, role_of, title_words
+from ltbias_gui.formats.read.numbers import to_ids
+from ltbias_gui.formats.read.splitting import ALL_QUOTED, is_list, parts_of, share, split_at
+from ltbias_gui.profile import BAN
+
+Line = tuple[int, str]
+"""A line's number and its text, which is never blank."""
+
+HEADINGS = "Titles, headings and comments are not entries"
+_SAMPLE = 400
+_SENTENCE_WORDS = 16
+_SIMPLE = re.compile(r"[^\W\d_]++(?:[ '’-][^\W\d_]++){0,9}")
+_BULLET = re.compile(
+    r"(?:>\s+)*(?:(?:[-*+–—>]|\(?\d{1,6}[.)]|\(?[a-z]\))\s+(?:\[[ xX]\]\s+)?|[•·▪◦‣●○■□☐✓✔❌]\s*"
+    r"|\d{1,6}[.)、](?=[^\W\d]|[\"“]))(?=\S)"
+)
+_TIGHT_BULLET = re.compile(r"[-*](?=[^\W\d]|[\"“])(?!.*\*$)|\d{1,6}\s*[-–:]\s+(?=[^\W\d]|[\"“])")
+_HEADING = re.compile(
+    r"(?:#+|//+)\s*+([^#/].*)|<!--(.*)-->|[-=*~━─]{2,}+\s++(\w.*?)\s[-=*~━─]{2,}|[-=━─]{2,}+(\w.*)"
+    r"|[*_]*+([^\W\d_].{0,120}?)[*_]*[:：][*_]*"
+)
+_MARKED = re.compile(r"\*\*([^*]+)\*\*|\[([^\W\d][^\[\]]*)\]")
+_RULE = re.compile(r"[-=_~━─#]{3,}")
+_LABELLED = re.compile(r"\**([^\W\d_][\w /&'’-]{0,40})\**[:：]\**\s+(.*[,，、].*)")
+_EXPLAINED = re.compile(r"(.*?\S)(?:\s+[-–—=]\s+|:\s+|\s*(?:->|=>|→)\s*)([^\W\d].*|[\"“(].*)")
+_CODE = re.compile(
+    r"[{};]$|^[}\]]|\w\(.*\)|^(?:import|def|from \S+ import|#include) |^[\w.-]*_[\w.-]*\s*[:=]"
+    r"|^</?\w+[ >].*>|^[\w.]+\s*=\s*[^\s\d.+−–-]"
+)
+
+
+@dataclass(frozen=True)
+class _Habits:
+    bullets: bool
+    tight_bullets: bool
+    bare_numbers: bool
+    end_commas: bool
+    many_a_line: bool
+    explained: bool
+    alone: bool
+
+
+def read_lines(draft: Draft, lines: Sequence[Line], bias: float | None = None) -> None:
+    lines = _without_title(draft, lines)
+    body = [line for line in lines[:_SAMPLE] if not _is_heading(line[1].strip())]
+    if _is_ban_list([text.strip() for _, text in body]):
+        _read_ban_list(draft, lines)
+        return
+    habits = _habits([text.strip() for _, text in body])
+    _refuse_other_text(draft, [text.strip() for _, text in body], habits)
+    draft.kind = draft.kind or "Plain list"
+    draft.expect(sum(text[0].isalpha() and text[-1].isalpha() for _, text in lines) - _SAMPLE)
+    for index, (number, written) in enumerate(lines):
+        text = written.strip()
+        if not habits.bullets and _SIMPLE.fullmatch(text) and not _is_underlined(lines, index):
+            draft.add(text, number, bias)
+        elif not _take_heading(draft, lines, index, habits):
+            _read_line(draft, text, number, bias, habits)
+
+
+def _is_heading(text: str) -> bool:
+    return len(text) < 1000 and bool(_HEADING.fullmatch(text) or _RULE.fullmatch(text))
+
+
+def _is_underlined(lines: Sequence[Line], index: int) -> bool:
+    """A rule between two groups is no underline: a heading has space above it."""
+    if index + 1 == len(lines) or not lines[index + 1][1].startswith(("===", "---")):
+        return False
+    number = lines[index][0]
+    return lines[index + 1][0] == number + 1 and (index == 0 or lines[index - 1][0] < number - 1)
+
+
+def _without_title(draft: Draft, lines: Sequence[Line]) -> Sequence[Line]:
+    """A first line is a title only on good evidence, since it may as well be an entry."""
+    gaps = [after[0] - before[0] > 1 for before, after in pairwise(lines[:_SAMPLE])]
+    block = gaps.index(True) + 1 if True in gaps[:3] and not all(gaps[:3] + gaps[-1:]) else 0
+    start = 0
+    for index, (number, written) in enumerate(lines[: min(4, len(lines) - 1)]):
+        text = written.strip()
+        if _is_heading(text) or _BULLET.match(text) or unquote(text) is not None:
+            break
+        rest = [line.strip() for _, line in lines[max(block, index + 1) : _SAMPLE]]
+        stands_out = not _is_dressed(text) and len(rest) > 1 and share(rest, _is_dressed) > 0.9
+        evidence = title_words(text) + (index < block) + stands_out + bool(start and index < block)
+        has_items = text.count(",") > 2 or re.search(r"[\s:=,][-−]\d", text)
+        if has_items or (evidence < 2 and role_of(text) not in TEXT_ROLES[:2]):
+            break
+        draft.note(HEADINGS, number, text)
+        start = index + 1
+    return lines[start:]
+
+
+def _is_dressed(text: str) -> bool:
+    return bool(
+        unquote(text.rstrip(",")) is not None
+        or _BULLET.match(text)
+        or split_number(text, bare=False)[1] is not None
+    )
+
+
+def _straight(text: str) -> str:
+    """Forums and word processors curl the quotes."""
+    return f'"{text[1:-1]}"' if text[0] in '"“„' and unquote(text) is not None else text
+
+
+def _is_ban_list(lines: Sequence[str]) -> bool:
+    """SillyTavern's box: mostly lines in quotes, even where a plain list would need none."""
+    quoted = [line for line in map(_straight, lines) if sillytavern.is_quoted(line)]
+    others = [line for line in lines if line[0] not in '"“„' and not to_ids(line)]
+    if not quoted or any(ALL_QUOTED.fullmatch(line) or '": "' in line for line in quoted):
+        return False
+    if len(quoted) == len(lines):
+        return True
+    return (
+        len(others) * 2 <= len(lines)
+        and any(_SIMPLE.fullmatch(line[1:-1]) for line in quoted)
+        and share(lines, lambda line: line[-1] == "," or line[-1].isdigit()) < 0.1
+        and share(others, _BULLET.match) < 0.5
+    )
+
+
+def _read_ban_list(draft: Draft, lines: Sequence[Line]) -> None:
+    draft.begin("", "SillyTavern banned strings")
+    draft.note("Lines in quotes are how SillyTavern bans strings, so every row is a ban.")
+    for number, written in lines:
+        text = _straight(written.strip())
+        if _is_heading(text):
+            draft.note(HEADINGS, number, text)
+        elif text[0] in '"“„' and (not sillytavern.is_quoted(text) or ALL_QUOTED.fullmatch(text)):
+            draft.note("These lines aren't one phrase in quotes, so check them", number, text)
+            for item in split_at(text, ",") if "," in text else [text]:
+                add_item(draft, item, number, BAN)
+        else:
+            sillytavern.read_bans(draft, [(number, text if text != written.strip() else written)])
+
+
+def _habits(lines: Sequence[str]) -> _Habits:
+    tight = len(lines) > 1 and share(lines, _TIGHT_BULLET.match) > 0.6
+    items = [_unbulleted(line, tight=tight) for line in lines]
+    numbered = share(items, lambda item: split_number(item, bare=True)[1] is not None)
+    several = len(lines) > 1
+    return _Habits(
+        bullets=tight or share(lines, _BULLET.match) > 0.5,
+        tight_bullets=tight,
+        bare_numbers=several and numbered >= 0.8,
+        end_commas=share(lines[:-1] or lines, lambda line: line[-1] in ",;") > 0.5,
+        many_a_line=share(items, lambda item: is_list(parts_of(item), 3)) > 0.5,
+        explained=several and share(items, lambda item: _EXPLAINED.fullmatch(item[:600])) > 0.6,
+        alone=not several,
+    )
+
+
+def _unbulleted(text: str, *, tight: bool) -> str:
+    bullet = _BULLET.match(text) or (tight and _TIGHT_BULLET.match(text))
+    return text[bullet.end() :] if bullet else text
+
+
+def _refuse_other_text(draft: Draft, lines: Sequence[str], habits: _Habits) -> None:
+    if habits.bullets or not lines:
+        return
+    mostly_quoted = share(lines, lambda line: unquote(line.rstrip(",")) is not None) > 0.9
+
+    def is_speech(line: str) -> bool:
+        return line[0] in '"“' and not mostly_quoted
+
+    loose = [line for line in lines if not _is_dressed(line[:700]) or is_speech(line)]
+    code = sum(
+        bool(_CODE.search(line[:300].rstrip(";" * habits.end_commas)) and line[0] != "{")
+        for line in loose
+    )
+    if code > max(1, len(lines) / 4):
+        raise LtbiasError(f"{draft.source} looks like code or settings, not a list of phrases.")
+    words = 0 if habits.explained else 9 if len(lines) > 4 else _SENTENCE_WORDS
+    prose = sum(len(line.split()) >= words and not is_list(parts_of(line), 3) for line in loose)
+    if words and prose > 0.4 * len(lines):
+        raise LtbiasError(
+            f"{draft.source} looks like prose, not a list. Put each word or phrase on a line of "
+            "its own, in quotes if it is a whole sentence."
+        )
+
+
+def _take_heading(draft: Draft, lines: Sequence[Line], index: int, habits: _Habits) -> bool:
+    number, text = lines[index][0], lines[index][1].strip()
+    if _RULE.fullmatch(text):
+        draft.note("Dividing lines are not entries", number, text)
+        return True
+    if _BULLET.match(text) or len(text) > 1000 or (habits.tight_bullets and text[0] in "-*"):
+        return False
+    opens_group = index + 1 < len(lines) and (index == 0 or lines[index - 1][0] < number - 1)
+    found = _HEADING.fullmatch(text) if len(lines) > 1 or text[0] in "#/" else None
+    if not found and opens_group and not _MARKED.fullmatch(lines[index + 1][1].strip()):
+        found = _MARKED.fullmatch(text)
+    leads = habits.bullets and opens_group and _BULLET.match(lines[index + 1][1].strip())
+    if not (found or leads or _is_underlined(lines, index)):
+        return False
+    draft.note(HEADINGS, number, text)
+    draft.begin((found[found.lastindex or 0] if found else text).strip(" #*=-━─:")[:100])
+    return True
+
+
+def _read_line(draft: Draft, text: str, number: int, bias: float | None, habits: _Habits) -> None:
+    item = _unbulleted(text, tight=habits.tight_bullets)
+    is_sentence = len(item.split()) >= (8 if habits.bullets and item == text else _SENTENCE_WORDS)
+    listed = len(item) > 1 and item[-1] in ",;" and (habits.end_commas or _is_dressed(item[:-1]))
+    item = item[:-1].rstrip() if listed else item
+    if (labelled := _LABELLED.fullmatch(item)) and _is_group(labelled[1], labelled[2]):
+        draft.note(HEADINGS, number, labelled[1])
+        draft.begin(labelled[1])
+        _add_parts(draft, parts_of(labelled[2]), number, bias)
+        return
+    explained = _EXPLAINED.fullmatch(item[:600]) if habits.explained or ">" in item else None
+    if explained and split_number(item, bare=False)[1] is None and unquote(item) is None:
+        add_item(draft, explained[1], number, bias, remark=explained[2])
+        return
+    parts = parts_of(item)
+    least = 2 if habits.many_a_line or habits.alone or (listed and habits.end_commas) else 4
+    if listed and not habits.many_a_line:
+        least = 3
+    if len(parts) > 1 and (is_list(parts, least) or (habits.many_a_line and len(parts) > 2)):
+        if not (habits.alone or habits.many_a_line or ALL_QUOTED.fullmatch(item)):
+            draft.note("Lines with several items were split (quotes keep one whole)", number, item)
+        _add_parts(draft, parts, number, bias)
+    elif is_sentence and item[0] not in "\"“'":
+        draft.note("Sentences were left out (put one in quotes to keep it)", number, item)
+    else:
+        if len(parts) > 1 and (habits.alone or habits.many_a_line):
+            draft.note("Lines that read like one phrase were kept whole", number, item)
+        add_item(draft, item, number, bias, bare=habits.bare_numbers, escapes=listed)
+
+
+def _is_group(label: str, items: str) -> bool:
+    """ "Verbs: smirk, purr" names a group, while "delve: dig, explore" explains a word."""
+    is_name = label[0].isupper() or title_words(label) or label[-1] == "s"
+    return bool(is_name) and not items.lstrip("-−+")[:1].isdigit() and is_list(parts_of(items), 2)
+
+
+def _add_parts(draft: Draft, parts: list[str], number: int, bias: float | None) -> None:
+    draft.expect(len(parts))
+    if len(parts) > 3 and unquote(parts[-1]) is None:
+        parts[-1] = re.sub(r"^(?:and|or) (?=\S+$)|(?<=\w)\.$", "", parts[-1])
+    for part in parts:
+        if _SIMPLE.fullmatch(part):
+            draft.add(part, number, bias)
+        elif part != "etc" and part != "etc.":
+            add_item(draft, part, number, bias, escapes=True)
