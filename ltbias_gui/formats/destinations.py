@@ -70,6 +70,10 @@ _SEQUENCES = replace(_REWINDS, strings=StringRule.SEQUENCE)
 _INSTEAD = "Export prompt text instead: Author's Note (authors-note) or World Info (world-info)."
 _OLD_KOBOLD = "Older KoboldCpp takes far fewer ids (32 in 1.76), so keep it up to date."
 _IK_REWINDS = "ik_llama.cpp gives up on string bans after many rewinds in one reply."
+_FLAGS = (
+    "Many llama-server builds, b9222 among them, accept these flags and ignore them. For a server, "
+    "export for your frontend or as request fields (llamacpp) instead."
+)
 _PROVIDERS = "Many OpenRouter providers ignore logit bias, and their limits are not published."
 
 
@@ -86,7 +90,7 @@ _BACKENDS = (
     _server("openai", "OpenAI API", _OPENAI),
     _server("openrouter", "OpenRouter", _CAPPED, experimental=True, caution=_PROVIDERS),
     _server("llamacpp", "llama.cpp"),
-    _server("llamacpp-flags", "llama.cpp command line", paste=True, suffix=".txt"),
+    _server("llamacpp-flags", "llama.cpp command line", paste=True, suffix=".txt", caution=_FLAGS),
     _server("ik-llamacpp", "ik_llama.cpp", _REWINDS, caution=_IK_REWINDS),
     _server("koboldcpp", "KoboldCpp", _KOBOLD, caution=_OLD_KOBOLD),
     _server("tabby", "TabbyAPI", _REWINDS),

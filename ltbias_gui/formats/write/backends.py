@@ -87,10 +87,10 @@ def llamacpp(job: Job, plan: Plan) -> Draft:
 
 def llamacpp_flags(job: Job, plan: Plan) -> Draft:
     flags = " ".join(f"--logit-bias {token}{bias:+}" for token, bias in id_map(plan).items())
-    notes = ["A request that brings its own logit_bias, as SillyTavern's do, replaces this list."]
+    notes = ["llama.cpp may warn that only the last flag counts, but it uses them all."]
     if len(flags) > _BATCH_FILE_LINE:
         notes.append("This line is too long for Windows' command prompt and for .bat files.")
-    return Draft(flags, ("Add these flags to your llama-server command.",), tuple(notes))
+    return Draft(flags, ("Add these flags to your llama-completion command.",), tuple(notes))
 
 
 def transformers(job: Job, plan: Plan) -> Draft:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ltbias_gui.plan.result import Plan
+from ltbias_gui.plan.result import Plan, Skip
 
 _EXAMPLES = 8
 
@@ -28,13 +28,20 @@ def partial_loss(what: str, texts: Iterable[str]) -> tuple[str, ...]:
 def plan_losses(plan: Plan) -> tuple[str, ...]:
     """Whole entries come first, and every one of them is named."""
     entries: dict[str, list[str]] = defaultdict(list)
+    named = set()
     forms: dict[str, list[str]] = defaultdict(list)
-    for item in plan.left_out:
-        reason = item.reason.rstrip(".")
-        if item.whole:
+    caps: dict[str, str] = {
+        Skip.OVER_CAP: f"over the limit of {plan.abilities.max_ids} ids",
+        Skip.OVER_STRING_CAP: f"over the limit of {plan.abilities.max_strings} string bans",
+    }
+    # An entry may have several reasons. It is named once, under the cap if that is one of them.
+    for item in sorted(plan.left_out, key=lambda item: item.reason not in caps):
+        reason = caps.get(item.reason, item.reason)
+        if not item.whole:
+            forms[reason].extend(item.forms)
+        elif item.entry not in named:
+            named.add(item.entry)
             entries[reason].append(item.entry)
-        else:
-            forms[reason].extend(item.forms or (item.entry,))
     lines: list[str] = []
     for reason, texts in entries.items():
         lines += loss(f"Left out ({reason})", texts)

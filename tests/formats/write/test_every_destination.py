@@ -1,0 +1,155 @@
+"""The suite that every row of the table passes."""
+
+import pickle
+from dataclasses import replace
+
+import pytest
+
+from ltbias_gui.errors import LtbiasError
+from ltbias_gui.files import safe_stem
+from ltbias_gui.formats.destinations import DESTINATIONS, Merge, find_destination
+from ltbias_gui.formats.read import read_file
+from ltbias_gui.formats.write import write
+from ltbias_gui.profile import BAN, DEFAULT_DESTINATION, Entry, Mode, Profile
+from tests.formats.write.programs import received
+
+PROFILE = Profile(
+    '../Noir: "dark" {0}',
+    entries=(
+        Entry("smirk", BAN, inflect=True),
+        Entry("ozone", -2.5),
+        Entry("whisper", -0.2),
+        Entry("rain", 3),
+        Entry("barely above a whisper", BAN),
+        Entry('she said "no" to that', BAN),
+        Entry("café au lait", BAN),
+        Entry("one\nor the other", BAN, Mode.EXACT, origin="st-string"),
+        Entry("this ||$|| that", BAN),
+        Entry("on and on {{setvar::a::b}}", BAN),
+        Entry("and then she", -5),
+        Entry.of_ids([1234, 5678], -7),
+        Entry("lighthouse", -9, enabled=False),
+    ),
+)
+WORKING = [row for row in DESTINATIONS.values() if not row.ignores_bias]
+# Formats that ltbias writes but has no reader for.
+ONE_WAY = {"mikupad", "llamacpp-flags", "textgen-webui", "authors-note", "world-info"}
+
+
+def each(rows):
+    return pytest.mark.parametrize("destination", rows, ids=lambda row: row.id)
+
+
+@pytest.fixture
+def run(export, tmp_path):
+    preset = tmp_path / "Mine.json"
+    preset.write_text('{"temperature": 1, "phrase_rep_pen": "off"}')
+
+    def run(destination, profile=PROFILE):
+        merge = preset if destination.merge is Merge.REQUIRED else None
+        return export(destination.id, profile, merge=merge)
+
+    return run
+
+
+@each([row for row in WORKING if row.needs_plan])
+def test_the_program_receives_exactly_the_plan(destination, run):
+    result, plan = run(destination)
+    biases, strings = received(destination, result)
+    assert plan.biases
+    assert biases == plan.biases
+    assert bool(plan.strings) == bool(destination.abilities.strings)
+    assert strings is None or strings == list(plan.strings)
+    assert plan.vocabulary.label in result.notes[0]
+
+
+@each(WORKING)
+def test_each_entry_goes_out_or_is_reported(destination, run):
+    result, plan = run(destination)
+    losses = "\n".join(result.losses)
+    if plan:
+        missing = [p.entry for p in plan.entries if not (p.tokens or p.strings)]
+        assert missing
+    else:
+        missing = [e for e in PROFILE.entries if e.enabled and e.text[:3] not in result.text]
+    for entry in missing:
+        assert entry.text.replace("\n", "\\n") in losses
+
+
+@each([row for row in WORKING if row.needs_plan and row.format not in ONE_WAY])
+def test_ltbias_reads_its_own_export(destination, run, tmp_path):
+    result, plan = run(destination)
+    path = tmp_path / result.file_name
+    path.write_bytes(result.content)
+    entries = read_file(path).entries
+    assert {id: e.bias for e in entries if not e.sequence for id in e.ids} == plan.biases
+    if destination.format not in ("kobold-lite", "transformers"):
+        assert {entry.text for entry in entries if not entry.ids} == set(plan.strings)
+
+
+@each(WORKING)
+def test_the_export_is_repeatable_and_safely_named(destination, run):
+    result, _ = run(destination)
+    assert pickle.loads(pickle.dumps(result)) == run(destination)[0]
+    assert result.content.decode("utf-8-sig") == result.text
+    assert result.steps
+    assert safe_stem(result.file_name) == result.file_name
+    assert ("experimental" in " ".join(result.notes)) == destination.experimental
+
+
+@each(WORKING)
+def test_an_empty_profile_gives_an_empty_export(destination, run):
+    result, plan = run(destination, replace(PROFILE, entries=()))
+    assert "smirk" not in result.text
+    if plan:
+        assert received(destination, result)[0] == {}
+        assert "change nothing" in result.notes[0]
+
+
+@each([row for row in DESTINATIONS.values() if row.ignores_bias])
+def test_a_destination_without_bias_says_what_works_instead(destination):
+    with pytest.raises(LtbiasError, match=r"would do nothing.*authors-note.*world-info"):
+        write(destination, PROFILE, None)
+
+
+def test_ids_need_a_model():
+    with pytest.raises(LtbiasError, match="choose a model"):
+        write(find_destination("openai"), PROFILE, None)
+
+
+def test_the_names_that_scripts_rely_on():
+    formats = "logit-bias openai llamacpp koboldcpp sillytavern-chat sillytavern-text risuai csv"
+    for format in formats.split():
+        assert find_destination(format).id == format
+    for backend in (
+        "llamacpp",
+        "koboldcpp",
+        "tabby",
+        "ooba",
+        "vllm",
+        "aphrodite",
+        "ollama",
+        "generic",
+    ):
+        assert find_destination("sillytavern-text", backend).backend == backend
+    assert find_destination(DEFAULT_DESTINATION) is DESTINATIONS[DEFAULT_DESTINATION]
+
+
+def test_text_completion_without_a_backend_fits_them_all():
+    safe = find_destination("sillytavern-text").abilities
+    rows = [row.abilities for row in WORKING if row.format == "sillytavern-text"]
+    assert safe.strings is None
+    assert safe.max_ids == min(row.max_ids for row in rows if row.max_ids)
+
+
+@pytest.mark.parametrize(
+    ("format", "backend", "message"),
+    [
+        ("tavern", None, "no export format “tavern”.*sillytavern-text.*csv"),
+        ("sillytavern-text", "kobold", "no backend “kobold”.*koboldcpp.*generic"),
+        ("csv", "tabby", "takes no backend"),
+    ],
+)
+def test_a_wrong_name_lists_the_choices(format, backend, message):
+    with pytest.raises(LtbiasError, match=message):
+        find_destination(format, backend)
