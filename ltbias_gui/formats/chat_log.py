@@ -16,6 +16,8 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.read.text import decode_text
 from ltbias_gui.mining.values import Message
 
+WHAT_IS_READ = "Export the chat as .jsonl, or save the model's replies as a .txt file."
+
 _HEAD = 4096
 _LOG_START = re.compile(rb'\W{0,8}\{.*"(?:chat_metadata|user_name|is_user|mes)"\s*:')
 _HEADER_KEYS = frozenset(("chat_metadata", "user_name", "character_name"))
@@ -56,8 +58,7 @@ class ChatLog:
             if not self.damaged:
                 raise LtbiasError(f"{source} is empty.")
             raise LtbiasError(
-                f"{source} is not a SillyTavern chat: none of its lines is a message. "
-                "Export the chat as .jsonl, or save the model's replies as plain text."
+                f"{source} is not a SillyTavern chat: no line in it is a message. {WHAT_IS_READ}"
             )
 
     def _add(self, row: dict[str, Any]) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import read_bytes
 from ltbias_gui.formats.chat_folders import card_names, find_chats, persona_names
-from ltbias_gui.formats.chat_log import ChatLog, is_log, without_reasoning
+from ltbias_gui.formats.chat_log import WHAT_IS_READ, ChatLog, is_log, without_reasoning
 from ltbias_gui.formats.read.text import decode_text
 from ltbias_gui.mining.values import Message
 from ltbias_gui.progress import Progress, quiet
@@ -22,6 +22,7 @@ MAX_BYTES = 500_000_000
 """Of all chat files together."""
 
 _MAX_NOTES = 20
+_ENGLISH = re.compile(r"\b(?:the|and|you|she|his|her|with|of|to|it|is|that|my)\b", re.IGNORECASE)
 _STORY_BREAK = re.compile(r"\n[ \t]*---[ \t]*(?=\n|\Z)")
 
 
@@ -83,6 +84,11 @@ def read_chats(paths: Iterable[Path | str], progress: Progress = quiet) -> Chats
         notes.append(
             "There are no replies by a model here. Greetings and your own lines don't count."
         )
+    elif not _seems_english(reader.messages):
+        notes.append(
+            "Little of this seems to be English. Clichés are found by comparing with English "
+            "prose, so expect ordinary words among them. Hit counts work in any language."
+        )
     for folder in found.user_folders:
         reader.personas.update(dict.fromkeys(persona_names(folder), 0))
         reader.characters.update(dict.fromkeys(card_names(folder), 0))
@@ -94,6 +100,12 @@ def read_chats(paths: Iterable[Path | str], progress: Progress = quiet) -> Chats
         _by_count(reader.personas),
         _by_count(Counter(message.model for message in reader.messages)),
     )
+
+
+def _seems_english(messages: Sequence[Message]) -> bool:
+    """English has one of its commonest words every 30 characters or so."""
+    sample = " ".join(message.text[:2000] for message in messages[:: len(messages) // 50 + 1])
+    return len(_ENGLISH.findall(sample)) >= len(sample) // 150 - 5
 
 
 def _by_count(names: Counter[str]) -> tuple[str, ...]:
@@ -113,6 +125,8 @@ class _Reader:
         content = read_bytes(path, MAX_BYTES)
         if is_log(path, content):
             self._add_log(ChatLog(content, str(path)), path)
+        elif path.suffix.lower() == ".json":
+            raise LtbiasError(f"{path} is not a SillyTavern chat. {WHAT_IS_READ}")
         else:
             text = decode_text(content, str(path))
             del content  # a large file would otherwise be held three times over

@@ -8,12 +8,17 @@ import wordfreq
 from ltbias_gui.files import DATA
 from ltbias_gui.mining.corpus import Corpus, Floats
 from ltbias_gui.mining.repeats import Hashes, Repeats, run_hashes
+from ltbias_gui.mining.words import NEVER_FIRST
 
 NOVELS = DATA / "mining" / "novels.npz"
 """Made by resources/make_baseline.py."""
 
-_UNLISTED = (1.0, 1.5, 1.0, 0.5)
-"""The count assumed for a run that the novels' table lacks, by its length."""
+_UNLISTED = (0.02, 2.0)
+"""Bounds on the count expected of a run that the novels' table lacks."""
+_AFFINITY = 8.0
+"""How much likelier than by chance a word follows another in a phrase that reads naturally."""
+_JOINING_RATE = 0.05
+"""For pronouns, commas and the like, which the table holds only inside phrases."""
 _COMPOUND_SHARE = 0.02
 
 
@@ -26,8 +31,13 @@ class Baseline:
         listed = wordfreq.get_frequency_dict("en")
         self.today = np.array([_frequency(term, listed) for term in corpus.terms])
         """By term: its share of present-day English of all kinds."""
-        in_novels = self._in_novels(run_hashes(corpus.hashes[:, None]), 1)
-        self._newness = np.maximum(1, self.today / in_novels / 2)
+        self.faintest = 0.5 / self._words
+        """The lowest rate that the novels can vouch for."""
+        in_novels = self._in_novels(run_hashes(corpus.hashes[:, None]), 1.0)
+        self._word_rates = (in_novels + self.today) / 2
+        joins = corpus.flags(NEVER_FIRST.__contains__)
+        self._chance = np.where(joins, _JOINING_RATE, self._word_rates) * _AFFINITY
+        self._newness = np.where(joins, 1, np.maximum(1, self.today / in_novels / 2))
 
     def rates(self, runs: Repeats) -> Floats:
         """Occurrences per word.
@@ -35,15 +45,15 @@ class Baseline:
         The novels are a century old, so they alone would make a cliché of every "phone call". A
         phrase is taken to have gained as much as the word in it that has gained most.
         """
-        length = runs.terms.shape[1]
-        in_novels = self._in_novels(runs.hashes, length)
-        if length == 1:
-            return (in_novels + self.today[runs.terms[:, 0]]) / 2
-        return in_novels * self._newness[runs.terms].max(axis=1)
+        rates: Floats = self._word_rates[runs.terms[:, 0]]
+        if runs.terms.shape[1] > 1:
+            expected = self._chance[runs.terms].prod(axis=1) / _AFFINITY * self._words
+            in_novels = self._in_novels(runs.hashes, np.clip(expected, *_UNLISTED))
+            rates = in_novels * self._newness[runs.terms].max(axis=1)
+        return rates
 
-    def _in_novels(self, hashes: Hashes, length: int) -> Floats:
+    def _in_novels(self, hashes: Hashes, unlisted: Floats | float) -> Floats:
         at = np.minimum(np.searchsorted(self._hashes, hashes), len(self._hashes) - 1)
-        unlisted = _UNLISTED[min(length, len(_UNLISTED)) - 1]
         return np.where(self._hashes[at] == hashes, self._counts[at], unlisted) / self._words
 
 

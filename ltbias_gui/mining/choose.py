@@ -9,7 +9,7 @@ from itertools import cycle, islice
 
 import numpy as np
 
-from ltbias_gui.mining.corpus import Corpus, Ints
+from ltbias_gui.mining.corpus import LONGEST, Corpus, Ints
 from ltbias_gui.mining.scoring import Scored, shortlist
 from ltbias_gui.mining.values import Candidate, Kind, Message
 from ltbias_gui.mining.words import ARTICLES, BREAK, NEVER_FIRST, NEVER_LAST, folded, plain
@@ -18,9 +18,12 @@ from ltbias_gui.progress import Progress
 _TURNS: tuple[Kind, ...] = ("phrase", "word") * 4 + ("word", "name")
 """The kinds take turns, because their baselines differ and so their scores don't compare."""
 _SHORTLIST_PER_RESULT = 20
+_SHORTLIST_PER_IGNORED = 4
 _LEAST_SHORTLIST = 4000
 _WHOLE_SHARE = 0.5
-_OVERLAP_SHARE = 0.5
+_OVERLAP_SHARE = 1 / 3
+_REPEAT_SHARE = 0.9
+_LONGEST_REPEAT = 300
 _EXAMPLES = 3
 _INFLECTION = re.compile(r"(?<=\w{3})(?:(?<=(\w))\1?(?:ing|ed)|es|(?<!s)s|e)$")
 
@@ -42,7 +45,9 @@ def best_candidates(
     if top < 1 or not corpus.words:
         return []
     names = {*cast, *(message.character for message in messages)}
-    size = max(_LEAST_SHORTLIST, _SHORTLIST_PER_RESULT * (top + len(ignored)))
+    size = max(_LEAST_SHORTLIST, _SHORTLIST_PER_RESULT * top) + _SHORTLIST_PER_IGNORED * len(
+        ignored
+    )
     runs = _whole(shortlist(corpus, names, size, stage(0.5, 0.9)))
     chosen = []
     for run, positions in islice(_Chooser(corpus, ignored).in_turns(runs), top):
@@ -52,14 +57,16 @@ def best_candidates(
 
 
 def _parts(length: int) -> Iterator[slice]:
-    return (slice(start, end) for start in range(length) for end in range(start + 1, length + 1))
+    for start in range(length):
+        for end in range(start + 1, min(length, start + LONGEST) + 1):
+            yield slice(start, end)
 
 
 def _whole(runs: list[Scored]) -> list[Scored]:
     """Each run gives its place to the longest one that most of its occurrences are part of."""
     wholes = {run.terms: run for run in runs}
     counts = {run.terms: run.count for run in runs}
-    for run in sorted(reversed(runs), key=lambda run: len(run.terms)):
+    for run in sorted(runs, key=lambda run: (len(run.terms), run.count)):
         for part in _parts(len(run.terms)):
             inner = run.terms[part]
             if inner in counts and run.count > _WHOLE_SHARE * counts[inner]:
@@ -82,6 +89,9 @@ class _Chooser:
         self._corpus = corpus
         self._covered = np.zeros(len(corpus.tokens), np.bool_)
         self._ignored = {_stems(folded(text)) for text in ignored}
+        self._ignored_parts = {
+            stems[part] for stems in self._ignored for part in _parts(len(stems))
+        }
         self._taken: set[Stems] = set()
         self._fragments: set[Stems] = set()
 
@@ -111,10 +121,31 @@ class _Chooser:
                 continue
             # An ignored run still takes its ground, or its fragments would move up in its place.
             self._covered[places] = True
+            self._cover_repeat(positions, -1)
+            self._cover_repeat(places[:, -1], 1)
             self._taken.add(stems)
             self._fragments |= parts
-            if stems not in self._ignored:
+            if not self._is_ignored(stems, parts):
                 yield run, positions
+
+    def _is_ignored(self, stems: Stems, parts: set[Stems]) -> bool:
+        """Other chats may show more or less of the same phrase. One shared word is not enough."""
+        if len(stems) == 1:
+            return stems in self._ignored
+        longer = (part for part in parts if len(part) > 1)
+        return stems in self._ignored_parts or not self._ignored.isdisjoint(longer)
+
+    def _cover_repeat(self, positions: Ints, step: int) -> None:
+        """A whole sentence or template that keeps coming back is one finding, not ten."""
+        tokens = self._corpus.tokens
+        needed = _REPEAT_SHARE * len(positions)
+        for _ in range(_LONGEST_REPEAT):
+            positions = np.clip(positions + step, 0, len(tokens) - 1)
+            beside = tokens[positions]
+            positions = positions[beside == np.median(beside)]  # a majority is also the median
+            if len(positions) < needed:
+                return
+            self._covered[positions] = True
 
 
 def _describe(corpus: Corpus, run: Scored, positions: Ints) -> Candidate:

@@ -24,6 +24,8 @@ LONGEST = 12
 """Tokens in a phrase, commas and endings included."""
 _PASSAGE_CHARACTERS = (600, 12_000)
 _PASSAGES_WANTED = 60
+_LONE_SHARE = 0.8
+_SCENES = 6
 _CONTEXT = 70
 _CHUNK = 1 << 20
 _CUTS = (re.compile(r"\n"), re.compile(r"[.!?] "), re.compile(r"\s"))
@@ -65,7 +67,9 @@ class Corpus:
         self.chat_of = np.array(chats, np.int64)
         """By passage."""
         sizes = np.diff(self.starts, append=len(written) - LONGEST)
-        self.chat_sizes = np.bincount(self.chat_of, sizes)
+        self.chats = len(set(chats))
+        self.story_of = _stories(self.chat_of, sizes)
+        self.story_sizes = np.bincount(self.story_of, sizes)
 
     def flags(self, test: Callable[[str], bool]) -> Flags:
         return np.fromiter(map(test, self.terms), np.bool_, len(self.terms))
@@ -118,6 +122,19 @@ class Corpus:
 def _chunks(numbers: NDArray[np.int32]) -> Iterator[NDArray[np.int32]]:
     """numpy widens an index array to 64 bits, which for the whole corpus would triple its size."""
     return (numbers[start : start + _CHUNK] for start in range(0, len(numbers), _CHUNK))
+
+
+def _stories(chat_of: Ints, sizes: Ints) -> Ints:
+    """By passage, the stretch of text that may have a subject of its own.
+
+    That is its chat, unless one chat is nearly all there is: then its scenes can be compared only
+    with each other.
+    """
+    stories = chat_of * _SCENES
+    for chat in np.flatnonzero(np.bincount(chat_of, sizes) > _LONE_SHARE * sizes.sum()):
+        inside = np.flatnonzero(chat_of == chat)
+        stories[inside] += np.arange(len(inside)) * _SCENES // len(inside)
+    return stories
 
 
 def _passages(

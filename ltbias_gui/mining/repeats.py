@@ -16,7 +16,7 @@ Hashes = NDArray[np.uint32]
 
 _BATCH = 400_000
 _MIX = np.uint64(0x9E3779B97F4A7C15)
-_CHAT_ALLOWANCE = 2.0
+_ALLOWANCE = 2.0
 
 
 @dataclass(frozen=True)
@@ -30,7 +30,7 @@ class Repeats:
     passages: Ints
     chats: Ints
     spread: Floats
-    """The passages that hold it, less those by which one chat outdoes the others."""
+    """The passages that hold it, less those by which one story outdoes the others."""
 
 
 def repeats(corpus: Corpus, least: int, progress: Progress = quiet) -> Iterator[Repeats]:
@@ -79,20 +79,21 @@ def run_hashes(term_hashes: NDArray[np.uint64]) -> Hashes:
 
 
 def _spread(corpus: Corpus, runs: Ints, passages: Ints) -> tuple[Ints, Ints, Floats]:
-    """A chat counts for no more than the rate in all other chats makes plausible.
+    """A story counts for no more than the rate in all other stories makes plausible.
 
-    That takes a story's own subject down to about one passage. It leaves a habit of the model
-    alone, and also a chat that has no others to be compared with.
+    That takes its own subject down to about one passage, and leaves a habit of the model alone.
     """
     distinct = _changes(runs) | _changes(passages)
-    runs, chats = runs[distinct], corpus.chat_of[passages[distinct]]
+    runs, passages = runs[distinct], passages[distinct]
     in_all = np.bincount(runs)
-    firsts = np.flatnonzero(_changes(runs) | _changes(chats))
-    in_chat = np.diff(firsts, append=len(runs))
-    runs, size = runs[firsts], corpus.chat_sizes[chats[firsts]]
-    rate_elsewhere = (in_all[runs] - in_chat + 0.5) / (corpus.chat_sizes.sum() - size + 1)
-    counted = np.minimum(in_chat, 1 + _CHAT_ALLOWANCE * size * rate_elsewhere)
-    return in_all, np.bincount(runs), np.bincount(runs, counted).astype(np.float64)
+    chats = np.bincount(runs[_changes(runs) | _changes(corpus.chat_of[passages])])
+    stories = corpus.story_of[passages]
+    firsts = np.flatnonzero(_changes(runs) | _changes(stories))
+    in_story = np.diff(firsts, append=len(runs))
+    runs, size = runs[firsts], corpus.story_sizes[stories[firsts]]
+    rate_elsewhere = (in_all[runs] - in_story + 0.5) / (corpus.story_sizes.sum() - size + 1)
+    counted = np.minimum(in_story, 1 + _ALLOWANCE * size * rate_elsewhere)
+    return in_all, chats, np.bincount(runs, counted).astype(np.float64)
 
 
 def _changes(values: Ints) -> Flags:

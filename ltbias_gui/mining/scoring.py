@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ltbias_gui.mining.baseline import Baseline
-from ltbias_gui.mining.corpus import Corpus, Flags
+from ltbias_gui.mining.corpus import Corpus, Flags, Floats
 from ltbias_gui.mining.repeats import Repeats, repeats
 from ltbias_gui.mining.values import Kind
 from ltbias_gui.mining.words import ARTICLES, NEVER_LAST, PRONOUN, folded
@@ -19,8 +19,12 @@ MAX_WORDS = 9
 LEAST_COUNT = 3
 LEAST_RATIO = 4.0
 _WORDS_PER_REQUIRED_HIT = 400_000
+_LEAST_EVIDENCE = 13.0
+"""A log likelihood ratio. It is high because so many runs are tried."""
 _NAME_CHATS = 3
 _CAST_SHARE = 0.5
+_CAST_CHAT_SHARE = 0.8
+_CAST_SHARE_IF_IN_MOST_CHATS = 0.15
 _EVERYDAY = 1e-5
 _LONGEST_WORD = 30
 
@@ -41,14 +45,13 @@ def shortlist(corpus: Corpus, cast: Collection[str], size: int, progress: Progre
     least = max(LEAST_COUNT, corpus.words // _WORDS_PER_REQUIRED_HIT)
     best: dict[Kind, list[Scored]] = defaultdict(list)
     for runs in repeats(corpus, least, progress):
-        ratios = runs.counts / corpus.words / judge.baseline.rates(runs)
-        # What one chat piles up is no evidence of a habit, and a low count may be luck.
-        sure = ratios * runs.spread / runs.passages * np.exp(-1 / np.sqrt(runs.spread))
-        scores = np.log(sure / LEAST_RATIO) * np.log(runs.spread)
+        human = judge.baseline.rates(runs)
+        ratios = runs.counts / corpus.words / np.maximum(human, judge.baseline.faintest)
+        scores = _scores(runs, human * corpus.words)
         for kind, fits in judge.kinds(runs).items():
             kept = best[kind]
             bar = kept[-1].score if len(kept) == size else 0
-            rows = np.flatnonzero(fits & (scores > bar) & (runs.spread >= 2))
+            rows = np.flatnonzero(fits & (scores > bar))
             rows = rows[np.argsort(-scores[rows], kind="stable")[:size]]
             columns = (runs.terms, runs.counts, runs.chats, ratios, scores)
             for terms, *figures in zip(*(column[rows].tolist() for column in columns), strict=True):
@@ -56,6 +59,15 @@ def shortlist(corpus: Corpus, cast: Collection[str], size: int, progress: Progre
             kept.sort(key=lambda run: -run.score)
             del kept[size:]
     return sorted((run for kept in best.values() for run in kept), key=lambda run: -run.score)
+
+
+def _scores(runs: Repeats, expected: Floats) -> Floats:
+    """log(over-use) × log(spread), or 0 where chance could explain the count."""
+    counted = runs.counts * runs.spread / runs.passages
+    log_ratio = np.log(counted / expected)
+    standard_error = 1 / np.sqrt(runs.spread)
+    scores = (log_ratio - standard_error - np.log(LEAST_RATIO)) * np.log(runs.spread)
+    return np.where((runs.spread >= 2) & (counted * log_ratio >= _LEAST_EVIDENCE), scores, 0)
 
 
 class _Judge:
@@ -84,15 +96,16 @@ class _Judge:
         sound = ~self._never_last[terms[:, -1]] & ~(self._cast | self._too_long)[terms].any(axis=1)
         names = self._name[terms]
         # A name that is in one chat, or on every page, is the cast's even if nobody listed it.
-        invented = (runs.chats >= _NAME_CHATS) & (runs.passages < _CAST_SHARE * len(corpus.starts))
+        in_most_chats = runs.chats >= _CAST_CHAT_SHARE * corpus.chats
+        cast_share = np.where(in_most_chats, _CAST_SHARE_IF_IN_MOST_CHATS, _CAST_SHARE)
+        invented = (runs.chats >= _NAME_CHATS) & (runs.passages < cast_share * len(corpus.starts))
         if terms.shape[1] == 1:
             sound &= ~self._too_short[terms[:, 0]]
             return {"name": sound & names[:, 0] & invented, "word": sound & ~names[:, 0]}
         # "Elara said" is only Elara again; a name that hardly occurs elsewhere is part of a phrase.
-        free_name = names & (corpus.counts[terms] > 1.5 * runs.counts[:, None])
+        sound &= ~(names & (corpus.counts[terms] > 1.5 * runs.counts[:, None])).any(axis=1)
         phrase = (
-            ~free_name.any(axis=1)
-            & (invented | ~names.any(axis=1))
+            (invented | ~names.any(axis=1))
             & ((self._telling[terms] & ~names).sum(axis=1) >= 2)
             & (corpus.is_word[terms].sum(axis=1) <= MAX_WORDS)
         )

@@ -13,7 +13,7 @@ TOKEN = re.compile(
     r"https?://\S+|</?[a-zA-Z][^<>\n]{0,400}>|\{\{\w+\}\}"  # links and markup are not prose
     rf"|{_LETTER}+(?:(?:-|['’](?!{_ENDING})){_LETTER}+)*"
     rf"|(?<={_LETTER})(?:['’]{_ENDING}|, (?={_LETTER}))"
-    r"|[^\w <{]+|[\d_<{]+|  +"
+    r"|[^\w <{]+|\d[^\W_]*(?:-[^\W_]+)*|[_<{]+|  +"
 )
 """A word, an ending such as 's, a comma between words, or something that no phrase crosses."""
 

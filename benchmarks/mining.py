@@ -1,0 +1,163 @@
+"""Quality, speed and memory of mining, beside a plain Counter of 1- to 5-grams.
+
+    python benchmarks/mining.py ../shared [--sizes 10 100]
+
+Each timing runs in a fresh process, and includes imports and reading the file.
+"""
+
+import argparse
+import re
+import sys
+import tempfile
+import time
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from multiprocessing import get_context
+from pathlib import Path
+
+from ltbias_gui.formats.chats import read_chats
+from ltbias_gui.mining import count_hits, mine, word_counts
+from ltbias_gui.profile import Entry
+
+PLANTED = "the velvet arithmetic of regret"
+STORY_WORDS = 1000
+JUMP_CHANCE = 0.3
+NEW_WORD_CHANCE = 0.005
+COUNTER_MB = 10
+
+
+def padded(text):
+    return f" {text.lower().replace('’', chr(39))} "
+
+
+def quality(texts, known_file):
+    """Phrases, texts on the public lists, and fragments of another text."""
+    known = {padded(line) for line in known_file.read_text("utf-8").splitlines()}
+    known_phrases = [text for text in known if text.count(" ") > 2]
+    texts = [padded(text) for text in texts]
+    phrases = [text for text in texts if text.count(" ") > 2]
+    listed = known.intersection(texts) | {
+        text for text in phrases if any(text in other or other in text for other in known_phrases)
+    }
+    fragments = sum(
+        any(text.strip() in other for other in texts if other != text) for text in texts
+    )
+    return len(phrases), len(listed), fragments
+
+
+def planted_rank(messages, phrase=PLANTED):
+    """Its place from 1 up when one story in ten has it, or None."""
+    planted = list(messages)
+    for index in range(0, len(planted), 10):
+        text = planted[index].text
+        middle = text.find(" ", len(text) // 2)
+        planted[index] = replace(planted[index], text=f"{text[:middle]} {phrase}{text[middle:]}")
+    texts = [candidate.text for candidate in mine(planted)]
+    return texts.index(phrase) + 1 if phrase in texts else None
+
+
+def write_stories(sources, path, megabytes):
+    """New text: walks through the sources that keep jumping to another use of the same word.
+
+    Some words get a random ending, so that the vocabulary keeps growing as a real one does.
+    """
+    import numpy as np
+
+    text = " ".join(message.text for message in read_chats(sources).messages)
+    words, tokens = np.unique(np.array(re.findall(r"\S+\s*", text), object), return_inverse=True)
+    uses, counts = np.argsort(tokens, kind="stable"), np.bincount(tokens)
+    first_use = np.cumsum(counts) - counts
+    random = np.random.default_rng(0)
+    with path.open("wb") as file:
+        while True:
+            steps = [random.integers(len(tokens), size=500)]
+            for _ in range(STORY_WORDS):
+                at = (steps[-1] + 1) % len(tokens)
+                other = uses[first_use[tokens[at]] + random.integers(counts[tokens[at]])]
+                steps.append(np.where(random.random(len(at)) < JUMP_CHANCE, other, at))
+            for story in words[tokens[np.array(steps).T]]:
+                for index in np.flatnonzero(random.random(len(story)) < NEW_WORD_CHANCE):
+                    ending = "".join(random.choice(list("aeioulmnrst"), 3))
+                    story[index] = f"{story[index].strip()}{ending} "
+                file.write(f"{''.join(story)}\n\n---\n\n".encode())
+                if file.tell() >= megabytes * 1_000_000:
+                    return
+
+
+def count_grams(path):
+    words = re.findall(r"[\w']+", path.read_text("utf-8").lower())
+    counts = Counter()
+    for length in range(1, 6):
+        counts.update(zip(*(words[skip:] for skip in range(length)), strict=False))
+
+
+def run_mine(path):
+    mine(read_chats([path]).messages)
+
+
+def run_word_counts(path):
+    word_counts(read_chats([path]).messages)
+
+
+def run_hits(path):
+    messages = read_chats([path]).messages
+    words = " ".join(message.text for message in messages[:200]).split()
+    texts = [*dict.fromkeys(words)][-2500:]
+    texts += (" ".join(words[start : start + 3]) for start in range(0, 25_000, 10))
+    entries = [Entry(text, inflect=True) for text in texts]
+    count_hits(messages, entries, lambda text: (f"{text}s", f"{text}ed", f"{text}ing"))
+
+
+def measured(job, *arguments):
+    started = time.perf_counter()
+    job(*arguments)
+    seconds = time.perf_counter() - started
+    if sys.platform != "linux":
+        return seconds, "not measured"
+    peak = re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text("utf-8"))
+    return seconds, f"{int(peak[1]) * 1024 / 1e6:,.0f} MB"
+
+
+def in_fresh_process(job, *arguments):
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(measured, job, *arguments).result()
+
+
+def print_quality(shared):
+    print("Top 100 of               phrases  listed  fragments  planted at")
+    folder = shared / "prose" / "llm-score"
+    for source in (folder, *sorted(folder.glob("*.txt"))):
+        messages = read_chats([source]).messages
+        texts = [candidate.text for candidate in mine(messages)]
+        phrases, listed, fragments = quality(texts, shared / "lists" / "known-cliches.txt")
+        print(f"{source.stem:24} {phrases:7} {listed:7} {fragments:10}  {planted_rank(messages)}")
+
+
+def print_speed(shared, sizes):
+    jobs = [("Counter", count_grams, COUNTER_MB), *(("mine", run_mine, size) for size in sizes)]
+    jobs += [("word counts", run_word_counts, 10), ("hits of 5,000 entries", run_hits, 10)]
+    counter_seconds = None
+    with tempfile.TemporaryDirectory() as scratch:
+        for name, job, size in jobs:
+            path = Path(scratch, f"{size}.txt")
+            if not path.exists():
+                write_stories(sorted(shared.glob("prose/llm-*")), path, size)
+            seconds, peak = in_fresh_process(job, path)
+            counter_seconds = counter_seconds or seconds
+            times = seconds / counter_seconds
+            print(f"{name:22} {size:4} MB {seconds:6.1f} s  {times:5.2f} × Counter  peak {peak}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("shared", type=Path, help="the folder that holds prose/ and lists/")
+    parser.add_argument("--sizes", type=int, nargs="*", default=[10, 100], metavar="MB")
+    arguments = parser.parse_args()
+    print_quality(arguments.shared)
+    if arguments.sizes:
+        print_speed(arguments.shared, arguments.sizes)
+
+
+if __name__ == "__main__":
+    main()
