@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import json
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -62,7 +63,7 @@ class ChatLog:
             )
 
     def _add(self, row: dict[str, Any]) -> None:
-        name, extra = _text(row.get("name")).strip(), _object(row.get("extra"))
+        name, extra = prose(_text(row.get("name"))), _object(row.get("extra"))
         if _is_set(row.get("is_user")):
             self.personas[name] += 1
             return
@@ -80,7 +81,7 @@ class ChatLog:
                 continue
             if may_be_greeting and not _is_generated(details):
                 continue
-            if reply := without_reasoning(text):
+            if reply := prose(text):
                 time = parse_time(details.get("send_date")) or parse_time(row.get("send_date"))
                 self.messages.append(Message(reply, "", _text(written_by.get("model")), name, time))
 
@@ -141,7 +142,12 @@ def _text(value: object) -> str:
     return _SURROGATE.sub("\ufffd", value) if isinstance(value, str) else ""
 
 
-def without_reasoning(text: str) -> str:
+def prose(text: str) -> str:
+    """Without reasoning, and with one spelling for spaces and accents that look the same."""
+    return unicodedata.normalize("NFC", _without_reasoning(text).replace("\xa0", " "))
+
+
+def _without_reasoning(text: str) -> str:
     """A block may lack its opening tag (that was in the prompt) or its closing one (cut off)."""
     kept: list[str] = []
     start, inside = 0, False

@@ -11,7 +11,7 @@ from pathlib import Path
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import read_bytes
 from ltbias_gui.formats.chat_folders import card_names, find_chats, persona_names
-from ltbias_gui.formats.chat_log import WHAT_IS_READ, ChatLog, is_log, without_reasoning
+from ltbias_gui.formats.chat_log import WHAT_IS_READ, ChatLog, is_log, prose
 from ltbias_gui.formats.read.text import decode_text
 from ltbias_gui.mining.values import Message
 from ltbias_gui.progress import Progress, quiet
@@ -139,7 +139,7 @@ class _Reader:
         start = 0
         ends = [found.span() for found in _STORY_BREAK.finditer(text)] + [(len(text), 0)]
         for number, (end, next_start) in enumerate(ends, 1):
-            if story := without_reasoning(text[start:end].removeprefix("---\n")):
+            if story := prose(text[start:end].removeprefix("---\n")):
                 self.messages.append(Message(story, f"{path}, story {number}"))
             start = next_start
 

@@ -103,13 +103,13 @@ class _Chooser:
             if not queues:
                 return
             if kind in queues:
-                if found := next(queues[kind], None):
-                    yield found
-                else:
+                if (found := next(queues[kind], None)) is None:
                     del queues[kind]
+                elif not found[2]:  # an ignored run uses its turn, so the rest keep their order
+                    yield found[:2]
 
-    def _new(self, runs: list[Scored]) -> Iterator[tuple[Scored, Ints]]:
-        """The runs that say something which those taken so far don't."""
+    def _new(self, runs: list[Scored]) -> Iterator[tuple[Scored, Ints, bool]]:
+        """The runs that say something new, each with its places and whether it is ignored."""
         for run in runs:
             stems = _stems([self._corpus.terms[term] for term in run.terms])
             parts = {stems[part] for part in _parts(len(stems))}
@@ -125,8 +125,7 @@ class _Chooser:
             self._cover_repeat(places[:, -1], 1)
             self._taken.add(stems)
             self._fragments |= parts
-            if not self._is_ignored(stems, parts):
-                yield run, positions
+            yield run, positions, self._is_ignored(stems, parts)
 
     def _is_ignored(self, stems: Stems, parts: set[Stems]) -> bool:
         """Other chats may show more or less of the same phrase. One shared word is not enough."""

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats import chat_folders, chats
-from ltbias_gui.formats.chat_log import ChatLog, parse_time, without_reasoning
+from ltbias_gui.formats.chat_log import ChatLog, parse_time, prose
 from ltbias_gui.formats.chats import read_chats
 
 HEADER = {"chat_metadata": {}, "user_name": "unused", "character_name": "unused"}
@@ -237,10 +237,11 @@ def test_limits(tmp_path, monkeypatch):
         ("<Thinking>Cut off", ""),
         ("One.<think>a</think>Two.<think>b</think>", "One.\nTwo."),
         ("I think <b>so</b>.", "I think <b>so</b>."),
+        ("Cafe\u0301\xa0noir", "Café noir"),
     ],
 )
-def test_inline_reasoning(text, left):
-    assert without_reasoning(text) == left
+def test_inline_reasoning_and_look_alike_characters(text, left):
+    assert prose(text) == left
 
 
 MOMENT = datetime(2024, 6, 5, 14, 56)

@@ -92,8 +92,8 @@ def test_a_phrase_is_shown_once_and_whole_with_its_variants():
 def test_ignoring_a_phrase_lets_none_of_its_fragments_in():
     messages = stories("Her voice was barely above a whisper.")
     [candidate] = found(messages, "whisper")
-    others = set(mine(messages)) - {candidate}
-    assert set(mine(messages, ignored=[candidate.text.upper()])) == others
+    others = [other for other in mine(messages) if other != candidate]
+    assert mine(messages, ignored=[candidate.text.upper()]) == others
     assert found(messages, "whisper", ignored=["voice"])
 
 
