@@ -15,7 +15,8 @@ from ltbias_gui.profile import Entry, Mode
 _COLUMNS = ("text", "bias", "mode", "enabled", "inflect", "tags", "note", "vocabulary", "sequence")
 # The apostrophe is here too, so that a reader can always take exactly one off.
 _FORMULA = re.compile(r" *[=+\-@'\t\r\n]")
-_BARE_WORDS = re.compile(r"[^\W\d_]+(?:[ '’-][^\W\d_]+)*")
+# A longer line could be taken for prose.
+_FEW_WORDS = re.compile(r"[^\W\d_]+(?:[ '’-][^\W\d_]+){0,7}")
 _STEPS = ("To use this file in ltbias, import it or drop it on the window.",)
 
 
@@ -29,7 +30,7 @@ def profile(job: Job) -> Draft:
 def plain_text(job: Job) -> Draft:
     entries = job.profile.entries
     kept = [entry for entry in entries if entry.enabled and _fits_a_line(entry)]
-    lines = (e.text if _BARE_WORDS.fullmatch(e.text) else f'"{e.text}"' for e in kept)
+    lines = (_line(entry.text, is_first=entry is kept[0]) for entry in kept)
     losses = (
         "Plain text keeps only the words: no biases, match modes, tags, notes or settings.",
         *loss("Left out (switched off)", (e.text for e in entries if not e.enabled)),
@@ -59,6 +60,17 @@ def spreadsheet(job: Job) -> Draft:
 def _fits_a_line(entry: Entry) -> bool:
     text = entry.text
     return entry.mode is not Mode.IDS and text.splitlines() == [text] and not text.isspace()
+
+
+def _line(text: str, *, is_first: bool) -> str:
+    is_bare = _FEW_WORDS.fullmatch(text) and not (is_first and _looks_like_a_title(text))
+    return text if is_bare else f'"{text}"'
+
+
+def _looks_like_a_title(text: str) -> bool:
+    from ltbias_gui.formats.read.headings import role_of, title_words
+
+    return bool(role_of(text) or title_words(text))
 
 
 def _row(entry: Entry) -> tuple[object, ...]:

@@ -130,11 +130,14 @@ def test_csv_reads_back_the_same_and_holds_no_formula(export, entries):
     assert [replace(e, key="") for e in again] == [replace(e, key="") for e in entries]
 
 
-@given(st.lists(AWKWARD.filter(str.strip) | st.sampled_from(["text", "ozone", "a b"]), max_size=4))
+WORDS = st.sampled_from(["text", "Banned words", "ozone", "a b", "and so on " * 6 + "it went"])
+
+
+@given(st.lists(AWKWARD.filter(str.strip) | WORDS, max_size=4))
 def test_plain_text_reads_back_or_reports_the_line(export, texts):
-    result, _ = export("text", map(Entry, ["smirk", *texts]))
+    result, _ = export("text", map(Entry, [*texts, "smirk"]))
     kept = [text for text in texts if "\n" not in text and "\r" not in text]
-    assert [entry.text for entry in read_text(result.text).entries] == ["smirk", *kept]
+    assert [entry.text for entry in read_text(result.text).entries] == [*kept, "smirk"]
     assert ("not a line of text" in result.losses[-1]) == (kept != texts)
 
 
