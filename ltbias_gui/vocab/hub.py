@@ -67,20 +67,17 @@ def _repo_id(wanted: str) -> str:
 
 def _fetch(repo: str, folder: Path, progress: Progress) -> Path:
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import constants, errors, hf_hub_download
+    from huggingface_hub import constants, errors, get_hf_file_metadata, hf_hub_download, hf_hub_url
 
     constants.HF_HUB_DISABLE_TELEMETRY = True  # in case it was imported before
+    endpoint = os.environ.get("HF_ENDPOINT")
     for name in FILE_NAMES:
+        reporter = _reporter(progress, f"{name} from {repo}")
         try:
-            return Path(
-                hf_hub_download(
-                    repo,
-                    name,
-                    local_dir=folder,
-                    endpoint=os.environ.get("HF_ENDPOINT"),
-                    tqdm_class=_reporter(progress, f"{name} from {repo}"),
-                )
-            )
+            # This fails at once when offline, where a download retries for half a minute.
+            get_hf_file_metadata(hf_hub_url(repo, name, endpoint=endpoint))
+            hf_hub_download(repo, name, local_dir=folder, endpoint=endpoint, tqdm_class=reporter)
+            return folder / name
         except errors.RemoteEntryNotFoundError:
             continue
         except LtbiasError:

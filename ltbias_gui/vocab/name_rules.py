@@ -51,7 +51,7 @@ class Rule:
             if (found := _search(first, name.words)) and all(
                 _search(other, name.words) for other in others
             ):
-                return found.strip("#-:")
+                return found.strip("#-:@")
         return None
 
 
@@ -85,7 +85,7 @@ def _literal(pattern: str) -> str:
 @cache
 def compiled(pattern: str) -> re.Pattern[str]:
     body = pattern.strip("~").replace(".", r"\.")
-    body = re.sub("-" + _OUTSIDE_BRACKETS, "[-.:]?", body)
+    body = re.sub("-" + _OUTSIDE_BRACKETS, "[-.:]?", body).replace("$", "(?::@)?$")
     before = "" if pattern.startswith(("~", "#")) else "(?<![a-z])"
     # A word ends before a letter, and a version before more of a number.
     after = (

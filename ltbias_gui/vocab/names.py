@@ -14,10 +14,10 @@ from ltbias_gui.vocab.name_rules import Name, Rule, sections
 _LONGEST = 400
 _PACKAGING = re.compile(
     r"(\.(gguf|ggml|bin|safetensors|llamafile|xz|part\d+of\d+))+$|-\d{5}-of-\d{5}"
-    r"|:(latest|free|nitro|floor|beta|extended|online|exacto)$"
+    r"|:(free|nitro|floor|beta|extended|online|exacto)$"
     r"|[-_.: ](i?q\d(_[a-z\d]{1,3}){1,3}(?![a-z\d])|q[4568]|tq\d_\d|[bm]?fp?(4|8|16|32)"
     r"|mxfp4(_moe)?|nvfp4|int[48]|w\da\d+|\d-?bits?|[\d._]+bpw(-h\d)?|h[68]|exl[23]|gguf|ggml"
-    r"|gptq|awq|mlx|bnb|i1|imat|imatrix|ud)(?=$|[-_.: ])"
+    r"|gptq|awq|mlx|bnb|i1|imat|imatrix|ud|ollama|llamafied)(?=$|[-_.: ])"
 )
 _NAMELESS = re.compile(r"(ggml-)?model|tokenizer\.(json|model)|main|")
 _WEB_PAGE = re.compile(r"/(tree|blob|resolve)/[^/]+|[?#].*")
@@ -37,7 +37,6 @@ _HINTS = {
     "13": "Most 13B models are Llama 2.",
     "32": "Most 32B models are Qwen, but some are GLM or Command R.",
     "70": "Most 70B models are Llama 3, but older ones are Llama 2.",
-    "72": "Most 72B models are Qwen.",
 }
 
 
@@ -51,12 +50,13 @@ def _split(name: str) -> tuple[str, str]:
         parts.pop()
     model = re.sub(r"(?<=\d)_(?=\d(?![\d.]*[bx]))", ".", parts[-1])
     model = re.sub(r"(?:[^\w.:]|_)+", "-", model).strip("-.:")
+    model = re.sub(":latest$", ":@", model)  # Ollama's tag, which is not an API's "-latest"
     return parts[-2] if len(parts) > 1 else "", model
 
 
 def name_key(name: str) -> str:
     """The same for every download of one model, so that teaching one teaches all."""
-    return _split(name)[1].replace(":", "-")
+    return _split(name)[1].removesuffix(":@").replace(":", "-")
 
 
 def known_names() -> list[str]:

@@ -57,12 +57,12 @@ def _read(file: IO[bytes]) -> Found:
         return read_gguf(file)
     if start.startswith(b"version https://git-lfs"):
         raise UnusableError("is only a Git LFS pointer. Download the real file")
-    if _PIECE.match(start):
-        return lists.read_sentencepiece(_all(file))
     if _RANK_LINE.match(start.removeprefix(codecs.BOM_UTF8)):
         return lists.read_tiktoken(_all(file).removeprefix(codecs.BOM_UTF8))
     if start.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n").startswith(b"{"):
         return _read_json(json.loads(_all(file)))
+    if _PIECE.match(start):
+        return lists.read_sentencepiece(_all(file))
     raise UnusableError(f"is {'not a tokenizer' if start else 'empty'}. ltbias reads {KINDS}")
 
 

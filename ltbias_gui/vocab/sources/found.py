@@ -19,6 +19,7 @@ _CHAT_MARK = re.compile(
 _PRINTABLE = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
 _SHIFTED = [byte for byte in range(256) if byte not in _PRINTABLE]
 _ALPHABET = {byte: byte for byte in _PRINTABLE} | {256 + n: b for n, b in enumerate(_SHIFTED)}
+_FOREIGN = re.compile(f"[^{re.escape(''.join(map(chr, _ALPHABET)))}]")
 
 
 class UnusableError(Exception):
@@ -44,6 +45,11 @@ def from_alphabet(token: str) -> bytes:
         return codecs.charmap_encode(token, "strict", _ALPHABET)[0]
     except UnicodeEncodeError:
         return token.encode(errors="replace")
+
+
+def unreachable(ids: Mapping[str, int]) -> set[int]:
+    """Tokens outside that alphabet, which merging never makes. Command R has such emoji."""
+    return {token for text, token in ids.items() if _FOREIGN.search(text)}
 
 
 def by_id(tokens: Mapping[int, bytes]) -> list[bytes]:

@@ -169,7 +169,9 @@ def _byte_level(keys: dict[str, Any], kinds: list[int], name: str) -> Found:
         for text, kind in zip(texts, kinds, strict=True)
     ]
     added = {i for i, k in enumerate(kinds) if k == USER and not found.MARKUP.fullmatch(texts[i])}
-    special = found.gaps(tokens) | {i for i, k in enumerate(kinds) if k != NORMAL} - added
+    ids = {text: token for token, text in enumerate(texts)}
+    unusual = found.unreachable(ids).union(i for i, k in enumerate(kinds) if k != NORMAL)
+    special = found.gaps(tokens) | (unusual - added)
     pre = keys.get("pre", b"default").decode(errors="replace")
     splits = _SPLITS_BY_PRE.get(pre, "llama3")
     doubt = (
@@ -180,7 +182,6 @@ def _byte_level(keys: dict[str, Any], kinds: list[int], name: str) -> Found:
             "punctuation may differ from the model's."
         )
     )
-    ids = {text: token for token, text in enumerate(texts)}
     merges = [merge.decode(errors="replace") for merge in keys.get("merges", ())]
     results = (result for merge in merges if (result := merge.replace(" ", "")) in ids)
     if not added and (not merges or found.merges_follow_ids(results, ids)):

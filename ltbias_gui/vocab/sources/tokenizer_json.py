@@ -36,6 +36,8 @@ def read_tokenizer_json(document: Json) -> found.Found:
             texts[token] = text.encode()
     if (unknown := ids.get(model.get("unk_token"), model.get("unk_id"))) in texts:
         special.add(unknown)
+    if byte_level:
+        special |= found.unreachable(ids) - added
     tokens = found.by_id(texts)
 
     recipe = _plain_recipe(document, ids) if byte_level and not added else None
