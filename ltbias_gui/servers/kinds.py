@@ -87,7 +87,7 @@ KINDS = (
         owner="llamacpp",
         tokenize=_LLAMA_TOKENIZE,
         open_samplers=_OPEN,
-        logprobs=1000,
+        logprobs=5000,
     ),
     Kind(
         "koboldcpp",

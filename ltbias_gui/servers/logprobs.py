@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.servers.dial import Distribution, NextToken
@@ -27,7 +28,7 @@ def next_tokens(
     listed = candidates[:LISTED]
     tokens = tuple(NextToken(c.text, _id_of(c, vocabulary), c.logprob) for c in listed)
     unseen = 1 - sum(math.exp(candidate.logprob) for candidate in candidates)
-    tail = [(candidate.logprob, 1.0) for candidate in candidates[LISTED:]]
+    tail = list(_banded(candidates[LISTED:]))
     tail += _spread(unseen, len(candidates), candidates[-1].logprob, len(vocabulary))
     rest = sum(count * math.exp(logit) for logit, count in tail)
     return Distribution(text, tokens, rest, tail=tuple(tail), chat=chat)
@@ -68,6 +69,13 @@ def _id_of(candidate: Candidate, vocabulary: Vocabulary) -> int | None:
         return candidate.token
     ids = vocabulary.encode(candidate.text)
     return ids[0] if len(ids) == 1 and "\ufffd" not in candidate.text else None
+
+
+def _banded(candidates: Sequence[Candidate]) -> Iterator[tuple[float, float]]:
+    """Tokens within a tenth of a logit as one (logit, number of tokens), for a quick slider."""
+    for _, band in groupby(candidates, lambda candidate: round(candidate.logprob, 1)):
+        chances = [math.exp(candidate.logprob) for candidate in band]
+        yield math.log(sum(chances) / len(chances)), len(chances)
 
 
 def _spread(mass: float, seen: int, last: float, size: int) -> list[tuple[float, float]]:

@@ -71,18 +71,26 @@ class Prober:
     def force(self, token: int) -> tuple[str | None, Reply]:
         """What the server's model takes this id for, if forcing it had an effect."""
         reply = self.ask({token: FORCE})
+        written = self._forced_text(token, reply)
+        # A model may also write "..." or "hahaha" of its own accord, but hardly twice.
+        surprising = written not in (None, self.vocabulary.piece(token).strip())
+        if surprising and self._forced_text(token, self.ask({token: FORCE})) != written:
+            return None, reply
+        return written, reply
+
+    def _forced_text(self, token: int, reply: Reply) -> str | None:
         meant = self.vocabulary.piece(token).strip()
         for text in reply.reasoning, reply.text:
             unit = repeated(text)
             if unit and unit != repeated(self.plain.text):
-                return (meant if unit == repeated(meant * _REPEATS) else unit), reply
+                return meant if unit == repeated(meant * _REPEATS) else unit
             if text.split()[:1] == [meant]:  # a repetition penalty can stop it coming again
-                return meant, reply
-        return None, reply
+                return meant
+        return None
 
     def forcing(self, token: int, written: str) -> Probe:
         def shows(reply: Reply) -> bool | None:
-            if any(text.lstrip().startswith(written) for text in (reply.reasoning, reply.text)):
+            if self._forced_text(token, reply) == written:
                 return True
             return False if reply.text.strip() else None
 

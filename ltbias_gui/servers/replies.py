@@ -7,6 +7,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+_IMPOSSIBLE = -500
+"""Servers send -9999 or the like for a token that can't come."""
 _THOUGHT = re.compile(
     r"\s*(?:<think(?:ing)?>|\[THINK\])(.*?)(?:</think(?:ing)?>|\[/THINK\]|\Z)\s*", re.DOTALL
 )
@@ -68,7 +70,7 @@ def _candidates(logprobs: Any) -> tuple[Candidate, ...]:
     found = []
     for row in rows if isinstance(rows, list) else ():
         logprob, token = dig(row, "logprob"), dig(row, "id") or dig(row, "token_id")
-        if isinstance(logprob, int | float) and -1000 < logprob < math.log(1.01):
+        if isinstance(logprob, int | float) and _IMPOSSIBLE < logprob < math.log(1.01):
             known = token if isinstance(token, int) else None
             found.append(Candidate(text_of(dig(row, "token")), known, float(logprob)))
     return tuple(sorted(found, key=lambda candidate: -candidate.logprob))

@@ -49,7 +49,7 @@ class Server:
         try:
             return self.row.tokenize is not None and bool(self._newline)
         except ServerError as error:
-            if error.no_such_route:
+            if error.no_such_route or error.bad_request or error.status == 200:
                 return False
             raise
 
