@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ltbias_gui.formats.read.draft import Draft, Place
+from ltbias_gui.formats.read.draft import Draft, Place, quote
 from ltbias_gui.formats.read.loose_json import unescape
 from ltbias_gui.formats.read.numbers import MINUS, to_number
 from ltbias_gui.profile import MAX_TEXT
@@ -99,7 +99,7 @@ def add_item(
     if not quoted and re.search(rf"[:=]\s*{_SIGN}\d|\s{_SIGN}\d|\t", text):
         raise draft.refusal(
             place,
-            f"can't tell the phrase from the number in “{text[:60]}”. Write “phrase: -5”, "
+            f"can't tell the phrase from the number in {quote(text)}. Write “phrase: -5”, "
             "or put the whole phrase in quotes.",
         )
     if number is not None and text.isascii() and text.isdigit() and not quoted:

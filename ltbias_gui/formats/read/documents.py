@@ -174,7 +174,9 @@ def _chat_presets(draft: Draft, field: _Field) -> None:
 
 def _logit_bias(draft: Draft, field: _Field) -> None:
     value = _unpacked(draft, field.value)
-    if sillytavern.is_bias_list(value):
+    in_preset = (_TEXT_PRESET | _NOVELAI_PRESET) & field.holder.keys()
+    has_rows = isinstance(value, list) and any(isinstance(row, dict) for row in value)
+    if sillytavern.is_bias_list(value) or (in_preset and has_rows):
         panel = Panel.NOVELAI if field.is_novelai else Panel.TEXT
         draft.kind = draft.kind or "SillyTavern text-completion preset"
         sillytavern.read_biases(draft, value, panel, field.where)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,6 +17,10 @@ Place = int | str
 """A line number, or a place in words."""
 
 _PLACES_SHOWN = 4
+_HARD_SPACE = re.compile("[\xa0\u202f]")
+_UNSEEN = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\xa0\xad\u200b\u200e\u200f\ufeff\ufffd]|â€|Ã[\xa0-\xbf]"
+)
 _MACRO = re.compile(r"\{\{[^{}]+\}\}")
 _PATTERN = re.compile(
     r"^(?:re|regex):\S|\(\?(?:[imsx]+\)|[:=!]|<[=!])|\\[bswdSWD](?![a-z]{2})|\\b\w+\\b|\[\^.|\[a-z"
@@ -44,6 +49,8 @@ class Draft:
     model: str = ""
     named: Numbers | None = None
     """What the file's headings call its numbers."""
+    answered: Numbers | None = None
+    """Set by a reader that applied the user's answer itself, so that it can be changed."""
     why_empty: str = "It holds no words or phrases."
     size: int = 0
     _lists: list[tuple[str, list[_Row]]] = field(default_factory=lambda: [("", [])])
@@ -94,6 +101,8 @@ class Draft:
             self.size += 1
             if "{{" in text and _MACRO.search(text):
                 self.note("Macros are kept as text, and ltbias does not fill them in", place, text)
+            if _UNSEEN.search(text):
+                self.note("These hold invisible or garbled characters, so check them", place, text)
             self._lists[-1][1].append(_Row(text, place, bias, number, details))
 
     def add_ids(
@@ -114,6 +123,10 @@ class Draft:
         if _MAY_BE_SPECIAL.search(text) and _PATTERN.search(text[:MAX_TEXT]):
             self.add_pattern(text, place, bias, number)
             return
+        if not text.isascii():  # as web pages and Macs write it, but no model does
+            text = unicodedata.normalize(
+                "NFC", _HARD_SPACE.sub(" ", text) if text.strip() else text
+            )
         if text != text.strip():
             details["mode"] = Mode.EXACT
         self.add(text, place, bias, number, **details)
@@ -150,7 +163,7 @@ class Draft:
                 "A bias needs words: write out the phrases that the patterns stand for."
             )
         values = [row.number for _, rows in self._lists for row in rows if row.number is not None]
-        meaning, question = None, ""
+        meaning, question = self.answered, ""
         if values:
             meaning, sure = (self.numbers, True) if self.numbers else work_out(values, self.named)
             explained = explain(meaning, values, self.bias)

@@ -55,10 +55,10 @@ def read_tables(draft: Draft, lines: Sequence[Line]) -> bool:
 def _find_tables(lines: Sequence[Line]) -> tuple[list[_Table], list[Line]]:
     tables: list[_Table] = []
     others: list[Line] = []
-    heading, inside = "", False
+    heading, inside, spacing = "", False, 1
     for at, (number, text) in enumerate(lines):
+        inside = inside and "|" in text and lines[at - 1][0] >= number - spacing
         if "|" not in text:
-            inside = False
             if text.startswith("#"):
                 heading = text.strip("# ")
             else:
@@ -67,7 +67,7 @@ def _find_tables(lines: Sequence[Line]) -> tuple[list[_Table], list[Line]]:
             continue
         elif at + 1 < len(lines) and _DIVIDER.fullmatch(lines[at + 1][1]) and not inside:
             tables.append(_Table(heading, number, _cells(text), []))
-            inside = True
+            inside, spacing = True, lines[at + 1][0] - number  # some pastes double every line end
         elif inside:
             tables[-1].rows.append((number, _cells(text)))
         else:

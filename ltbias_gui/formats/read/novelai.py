@@ -8,11 +8,17 @@ from ltbias_gui.formats.read.draft import Draft
 from ltbias_gui.formats.read.numbers import to_ids
 from ltbias_gui.profile import BAN
 
-SCALE = (
-    "NovelAI's biases run from −2 to 2 on a scale of its own. They are kept as written, "
-    "so they will be weak elsewhere."
-)
+SCALE = 50
+"""NovelAI's −2..2 is our −100..100, as on export."""
 _TYPE_IDS = 1
+
+
+def rescale(draft: Draft, bias: float) -> float:
+    draft.note(
+        f"NovelAI's biases run from −2 to 2, so each was multiplied by {SCALE}: −0.1 becomes −5. "
+        "The two scales are not alike, so try it and adjust."
+    )
+    return round(bias * SCALE, 6)
 
 
 def read_groups(draft: Draft, groups: list[Any], where: str, *, bans: bool = False) -> None:
@@ -24,11 +30,11 @@ def read_groups(draft: Draft, groups: list[Any], where: str, *, bans: bool = Fal
         phrases = group.get("sequences" if bans else "phrases", [group])
         if not isinstance(phrases, list):
             raise draft.refusal(place, "its phrases must be a list.")
-        bias = BAN if bans else draft.value(group.get("bias"), place)
+        if not phrases:
+            continue
+        bias = BAN if bans else rescale(draft, draft.value(group.get("bias"), place))
         for phrase in phrases:
             _read_phrase(draft, phrase, place, bias, enabled=group.get("enabled") is not False)
-        if phrases and not bans:
-            draft.note(SCALE)
 
 
 def _read_phrase(draft: Draft, phrase: Any, place: str, bias: float, *, enabled: bool) -> None:

@@ -12,7 +12,7 @@ from ltbias_gui.profile import BAN, FORCE, bias_label
 MINUS = "-−–—‐‑－"
 MAX_ID = 2**31 - 1
 
-_SIGNS = str.maketrans(dict.fromkeys(MINUS, "-") | {"＋": "+"})
+_SIGNS = str.maketrans(dict.fromkeys(MINUS, "-") | {"＋": "+", "．": "."})
 _DECIMAL = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?")
 _GROUPED = re.compile(r"([-+]?\d{1,3}(?:([,.'’_\s])\d{3})(?:\2\d{3})*)(?:[.,](\d+))?")
 _BAN_WORDS = {"ban", "banned", "false", "-inf", "-infinity", "-.inf", "-∞"}

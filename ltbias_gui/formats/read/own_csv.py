@@ -37,6 +37,8 @@ def read(draft: Draft, header: Sequence[str], rows: Sequence[Row]) -> None:
             modes = ", ".join(Mode)
             raise draft.refusal(place, f"{quote(row['mode'])} is not a mode ({modes}).") from None
         bias = draft.value(row["bias"], place) if row["bias"].strip() else None
+        if bias is None:
+            draft.note("Rows without a value got the default bias", place, row["text"])
         details: dict[str, Any] = {
             "enabled": switch(draft, row["enabled"], place, default=True),
             "inflect": switch(draft, row["inflect"], place, default=False),

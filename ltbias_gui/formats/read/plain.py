@@ -12,7 +12,7 @@ from ltbias_gui.formats.read import sillytavern
 from ltbias_gui.formats.read.cells import add_item, split_number, unquote
 from ltbias_gui.formats.read.draft import Draft
 from ltbias_gui.formats.read.headings import TEXT_ROLES, role_of, title_words
-from ltbias_gui.formats.read.numbers import to_ids
+from ltbias_gui.formats.read.numbers import to_ids, to_number
 from ltbias_gui.formats.read.splitting import ALL_QUOTED, is_list, parts_of, share, split_at
 from ltbias_gui.profile import BAN
 
@@ -21,8 +21,11 @@ Line = tuple[int, str]
 
 HEADINGS = "Titles, headings and comments are not entries"
 _SAMPLE = 400
+_SAMPLE_CHARS = 5000
 _SENTENCE_WORDS = 16
-_SIMPLE = re.compile(r"[^\W\d_]++(?:[ '’-][^\W\d_]++){0,9}")
+_SIMPLE = re.compile(r"[^\W\d_][^\W_]*+(?:[ '’-](?!x\d)[^\W\d_][^\W_]*+){0,9}")
+# Most lines of most lists, which need none of the slower rules.
+_COMMON_LINE = re.compile(rf"([-*] )?({_SIMPLE.pattern})(?:(?: ?[:=,] ?| )(-\d+(?:\.\d+)?))?")
 _BULLET = re.compile(
     r"(?:>\s+)*(?:(?:[-*+–—>]|\(?\d{1,6}[.)]|\(?[a-z]\))\s+(?:\[[ xX]\]\s+)?|[•·▪◦‣●○■□☐✓✔❌]\s*"
     r"|\d{1,6}[.)、](?=[^\W\d]|[\"“]))(?=\S)"
@@ -36,8 +39,9 @@ _MARKED = re.compile(r"\*\*([^*]+)\*\*|\[([^\W\d][^\[\]]*)\]")
 _RULE = re.compile(r"[-=_~━─#]{3,}")
 _LABELLED = re.compile(r"\**([^\W\d_][\w /&'’-]{0,40})\**[:：]\**\s+(.*[,，、].*)")
 _EXPLAINED = re.compile(r"(.*?\S)(?:\s+[-–—=]\s+|:\s+|\s*(?:->|=>|→)\s*)([^\W\d].*|[\"“(].*)")
+_SETTING = re.compile(r"[^\W_]++[_.]\w[\w.]*+\s*[:=]\s*[^\s−–-]")
 _CODE = re.compile(
-    r"[{};]$|^[}\]]|\w\(.*\)|^(?:import|def|from \S+ import|#include) |^[\w.-]*_[\w.-]*\s*[:=]"
+    r"[{};]$|^[}\]]|\w\(.*\)|^(?:import|def|from \S+ import|#include) "
     r"|^</?\w+[ >].*>|^[\w.]+\s*=\s*[^\s\d.+−–-]"
 )
 
@@ -54,19 +58,22 @@ class _Habits:
 
 
 def read_lines(draft: Draft, lines: Sequence[Line], bias: float | None = None) -> None:
+    draft.expect(max((text.count(",") // 2 for _, text in lines[:_SAMPLE]), default=0))
     lines = _without_title(draft, lines)
-    body = [line for line in lines[:_SAMPLE] if not _is_heading(line[1].strip())]
-    if _is_ban_list([text.strip() for _, text in body]):
+    sample = [text.strip()[:_SAMPLE_CHARS] for _, text in lines[:_SAMPLE]]
+    body = [text for text in sample if not _is_heading(text)]
+    if _is_ban_list(body):
         _read_ban_list(draft, lines)
         return
-    habits = _habits([text.strip() for _, text in body])
-    _refuse_other_text(draft, [text.strip() for _, text in body], habits)
+    habits = _habits(body)
+    _refuse_other_text(draft, body, habits)
     draft.kind = draft.kind or "Plain list"
     draft.expect(sum(text[0].isalpha() and text[-1].isalpha() for _, text in lines) - _SAMPLE)
     for index, (number, written) in enumerate(lines):
         text = written.strip()
-        if not habits.bullets and _SIMPLE.fullmatch(text) and not _is_underlined(lines, index):
-            draft.add(text, number, bias)
+        common = _COMMON_LINE.fullmatch(text)
+        if common and (common[1] or not (habits.bullets or _is_underlined(lines, index))):
+            draft.add(common[2], number, bias, float(common[3]) if common[3] else None)
         elif not _take_heading(draft, lines, index, habits):
             _read_line(draft, text, number, bias, habits)
 
@@ -169,6 +176,8 @@ def _unbulleted(text: str, *, tight: bool) -> str:
 
 
 def _refuse_other_text(draft: Draft, lines: Sequence[str], habits: _Habits) -> None:
+    if lines and share(lines, lambda line: to_number(line.strip(",;\t ")) is not None) > 0.9:
+        raise LtbiasError(f"{draft.source} holds numbers, but no phrases to go with them.")
     if habits.bullets or not lines:
         return
     mostly_quoted = share(lines, lambda line: unquote(line.rstrip(",")) is not None) > 0.9
@@ -177,11 +186,12 @@ def _refuse_other_text(draft: Draft, lines: Sequence[str], habits: _Habits) -> N
         return line[0] in '"“' and not mostly_quoted
 
     loose = [line for line in lines if not _is_dressed(line[:700]) or is_speech(line)]
+    settings = share(lines, _SETTING.match) > 0.5
     code = sum(
         bool(_CODE.search(line[:300].rstrip(";" * habits.end_commas)) and line[0] != "{")
         for line in loose
     )
-    if code > max(1, len(lines) / 4):
+    if code > max(1, len(lines) / 4) or (settings and len(lines) > 1):
         raise LtbiasError(f"{draft.source} looks like code or settings, not a list of phrases.")
     words = 0 if habits.explained else 9 if len(lines) > 4 else _SENTENCE_WORDS
     prose = sum(len(line.split()) >= words and not is_list(parts_of(line), 3) for line in loose)
@@ -202,7 +212,9 @@ def _take_heading(draft: Draft, lines: Sequence[Line], index: int, habits: _Habi
     opens_group = index + 1 < len(lines) and (index == 0 or lines[index - 1][0] < number - 1)
     found = _HEADING.fullmatch(text) if len(lines) > 1 or text[0] in "#/" else None
     if not found and opens_group and not _MARKED.fullmatch(lines[index + 1][1].strip()):
-        found = _MARKED.fullmatch(text)
+        found = (
+            _MARKED.fullmatch(text) if index or not text.islower() or title_words(text) else None
+        )
     leads = habits.bullets and opens_group and _BULLET.match(lines[index + 1][1].strip())
     if not (found or leads or _is_underlined(lines, index)):
         return False

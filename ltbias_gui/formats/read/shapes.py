@@ -39,7 +39,7 @@ def read_map(draft: Draft, node: dict[str, Any], where: str, *, tokens: bool = F
     for key, written in pairs_of(node):
         place = f"{where}key {quote(key)}"
         number = None if written is None or written is True else draft.value(written, place)
-        if key.strip().isdigit() and number is not None and (tokens or number < 0 or draft.named):
+        if key.strip().lstrip("-").isdigit() and (tokens or (number or 0) < 0):
             add_id(draft, key, place, number)
         elif tokens:
             draft.add_typed(key, place, number)
@@ -128,6 +128,7 @@ def _is_risu(draft: Draft, rows: list[Any]) -> bool:
         return True
     if draft.numbers not in (None, Numbers.BIAS):
         return False
+    draft.answered = draft.numbers
     return bool(draft.numbers) or work_out(values, draft.named) == (Numbers.BIAS, True)
 
 

@@ -46,9 +46,9 @@ def read_biases(draft: Draft, rows: list[Any], panel: Panel, where: str) -> None
         elif row.get("enabled") is False:
             draft.note("SillyTavern sends rows that are marked as off, so they are on", place, text)
         bias = None if value in (None, "") else draft.value(value, place)
+        if bias and panel is Panel.NOVELAI:
+            bias = novelai.rescale(draft, bias)
         _add_bias(draft, text, place, bias, panel)
-    if panel is Panel.NOVELAI and rows:
-        draft.note(novelai.SCALE)
 
 
 def _add_bias(draft: Draft, text: str, place: Place, bias: float | None, panel: Panel) -> None:

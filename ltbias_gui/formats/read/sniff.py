@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from ltbias_gui import profile_json
@@ -17,16 +18,18 @@ from ltbias_gui.profile import MAX_ENTRIES
 
 _HEAD = 20_000
 _LEAD_LINES = 8
+_MAX_COMMAS = 20 * MAX_ENTRIES
+"""More than the wordiest format needs for a full list, and quick to count."""
 _NOT_JSON = object()
 _AROUND = "Text around the list was left out"
-_INVISIBLE = re.compile("^[\ufeff\u200b]+|[\ufeff\u200b]+$", re.MULTILINE)
+_INVISIBLE = re.compile("^[\ufeff\u200b]+|[\ufeff\u200b]$", re.MULTILINE)
 _FENCE = re.compile(r"^[ \t]*+(?:(?:```+|~~~+)[\w+ -]*|\[/?code\])[ \t]*$", re.MULTILINE)
 _MARKUP = re.compile(r"\s*<(?:!doctype|html|\?xml|head|body|table|ul|div|svg)\b", re.IGNORECASE)
 _GAP = r"(?:\s++|(?://|\#)[^\n]*+|/\*(?s:.*?)\*/)*+"
 _STRING = r"""["'“‘][^\n]{0,500}?["'”’]"""
 _BRACKETED = re.compile(
     rf"""[ \t]*+(?P<start>
-        \[{_GAP}(?:["'“‘\[{{(]|\d+\s*,\s*\n|\d+\s*\n|\]\s*\Z|\Z)
+        \[{_GAP}(?:["'“‘\[{{(]|\d+\s*,\s*\n|\d+\s*\n|\]\s*\Z)
       | \{{{_GAP}(?:["'“‘]|[\w ]++[:=]|\}}\s*\Z|\Z)
       | \({_STRING}\s*,
       | (?:{_STRING}\s*: | (?:(?:export|const|let|var)[ ])*[\w.]++\s*=
@@ -49,6 +52,8 @@ def read_any(draft: Draft, raw: str) -> Reading:
     if not text.strip():
         draft.kind, draft.why_empty = "Empty text", "It is empty."
         return draft.finish()
+    if text.count(",") > _MAX_COMMAS:
+        draft.expect(_MAX_COMMAS)
     document = _strict_json(draft, text)
     if document is _NOT_JSON:
         text = _unfenced(draft, text)
@@ -113,7 +118,7 @@ def _note_around(draft: Draft, text: str, first_line: int) -> None:
 def _near_json(draft: Draft, text: str) -> Any:
     """Once text clearly opens as JSON, a fault in it is refused, never read as plain lines."""
     at = lead = 0
-    for line in text[:_HEAD].split("\n"):
+    for line in text[:_HEAD].split("\n", 200)[:200]:
         if line.strip() and not line.lstrip().startswith(("#", "//", "/*", "*")):
             opening = _BRACKETED.match(text, at) or (None if lead > 1 else _PAIRS.match(text, at))
             if opening:
@@ -125,12 +130,12 @@ def _near_json(draft: Draft, text: str) -> Any:
             if lead > _LEAD_LINES or line.startswith((" ", "\t", "- ", '"')):
                 break
         at += len(line) + 1
-    if documents.KNOWN_KEY.search(text) or _YAML_RECORD.search(text):
+    if ":" in text and (documents.KNOWN_KEY.search(text) or _YAML_RECORD.search(text)):
         from ltbias_gui.formats.read.yaml_text import parse_yaml
 
         document = parse_yaml(draft, text)
         return _NOT_JSON if isinstance(document, str) else document
-    return _embedded(draft, text)
+    return _embedded(draft, text) if "_" in text else _NOT_JSON
 
 
 def _json_from(draft: Draft, text: str, opening: re.Match[str], *, is_first: bool) -> Any:
@@ -175,8 +180,9 @@ def _read_text(draft: Draft, text: str, with_returns: str) -> None:
         raise LtbiasError(
             f"{draft.source} is a web page or XML. Copy the list from it, or download the raw file."
         )
-    if text.count("\n") > 2 * MAX_ENTRIES:
-        draft.expect(len(re.findall(r"\S\n", text[: len(text) // 2 + _HEAD])) // 2)
+    if text.count("\n") > 2 * MAX_ENTRIES:  # leaves room for headings and comments
+        filled = islice(re.finditer(r"\S[^\n]*", text), 2 * MAX_ENTRIES + 2)
+        draft.expect(sum(1 for _ in filled) // 2)
     if snippets.read_snippet(draft, text):
         return
     lines = [line for line in enumerate(text.split("\n"), 1) if line[1].strip()]

@@ -41,7 +41,7 @@ def _is_pairs(text: str) -> bool:
     return len(lines) > 1 and all(re.fullmatch(r"\d+[,;\s]+(\d\d?|100)\s*", line) for line in lines)
 
 
-def add_id(draft: Draft, written: object, place: Place, bias: float) -> None:
+def add_id(draft: Draft, written: object, place: Place, bias: float | None) -> None:
     if (token := to_id(written)) is None:
         raise draft.refusal(place, "a token id must be a whole number from 0 up to two billion.")
     draft.add_ids((token,), place, bias)
@@ -60,7 +60,8 @@ def read_lite_bans(draft: Draft, text: str, where: str) -> None:
     """Lite trims nothing, so spaces at an item's edge are part of it."""
     draft.kind = draft.kind or "KoboldAI Lite phrase bans"
     draft.expect(text.count(LITE_SEPARATOR))
-    for count, item in enumerate(text.replace("\n", LITE_SEPARATOR).split(LITE_SEPARATOR), 1):
+    lines = filter(str.strip, text.split("\n"))
+    for count, item in enumerate(LITE_SEPARATOR.join(lines).split(LITE_SEPARATOR), 1):
         if item:
             draft.add_phrase(item.replace("\\n", "\n"), f"{where}item {count}", BAN)
 

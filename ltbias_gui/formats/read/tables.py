@@ -22,6 +22,7 @@ _SAMPLE = 200
 _SAMPLE_CHARS = 100_000
 _TITLE_ROWS = 12
 _KEY_ROLES = {*TEXT_ROLES, *NUMBER_ROLES, Role.TOKEN_ID}
+_NO_HEADING = re.compile(r"\d|^(?:n/?a|nan|inf|null|none|[-–—?]|#\w.*)$", re.IGNORECASE)
 _TOTAL = re.compile(r"(?:grand )?totals?:?|sum|summe|gesamt|average", re.IGNORECASE)
 
 
@@ -79,7 +80,7 @@ def _rows(draft: Draft, text: str, mark: str, *, exact: bool) -> Iterator[Row]:
     try:
         for place, cells in _reader(text, mark, exact=exact):
             if not exact and any(
-                "\n" in part and mark in part.rpartition("\n")[2] for part in cells[:1]
+                "\n" in part and mark in part.partition("\n")[0] for part in cells[:1]
             ):
                 raise draft.refusal(place, stray)
             yield place, cells
@@ -154,7 +155,7 @@ def _unknown_header(rows: list[Row]) -> int | None:
             return (
                 at
                 if numeric
-                and not re.search(r"\d", "".join(cells))
+                and not any(_NO_HEADING.search(name.strip()) for name in cells)
                 and not any(map(is_number, cells))
                 else None
             )
@@ -229,4 +230,7 @@ def _rejoined(
             if not swallows and (layout.number is None or is_number(mended[layout.number])):
                 draft.note("Rows with too many cells were joined up", place, mended[column])
                 return mended
+    if not any(map(is_number, cells[width:])) and is_number(cell(cells, layout.number)):
+        draft.note("Cells beyond the last column were left out", place, cells[width])
+        return cells[:width]
     raise draft.refusal(place, f"this row has {len(cells)} cells, and the others have {width}.")

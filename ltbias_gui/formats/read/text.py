@@ -78,7 +78,17 @@ def _byte_order(sample: bytes, source: str) -> str:
     def plain_characters(encoding: str) -> int:
         return len(re.findall("[\t\n\r -~]", sample.decode(encoding, "replace")))
 
-    best = max(("utf-16-le", "utf-16-be"), key=plain_characters)
+    def sense(encoding: str) -> int:
+        text = sample.decode(encoding, "replace")
+        return plain_characters(encoding) + text.count("\n") + sum(map(str.isprintable, text))
+
+    best = max(("utf-16-le", "utf-16-be"), key=sense)
+    has_stray_nul = (
+        sample.count(0) * 5 < len(sample) and "\ufffd" not in sample.decode(errors="replace")[:-1]
+    )
+    if has_stray_nul and sample.count(b"\n") > sample.decode(best, "replace").count("\n"):
+        line = sample.count(b"\n", 0, sample.index(0)) + 1
+        raise LtbiasError(f"{source}, line {line}: a NUL character is here, so this is not text.")
     if plain_characters(best) * 100 < len(sample):
         raise _binary(source)
     return best

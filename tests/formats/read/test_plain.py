@@ -1,0 +1,257 @@
+import subprocess
+import sys
+
+import pytest
+
+from ltbias_gui.errors import LtbiasError
+from ltbias_gui.formats.read import read_text
+from ltbias_gui.profile import Mode
+
+THREE = ["smirk", "barely above a whisper", "Elara"]
+WEIGHTED = [("smirk", -5), ("barely above a whisper", -2.5), ("Elara", 3)]
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "A\nB\nC",
+        "  A  \n\n\tB\n\nC\n\n",
+        "A\rB\rC",
+        "A, B, C",
+        "A,B,C,",
+        "A; B; C",
+        "A | B | C",
+        "A\tB\tC",
+        "[A, B, C]",
+        "A,\nB,\nC",
+        "A;\nB;\nC;",
+        '"A", "B", "C"',
+        '"A" "B" "C"',
+        '"A",\n"B",\n"C"',
+        '"A", "B",\n"C"',
+        "'A', 'B', 'C'",
+        "'A'\n'B'\n'C'",
+        "“A”, “B”, “C”",
+        "`A`\n`B`\n`C`",
+        'A\n"B"\nC',
+        "- A\n- B\n- C",
+        "-A\n-B\n-C",
+        "* A\n* B\n  * C",
+        "• A\n•\tB\n•C",
+        '- "A"\n- **B**\n- `C`',
+        "- [ ] A\n- [x] B\n- [ ] C",
+        "> A\n> B\n> C",
+        "1. A\n2. B\n10. C",
+        "1) A\n2) B\n3) C",
+        "1.A\n2.B\n3.C",
+        "1 - A\n2 - B\n3 - C",
+        "1\tA\n2\tB\n3\tC",
+        "# Verbs\nA\n\n## Others\nB\n// names\nC",
+        "Verbs:\n- A\nOthers:\n- B\n- C",
+        "Verbs\n- A\n\nOthers\n- B\n- C",
+        "**Verbs**\nA\n\n**Others:**\nB\nC",
+        "[Verbs]\nA\n\n[Others]\nB\nC",
+        "Verbs\n=====\nA\nB\n-----\nC",
+        "=== Verbs ===\nA\nB\nC",
+        "My slop list\n\nA\nB\nC",
+        "Banned words\nA\nB\nC",
+        "phrase\nA\nB\nC",
+        "Banned words: A, B, C",
+        "Here is my list:\nA, B, C",
+        "```\nA\nB\nC\n```",
+        "Try these, they work for me\n```text\nA\nB\nC\n```\nGood luck!",
+        "These are the ones that I have come to hate the most.\n\n- A\n- B\n- C",
+        "A (verb)\nB # everywhere\nC",
+        "A - overused\nB - every reply has it\nC - a name",
+        "A -> smile\nB → quietly\nC => Anna",
+        '- "A" - overused\n- "B"\n- **C**: a name',
+        "---\nwords:\n  - A\n  - B\n  - C",
+    ],
+)
+def test_ways_to_write_a_list(rows, template):
+    text = template.translate(str.maketrans("ABC", "\1\2\3")).replace("\2anned", "Banned")
+    assert rows(text.translate(dict(enumerate(THREE, 1)))) == THREE
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "{}: {}",
+        "{}:{}",
+        "{} = {}",
+        "{}={}",
+        "{} {}",
+        "{}, {}",
+        "{},{}",
+        "{};{}",
+        "{}\t{}",
+        "{} | {}",
+        "{} ({})",
+        "{} (bias: {})",
+        "{} -> {}",
+        "{}: {},",
+        "{}: {}  # why",
+        "- {}: {}",
+        "1. {} {}",
+        '"{}" {}',
+        '"{}": {}',
+        '"{}": {},',
+        '"{}", {}',
+        '"{}","{}"',
+        "“{}”: {}",
+        "'{}': {},",
+        '("{}", {}),',
+        "{1} {0}",
+        "{1}\t{0}",
+        "{1},{0}",
+    ],
+)
+@pytest.mark.parametrize("minus", ["-", "−"])
+def test_ways_to_write_a_bias(rows, line, minus):
+    lines = [line.format(text, str(bias).replace("-", minus)) for text, bias in WEIGHTED]
+    assert rows("\n".join(lines)) == WEIGHTED
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("smirk: -5, ozone: -2.5", [("smirk", -5), ("ozone", -2.5)]),
+        ("smirk -5; ozone -2,5", [("smirk", -5), ("ozone", -2.5)]),
+        ("smirk, -5, ozone, -3", [("smirk", -5), ("ozone", -3)]),
+        ("smirk: -2,5\nozone: -1,25", [("smirk", -2.5), ("ozone", -1.25)]),
+        ("smirk: ban\nozone\npurr -3", [("smirk", -100), "ozone", ("purr", -3)]),
+        ("smirk -5", [("smirk", -5)]),
+        ("maybe, just maybe, -5\nozone, -3", [("maybe, just maybe", -5), ("ozone", -3)]),
+        ("maybe, just maybe: -5\nozone: -3", [("maybe, just maybe", -5), ("ozone", -3)]),
+        ("1234: -100\n567: 2", [("[1234]", -100), ("[567]", 2)]),
+        ("smirk 120\nozone 30\npurr 7", ["smirk", "ozone", "purr"]),
+        ("    120 smirk\n     30 deep breath", ["smirk", "deep breath"]),
+        ("deep breath: 28,671\nozone: 1,200", ["deep breath", "ozone"]),
+        (
+            "smirk, purr, growl\nozone, musk, tang,\nElara, Kael",
+            ["smirk", "purr", "growl", "ozone", "musk", "tang", "Elara", "Kael"],
+        ),
+        ("Verbs: smirk, purr\nNames: Elara, Kael", ["smirk", "purr", "Elara", "Kael"]),
+        ("smirk, ozone", ["smirk", "ozone"]),
+        ("smirk, purr, growl, and rasp.", ["smirk", "purr", "growl", "rasp"]),
+        ('"maybe, just maybe", smirk, purr', ["maybe, just maybe", "smirk", "purr"]),
+        ("深吸一口气、命运的齿轮、不易察觉", ["深吸一口气", "命运的齿轮", "不易察觉"]),
+        ('"say \\"hi\\"",\n"caf\\u00e9",', ['say "hi"', "café"]),
+    ],
+)
+def test_numbers_and_several_items(rows, text, expected):
+    assert rows(text) == expected
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "maybe, just maybe",
+        "mind, body, and soul",
+        "for now, that was enough",
+        "no, no, no",
+        "*",
+        "—",
+        "-",
+        "#",
+        "...",
+        "…",
+        ",",
+        '"',
+        "[",
+        "**",
+        "***",
+        "*smirks*",
+        "(laughs)",
+        "[sic]",
+        "catch 22",
+        "GPT-4",
+        "3:10",
+        "100% sure",
+        "1984",
+        "half-lidded eyes",
+        "'tis",
+        "i don't bite... unless you want me to",
+        "I want this. I need this.",
+        "her words",
+        "words hung in the air",
+        "no",
+        "null",
+        "C++",
+        "{{char}} purrs",
+        "😏",
+    ],
+)
+@pytest.mark.parametrize("place", [0, 1, 3])
+def test_a_line_is_one_entry(rows, line, place):
+    lines = [*THREE[:place], line, *THREE[place:]]
+    assert rows("\n".join(lines)) == lines
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["maybe, just maybe", "*", "word", "maybe, just maybe\nperhaps, just perhaps", "catch 22"],
+)
+def test_short_pastes_stay_whole(rows, text):
+    assert rows(text) == text.split("\n")
+
+
+def test_words_are_widened_and_tokens_are_not():
+    entries = read_text('smirk\npurr\n{Elara}\n[558]\n" murm"').entries
+    assert [(entry.text, entry.mode, entry.inflect, entry.bias) for entry in entries] == [
+        ("smirk", Mode.WORD, False, -5),
+        ("purr", Mode.WORD, False, -5),
+        ("Elara", Mode.EXACT, False, -5),
+        ("[558]", Mode.IDS, False, -5),
+        (" murm", Mode.EXACT, False, -5),
+    ]
+
+
+def test_headings_name_the_lists_and_are_reported():
+    reading = read_text("# Verbs\nsmirk\npurr\n\nNames:\nElara")
+    assert [(found.name, len(found.entries)) for found in reading.lists] == [
+        ("Verbs", 2),
+        ("Names", 1),
+    ]
+    assert "line 5 (“Names:”)" in reading.notes[0]
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        r"(?i)not [^.]{3,60} but",
+        r"\bsmirk\b",
+        "re:smirks?",
+        "eyes (glint|gleam)",
+        "/smirk/gi",
+        "not .* but",
+    ],
+)
+def test_a_pattern_is_kept_but_switched_off(pattern):
+    reading = read_text(f"ozone\n{pattern}\npurr")
+    assert [(entry.text, entry.enabled) for entry in reading.entries][1] == (pattern, False)
+    assert "Regular expressions" in reading.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("She crossed the room and looked out at the rain for a while.\n" * 8, "prose"),
+        ("import os\ndef main():\n    print(os.name)\nmain()", "code"),
+        ("top_p: 0.9\nrep_pen: 1.1\nmax_tokens: 300", "settings"),
+        ("<!DOCTYPE html>\n<p>smirk</p>", "web page"),
+        ("smirk: -5\nozone: -5x\npurr: -1", "line 2"),
+        ("(?i)not .* but\n(?i)each\\s+a", "only regular expressions"),
+    ],
+)
+def test_other_text_is_refused(text, cause):
+    with pytest.raises(LtbiasError, match=cause):
+        read_text(text)
+
+
+def test_a_plain_list_loads_no_other_parser():
+    code = (
+        "import sys; from ltbias_gui.formats.read import read_text; read_text('Verbs:\\n- a: -5');"
+        "assert not {'yaml', 'json5'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -1,0 +1,94 @@
+import pytest
+
+from ltbias_gui.errors import LtbiasError
+from ltbias_gui.formats.read import read_file, read_text
+from ltbias_gui.formats.read.text import MAX_BYTES, MAX_DEPTH, decode_text, parse_json
+from ltbias_gui.profile import MAX_ENTRIES
+
+SAMPLES = [
+    "café\ncouldn’t help but\n",
+    '"café"\n" b"\n',
+    "word;bias\ncafé;-2,5\n",
+    '[\n{"text": " café", "value": -5}\n]\n',
+    "- phrase: café\n  bias: -1\n",
+    "| Word |\n|---|\n| café |\n",
+    "café||$||b\n",
+]
+
+
+@pytest.mark.parametrize("text", SAMPLES)
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+def test_how_a_file_is_saved_changes_nothing(tmp_path, text, encoding, line_end):
+    path = tmp_path / "list.dat"
+    path.write_bytes(text.replace("\n", line_end).encode(encoding))
+    saved, clean = read_file(path).entries, read_text(text).entries
+    assert [(e.text, e.bias, e.mode) for e in saved] == [(e.text, e.bias, e.mode) for e in clean]
+    assert "café" in saved[0].text
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_chinese_without_a_mark(encoding):
+    text = "深吸一口气\n涌上心头\n一股暖流"
+    assert decode_text(text.encode(encoding), "x") == text
+
+
+def test_one_windows_byte_leaves_the_rest_of_utf8_alone():
+    assert decode_text("café…\nnaïve\n".encode() + b"it\x92s", "x") == "café…\nnaïve\nit’s"
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"PK\x03\x04...", "spreadsheet"),
+        (bytes(range(256)), "not a text file|damaged"),
+        (b"smirk\npurr\0\nozone\nrasp", "line 2.*NUL"),
+        ("ухмылка\nозон".encode("cp1251"), "encoding"),
+        ("深吸一口气\n命运".encode("gbk"), "encoding"),
+        ("smirk".encode("utf-16")[:-1], "cut short"),
+    ],
+)
+def test_what_is_not_text_is_refused(content, cause):
+    with pytest.raises(LtbiasError, match=cause):
+        decode_text(content, "x")
+
+
+def test_web_spaces_and_mac_accents_read_as_typed():
+    assert read_text("cafe\u0301\xa0noir\npurr").entries[0].text == "café noir"
+
+
+def test_garbled_text_is_pointed_out():
+    assert "line 2" in read_text("purr\ncouldnâ€™t").notes[0]
+
+
+def test_json_errors_have_a_place():
+    with pytest.raises(LtbiasError, match=r"x\.json, line 2, column 3"):
+        parse_json('{"a":\n  oops}', "x.json")
+
+
+def test_the_depth_limit_is_exact():
+    assert parse_json("[" * MAX_DEPTH + "]" * MAX_DEPTH, "x")
+    with pytest.raises(LtbiasError, match="nested deeper"):
+        parse_json("[" * (MAX_DEPTH + 1) + "]" * (MAX_DEPTH + 1), "x")
+
+
+@pytest.mark.parametrize("text", ["[" * 100_000, "{a:" * 1000, "bad_words: " + "[" * 100_000])
+def test_deep_nesting_is_refused(text):
+    with pytest.raises(LtbiasError, match=f"limit of {MAX_DEPTH} levels"):
+        read_text(text)
+
+
+@pytest.mark.parametrize("row", ["a\n", "a, ", '"a"\n', "a,-1\n", "1:-1,", "a||$||"])
+def test_too_many_entries_are_refused(row):
+    with pytest.raises(LtbiasError, match="limit of 100,000 entries"):
+        read_text(row * (MAX_ENTRIES + 1))
+
+
+def test_a_large_or_missing_file_is_refused(tmp_path):
+    path = tmp_path / "big.txt"
+    with pytest.raises(LtbiasError, match="Can't read"):
+        read_file(path)
+    with path.open("wb") as file:
+        file.truncate(MAX_BYTES + 1)
+    with pytest.raises(LtbiasError, match="50 MB"):
+        read_file(path)
