@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ltbias_gui.formats.destinations import Destination
-from ltbias_gui.plan.result import Plan
 from ltbias_gui.profile import Entry, Profile
 
 if TYPE_CHECKING:
     from ltbias_gui.formats.write.preset import Preset
+    from ltbias_gui.plan.result import Plan
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,15 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
+from typing import TYPE_CHECKING
 
 from ltbias_gui.files import safe_stem
 from ltbias_gui.formats.destinations import SHARING, SILLYTAVERN, Destination
 from ltbias_gui.formats.write.preset import Preset
-from ltbias_gui.plan.result import Plan
 from ltbias_gui.profile import Profile
+
+if TYPE_CHECKING:
+    from ltbias_gui.plan.result import Plan
 
 _PART_BYTES = 60
 
