@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ltbias_gui.errors import LtbiasError
+from ltbias_gui.formats.read.headings import heading_bias, is_allowed_list
 from ltbias_gui.formats.read.numbers import as_bias, explain, to_ids, to_number, work_out
 from ltbias_gui.formats.read.reading import Numbers, Reading, ReadList
 from ltbias_gui.profile import BAN, FORCE, MAX_ENTRIES, MAX_TEXT, Entry, Mode
@@ -56,11 +57,14 @@ class Draft:
     _lists: list[tuple[str, list[_Row]]] = field(default_factory=lambda: [("", [])])
     _notes: dict[str, list[str]] = field(default_factory=dict)
     _patterns: int = 0
+    _heading_bias: float | None = None
+    _allowed: bool = False
 
     def begin(self, name: str, kind: str = "") -> None:
         """Start a list. The first `kind` that anyone gives names the file's format."""
         self._lists.append((name.encode(errors="replace").decode(), []))
         self.kind = self.kind or kind
+        self._heading_bias, self._allowed = heading_bias(name), is_allowed_list(name)
 
     def refusal(self, place: Place, cause: str) -> LtbiasError:
         return LtbiasError(f"{self.source}, {_named(place)}: {cause}")
@@ -101,6 +105,12 @@ class Draft:
             self.size += 1
             if "{{" in text and _MACRO.search(text):
                 self.note("Macros are kept as text, and ltbias does not fill them in", place, text)
+            if number is None and self._heading_bias is not None and bias is None:
+                bias = self._heading_bias
+                self.note("Rows without a value took the number in their heading.")
+            elif number is None and self._allowed and bias is None:
+                details["enabled"] = False
+                self.note("Words under a heading that allows them are switched off", place, text)
             if _UNSEEN.search(text):
                 self.note("These hold invisible or garbled characters, so check them", place, text)
             self._lists[-1][1].append(_Row(text, place, bias, number, details))

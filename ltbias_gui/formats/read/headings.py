@@ -58,6 +58,11 @@ _WORDS = {
 }
 _ROLES = {role: set(words.split()) for role, words in _WORDS.items()}
 _FILLERS = {"a", "n", "or", "and", "to", "the", "ai", "llm", "bad", "overused", "target", "list"}
+_ALLOWED = re.compile(
+    r"\b(?:allow(?:ed|list)?|white ?list|protected|exceptions|use instead|alternatives"
+    r"|replacements|preferred|good words|keep)\b"
+)
+_UNWANTED = re.compile(r"\b(?:avoid|slop|ban\w*|overused|and|with|not|never|out|seeing)\b|n['’]t")
 _TITLE_WORD = re.compile(
     r"\b(?:\w*lists?|words|phrases|strings|tokens|slop|ban(?:ned|s)?|bias(?:es)?|logit|clich[eé]s"
     r"|export(?:ed)?|generated|report|updated|version|v\d+|avoid|overused|\w+-?isms|20\d\d)\b",
@@ -83,3 +88,15 @@ def role_of(name: str) -> Role | None:
 def title_words(line: str) -> int:
     """How many of its words are the kind that people put in the title of a list."""
     return len(_TITLE_WORD.findall(line[:200]))
+
+
+def heading_bias(name: str) -> float | None:
+    """The bias that a heading such as "Strong (-50)" gives to the rows under it."""
+    found = re.search(r"(?:^|[\s(\[:=])([-−+]\d{1,3}(?:\.\d+)?)(?=[)\]:]|\s*$)", name[:200])
+    return float(found[1].replace("−", "-")) if found else None
+
+
+def is_allowed_list(name: str) -> bool:
+    """Whether a heading announces words to keep, which a list of slop often has too."""
+    name = name[-200:].rpartition(" / ")[2].lower().replace("_", " ")
+    return bool(_ALLOWED.search(name)) and not _UNWANTED.search(name)

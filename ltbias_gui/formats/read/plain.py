@@ -30,14 +30,18 @@ _BULLET = re.compile(
     r"(?:>\s+)*(?:(?:[-*+–—>]|\(?\d{1,6}[.)]|\(?[a-z]\))\s+(?:\[[ xX]\]\s+)?|[•·▪◦‣●○■□☐✓✔❌]\s*"
     r"|\d{1,6}[.)、](?=[^\W\d]|[\"“]))(?=\S)"
 )
-_TIGHT_BULLET = re.compile(r"[-*](?=[^\W\d]|[\"“])(?!.*\*$)|\d{1,6}\s*[-–:]\s+(?=[^\W\d]|[\"“])")
+_TIGHT_BULLET = re.compile(
+    r"[-*](?=[^\W\d]|[\"“])(?!.*\*$)|(?:\d{1,6}\s*[-–:]|[A-Za-z]\.)\s+(?=[^\W\d]|[\"“])"
+)
 _HEADING = re.compile(
     r"(?:#+|//+)\s*+([^#/].*)|<!--(.*)-->|[-=*~━─]{2,}+\s++(\w.*?)\s[-=*~━─]{2,}|[-=━─]{2,}+(\w.*)"
-    r"|[*_]*+([^\W\d_].{0,120}?)[*_]*[:：][*_]*"
+    r"|[*_]*+([^\W\d_].{0,120}?|[-−+][\d.]{1,6})[*_]*[:：][*_]*"
 )
 _MARKED = re.compile(r"\*\*([^*]+)\*\*|\[([^\W\d][^\[\]]*)\]")
 _RULE = re.compile(r"[-=_~━─#]{3,}")
-_LABELLED = re.compile(r"\**([^\W\d_][\w /&'’-]{0,40})\**[:：]\**\s+(.*[,，、].*)")
+_LABELLED = re.compile(
+    r"\**([^\W\d_][\w /&'’()+−-]{0,40}|[-−+][\d.]{1,6})\**[:：]\**\s+(.*[,，、].*)"
+)
 _EXPLAINED = re.compile(r"(.*?\S)(?:\s+[-–—=]\s+|:\s+|\s*(?:->|=>|→)\s*)([^\W\d].*|[\"“(].*)")
 _SETTING = re.compile(r"[^\W_]++[_.]\w[\w.]*+\s*[:=]\s*[^\s−–-]")
 _CODE = re.compile(
@@ -68,6 +72,8 @@ def read_lines(draft: Draft, lines: Sequence[Line], bias: float | None = None) -
     habits = _habits(body)
     _refuse_other_text(draft, body, habits)
     draft.kind = draft.kind or "Plain list"
+    if len(body) > 1 and share(body, re.compile(r"[^\W\d]-\d+$").search) > 0.8:
+        draft.note("A number joined to a word is part of it. For a bias, write “smirk: -5”.")
     draft.expect(sum(text[0].isalpha() and text[-1].isalpha() for _, text in lines) - _SAMPLE)
     for index, (number, written) in enumerate(lines):
         text = written.strip()
@@ -102,6 +108,12 @@ def _without_title(draft: Draft, lines: Sequence[Line]) -> Sequence[Line]:
         rest = [line.strip() for _, line in lines[max(block, index + 1) : _SAMPLE]]
         stands_out = not _is_dressed(text) and len(rest) > 1 and share(rest, _is_dressed) > 0.9
         evidence = title_words(text) + (index < block) + stands_out + bool(start and index < block)
+        words = text.split()
+        alone = index < block and not any(gaps[block:]) and len(rest) > 2
+        evidence += (
+            alone and len(words) > 1 and text[0].isupper() and share(rest, str.islower) > 0.5
+        )
+        evidence += 2 * (not index and len(words) > 1 and all(map(role_of, words)))
         has_items = text.count(",") > 2 or re.search(r"[\s:=,][-−]\d", text)
         if has_items or (evidence < 2 and role_of(text) not in TEXT_ROLES[:2]):
             break
@@ -127,7 +139,7 @@ def _is_ban_list(lines: Sequence[str]) -> bool:
     """SillyTavern's box: mostly lines in quotes, even where a plain list would need none."""
     quoted = [line for line in map(_straight, lines) if sillytavern.is_quoted(line)]
     others = [line for line in lines if line[0] not in '"“„' and not to_ids(line)]
-    if not quoted or any(ALL_QUOTED.fullmatch(line) or '": "' in line for line in quoted):
+    if not quoted or share(quoted, lambda line: ALL_QUOTED.fullmatch(line) or '": "' in line) > 0.1:
         return False
     if len(quoted) == len(lines):
         return True
@@ -149,7 +161,7 @@ def _read_ban_list(draft: Draft, lines: Sequence[Line]) -> None:
         elif text[0] in '"“„' and (not sillytavern.is_quoted(text) or ALL_QUOTED.fullmatch(text)):
             draft.note("These lines aren't one phrase in quotes, so check them", number, text)
             for item in split_at(text, ",") if "," in text else [text]:
-                add_item(draft, item, number, BAN)
+                add_item(draft, item.strip('"') if item.count('"') == 1 else item, number, BAN)
         else:
             sillytavern.read_bans(draft, [(number, text if text != written.strip() else written)])
 
@@ -195,7 +207,7 @@ def _refuse_other_text(draft: Draft, lines: Sequence[str], habits: _Habits) -> N
         raise LtbiasError(f"{draft.source} looks like code or settings, not a list of phrases.")
     words = 0 if habits.explained else 9 if len(lines) > 4 else _SENTENCE_WORDS
     prose = sum(len(line.split()) >= words and not is_list(parts_of(line), 3) for line in loose)
-    if words and prose > 0.4 * len(lines):
+    if words and prose > 0.4 * len(lines) and share(lines, re.compile("[.!?]").search) > 0.2:
         raise LtbiasError(
             f"{draft.source} looks like prose, not a list. Put each word or phrase on a line of "
             "its own, in quotes if it is a whole sentence."
@@ -219,15 +231,20 @@ def _take_heading(draft: Draft, lines: Sequence[Line], index: int, habits: _Habi
     if not (found or leads or _is_underlined(lines, index)):
         return False
     draft.note(HEADINGS, number, text)
-    draft.begin((found[found.lastindex or 0] if found else text).strip(" #*=-━─:")[:100])
+    draft.begin(
+        (found[found.lastindex or 0] if found else text).strip(" #*=━─:").rstrip("- ")[:100]
+    )
     return True
 
 
 def _read_line(draft: Draft, text: str, number: int, bias: float | None, habits: _Habits) -> None:
     item = _unbulleted(text, tight=habits.tight_bullets)
-    is_sentence = len(item.split()) >= (8 if habits.bullets and item == text else _SENTENCE_WORDS)
+    longest = _SENTENCE_WORDS
+    if habits.bullets and item == text:  # chat around the list
+        longest = 3 if item[-1] in ".!?" else 8
+    is_sentence = len(item.split()) >= longest or item.startswith(("http://", "https://"))
     listed = len(item) > 1 and item[-1] in ",;" and (habits.end_commas or _is_dressed(item[:-1]))
-    item = item[:-1].rstrip() if listed else item
+    item = (item.rstrip(",; ") or item) if listed else item
     if (labelled := _LABELLED.fullmatch(item)) and _is_group(labelled[1], labelled[2]):
         draft.note(HEADINGS, number, labelled[1])
         draft.begin(labelled[1])
@@ -246,16 +263,16 @@ def _read_line(draft: Draft, text: str, number: int, bias: float | None, habits:
             draft.note("Lines with several items were split (quotes keep one whole)", number, item)
         _add_parts(draft, parts, number, bias)
     elif is_sentence and item[0] not in "\"“'":
-        draft.note("Sentences were left out (put one in quotes to keep it)", number, item)
+        draft.note("Sentences and links were left out (quotes keep them)", number, item)
     else:
-        if len(parts) > 1 and (habits.alone or habits.many_a_line):
-            draft.note("Lines that read like one phrase were kept whole", number, item)
+        if len(parts) > 1 and (habits.alone or habits.many_a_line or is_list(parts, 2)):
+            draft.note("These lines were kept whole, as one phrase each", number, item)
         add_item(draft, item, number, bias, bare=habits.bare_numbers, escapes=listed)
 
 
 def _is_group(label: str, items: str) -> bool:
     """ "Verbs: smirk, purr" names a group, while "delve: dig, explore" explains a word."""
-    is_name = label[0].isupper() or title_words(label) or label[-1] == "s"
+    is_name = not label[0].islower() or title_words(label) or label[-1] == "s"
     return bool(is_name) and not items.lstrip("-−+")[:1].isdigit() and is_list(parts_of(items), 2)
 
 

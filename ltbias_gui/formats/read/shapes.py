@@ -18,6 +18,8 @@ from ltbias_gui.profile import BAN, FORCE, Mode
 _RISU_ID = re.compile(r"\[\[([0-9]+)\]\]")
 _RISU_ESCAPES = {"n": "\n", "r": "\r", "\\": "\\"}
 _RISU_STRONG_BAN = -101
+_NESTED = "\0"
+"""Marks a cell that was a list: fine for tags, but no phrase."""
 _SETTING = re.compile(r"[a-z0-9]+(?:_[a-z0-9]+)+|temp|temperature|seed|version|[a-z]+[A-Z][a-z]\w+")
 _ABOUT = re.compile(
     r"name|title|label|category|description|about|author|version|source|url|license|model|id"
@@ -176,14 +178,15 @@ def _read_records(draft: Draft, rows: list[Any], where: str, bias: float | None)
     if layout := find_layout(draft, header, table):
         draft.kind = draft.kind or "List of phrases"
         for place, cells in table:
-            if cells[layout.text].startswith("\0"):
+            if cells[layout.text].startswith(_NESTED):
                 raise draft.refusal(place, f"“{header[layout.text]}” must be a word or phrase.")
+        table = [(place, [text.lstrip(_NESTED) for text in cells]) for place, cells in table]
         read_rows(draft, layout, table, lambda text, _: [(text, "")], bias)
 
 
 def _as_cell(value: object) -> str:
     if (isinstance(value, list) and not to_ids(value)) or isinstance(value, dict):
-        return "\0" + ";".join(map(str, value))
+        return _NESTED + ";".join(map(str, value))
     return "" if value is None else str(value)
 
 
@@ -216,6 +219,10 @@ def read_groups(draft: Draft, node: Any, name: str = "", bias: float | None = No
     nested = {key: value for key, value in node.items() if isinstance(value, (list, dict))}
     if not nested:
         return _read_flat(draft, node, name, bias)
+    if len(nested) == len(node) and (records := _keyed_records(node)):
+        draft.begin(name)
+        read_list(draft, records, where, bias)
+        return True
     if shared := next((key for key in node if key not in nested and role_of(key) is Role.BIAS), ""):
         bias = draft.value(node[shared], f"{where}{shared}")
     if any(is_id_map(value) for value in nested.values()):
@@ -226,6 +233,8 @@ def read_groups(draft: Draft, node: Any, name: str = "", bias: float | None = No
             keys = [key for key in keys if key not in ("tags", "keywords")]
     else:
         keys = _word_lists(node)
+    if len(keys) > 1 and not name and not _word_lists(node):
+        draft.note("The keys were read as names of groups, not as phrases", quote(keys[0]))
     found = False
     for key, value in pairs_of(node):
         if key in keys and read_groups(draft, value, f"{name} / {key}" if name else key, bias):
@@ -233,6 +242,24 @@ def read_groups(draft: Draft, node: Any, name: str = "", bias: float | None = No
         elif value and key != shared and not _ABOUT.fullmatch(key.lower()):
             draft.note("Not used", f"{where}{quote(key)}")
     return found
+
+
+def _keyed_records(node: dict[str, Any]) -> list[dict[str, Any]]:
+    """{"smirk": {"bias": -5}}, and KoboldAI's {"smirk": [-5, 1]}. Empty for any other shape."""
+    records = []
+    for key, value in pairs_of(node):
+        if isinstance(value, list) and len(value) == 2 and type(value[0]) in (int, float):
+            value = {"value": value[0]} if not to_ids(value) else {}
+        if not isinstance(value, dict) or not any(role_of(name) in NUMBER_ROLES for name in value):
+            return []
+        if (
+            _word_lists(value)
+            or any(map(is_id_map, value.values()))
+            or not all(map(role_of, value))
+        ):
+            return []
+        records.append({"phrase": key} | value)
+    return records
 
 
 def _read_flat(draft: Draft, node: dict[str, Any], name: str, bias: float | None) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from contextlib import suppress
 from itertools import islice
@@ -11,7 +12,7 @@ from ltbias_gui import profile_json
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.read import documents, markdown, plain, snippets, tables
 from ltbias_gui.formats.read.draft import Draft
-from ltbias_gui.formats.read.loose_json import NotJsonError, make_object, parse_loose
+from ltbias_gui.formats.read.loose_json import NotJsonError, make_object, parse_loose, unescape
 from ltbias_gui.formats.read.reading import Reading, ReadList
 from ltbias_gui.formats.read.text import parse_json, unify_lines
 from ltbias_gui.profile import MAX_ENTRIES
@@ -42,6 +43,8 @@ _PAIRS = re.compile(r"""[ \t]*+(?P<start>["“][^\n"”]{1,500}["”]\s*:|\[\d+,
 _EMBEDDED = re.compile(
     r"""["']?\b(?:logit_bias|bad_words(?:_ids)?|banned_(?:strings|tokens))["']?\s*[:=]\s*(?=[\[{])"""
 )
+_TITLE = re.compile(r"(?:[ \t]*+(?:(?:#|//).*|[^\W\d][^|\n]*:|[^\W\d][^|\n]*\n[ \t]*)?\n){0,8}")
+_YAML_ABOUT = re.compile(r"^(?:name|title|version|description|author): \S.*\n+\w+:\n +\S", re.M)
 _YAML_RECORD = re.compile(r"^[ \t]*+- +(?:phrase|text|word|token|term|name|pattern): +\S", re.M)
 
 
@@ -54,6 +57,7 @@ def read_any(draft: Draft, raw: str) -> Reading:
         return draft.finish()
     if text.count(",") > _MAX_COMMAS:
         draft.expect(_MAX_COMMAS)
+    text = _unescaped(text)
     document = _strict_json(draft, text)
     if document is _NOT_JSON:
         text = _unfenced(draft, text)
@@ -74,6 +78,14 @@ def read_any(draft: Draft, raw: str) -> Reading:
     return draft.finish()
 
 
+def _unescaped(text: str) -> str:
+    """A list copied out of a string, with the string's backslashes or single quotes."""
+    whole = text.strip()
+    if whole[:2] in ("'[", "'{", "`[", "`{") and whole[-1] == whole[0] and '"' in whole:
+        return whole[1:-1]
+    return unescape(whole) if re.match(r'[\[{]*+\\"', whole) and "\n" not in whole else text
+
+
 def _strict_json(draft: Draft, text: str) -> Any:
     """A quoted line is JSON too, and counts only where it wraps a whole list."""
     start = text[:_HEAD].lstrip()
@@ -83,7 +95,7 @@ def _strict_json(draft: Draft, text: str) -> Any:
     try:
         return parse_json(text, draft.source, objects=make_object)
     except LtbiasError as error:
-        if type(error.__cause__).__name__ != "JSONDecodeError":
+        if not isinstance(error.__cause__, json.JSONDecodeError):
             raise
         return _NOT_JSON
 
@@ -130,7 +142,9 @@ def _near_json(draft: Draft, text: str) -> Any:
             if lead > _LEAD_LINES or line.startswith((" ", "\t", "- ", '"')):
                 break
         at += len(line) + 1
-    if ":" in text and (documents.KNOWN_KEY.search(text) or _YAML_RECORD.search(text)):
+    if ":" in text and any(
+        mark.search(text) for mark in (documents.KNOWN_KEY, _YAML_RECORD, _YAML_ABOUT)
+    ):
         from ltbias_gui.formats.read.yaml_text import parse_yaml
 
         document = parse_yaml(draft, text)
@@ -183,12 +197,26 @@ def _read_text(draft: Draft, text: str, with_returns: str) -> None:
     if text.count("\n") > 2 * MAX_ENTRIES:  # leaves room for headings and comments
         filled = islice(re.finditer(r"\S[^\n]*", text), 2 * MAX_ENTRIES + 2)
         draft.expect(sum(1 for _ in filled) // 2)
+    title = _TITLE.match(text[:_HEAD])
+    if title and title[0].strip() and snippets.read_snippet(draft, text[title.end() :]):
+        _note_around(draft, title[0], 1)
+        return
     if snippets.read_snippet(draft, text):
         return
+    if inner := _unbracketed(text):
+        text = with_returns = inner
     lines = [line for line in enumerate(text.split("\n"), 1) if line[1].strip()]
     if "|" in text and markdown.read_tables(draft, lines):
         return
     if not tables.read_table(draft, with_returns):
-        if len(lines) == 1 and (inner := re.fullmatch(r"\s*\[([^\[\]]+,[^\[\]]+)\]\s*", text)):
-            lines = [(lines[0][0], inner[1])]
         plain.read_lines(draft, lines)
+
+
+def _unbracketed(text: str) -> str | None:
+    """[smirk, ozone] with no quotes, or a quoted list copied with its last bracket only."""
+    whole = text.strip().rstrip(",;")
+    if whole.startswith('"') and "[" not in whole and re.search(r'"[\s,]*\]$', whole[-50:]):
+        return text[: text.rindex("]")]
+    found = re.fullmatch(r"(?:\w++\s*[:=]\s*)?[\[{(]([^\[\]{}()]++)[\]})]", whole)
+    is_list = found and re.search(r"[^\W\d]", found[1]) and "," in found[1]
+    return found[1] if found and is_list else None

@@ -12,7 +12,7 @@ _SAMPLE = 400
 ALL_QUOTED = re.compile(rf"(?>{QUOTED}(?=\s*[,;]|\s+[\"“'‘]|$)[\s,;]*){{2,}}+")
 _GOES_ON = re.compile(
     r"(?:just|that|and|or|but|if|though|yet|so|it|it's|he|she|they|i|we|you|his|her|their|my"
-    r"|your|eyes|voice)\b|\w+ing \w",
+    r"|your)\b|\w+ing (?:his|her|their|my|your)\b",
     re.IGNORECASE,
 )
 
@@ -30,6 +30,8 @@ def parts_of(text: str) -> list[str]:
     marks = "\t" if "\t" in text else ";；" if re.search("[;；].", text) else ",，、"
     if marks[0] == "," and " | " in text:
         marks = "|"
+    elif "," not in text and text.count(" / ") > 1:
+        marks = "/"
     parts: list[str] = []
     for part in split_at(text, marks):
         is_value = part[-1].isdigit() and to_number(part) is not None
@@ -64,4 +66,4 @@ def is_list(parts: Sequence[str], least: int) -> bool:
     repeats = len({part.lower() for part in parts}) < len(parts)
     clauses = parts[1:-1] if len(parts) > 3 and len(parts[-1].split()) < 3 else parts[1:]
     opens = re.fullmatch(r"(?i)maybe|perhaps|however|oh|well|yes|no|for now", parts[0])
-    return not (repeats or opens or any(map(_GOES_ON.match, clauses)))
+    return not (repeats or opens or share(clauses, _GOES_ON.match) >= 0.5)

@@ -21,6 +21,14 @@ WEIGHTED = [("smirk", -5), ("barely above a whisper", -2.5), ("Elara", 3)]
         "A,B,C,",
         "A; B; C",
         "A | B | C",
+        "A / B / C",
+        "[\nA,\nB,\nC\n]",
+        "words: [A, B, C]",
+        '"A", "B", "C"]',
+        '[\\"A\\", \\"B\\", \\"C\\"]',
+        "name: mine\nversion: 2\nwords:\n  - A\n  - B\n  - C",
+        "Things I hate\n\nA\nB\nC",
+        "Sure, here you go:\n\n1. A\n2. B\n3. C\n\nHope that helps!",
         "A\tB\tC",
         "[A, B, C]",
         "A,\nB,\nC",
@@ -120,6 +128,9 @@ def test_ways_to_write_a_bias(rows, line, minus):
         ("smirk, -5, ozone, -3", [("smirk", -5), ("ozone", -3)]),
         ("smirk: -2,5\nozone: -1,25", [("smirk", -2.5), ("ozone", -1.25)]),
         ("smirk: ban\nozone\npurr -3", [("smirk", -100), "ozone", ("purr", -3)]),
+        ("Strong (-50):\nsmirk\n\n-2: purr, rasp", [("smirk", -50), ("purr", -2), ("rasp", -2)]),
+        ("My list\n\n12:-5, 13:2", [("[12]", -5), ("[13]", 2)]),
+        ("smirk, eyes glinted, ozone", ["smirk", "eyes glinted", "ozone"]),
         ("smirk -5", [("smirk", -5)]),
         ("maybe, just maybe, -5\nozone, -3", [("maybe, just maybe", -5), ("ozone", -3)]),
         ("maybe, just maybe: -5\nozone: -3", [("maybe, just maybe", -5), ("ozone", -3)]),
@@ -255,3 +266,12 @@ def test_a_plain_list_loads_no_other_parser():
         "assert not {'yaml', 'json5'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["Avoid:\ndelve\n\nUse instead:\ndig", '{"words": ["delve"], "whitelist": ["dig"]}'],
+)
+def test_words_to_keep_are_not_suppressed(text):
+    entries = read_text(text).entries
+    assert [(entry.text, entry.enabled) for entry in entries] == [("delve", True), ("dig", False)]
