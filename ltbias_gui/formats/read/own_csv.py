@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +11,7 @@ from ltbias_gui.formats.read.draft import Draft, quote
 from ltbias_gui.formats.read.numbers import to_ids
 from ltbias_gui.profile import Mode
 
+HEADER = re.compile(r'\ufeff?"?text"?([,;\t])"?bias"?\1"?mode\b')
 _GUARDED = "=+-@'\t\r\n"
 
 

@@ -12,7 +12,7 @@ from ltbias_gui.formats.read import sillytavern
 from ltbias_gui.formats.read.cells import add_item, split_number, unquote
 from ltbias_gui.formats.read.draft import Draft
 from ltbias_gui.formats.read.headings import TEXT_ROLES, role_of, title_words
-from ltbias_gui.formats.read.numbers import to_ids, to_number
+from ltbias_gui.formats.read.numbers import to_ids
 from ltbias_gui.formats.read.splitting import ALL_QUOTED, is_list, parts_of, share, split_at
 from ltbias_gui.profile import BAN
 
@@ -43,6 +43,7 @@ _LABELLED = re.compile(
     r"\**([^\W\d_][\w /&'’()+−-]{0,40}|[-−+][\d.]{1,6})\**[:：]\**\s+(.*[,，、].*)"
 )
 _EXPLAINED = re.compile(r"(.*?\S)(?:\s+[-–—=]\s+|:\s+|\s*(?:->|=>|→)\s*)([^\W\d].*|[\"“(].*)")
+_ONLY_NUMBERS = re.compile(r"[-−+.]*+\d[\d.]*+[,;\s]*")
 _SETTING = re.compile(r"[^\W_]++[_.]\w[\w.]*+\s*[:=]\s*[^\s−–-]")
 _CODE = re.compile(
     r"[{};]$|^[}\]]|\w\(.*\)|^(?:import|def|from \S+ import|#include) "
@@ -188,7 +189,7 @@ def _unbulleted(text: str, *, tight: bool) -> str:
 
 
 def _refuse_other_text(draft: Draft, lines: Sequence[str], habits: _Habits) -> None:
-    if lines and share(lines, lambda line: to_number(line.strip(",;\t ")) is not None) > 0.9:
+    if lines and share(lines, _ONLY_NUMBERS.fullmatch) > 0.9:
         raise LtbiasError(f"{draft.source} holds numbers, but no phrases to go with them.")
     if habits.bullets or not lines:
         return
@@ -256,8 +257,11 @@ def _read_line(draft: Draft, text: str, number: int, bias: float | None, habits:
         return
     parts = parts_of(item)
     least = 2 if habits.many_a_line or habits.alone or (listed and habits.end_commas) else 4
-    if listed and not habits.many_a_line:
-        least = 3
+    if not habits.many_a_line and (listed or (least == 2 and " " in "".join(parts[:2]))):
+        least = 3  # "sighed, running a hand" is one phrase, and "smirk, ozone" is two
+    if habits.alone and ";" in item and len(parts) > 1 and not is_sentence:
+        _add_parts(draft, parts, number, bias)
+        return
     if len(parts) > 1 and (is_list(parts, least) or (habits.many_a_line and len(parts) > 2)):
         if not (habits.alone or habits.many_a_line or ALL_QUOTED.fullmatch(item)):
             draft.note("Lines with several items were split (quotes keep one whole)", number, item)
@@ -278,10 +282,12 @@ def _is_group(label: str, items: str) -> bool:
 
 def _add_parts(draft: Draft, parts: list[str], number: int, bias: float | None) -> None:
     draft.expect(len(parts))
-    if len(parts) > 3 and unquote(parts[-1]) is None:
+    if parts[-1] in ("etc", "etc."):
+        parts.pop()
+    elif len(parts) > 3 and unquote(parts[-1]) is None:
         parts[-1] = re.sub(r"^(?:and|or) (?=\S+$)|(?<=\w)\.$", "", parts[-1])
     for part in parts:
         if _SIMPLE.fullmatch(part):
             draft.add(part, number, bias)
-        elif part != "etc" and part != "etc.":
+        else:
             add_item(draft, part, number, bias, escapes=True)

@@ -179,7 +179,9 @@ def _read_records(draft: Draft, rows: list[Any], where: str, bias: float | None)
         draft.kind = draft.kind or "List of phrases"
         for place, cells in table:
             if cells[layout.text].startswith(_NESTED):
-                raise draft.refusal(place, f"“{header[layout.text]}” must be a word or phrase.")
+                raise draft.refusal(
+                    place, f"{quote(header[layout.text])} must be a word or phrase."
+                )
         table = [(place, [text.lstrip(_NESTED) for text in cells]) for place, cells in table]
         read_rows(draft, layout, table, lambda text, _: [(text, "")], bias)
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ltbias_gui import profile_json
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.read import documents, markdown, plain, snippets, tables
+from ltbias_gui.formats.read import documents, markdown, own_csv, plain, snippets, tables
 from ltbias_gui.formats.read.draft import Draft
 from ltbias_gui.formats.read.loose_json import NotJsonError, make_object, parse_loose, unescape
 from ltbias_gui.formats.read.reading import Reading, ReadList
@@ -50,6 +50,10 @@ _YAML_RECORD = re.compile(r"^[ \t]*+- +(?:phrase|text|word|token|term|name|patte
 
 def read_any(draft: Draft, raw: str) -> Reading:
     text = unify_lines(raw)
+    if own_csv.HEADER.match(text):  # its cells may look like any other format, or hold a return
+        cells = raw.replace("\r\n", "\n") if "\n" in raw else text
+        if tables.read_table(draft, cells.removeprefix("\ufeff")):
+            return draft.finish()
     if "\ufeff" in text or "\u200b" in text:
         text = _INVISIBLE.sub("", text)
     if not text.strip():
@@ -71,10 +75,8 @@ def read_any(draft: Draft, raw: str) -> Reading:
         return Reading("ltbias profile", lists, notes, profile=profile, model=profile.model)
     if document is not _NOT_JSON:
         documents.read_document(draft, document)
-    elif "\n" in raw and text == unify_lines(raw):
-        _read_text(draft, text, raw.replace("\r\n", "\n"))  # a cell may hold a lone return
     else:
-        _read_text(draft, text, text)
+        _read_text(draft, text)
     return draft.finish()
 
 
@@ -130,8 +132,9 @@ def _note_around(draft: Draft, text: str, first_line: int) -> None:
 def _near_json(draft: Draft, text: str) -> Any:
     """Once text clearly opens as JSON, a fault in it is refused, never read as plain lines."""
     at = lead = 0
+    comments = ("#", "//", "/*", "*") if text[:_HEAD].lstrip().startswith("/*") else ("#", "//")
     for line in text[:_HEAD].split("\n", 200)[:200]:
-        if line.strip() and not line.lstrip().startswith(("#", "//", "/*", "*")):
+        if line.strip() and not line.lstrip().startswith(comments):
             opening = _BRACKETED.match(text, at) or (None if lead > 1 else _PAIRS.match(text, at))
             if opening:
                 document = _json_from(draft, text, opening, is_first=not lead)
@@ -160,7 +163,7 @@ def _json_from(draft: Draft, text: str, opening: re.Match[str], *, is_first: boo
     except NotJsonError:
         if _EMBEDDED.search(text) and text[start] not in '[{"':
             return _NOT_JSON
-        if is_sure and (is_first or text[start] in "[{"):
+        if is_sure and (is_first or (text[start] in "[{" and text.count('"', start) > 2)):
             raise
         return _NOT_JSON
     rest = text[end:]
@@ -168,9 +171,10 @@ def _json_from(draft: Draft, text: str, opening: re.Match[str], *, is_first: boo
         raise draft.refusal(
             text.count("\n", 0, end) + 1, "the list goes on after its last bracket."
         )
-    if text.count("\n", start, end) <= 1 and len(text.strip().split("\n", 6)) > 6:
+    is_small = text.count("\n", start, end) <= 1 and (end - start) * 2 < len(text)
+    if (is_small and len(text.strip().split("\n", 6)) > 6) or not (document or is_first):
         return _NOT_JSON  # one odd line in a plain list
-    before = re.sub(r"(?m)^[ \t]*(?:#|//|/?\*).*", "", text[:start])
+    before = re.sub(r"(?m)^[ \t]*(?:#|//).*", "", text[:start])
     _note_around(draft, before, 1)
     _note_around(draft, rest.lstrip("]}) ,;"), text.count("\n", 0, end) + 1)
     return document
@@ -189,7 +193,7 @@ def _embedded(draft: Draft, text: str) -> Any:
     return make_object(pairs) if pairs else _NOT_JSON
 
 
-def _read_text(draft: Draft, text: str, with_returns: str) -> None:
+def _read_text(draft: Draft, text: str) -> None:
     if _MARKUP.match(text):
         raise LtbiasError(
             f"{draft.source} is a web page or XML. Copy the list from it, or download the raw file."
@@ -203,12 +207,11 @@ def _read_text(draft: Draft, text: str, with_returns: str) -> None:
         return
     if snippets.read_snippet(draft, text):
         return
-    if inner := _unbracketed(text):
-        text = with_returns = inner
+    text = _unbracketed(text) or text
     lines = [line for line in enumerate(text.split("\n"), 1) if line[1].strip()]
     if "|" in text and markdown.read_tables(draft, lines):
         return
-    if not tables.read_table(draft, with_returns):
+    if not tables.read_table(draft, text):
         plain.read_lines(draft, lines)
 
 

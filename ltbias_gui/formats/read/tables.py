@@ -32,6 +32,8 @@ def read_table(draft: Draft, text: str) -> bool:
     headers = {mark: _find_header(rows) for mark, rows in samples.items()}
     mark = max(headers, key=lambda mark: headers[mark][0], default="")
     start = headers[mark][1] if mark and headers[mark][0] else None
+    if start is None and '""' in text and _is_one_column(column := _sample(text, ",")):
+        mark, start, samples[","] = ",", 0, column
     if start is None:
         mark = next((mark for mark, rows in samples.items() if _is_table(rows, mark)), "")
         if not mark:
@@ -131,8 +133,14 @@ def _is_table(rows: list[Row], mark: str) -> bool:
         return False  # "smirk: -2,5", or several such pairs to a line
     numbers = [sum(is_number(cell(cells, at)) for cells in wide) for at in range(min(width, 200))]
     numeric = [count * 2 > len(wide) for count in numbers]
-    if mark == "," and width > 2 and numeric == [False] * (width - 1) + [True] and len(wide) < 3:
-        return not any(cells[1].startswith(" ") for cells in wide)  # "maybe, just maybe, -5"
+    if (
+        mark == ","
+        and any(map(_is_phrase_with_comma, wide))
+        and all(is_number(c[-1]) for c in wide)
+    ):
+        padded = all(cells[-1].startswith(" ") for cells in wide)
+        if even < len(wide) or len(wide) < 3 or not padded:
+            return False  # "maybe, just maybe,-5"
     if any(numeric):
         return len(wide) >= 0.6 * len(rows) and (len(rows) > 1 or width == 2 or mark != ",")
     tight = mark != "," or not any(text.startswith(" ") for cells in wide for text in cells[1:])
@@ -140,6 +148,16 @@ def _is_table(rows: list[Row], mark: str) -> bool:
     return (
         len(wide) > 1 and even == len(wide) >= 0.8 * len(rows) and tight and (width == 2 or repeats)
     )
+
+
+def _is_phrase_with_comma(cells: list[str]) -> bool:
+    return len(cells) > 2 and cells[1].startswith(" ") and not any(map(is_number, cells[:-1]))
+
+
+def _is_one_column(rows: list[Row]) -> bool:
+    """It reads as a plain list too, but for the quotes that a spreadsheet doubles."""
+    is_headed = rows and role_of(rows[0][1][0]) in TEXT_ROLES
+    return bool(is_headed) and all(len(cells) == 1 for _, cells in rows)
 
 
 def _unknown_header(rows: list[Row]) -> int | None:

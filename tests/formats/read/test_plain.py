@@ -131,6 +131,14 @@ def test_ways_to_write_a_bias(rows, line, minus):
         ("Strong (-50):\nsmirk\n\n-2: purr, rasp", [("smirk", -50), ("purr", -2), ("rasp", -2)]),
         ("My list\n\n12:-5, 13:2", [("[12]", -5), ("[13]", 2)]),
         ("smirk, eyes glinted, ozone", ["smirk", "eyes glinted", "ozone"]),
+        ("sighed, running a hand", ["sighed, running a hand"]),
+        ("it is advisable; that was enough", ["it is advisable", "that was enough"]),
+        (
+            "low, soft,-5\npurr,-1\nsaid, smiling,-2",
+            [("low, soft", -5), ("purr", -1), ("said, smiling", -2)],
+        ),
+        ('phrase\n"well,"" he said"\npurr', ['well," he said', "purr"]),
+        ("12 -5\n13 -2", [("[12]", -5), ("[13]", -2)]),
         ("smirk -5", [("smirk", -5)]),
         ("maybe, just maybe, -5\nozone, -3", [("maybe, just maybe", -5), ("ozone", -3)]),
         ("maybe, just maybe: -5\nozone: -3", [("maybe, just maybe", -5), ("ozone", -3)]),
@@ -201,7 +209,16 @@ def test_a_line_is_one_entry(rows, line, place):
 
 @pytest.mark.parametrize(
     "text",
-    ["maybe, just maybe", "*", "word", "maybe, just maybe\nperhaps, just perhaps", "catch 22"],
+    [
+        "*\n[\n]",
+        "*\n[\n{\n(",
+        "false",
+        "maybe, just maybe",
+        "*",
+        "word",
+        "maybe, just maybe\nperhaps, just perhaps",
+        "catch 22",
+    ],
 )
 def test_short_pastes_stay_whole(rows, text):
     assert rows(text) == text.split("\n")

@@ -118,3 +118,8 @@ def test_a_guide_gives_its_phrases_and_not_its_advice(rows):
 | Be brief | Ramble |
 """
     assert rows(guide) == ["harness", "glint", "gleam", "Needless to say"]
+
+
+@pytest.mark.parametrize("text", ["a||$||b", "-l 1-5", "x\n```\ny", "x\n[", "x\ry", "x\n|---|"])
+def test_own_cells_that_look_like_another_format(text):
+    assert [entry.text for entry in read_text(f'{OWN}"{text}",-5,exact\n').entries] == [text]
