@@ -3,15 +3,12 @@ except to read the preset to merge into."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import Destination, Merge
-from ltbias_gui.formats.write.export import Draft, Export, Extra, Job
-from ltbias_gui.formats.write.losses import plan_losses
+from ltbias_gui.formats.write.export import Export, Extra, Job
 from ltbias_gui.formats.write.names import Series
 from ltbias_gui.formats.write.preset import NOVELAI, TEXT_COMPLETION, Preset, read_preset
 from ltbias_gui.profile import Profile

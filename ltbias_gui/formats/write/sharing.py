@@ -8,6 +8,7 @@ import re
 from dataclasses import replace
 
 from ltbias_gui import profile_json
+from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.write.export import Draft, Job, plain_number
 from ltbias_gui.formats.write.losses import loss, partial_loss
 from ltbias_gui.profile import Entry, Mode
@@ -30,14 +31,15 @@ def profile(job: Job) -> Draft:
 def plain_text(job: Job) -> Draft:
     entries = job.profile.entries
     kept = [entry for entry in entries if entry.enabled and _fits_a_line(entry)]
-    lines = (_line(entry.text, is_first=entry is kept[0]) for entry in kept)
+    text = "".join(f"{_line(entry.text, is_first=entry is kept[0])}\n" for entry in kept)
     losses = (
         "Plain text keeps only the words: no biases, match modes, tags, notes or settings.",
         *loss("Left out (switched off)", (e.text for e in entries if not e.enabled)),
         *loss("Left out (not a line of text)", (e.text for e in entries if not _fits_a_line(e))),
         *loss("Favored here, but a plain list suppresses", (e.text for e in kept if e.bias > 0)),
+        *_misread(text, kept),
     )
-    return Draft("".join(f"{line}\n" for line in lines), _STEPS, losses=losses)
+    return Draft(text, _STEPS, losses=losses)
 
 
 def spreadsheet(job: Job) -> Draft:
@@ -71,6 +73,19 @@ def _looks_like_a_title(text: str) -> bool:
     from ltbias_gui.formats.read.headings import role_of, title_words
 
     return bool(role_of(text) or title_words(text))
+
+
+def _misread(text: str, entries: list[Entry]) -> tuple[str, ...]:
+    """A plain list has no escapes, so stray quotes and brackets can defeat the quoting."""
+    from ltbias_gui.formats.read import read_text
+
+    try:
+        again = {entry.text for entry in read_text(text, "this list").entries}
+    except LtbiasError as error:
+        return (f"Use CSV, since ltbias could not import this again: {error}",)
+    return loss(
+        "Use CSV, or these come back changed", (e.text for e in entries if e.text not in again)
+    )
 
 
 def _row(entry: Entry) -> tuple[object, ...]:

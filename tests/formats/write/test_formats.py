@@ -102,15 +102,16 @@ def test_a_shared_profile_loses_nothing_but_the_local_paths(export):
     assert profile_json.loads(result.content, "it") == profile
 
 
+CELLS = AWKWARD.filter(lambda text: "\r\n" not in text)  # every reader takes CRLF for LF
 ROWS = st.builds(
     Entry,
-    text=AWKWARD.filter(str.strip),
+    text=CELLS.filter(str.strip),
     bias=st.floats(-100, 100),
     mode=st.sampled_from([Mode.WORD, Mode.EXACT, Mode.CONTAINING]),
     enabled=st.booleans(),
     inflect=st.booleans(),
     tags=st.lists(st.sampled_from(["=1+1", "slop", "@é"]), unique=True).map(tuple),
-    note=st.just("") | AWKWARD,
+    note=st.just("") | CELLS,
 ) | st.builds(
     Entry.of_ids,
     st.lists(st.integers(0, 99999), min_size=1),
@@ -137,8 +138,12 @@ WORDS = st.sampled_from(["text", "Banned words", "ozone", "a b", "and so on " * 
 def test_plain_text_reads_back_or_reports_the_line(export, texts):
     result, _ = export("text", map(Entry, [*texts, "smirk"]))
     kept = [text for text in texts if "\n" not in text and "\r" not in text]
-    assert [entry.text for entry in read_text(result.text).entries] == [*kept, "smirk"]
-    assert ("not a line of text" in result.losses[-1]) == (kept != texts)
+    losses = "".join(result.losses)
+    assert ("not a line of text" in losses) == (kept != texts)
+    if "Use CSV" in losses:
+        assert set('"[{') & set("".join(kept))
+    else:
+        assert [entry.text for entry in read_text(result.text).entries] == [*kept, "smirk"]
 
 
 def test_each_export_gets_a_name_that_was_never_used(export, tmp_path):
