@@ -84,10 +84,6 @@ def novelai(job: Job) -> Draft:
         *loss("Left out (ids of another model's vocabulary)", foreign),
         *loss(f"Left out (NovelAI takes {_NOVELAI_ROWS} biases and {_NOVELAI_BANS} bans)", over),
         *partial_loss(
-            f"Next to no effect (if these came from NovelAI, multiply them by {NOVELAI_SCALE})",
-            (entry.text for entry in job.active if abs(entry.bias) <= 2),
-        ),
-        *partial_loss(
             "Only the spelling that you typed is covered",
             (entry.text for entry in job.active if _has_more_forms(entry)),
         ),
