@@ -48,6 +48,14 @@ def safe_stem(name: str) -> str:
     return f"_{stem}" if _RESERVED.match(stem) else stem or "profile"
 
 
+def existing_path(text: str) -> Path | None:
+    """`text` as a path, if there is something there. It may just as well be any name."""
+    with suppress(OSError, ValueError, RuntimeError):
+        if text and (path := Path(text).expanduser()).exists():
+            return path
+    return None
+
+
 def read_bytes(path: Path, limit: int | None = None) -> bytes:
     """A user's file, refused before it is read if it is over `limit` bytes."""
     try:

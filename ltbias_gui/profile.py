@@ -6,8 +6,9 @@ import math
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from enum import StrEnum
+from operator import attrgetter
 
 from ltbias_gui.errors import LtbiasError
 
@@ -83,6 +84,10 @@ class Entry:
             raise LtbiasError(f"“{self.text[:30]}…” is longer than {MAX_TEXT} characters.")
         check_unicode(self.text + self.note + "".join(self.tags))
 
+    def __reduce__(self) -> tuple[type[Entry], tuple[object, ...]]:
+        """Several times quicker to pickle than the default, and each edit sends all entries."""
+        return Entry, _entry_values(self)
+
     @classmethod
     def of_ids(
         cls, ids: Iterable[int], bias: float, vocabulary: str = "", *, sequence: bool = False
@@ -97,6 +102,9 @@ class Entry:
         if self.mode is Mode.WORD:
             return (self.mode, self.text.strip().lower().replace("’", "'"))
         return (self.mode, self.text, self.vocabulary)
+
+
+_entry_values = attrgetter(*(item.name for item in fields(Entry)))
 
 
 @dataclass(frozen=True, slots=True)

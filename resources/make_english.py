@@ -1,8 +1,8 @@
 """Make the tables in `ltbias_gui/data/english`.
 
-    python resources/make_english.py MODEL_PROSE_FOLDER HUMAN_PROSE_FOLDER
+    python resources/make_english.py MODEL_PROSE_FOLDER
 
-Each folder holds `.txt` files; in model prose a `---` line separates the stories. Never give it
+The folder holds `.txt` files, in which a `---` line separates the stories. Never give it
 the prose that plans are scored on. Needs lemminflect.
 """
 
@@ -17,7 +17,6 @@ from pathlib import Path
 from ltbias_gui.plan.english import FOLDER, LONGEST_PHRASE
 from ltbias_gui.plan.words import WORD, words_of
 
-MODEL_SHARE = 0.85
 SENTENCE_END = re.compile(r"[.!?\n]")
 
 
@@ -40,15 +39,10 @@ def surfaces(text: str) -> Counter[str]:
     return found
 
 
-def surface_rates(model: list[str], human: list[str]) -> dict[str, float]:
-    rates: Counter[str] = Counter()
-    for texts, share in ((model, MODEL_SHARE), (human, 1 - MODEL_SHARE)):
-        counts = [surfaces(text) for text in texts]
-        scale = share * 1e4 / sum(count.total() for count in counts)
-        for count in counts:
-            for surface, number in count.items():
-                rates[surface] += number * scale
-    return {surface: rate for surface, rate in rates.items() if rate >= 0.0015}
+def surface_rates(texts: list[str]) -> dict[str, float]:
+    counts = surfaces("\n\n".join(texts))
+    total = counts.total()
+    return {surface: count * 1e4 / total for surface, count in counts.items()}
 
 
 def phrase_rates(texts: list[str]) -> dict[str, float]:
@@ -105,9 +99,9 @@ def write(path: Path, rows: dict[str, str] | dict[str, float]) -> None:
     print(f"{path.name}: {len(lines):,} rows")
 
 
-def main(model_folder: str, human_folder: str) -> None:
+def main(model_folder: str) -> None:
     model = stories(Path(model_folder))
-    write(FOLDER / "surfaces.tsv.gz", surface_rates(model, stories(Path(human_folder))))
+    write(FOLDER / "surfaces.tsv.gz", surface_rates(model))
     write(FOLDER / "phrases.tsv.gz", phrase_rates(model))
     write(FOLDER / "inflections.tsv.gz", inflection_rows())
 

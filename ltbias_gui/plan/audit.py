@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from ltbias_gui.plan.explain import Explainer
 from ltbias_gui.plan.result import EntryPlan, Plan
+from ltbias_gui.plan.views import rate_text
 from ltbias_gui.plan.words import visible
 from ltbias_gui.profile import Mode
 from ltbias_gui.vocab.vocabulary import Vocabulary
@@ -47,6 +48,14 @@ class Audit(NamedTuple):
     our_ids: int
     our_rate: float
     note: str
+
+    @property
+    def summary(self) -> str:
+        return (
+            f"By itself SillyTavern sends {self.their_ids:,} ids, which hit "
+            f"{rate_text(self.their_rate)} other words in 10,000. ltbias sends {self.our_ids:,} "
+            f"ids, which hit {rate_text(self.our_rate)}. {self.note}"
+        ).strip()
 
 
 def chat_tokenizer(model: str) -> str:

@@ -20,10 +20,9 @@ from ltbias_gui.vocab.vocabulary import Vocabulary
 
 MACRO = re.compile(r"\{\{\w+\}\}")
 
-WORD_FLOOR = 0.1
-PHRASE_FLOOR = 0.03
-"""Uses per 10,000 words added to what the word lists say: whoever lists it has been seeing it."""
-_KEY_WORD_LIMIT = 5.0
+FLOOR = 0.01
+"""Uses per 10,000 words added to what the word lists say, so that unseen entries have a gain."""
+_KEY_WORD_LIMIT = 12.0
 """A word commoner than this per 10,000 is never a phrase's key word."""
 _MARK_RATE = 5.0
 
@@ -83,10 +82,10 @@ class Shaper:
             if all(vocabulary.bytes_of(token) for token in entry.ids):
                 return self._text([vocabulary.decode(entry.ids)], exact=True)
             return Shape([], candidates=[Candidate(entry.text, (), 1, (), Skip.NO_SUCH_ID)])
-        shape = Shape([], as_given=True, rate=WORD_FLOOR)
+        shape = Shape([], as_given=True, rate=FLOOR)
         for token in dict.fromkeys(entry.ids):
             if vocabulary.bytes_of(token):
-                self._add_token(shape, token, WORD_FLOOR + self._lexicon.at_start[token])
+                self._add_token(shape, token, FLOOR + self._lexicon.at_start[token])
                 shape.relatives.add(fold(vocabulary.piece(token).strip()))
             else:
                 shape.candidates.append(Candidate(f"[{token}]", (), 1, (), Skip.NO_SUCH_ID))
@@ -123,7 +122,7 @@ class Shaper:
         core = stems[0].strip(" ")
         shape = Shape(stems, is_word=bool(WORD.fullmatch(core)) and not self._is_run_on(core))
         if MACRO.search(core):
-            shape.rate = PHRASE_FLOOR
+            shape.rate = FLOOR
             shape.candidates.append(Candidate(stems[0], (), 1, (), Skip.MACRO))
             return shape
         seen: set[str] = set()
@@ -132,17 +131,17 @@ class Shaper:
             shares = {text: share for text, share in shares.items() if text not in seen}
             seen.update(shares)
             rate = self._add_word(shape, stem) if shape.is_word else self._phrase_rate(stem)
-            shape.rate += rate
+            shape.rate += rate + FLOOR
             encoded = self._vocabulary.encode_many(list(shares))
             for (text, share), ids in zip(shares.items(), encoded, strict=True):
-                gain = share * (WORD_FLOOR if shape.is_word else rate)
+                gain = share * (FLOOR if shape.is_word else rate)
                 shape.candidates.append(self._candidate(shape, text, tuple(ids), share, gain))
             if shape.is_word and not exact:
                 self._add_lookalikes(shape, stem, seen)
         first = shape.candidates[0]
         if exact and len(first.ids) == 1:
             shape.as_given, shape.candidates = True, []
-            self._add_token(shape, first.ids[0], WORD_FLOOR)
+            self._add_token(shape, first.ids[0], FLOOR)
         return shape
 
     def _is_run_on(self, text: str) -> bool:
@@ -157,7 +156,7 @@ class Shaper:
         shape.relatives |= self._relatives(word)
         for token, _, at_start in self._lexicon.tokens_of(word):
             shape.starts[token] = shape.starts.get(token, 0) + at_start
-        return self._lexicon.rate(word) + WORD_FLOOR
+        return self._lexicon.rate(word)
 
     def _phrase_rate(self, stem: str) -> float:
         words = words_of(stem)
@@ -167,7 +166,7 @@ class Shaper:
         chats = self._chats
         if chats and (hits := chats.hits.get(fold(stem))) is not None:
             rate += (hits * 1e4 / max(chats.words, 1) - rate) * chats.share
-        return rate + PHRASE_FLOOR
+        return rate
 
     def _add_lookalikes(self, shape: Shape, stem: str, seen: set[str]) -> None:
         """Single tokens that also spell the word: in capitals, or with punctuation attached."""
@@ -176,7 +175,7 @@ class Shaper:
         for token in tokens:
             if (text := self._vocabulary.piece(token)) not in seen:
                 seen.add(text)
-                self._add_token(shape, token, WORD_FLOOR * 0.005, share=0.005)
+                self._add_token(shape, token, FLOOR * 0.005, share=0.005)
 
     def _candidate(
         self, shape: Shape, text: str, ids: tuple[int, ...], share: float, gain: float
@@ -235,6 +234,7 @@ class Shaper:
         if not self._lexicon.covers(word):
             telling = route is Route.FIRST and letters >= max(5, 0.6 * len(word))
             return None if telling else Skip.UNKNOWN_COST
-        if route is Route.KEY and (letters < 2 or self._lexicon.rate(fold(word)) > _KEY_WORD_LIMIT):
+        common = self._lexicon.rate(fold(word)) > _KEY_WORD_LIMIT
+        if route is Route.KEY and (letters < 2 or common):
             return Skip.NO_KEY_WORD
         return None

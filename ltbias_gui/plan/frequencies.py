@@ -10,10 +10,10 @@ from ltbias_gui.plan import english
 from ltbias_gui.plan.words import capitalised, is_unspaced
 
 _LIST_SIZE = 50_000
-_FICTION_SHARE = 0.7
+_FICTION_SHARE = 0.8
 """In English, the weight of counts from fiction against wordfreq's general ones."""
 _RAREST = 0.0001
-_CHAT_PRIOR_WORDS = 100_000
+_CHAT_PRIOR_WORDS = 10_000
 _CHAT_SHARE_LIMIT = 0.7
 
 # wordfreq ignores case, so its counts are spread over " word", " Word", "Word" and "word".

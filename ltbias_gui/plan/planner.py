@@ -56,7 +56,13 @@ class Planner:
                 shaped.append((entry, _foreign(entry) if entry.key in foreign else shape))
         protection = Protection(profile.protected, self.vocabulary)
         setting = Setting(
-            self.vocabulary, language.lexicon, language.matcher, protection, abilities, profile.aim
+            self.vocabulary,
+            language.lexicon,
+            language.matcher,
+            protection,
+            abilities,
+            profile.aim,
+            tuned=bool(chats),
         )
         routing = Routing(setting, shaped)
         return Plan(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ltbias_gui.plan.abilities import Abilities
@@ -105,3 +106,7 @@ class Plan:
     """Other words hit per 10,000; None without a word list for the profile's language."""
     routing: Routing
     """The run that made it, which can say more about each decision."""
+
+    @cached_property
+    def by_key(self) -> dict[str, EntryPlan]:
+        return {planned.entry.key: planned for planned in self.entries}

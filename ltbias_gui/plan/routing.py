@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from ltbias_gui.plan.abilities import Abilities, StringRule
-from ltbias_gui.plan.candidates import Candidate, Option, Shape
-from ltbias_gui.plan.ledger import Ledger
+from ltbias_gui.plan.candidates import FLOOR, Candidate, Option, Shape
+from ltbias_gui.plan.ledger import BENEFIT_OF_DOUBT, Ledger
 from ltbias_gui.plan.lexicon import Lexicon
 from ltbias_gui.plan.protection import Protection
 from ltbias_gui.plan.result import EntryPlan, Form, Route, Skip
@@ -35,6 +35,8 @@ class Setting:
     protection: Protection
     abilities: Abilities
     aim: Aim
+    tuned: bool
+    """The rates come in part from the user's own chats."""
 
 
 @dataclass
@@ -61,7 +63,7 @@ class Routing:
         self.setting = setting
         self._parent = parent
         self.ledger: Ledger = Ledger(
-            setting.lexicon, setting.aim, parent.ledger if parent else None
+            setting.vocabulary, setting.lexicon, setting.aim, parent.ledger if parent else None
         )
         self._works = [_Work(entry, shape, self._ticks(entry)) for entry, shape in entries]
         self._string_costs: dict[str, float] = {}
@@ -71,6 +73,8 @@ class Routing:
         for work in self._works:
             if work.entry.bias < 0:
                 self.ledger.add_own(work.shape.relatives)
+        if setting.tuned and not parent:
+            self.ledger.widen_for(sum(w.shape.rate for w in self._works if w.entry.bias < 0))
         self.strings = self._choose_strings()
         for work in self._works:
             self._propose_tokens(work)
@@ -145,7 +149,8 @@ class Routing:
         if work.entry.origin != "st-string" and setting.matcher.is_trap(string, rule):
             return self._refused(string, Skip.TRAP)
         allowance = self.ledger.allowance
-        if weighed and cost > min(allowance.ratio * work.shape.rate, allowance.budget / 4):
+        worth = allowance.ratio * (work.shape.rate + BENEFIT_OF_DOUBT)
+        if weighed and cost > min(worth, allowance.budget / 4):
             return self._refused(string, Skip.COSTLY)
         return None
 
@@ -171,14 +176,18 @@ class Routing:
                 form.token, form.reason = option.token, candidate.blocked
                 form.route = option.route
                 if candidate.blocked is None and work.entry.bias < 0:
-                    self.ledger.add_gain(option, unspent.pop(option.token, 0.0))
+                    self.ledger.add_gain(option, candidate.share, unspent.pop(option.token, 0.0))
                     if not shape.as_given:
                         work.weighed.append(form)
                 elif candidate.blocked is None and not shape.as_given:
                     form.reason = self._boost_fault(shape, option)
                 self._token_values[option.token] = max(
                     self._token_values.get(option.token, 0.0),
-                    (option.gain + shape.starts.get(option.token, 0.0)) * _strength(work.entry),
+                    (
+                        max(option.gain, FLOOR * candidate.share)
+                        + shape.starts.get(option.token, 0.0)
+                    )
+                    * _strength(work.entry),
                 )
 
     def _best_option(self, candidate: Candidate) -> Option | None:
@@ -270,8 +279,9 @@ class Routing:
                 form.route = Route.SKIPPED
             elif form.token is not None:
                 tokens[form.token] = None
-        if work.refused_string and any(form.reason for form in work.forms):
-            work.forms.append(work.refused_string)
+        refused = work.refused_string
+        if refused and (not work.shape.is_word or any(form.reason for form in work.forms)):
+            work.forms.append(refused)
         stems = tuple(work.shape.stems)
         return EntryPlan(work.entry, tuple(work.forms), stems, tuple(tokens), tuple(work.strings))
 

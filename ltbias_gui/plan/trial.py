@@ -94,8 +94,10 @@ def _why_not(planned: EntryPlan, written: str) -> str:
 def _strikes(plan: Plan, text: str, folded: str) -> Iterator[_Strike]:
     owners: defaultdict[int | str, list[EntryPlan]] = defaultdict(list)
     for planned in plan.entries:
-        for sent in (*planned.tokens, *planned.strings):
-            owners[sent].append(planned)
+        for token in planned.tokens:
+            owners[token].append(planned)
+        for string in planned.strings:
+            owners[string].append(planned)
     for token, start, end in token_spans(plan.vocabulary, text):
         if token in plan.biases:
             what = f"token {visible(plan.vocabulary.piece(token))} ({token})"

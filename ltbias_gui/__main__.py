@@ -1,0 +1,26 @@
+"""`ltbias` with no arguments opens the window; with any, it is the command line."""
+
+from __future__ import annotations
+
+import sys
+
+
+def main() -> int:
+    if sys.argv[1:]:
+        from ltbias_gui.cli.main import run
+
+        return run(sys.argv[1:])
+    try:
+        from ltbias_gui.gui.app import run_window
+    except ImportError as error:
+        print(
+            f"ltbias can't open its window: {error}\n"
+            "A system library that Qt needs is probably missing; start.sh installs or names them.",
+            file=sys.stderr,
+        )
+        return 1
+    return run_window()
+
+
+if __name__ == "__main__":
+    sys.exit(main())

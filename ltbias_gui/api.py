@@ -1,0 +1,55 @@
+"""The Python names that later releases keep. Everything else in the package is private."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ltbias_gui.errors import LtbiasError
+from ltbias_gui.library import models
+from ltbias_gui.library.bench import Bench
+from ltbias_gui.library.library import Library
+from ltbias_gui.profile import DEFAULT_BIAS, Aim, Entry, Profile
+
+__all__ = ["LtbiasError", "identify", "logit_bias", "tokenize"]
+
+
+def identify(model: str) -> str | None:
+    """The family id for a model's name, or None if ltbias can't tell."""
+    return Library().identify(model).family
+
+
+def tokenize(text: str, model: str) -> list[int]:
+    """The ids of `text` as a continuation, with nothing added."""
+    bench = Bench(Library())
+    return bench.vocabulary(_for(bench, model, Profile("tokens"))).encode(text)
+
+
+def logit_bias(
+    phrases: Iterable[str],
+    model: str,
+    *,
+    bias: float = DEFAULT_BIAS,
+    aim: str = "balanced",
+    protect: Iterable[str] = (),
+) -> dict[int, float]:
+    """The ids that suppress (or boost) the phrases, most valuable first, each with its bias."""
+    if aim not in list(Aim):
+        raise LtbiasError(f"The aim must be one of {', '.join(Aim)}, not “{aim}”.")
+    entries = tuple(Entry(phrase, bias) for phrase in _texts(phrases))
+    profile = Profile(
+        "phrases",
+        destination="logit-bias",
+        aim=Aim(aim),
+        entries=entries,
+        protected=_texts(protect),
+    )
+    bench = Bench(Library())
+    return dict(bench.plan(_for(bench, model, profile)).biases)
+
+
+def _texts(texts: Iterable[str]) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) else tuple(texts)
+
+
+def _for(bench: Bench, model: str, profile: Profile) -> Profile:
+    return models.for_model(profile, *models.from_name_or_path(bench, model))

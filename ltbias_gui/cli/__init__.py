@@ -1,0 +1,1 @@
+"""Arguments, output and exit codes. `docs/command-line.md` is the contract."""

@@ -1,0 +1,113 @@
+"""What the commands share: reading SOURCE and the planning flags, and printing."""
+
+from __future__ import annotations
+
+import json
+import sys
+from argparse import Namespace
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from ltbias_gui.errors import LtbiasError
+from ltbias_gui.files import existing_path
+from ltbias_gui.formats.destinations import DESTINATIONS, Destination, find_destination
+from ltbias_gui.formats.read import Reading
+from ltbias_gui.library import importing, models
+from ltbias_gui.library.bench import Bench
+from ltbias_gui.library.library import Library, destination_of
+from ltbias_gui.profile import DEFAULT_BIAS, Aim, Profile
+
+PLAIN_IDS = DESTINATIONS["logit-bias"].id
+
+
+def open_bench() -> Bench:
+    return Bench(Library())
+
+
+def say(*lines: str) -> None:
+    for line in lines:
+        print(line, file=sys.stderr)
+
+
+def answer(args: Namespace, data: object, lines: Iterable[str]) -> None:
+    if args.json or args.json_first:
+        print(json.dumps(data, ensure_ascii=False, indent=2))
+    else:
+        for line in lines:
+            print(line)
+
+
+def stored(bench: Bench, name: str) -> Profile:
+    if profile := bench.library.profiles.named(name):
+        return profile
+    unreadable = "".join(f" {bad.message}" for bad in bench.library.profiles.listing().unreadable)
+    raise LtbiasError(f"There is no profile or file called “{name}”.{unreadable}")
+
+
+def read_source(bench: Bench, args: Namespace, path: Path) -> Reading:
+    bias, numbers = getattr(args, "bias", DEFAULT_BIAS), getattr(args, "numbers", None)
+    reading = importing.read(bench, path, bias, numbers)
+    say(*reading.notes)
+    if reading.question and reading.numbers:
+        say(f"Took the numbers as: {reading.numbers.label}. Use --numbers if they are not.")
+    return reading
+
+
+def find_source(bench: Bench, name: str) -> Profile | Path:
+    """A profile of that name comes before a file, unless the name has a folder in it."""
+    if (path := existing_path(name)) and (
+        Path(name).name != name or not bench.library.profiles.named(name)
+    ):
+        return path
+    return stored(bench, name)
+
+
+def source_profile(bench: Bench, args: Namespace, name: str) -> Profile:
+    """SOURCE as a profile, with the planning flags applied but not stored."""
+    source = find_source(bench, name)
+    if isinstance(source, Path):
+        reading = read_source(bench, args, source)
+        entries = importing.chosen_entries(reading, getattr(args, "list", ()))
+        if not entries and not reading.profile:
+            raise LtbiasError(f"{source} has no entries.")
+        source = importing.new_profile(
+            reading, entries, reading.profile.name if reading.profile else source.stem
+        )
+        source = source if reading.profile else replace(source, destination=PLAIN_IDS)
+    return with_flags(bench, args, source) if hasattr(args, "aim") else source
+
+
+def tokenizer_key(bench: Bench, text: str) -> str:
+    found = models.from_name_or_path(bench, text)[1]
+    if found.vocabulary is None:
+        raise LtbiasError(f"“{text}” is no tokenizer that ltbias knows. {found.reason}")
+    return found.vocabulary
+
+
+def with_flags(bench: Bench, args: Namespace, profile: Profile) -> Profile:
+    if args.model:
+        profile = models.for_model(profile, *models.from_name_or_path(bench, args.model))
+    if args.tokenizer:
+        key = "" if args.tokenizer == "auto" else tokenizer_key(bench, args.tokenizer)
+        profile = replace(profile, tokenizer=key)
+    if not hasattr(args, "aim"):
+        return profile
+    return replace(
+        profile,
+        destination=_destination(args, profile).id,
+        aim=Aim(args.aim or profile.aim),
+        language=args.language or profile.language,
+        protected=tuple(dict.fromkeys((*profile.protected, *args.protect))),
+    )
+
+
+def _destination(args: Namespace, profile: Profile) -> Destination:
+    own = destination_of(profile)
+    if not args.backend and args.to in (None, own.format):
+        return own
+    try:
+        return find_destination(args.to or own.format, args.backend)
+    except LtbiasError as error:
+        args.usage_error(str(error))
+        raise

@@ -1,0 +1,104 @@
+"""The user's profiles, settings and vocabularies, and the quick questions about them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from ltbias_gui.errors import LtbiasError
+from ltbias_gui.files import Home
+from ltbias_gui.formats.destinations import DESTINATIONS, Destination
+from ltbias_gui.profile import Entry, Profile
+from ltbias_gui.store.profiles import ProfileStore
+from ltbias_gui.store.settings import Settings
+from ltbias_gui.vocab import FAMILIES, Identity, Vocabularies, identify_name, name_key
+
+
+@dataclass(frozen=True)
+class Target:
+    model: Identity
+    vocabulary: str | None
+    """The key of the vocabulary that ids are taken from: the user's pick, or else the model's."""
+
+
+class Inheritance(NamedTuple):
+    entries: tuple[Entry, ...]
+    sources: dict[str, str]
+    """By entry key: the name of the profile that it comes from."""
+    protected: tuple[str, ...]
+    missing: tuple[str, ...]
+    """Keys of included profiles that are gone or can't be read."""
+
+
+class Library:
+    def __init__(self, home: Home | None = None) -> None:
+        self.home = home or Home.default()
+        self.profiles = ProfileStore(self.home.data)
+        self.settings = Settings(self.home.data)
+        self.vocabularies = Vocabularies(self.home)
+
+    def identify(self, name: str) -> Identity:
+        return identify_name(name, self.settings.get("taught", dict[str, str]()))
+
+    def teach(self, name: str, vocabulary: str | None) -> None:
+        """Remember which vocabulary models of this name have; None forgets it."""
+        if not name_key(name):
+            raise LtbiasError("Type the model's name first.")
+        self.settings.add("taught", {name_key(name): vocabulary})
+
+    def target(self, profile: Profile) -> Target:
+        model = self.identify(profile.model)
+        if key := profile.model_vocabulary:
+            card = self.vocabularies.shelf.card(key)
+            family = key if key in FAMILIES else card.family if card else None
+            reason = "Its own file or server says so."
+            model = replace(model, family=family, vocabulary=key, confidence="exact", reason=reason)
+        return Target(model, profile.tokenizer or model.vocabulary)
+
+    def inheritance(self, profile: Profile) -> Inheritance:
+        """What the included profiles add. The nearer entry wins, even if it is switched off."""
+        entries: list[Entry] = []
+        sources: dict[str, str] = {}
+        protected: list[str] = []
+        missing = []
+        taken = {entry.identity for entry in profile.entries} if profile.includes else set()
+        for key, included in self._included(profile):
+            if included is None:
+                missing.append(key)
+                continue
+            protected += included.protected
+            fresh = [entry for entry in included.entries if entry.identity not in taken]
+            taken.update(entry.identity for entry in fresh)
+            for entry in fresh:
+                entries.append(replace(entry, key=f"{key}/{entry.key}"))
+                sources[entries[-1].key] = included.name
+        return Inheritance(tuple(entries), sources, tuple(protected), tuple(missing))
+
+    def resolved(self, profile: Profile) -> Profile:
+        """The profile with all that it includes written out."""
+        if not profile.includes:
+            return profile
+        inherited = self.inheritance(profile)
+        protected = tuple(dict.fromkeys(profile.protected + inherited.protected))
+        entries = profile.entries + inherited.entries
+        return replace(profile, entries=entries, protected=protected, includes=())
+
+    def _included(self, profile: Profile) -> Iterator[tuple[str, Profile | None]]:
+        """Nearest first, and each once, so that profiles may include each other."""
+        waiting = list(profile.includes)
+        seen = {profile.key}
+        for key in waiting:
+            if key not in seen:
+                seen.add(key)
+                try:
+                    included = self.profiles.get(key)
+                except LtbiasError:
+                    included = None
+                waiting += included.includes if included else ()
+                yield key, included
+
+
+def destination_of(profile: Profile) -> Destination:
+    """A destination from a later ltbias is planned as plain ids."""
+    return DESTINATIONS.get(profile.destination) or DESTINATIONS["logit-bias"]

@@ -1,0 +1,162 @@
+"""Find out which vocabulary a model has, look into it, and move a profile to another."""
+
+from __future__ import annotations
+
+from array import array
+from dataclasses import replace
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+from ltbias_gui.errors import LtbiasError
+from ltbias_gui.files import existing_path
+from ltbias_gui.library.bench import Bench
+from ltbias_gui.library.editing import ids_as_text, token_entries
+from ltbias_gui.plan.explain import Explainer
+from ltbias_gui.plan.problem import Fix
+from ltbias_gui.plan.result import EntryPlan, Route
+from ltbias_gui.plan.words import visible
+from ltbias_gui.profile import Entry, Mode, Profile
+from ltbias_gui.vocab import Guess, Identity, rank_vocabularies, search_tokens
+
+_TOKENIZER_FILES = (".json", ".model", ".tiktoken", ".xz")
+
+
+def from_name_or_path(bench: Bench, text: str) -> tuple[str, Identity]:
+    """A model name, a vocabulary's key or a path; returned with the name to show for it."""
+    library = bench.library
+    if library.vocabularies.available(text):
+        return text, replace(library.identify(text), vocabulary=text, confidence="exact")
+    if path := existing_path(text):
+        found = from_file(bench, path)
+        return found.name or path.name, found
+    if text.endswith(_TOKENIZER_FILES):
+        raise LtbiasError(f"Can't read {text}: no such file.")
+    return text, library.identify(text)
+
+
+def from_file(bench: Bench, path: Path) -> Identity:
+    bench.progress(None, f"Reading {path.name}")
+    return bench.library.vocabularies.add_file(path)
+
+
+def from_hub(bench: Bench, repo: str) -> Identity:
+    return bench.library.vocabularies.download(repo, bench.progress)
+
+
+def from_server(bench: Bench, url: str, key: str = "", model: str = "") -> Identity:
+    """What the server's tokenize route shows outranks the model's name."""
+    from ltbias_gui.servers import connect, keys
+
+    bench.progress(None, "Asking the server")
+    server = connect(url, key or keys.load_key(url), model)
+    named = bench.library.identify(server.model)
+    found, how = named, "has no route that tokenizes, so only the name tells"
+    if server.can_tokenize:
+        found = bench.library.vocabularies.identify_by_probe(server.tokenize)
+        how = "was asked to tokenize a test phrase"
+    runs = f"runs {server.model} and " if server.model else ""
+    warning = found.warning
+    if not server.abilities.takes_ids:
+        warning = f"{server.label} ignores logit bias. Export prompt text instead."
+    reason = f"{server.label} {runs}{how}. {found.reason}"
+    return replace(found, name=server.model, reason=reason, warning=warning)
+
+
+def for_model(profile: Profile, name: str, found: Identity | None = None) -> Profile:
+    """The profile with another model, whose own tokenizer it follows."""
+    proven = found.vocabulary if found and found.confidence == "exact" else None
+    return replace(profile, model=name.strip(), model_vocabulary=proven or "", tokenizer="")
+
+
+def guess_id_source(bench: Bench, profile: Profile) -> list[Guess]:
+    bench.progress(None, "Reading the ids in each vocabulary")
+    ids = [token for entry in _unnamed_ids(profile) for token in entry.ids]
+    return rank_vocabularies(ids, bench.library.vocabularies)
+
+
+def naming_ids(bench: Bench, profile: Profile, vocabulary: str) -> Fix:
+    """Turn the ids that name no tokenizer into text, as `vocabulary` reads them."""
+    source = bench.library.vocabularies.read(vocabulary)
+    entries = _unnamed_ids(profile)
+    texts = tuple(new for entry in entries for new in ids_as_text(entry, source))
+    return Fix("Turn ids into text", remove=tuple(entry.key for entry in entries), add=texts)
+
+
+def _unnamed_ids(profile: Profile) -> list[Entry]:
+    return [entry for entry in profile.entries if entry.mode is Mode.IDS and not entry.vocabulary]
+
+
+class Change(NamedTuple):
+    text: str
+    gained: tuple[str, ...]
+    lost: tuple[str, ...]
+    collateral_before: str
+    collateral_after: str
+
+
+class Move(NamedTuple):
+    profile: Profile
+    """The copy; not stored yet."""
+    changes: tuple[Change, ...]
+    collateral_before: float | None
+    collateral_after: float | None
+
+
+def move(bench: Bench, profile: Profile, model: str, found: Identity | None = None) -> Move:
+    """A copy for another model. Ids that name no tokenizer are taken to be the old model's."""
+    vocabularies = bench.library.vocabularies
+    old = bench.library.target(profile).vocabulary or ""
+    keys = {entry.vocabulary or old for entry in profile.entries if entry.mode is Mode.IDS}
+    sources = {key: vocabularies.read(key) for key in keys if vocabularies.available(key)}
+    entries: list[Entry] = []
+    for entry in profile.entries:
+        source = sources.get(entry.vocabulary or old) if entry.mode is Mode.IDS else None
+        entries += ids_as_text(entry, source) if source else [entry]
+    as_text = replace(profile, entries=tuple(entries), last_export=None)
+    copy = for_model(as_text, model, found)
+    before = bench.plan(as_text) if bench.can_plan(as_text) else None
+    after = bench.plan(copy)
+    changes = []
+    for planned in after.entries:
+        earlier = before.by_key.get(planned.entry.key) if before else None
+        had, has = _reached(earlier), _reached(planned)
+        was = Explainer(before).row(earlier).collateral if before and earlier else ""
+        now = Explainer(after).row(planned).collateral
+        if had != has or was != now:
+            gained, lost = tuple(sorted(has - had)), tuple(sorted(had - has))
+            changes.append(Change(planned.entry.text, gained, lost, was, now))
+    changes.sort(key=lambda change: -len(change.lost))
+    return Move(copy, tuple(changes), before.collateral if before else None, after.collateral)
+
+
+def _reached(planned: EntryPlan | None) -> set[str]:
+    forms = planned.forms if planned else ()
+    return {visible(f.text) for f in forms if f.route is not Route.SKIPPED and f.share >= 0.01}
+
+
+class Tokens(NamedTuple):
+    """Search results, packed so that 260,000 of them cross between processes in no time."""
+
+    ids: array[int]
+    text: str
+    ends: array[int]
+    special: bytes
+
+    def piece(self, row: int) -> str:
+        return self.text[self.ends[row - 1] if row else 0 : self.ends[row]]
+
+
+def find_tokens(bench: Bench, key: str, query: str, pattern: bool = False) -> Tokens:
+    vocabulary = bench.library.vocabularies.load(key)
+    ids = search_tokens(vocabulary, query, pattern=pattern)
+    pieces = [vocabulary.piece(token) for token in ids]
+    special = bytes(token in vocabulary.special for token in ids)
+    return Tokens(
+        array("i", ids), "".join(pieces), array("i", accumulate(map(len, pieces))), special
+    )
+
+
+def entries_for(bench: Bench, key: str, tokens: list[int], bias: float) -> list[Entry]:
+    vocabulary = bench.library.vocabularies.load(key)
+    return token_entries(tokens, vocabulary, Entry.of_ids(tokens, bias, key))

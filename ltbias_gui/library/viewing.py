@@ -1,0 +1,99 @@
+"""What the window shows of a plan. Each answer is small, since it crosses between processes."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
+
+from ltbias_gui.errors import LtbiasError
+from ltbias_gui.library.verdict import Verdict
+from ltbias_gui.plan.problem import Problem
+from ltbias_gui.plan.views import EntryView, Row, Span
+from ltbias_gui.plan.words import fold
+from ltbias_gui.profile import DEFAULT_BIAS, Entry, Profile
+
+if TYPE_CHECKING:  # the window names these jobs at start, and never runs them itself
+    from ltbias_gui.library.bench import Bench
+    from ltbias_gui.plan.audit import Audit
+    from ltbias_gui.plan.result import Plan
+
+MOST_FORMS = 80
+
+
+class Overview(NamedTuple):
+    profile: str
+    """Its key."""
+    verdict: Verdict
+    problems: tuple[Problem, ...]
+    planned: bool
+    rows: dict[str, Row]
+    chat_hits: dict[str, int]
+    ids: int
+    strings: int
+    collateral: float | None
+    export_is_stale: bool
+
+
+def overview(bench: Bench, profile: Profile) -> Overview:
+    from ltbias_gui.library import chat_counts, exporting, review
+    from ltbias_gui.plan.explain import Explainer
+
+    bench.shown = None
+    plan = bench.shown = bench.plan(profile) if bench.can_plan(profile) else None
+    verdict = bench.verdict(profile, plan)
+    rows, chat_hits = {}, {}
+    if plan:
+        explainer = Explainer(plan)
+        rows = {planned.entry.key: explainer.row(planned) for planned in plan.entries}
+    if chats := chat_counts.load(bench.library.home, profile.chat_counts):
+        texts = ((e.key, fold(e.text)) for e in (plan.profile if plan else profile).entries)
+        chat_hits = {key: chats.hits[text] for key, text in texts if text in chats.hits}
+    return Overview(
+        profile=profile.key,
+        verdict=verdict,
+        problems=tuple(review.problems(bench, profile, plan, verdict)),
+        planned=plan is not None,
+        rows=rows,
+        chat_hits=chat_hits,
+        ids=len(plan.biases) if plan else 0,
+        strings=len(plan.strings) if plan else 0,
+        collateral=plan.collateral if plan else None,
+        export_is_stale=exporting.is_stale(bench, profile, plan),
+    )
+
+
+def inspect(bench: Bench, entry: Entry) -> EntryView | None:
+    """An entry of the shown plan; for one that is off or not yet added, what it would come to."""
+    from ltbias_gui.plan.explain import Explainer
+
+    if (plan := bench.shown) is None:
+        return None
+    planned = plan.by_key.get(entry.key)
+    if planned is None or planned.entry != entry:
+        plan = bench.planner.preview(replace(entry, bias=entry.bias or DEFAULT_BIAS), plan)
+        planned = plan.entries[0]
+    return Explainer(plan).entry(planned, MOST_FORMS)
+
+
+def try_text(bench: Bench, text: str) -> list[Span]:
+    from ltbias_gui.plan.trial import try_on
+
+    return try_on(shown_plan(bench), text)
+
+
+def audit(bench: Bench) -> Audit:
+    from ltbias_gui.plan.audit import audit as side_by_side
+    from ltbias_gui.plan.audit import chat_tokenizer
+
+    plan, vocabularies = shown_plan(bench), bench.library.vocabularies
+    guessed = chat_tokenizer(plan.profile.model)
+    from_chat = any(planned.entry.origin == "st-chat" for planned in plan.entries)
+    if from_chat and guessed != plan.vocabulary.family and vocabularies.available(guessed):
+        return side_by_side(plan, vocabularies.read(guessed))
+    return side_by_side(plan)
+
+
+def shown_plan(bench: Bench) -> Plan:
+    if bench.shown is None:
+        raise LtbiasError("This needs a model whose tokenizer ltbias has.")
+    return bench.shown

@@ -1,0 +1,1 @@
+"""Profiles, their history and the settings, on disk."""
