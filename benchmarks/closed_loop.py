@@ -223,6 +223,9 @@ def main() -> None:
             }
             arms = {name: writer.replies(name, 1, ids) for name, ids in biases.items()}
         report(arms, biases, plan)
+        unreached = [entry.entry.text for entry in plan.entries if entry.forms[0].reason]
+        print(f"- skipped by the plan: {'; '.join(unreached) or 'none'}")
+        print(f"- the plan's collateral: {plan.collateral:.1f} per 10,000 words")
 
 
 if __name__ == "__main__":

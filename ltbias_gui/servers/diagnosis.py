@@ -162,8 +162,8 @@ class _Exam:
             return check("tokenizer", True, verdict + f"({len(compared):,} compared).")
         examples = ", ".join(f"“{vocabulary.piece(token).strip()}”" for token in differ[:3])
         verdict = (
-            f"The model doesn't use {vocabulary.label}: {len(differ):,} of {len(compared):,} ids "
-            f"mean something else on the server, such as the one for {examples}."
+            f"The model doesn't use {vocabulary.label}, so your ids would hit other text: "
+            f"{len(differ):,} of the {len(compared):,} compared, such as for {examples}."
         )
         return check("tokenizer", False, verdict, _RIGHT_TOKENIZER)
 
@@ -216,14 +216,14 @@ class _Exam:
         if cap + 1 in refused:
             limit = f"The server refuses more than {cap:,} entries."
             if needed <= cap:  # it will say so itself when the list outgrows that
-                return check("long-list", True, f"{limit} Your {needed:,} fit.")
+                return check("long-list", True, f"{limit} Your list of {needed:,} fits.")
         elif not lost(cap + 1) or lost(cap):
             verdict = "Couldn't tell: bias worked on some requests and not on others."
             return check("long-list", None, verdict, self._server.row.if_ignored)
         else:
             limit = f"Only the first {cap:,} entries count, and the server doesn't say so."
         if needed <= cap:
-            outcome = f"Your {needed:,} fit for now, but a longer list would lose its end."
+            outcome = f"Your list of {needed:,} fits for now, but a longer one would lose its end."
         else:
             outcome = f"Your list has {needed:,}."
         advice = (
