@@ -22,6 +22,8 @@ MACRO = re.compile(r"\{\{\w+\}\}")
 
 FLOOR = 0.01
 """Uses per 10,000 words added to what the word lists say, so that unseen entries have a gain."""
+NAME_FLOOR = 0.25
+"""A name is either absent from a story or all over it, so counts say little about a listed one."""
 _KEY_WORD_LIMIT = 12.0
 """A word commoner than this per 10,000 is never a phrase's key word."""
 _MARK_RATE = 5.0
@@ -134,7 +136,7 @@ class Shaper:
             shape.rate += rate + FLOOR
             encoded = self._vocabulary.encode_many(list(shares))
             for (text, share), ids in zip(shares.items(), encoded, strict=True):
-                gain = share * (FLOOR if shape.is_word else rate)
+                gain = share * (self._floor(text) if shape.is_word else rate)
                 shape.candidates.append(self._candidate(shape, text, tuple(ids), share, gain))
             if shape.is_word and not exact:
                 self._add_lookalikes(shape, stem, seen)
@@ -143,6 +145,10 @@ class Shaper:
             shape.as_given, shape.candidates = True, []
             self._add_token(shape, first.ids[0], FLOOR)
         return shape
+
+    def _floor(self, form: str) -> float:
+        word = form.strip(" ")
+        return NAME_FLOOR if word[0].isupper() and self._lexicon.is_name(fold(word)) else FLOOR
 
     def _is_run_on(self, text: str) -> bool:
         """In a script without spaces, anything that isn't in the word list may be a phrase."""

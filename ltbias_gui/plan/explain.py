@@ -43,9 +43,11 @@ class Explainer:
     def token_hits(self, token: int, planned: EntryPlan | None = None) -> Iterator[Hit]:
         """The other words that contain the token, commonest first."""
         boosted = words_of(" ".join(planned.stems)) if planned and planned.entry.bias > 0 else ()
+        piece = self._plan.vocabulary.piece(token).strip()
         for word, rate in self._setting.lexicon.words_with(token):
             if (folded := fold(word)) not in self._own and folded not in boosted:
-                yield Hit(word, rate)
+                starts = folded.startswith(fold(piece))  # then the token shows which case is hit
+                yield Hit(piece + word[len(piece) :] if starts else word, rate)
 
     def string_hits(self, string: str) -> list[Hit]:
         rule = self._setting.abilities.strings

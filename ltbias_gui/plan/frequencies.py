@@ -10,7 +10,7 @@ from ltbias_gui.plan import english
 from ltbias_gui.plan.words import capitalised, is_unspaced
 
 _LIST_SIZE = 50_000
-_FICTION_SHARE = 0.8
+_FICTION_SHARE = 0.65
 """In English, the weight of counts from fiction against wordfreq's general ones."""
 _RAREST = 0.0001
 _CHAT_PRIOR_WORDS = 10_000

@@ -28,7 +28,7 @@ class Allowance(NamedTuple):
 
 ALLOWANCES = {
     Aim.CAREFUL: Allowance(0.5, 1.0),
-    Aim.BALANCED: Allowance(2.25, 6.0),
+    Aim.BALANCED: Allowance(2.0, 6.0),
     Aim.STRONG: Allowance(15.0, 30.0),
 }
 BENEFIT_OF_DOUBT = 0.03

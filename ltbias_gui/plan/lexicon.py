@@ -18,7 +18,7 @@ from ltbias_gui.plan.languages import LANGUAGES
 from ltbias_gui.plan.words import fold, script
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
-_LAYOUT = 1
+_LAYOUT = 2
 
 
 class Lexicon:
@@ -75,6 +75,10 @@ class Lexicon:
     def rate(self, word: str) -> float:
         number = self._numbers.get(word)
         return 0.0 if number is None or self.is_empty else self._word_rate[number]
+
+    def is_name(self, word: str) -> bool:
+        number = self._numbers.get(word)
+        return number is not None and self._spellings[number][:1].isupper()
 
     def tokens_of(self, word: str) -> list[tuple[int, float, float]]:
         """Each token that the word uses, with its rate anywhere in it and at its start."""

@@ -27,6 +27,7 @@ _SPELLINGS = [
         ("wards$", "ward"), ("ward$", "wards"), ("(?<=mid|ong)st$", ""), ("é", "e"), ("ç", "c"),
     )
 ]  # fmt: skip
+_ENDINGS = re.compile("l?y|ness|ity|ful|less|ment|ous|ive|al|ish|(at|t)?(ed|ing|ion)s?")
 _IN_USE = 0.005
 _MOST_SEARCHED = 300
 
@@ -167,7 +168,7 @@ def longer_tokens(plan: Plan) -> Iterator[Problem]:
         for planned, word in islice(long_words, _MOST_SEARCHED)
         for other, rate in islice(lexicon.spelt_with(word, start=True, end=False), 6)
         if rate >= _IN_USE and fold(other) not in own and not _is_reached(plan, fold(other))
-        if len(plan.vocabulary.encode(" " + other)) == 1
+        if _ENDINGS.fullmatch(other[len(word) :]) and len(plan.vocabulary.encode(" " + other)) == 1
     }
     yield from _offer_entries(found, "longer-token", "Longer tokens of their own hold the word")
 
