@@ -6,6 +6,11 @@ import sys
 
 
 def main() -> int:
+    if sys.argv[1:] == ["--worker"]:  # how a stand-alone build starts its own worker
+        from ltbias_gui.library.worker import serve
+
+        serve()
+        return 0
     if sys.argv[1:]:
         from ltbias_gui.cli.main import run
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library import models
 from ltbias_gui.library.bench import Bench
+from ltbias_gui.library.editing import for_model
 from ltbias_gui.library.library import Library
 from ltbias_gui.profile import DEFAULT_BIAS, Aim, Entry, Profile
 
@@ -52,4 +53,4 @@ def _texts(texts: Iterable[str]) -> tuple[str, ...]:
 
 
 def _for(bench: Bench, model: str, profile: Profile) -> Profile:
-    return models.for_model(profile, *models.from_name_or_path(bench, model))
+    return for_model(profile, *models.from_name_or_path(bench, model))

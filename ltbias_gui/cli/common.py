@@ -15,6 +15,7 @@ from ltbias_gui.formats.destinations import DESTINATIONS, Destination, find_dest
 from ltbias_gui.formats.read import Reading
 from ltbias_gui.library import importing, models
 from ltbias_gui.library.bench import Bench
+from ltbias_gui.library.editing import for_model
 from ltbias_gui.library.library import Library, destination_of
 from ltbias_gui.profile import DEFAULT_BIAS, Aim, Profile
 
@@ -87,7 +88,7 @@ def tokenizer_key(bench: Bench, text: str) -> str:
 
 def with_flags(bench: Bench, args: Namespace, profile: Profile) -> Profile:
     if args.model:
-        profile = models.for_model(profile, *models.from_name_or_path(bench, args.model))
+        profile = for_model(profile, *models.from_name_or_path(bench, args.model))
     if args.tokenizer:
         key = "" if args.tokenizer == "auto" else tokenizer_key(bench, args.tokenizer)
         profile = replace(profile, tokenizer=key)

@@ -9,6 +9,7 @@ from typing import Any
 from ltbias_gui import servers
 from ltbias_gui.cli.common import answer, open_bench, say, source_profile
 from ltbias_gui.library import live, models
+from ltbias_gui.library.editing import for_model
 from ltbias_gui.plan.words import visible
 from ltbias_gui.servers.dial import probabilities
 
@@ -23,7 +24,7 @@ def test(args: Namespace) -> int:
         say(f"This takes up to about {_tokens(args):,} tokens, which this server may charge for.")
     if not profile.model and not profile.tokenizer:
         found = models.from_server(bench, args.server, model=args.server_model)
-        profile = models.for_model(profile, found.name, found)
+        profile = for_model(profile, found.name, found)
         say(f"No model was named, so the server's own is used. {found.reason}")
     result = live.diagnose(bench, profile, address)
     names = (

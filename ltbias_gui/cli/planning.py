@@ -158,8 +158,7 @@ def try_file(args: Namespace) -> None:
 
 def audit(args: Namespace) -> None:
     bench = open_bench()
-    bench.shown = bench.plan(source_profile(bench, args, args.source))
-    found = viewing.audit(bench)
+    found = viewing.audit(bench, source_profile(bench, args, args.source))
     rows = [
         {"text": row.text, "sillytavern": row.theirs._asdict(), "ltbias": row.ours._asdict()}
         for row in found.rows

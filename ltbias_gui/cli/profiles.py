@@ -22,7 +22,7 @@ from ltbias_gui.formats.read import merge
 from ltbias_gui.library import editing, importing, models
 from ltbias_gui.library.bench import Bench
 from ltbias_gui.mining import packs
-from ltbias_gui.plan.views import counted, rate_text
+from ltbias_gui.plan.views import counted
 from ltbias_gui.profile import Mode, Profile, bias_label
 
 
@@ -132,8 +132,7 @@ def copy(args: Namespace) -> None:
         for change in moved.changes:
             gained, lost = " ".join(change.gained) or "none", " ".join(change.lost) or "none"
             say(f"{change.text}: forms gained {gained}; lost {lost}")
-        before, after = (rate_text(rate or 0) for rate in moved[2:])
-        say(f"Collateral per 10,000 words: {before} before, {after} after.")
+        say(moved.summary)
     _store(bench, args, None, replace(profile, name=args.name or profile.name))
 
 

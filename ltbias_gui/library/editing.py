@@ -11,7 +11,7 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.mining import patterns
 from ltbias_gui.plan.words import is_whole_text
 from ltbias_gui.profile import Entry, Mode, Profile, bias_label, new_key
-from ltbias_gui.vocab import Vocabulary
+from ltbias_gui.vocab import Identity, Vocabulary
 
 _ID_LIST = re.compile(r"\[?\s*[0-9]{1,9}(?:[\s,]+[0-9]{1,9})*[\s,]*\]?")
 
@@ -26,7 +26,7 @@ def typed_entries(
     if mode is Mode.WORD:
         phrases = [phrase.strip() for phrase in patterns.expand(text)]
         return [Entry(phrase, bias, inflect=inflect) for phrase in phrases]
-    return [Entry(text.replace("␣", " ").replace("↵", "\n"), bias, mode)]
+    return [Entry(_unshown(text), bias, mode)]
 
 
 def parse_ids(text: str) -> tuple[int, ...]:
@@ -35,14 +35,26 @@ def parse_ids(text: str) -> tuple[int, ...]:
     return tuple(map(int, re.findall("[0-9]+", text)))
 
 
+def shown_text(entry: Entry) -> str:
+    """With the spaces that matter made visible. `retyped` takes the same signs back."""
+    if entry.mode in (Mode.WORD, Mode.IDS):
+        return entry.text.replace("\n", "↵")
+    edges = re.sub(r"^ +| +$", lambda spaces: "␣" * len(spaces[0]), entry.text)
+    return edges.replace("\n", "↵")
+
+
+def _unshown(text: str) -> str:
+    return text.replace("␣", " ").replace("↵", "\n")
+
+
 def retyped(entry: Entry, text: str) -> dict[str, object]:
     """The fields that change when the user rewrites an entry's text."""
     if entry.mode is Mode.IDS:
         ids = parse_ids(text)
         return {"text": str(list(ids)), "ids": ids, "overrides": ()}
     if entry.mode is Mode.WORD:
-        return {"text": text.strip(), "overrides": ()}
-    return {"text": text.replace("␣", " ").replace("↵", "\n"), "overrides": ()}
+        return {"text": _unshown(text).strip(), "overrides": ()}
+    return {"text": _unshown(text), "overrides": ()}
 
 
 def adding(profile: Profile, entries: Iterable[Entry]) -> Profile:
@@ -53,6 +65,12 @@ def adding(profile: Profile, entries: Iterable[Entry]) -> Profile:
     for entry in profile.entries:
         fresh.pop(entry.identity, None)
     return profile.with_entries((*profile.entries, *fresh.values()))
+
+
+def for_model(profile: Profile, name: str, found: Identity | None = None) -> Profile:
+    """The profile with another model, whose own tokenizer it follows."""
+    proven = found.vocabulary if found and found.confidence == "exact" else None
+    return replace(profile, model=name.strip(), model_vocabulary=proven or "", tokenizer="")
 
 
 def token_entries(tokens: Sequence[int], vocabulary: Vocabulary, like: Entry) -> list[Entry]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.files import write_atomic
+from ltbias_gui.files import safe_stem, write_atomic
 from ltbias_gui.formats.destinations import DESTINATIONS, SHARING, Destination
 from ltbias_gui.formats.write import Export, next_number, write
 from ltbias_gui.library.bench import Bench
@@ -73,6 +73,14 @@ def save(prepared: Prepared, path: Path) -> None:
     if prepared.merge and path.exists() and path.resolve() == prepared.merge.resolve():
         raise LtbiasError(f"{path} is your own preset. Save the merged one under another name.")
     write_atomic(path.resolve(), prepared.export.content)
+
+
+def copy_name(profile: Profile) -> str:
+    return safe_stem(profile.name) + DESTINATIONS["ltbias"].suffix
+
+
+def save_copy(profile: Profile, path: Path) -> None:
+    write_atomic(path, write(DESTINATIONS["ltbias"], profile, None).content)
 
 
 def remembering(profile: Profile, prepared: Prepared, path: Path | None) -> Profile:

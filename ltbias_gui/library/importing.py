@@ -32,11 +32,22 @@ def chosen_entries(reading: Reading, names: Sequence[str]) -> tuple[Entry, ...]:
     return tuple(entry for found in lists for entry in found.entries)
 
 
-def new_profile(reading: Reading, entries: Sequence[Entry], name: str) -> Profile:
-    """A shared ltbias profile comes in whole; any other list gets the defaults."""
+def new_profile(
+    reading: Reading, entries: Sequence[Entry], name: str, like: Profile | None = None
+) -> Profile:
+    """A shared ltbias profile comes in whole. Any other list gets the model of `like`."""
     name = name.strip()[:MAX_NAME] or "Imported"
     if reading.profile:
         return replace(reading.profile, name=name, last_export=None)
     merged = merge((), entries).entries
     language = guess_language(entry.text for entry in merged)
-    return Profile(name, model=reading.model, language=language, entries=merged)
+    made = Profile(name, model=reading.model, language=language, entries=merged)
+    if like is None:
+        return made
+    return replace(
+        made,
+        model=like.model,
+        model_vocabulary=like.model_vocabulary,
+        tokenizer=like.tokenizer,
+        destination=like.destination,
+    )

@@ -11,10 +11,11 @@ from typing import NamedTuple
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import existing_path
 from ltbias_gui.library.bench import Bench
-from ltbias_gui.library.editing import ids_as_text, token_entries
+from ltbias_gui.library.editing import for_model, ids_as_text, token_entries
 from ltbias_gui.plan.explain import Explainer
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.plan.result import EntryPlan, Route
+from ltbias_gui.plan.views import counted, rate_text
 from ltbias_gui.plan.words import visible
 from ltbias_gui.profile import Entry, Mode, Profile
 from ltbias_gui.vocab import Guess, Identity, rank_vocabularies, search_tokens
@@ -63,12 +64,6 @@ def from_server(bench: Bench, url: str, key: str = "", model: str = "") -> Ident
     return replace(found, name=server.model, reason=reason, warning=warning)
 
 
-def for_model(profile: Profile, name: str, found: Identity | None = None) -> Profile:
-    """The profile with another model, whose own tokenizer it follows."""
-    proven = found.vocabulary if found and found.confidence == "exact" else None
-    return replace(profile, model=name.strip(), model_vocabulary=proven or "", tokenizer="")
-
-
 def guess_id_source(bench: Bench, profile: Profile) -> list[Guess]:
     bench.progress(None, "Reading the ids in each vocabulary")
     ids = [token for entry in _unnamed_ids(profile) for token in entry.ids]
@@ -101,6 +96,17 @@ class Move(NamedTuple):
     changes: tuple[Change, ...]
     collateral_before: float | None
     collateral_after: float | None
+
+    @property
+    def summary(self) -> str:
+        gained = sum(len(change.gained) for change in self.changes)
+        lost = sum(len(change.lost) for change in self.changes)
+        rates = (self.collateral_before, self.collateral_after)
+        before, after = ("unknown" if rate is None else rate_text(rate) for rate in rates)
+        return (
+            f"{counted(gained, 'form')} gained and {lost:,} lost. Collateral in 10,000 words: "
+            f"{before} before, {after} after."
+        )
 
 
 def move(bench: Bench, profile: Profile, model: str, found: Identity | None = None) -> Move:

@@ -15,7 +15,6 @@ from ltbias_gui.profile import DEFAULT_BIAS, Entry, Profile
 if TYPE_CHECKING:  # the window names these jobs at start, and never runs them itself
     from ltbias_gui.library.bench import Bench
     from ltbias_gui.plan.audit import Audit
-    from ltbias_gui.plan.result import Plan
 
 MOST_FORMS = 80
 
@@ -78,22 +77,18 @@ def inspect(bench: Bench, entry: Entry) -> EntryView | None:
 def try_text(bench: Bench, text: str) -> list[Span]:
     from ltbias_gui.plan.trial import try_on
 
-    return try_on(shown_plan(bench), text)
+    if bench.shown is None:
+        raise LtbiasError("This needs a model whose tokenizer ltbias has.")
+    return try_on(bench.shown, text)
 
 
-def audit(bench: Bench) -> Audit:
+def audit(bench: Bench, profile: Profile) -> Audit:
     from ltbias_gui.plan.audit import audit as side_by_side
     from ltbias_gui.plan.audit import chat_tokenizer
 
-    plan, vocabularies = shown_plan(bench), bench.library.vocabularies
+    plan, vocabularies = bench.plan(profile), bench.library.vocabularies
     guessed = chat_tokenizer(plan.profile.model)
     from_chat = any(planned.entry.origin == "st-chat" for planned in plan.entries)
     if from_chat and guessed != plan.vocabulary.family and vocabularies.available(guessed):
         return side_by_side(plan, vocabularies.read(guessed))
     return side_by_side(plan)
-
-
-def shown_plan(bench: Bench) -> Plan:
-    if bench.shown is None:
-        raise LtbiasError("This needs a model whose tokenizer ltbias has.")
-    return bench.shown

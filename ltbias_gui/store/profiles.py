@@ -34,6 +34,11 @@ class Listing:
     profiles: tuple[Profile, ...]
     unreadable: tuple[Unreadable, ...]
 
+    @property
+    def outline(self) -> object:
+        """Equal for two listings that a list of names would show alike."""
+        return [(p.key, p.name, p.model) for p in self.profiles], self.unreadable
+
 
 class DamagedError(LtbiasError):
     """A stored profile that no ltbias could read."""

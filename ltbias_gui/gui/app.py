@@ -1,0 +1,59 @@
+"""Start the application."""
+
+from __future__ import annotations
+
+import gc
+import sys
+import time
+import traceback
+from contextlib import suppress
+from functools import partial
+from types import TracebackType
+
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from ltbias_gui.files import DATA
+from ltbias_gui.gui import theme
+from ltbias_gui.gui.window import Window
+from ltbias_gui.library.library import Library
+
+
+def open_window(app: QApplication, library: Library) -> Window:
+    app.setApplicationName("ltbias")
+    app.setDesktopFileName("ltbias")
+    app.setWindowIcon(QIcon(str(DATA / "icon.png")))
+    app.setStyle("Fusion")
+    theme.apply(app, library.settings.get("theme", "system"))
+    window = Window(library)
+    window.show()
+    return window
+
+
+def run_window() -> int:
+    app = QApplication(sys.argv[:1])
+    library = Library()
+    window = open_window(app, library)
+    app.styleHints().colorSchemeChanged.connect(
+        lambda: window.set_theme(library.settings.get("theme", "system"))
+    )
+    sys.excepthook = partial(report_fault, window)
+    gc.freeze()  # what is loaded by now stays, so collections needn't walk it
+    return app.exec()
+
+
+def report_fault(
+    window: Window, kind: type[BaseException], error: BaseException, trace: TracebackType | None
+) -> None:
+    """Qt would print a slot's error and carry on as if all were well."""
+    if isinstance(error, KeyboardInterrupt):
+        window.close()
+        return
+    log = window.session.library.home.data / "errors.log"
+    with suppress(OSError):
+        log.parent.mkdir(parents=True, exist_ok=True)
+        with log.open("a", encoding="utf-8", errors="backslashreplace") as file:
+            print(
+                time.ctime(), *traceback.format_exception(kind, error, trace), sep="\n", file=file
+            )
+    window.alerts.tell("error", f"Something went wrong inside ltbias. The details are in {log}.")

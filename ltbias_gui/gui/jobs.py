@@ -1,0 +1,130 @@
+"""The one way that the window gets slow work done: a worker process, which Cancel simply ends."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from PySide6.QtCore import QObject, QProcess, Signal
+
+from ltbias_gui.files import Home
+from ltbias_gui.library import worker
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+
+
+class WorkerError(RuntimeError):
+    """A fault in ltbias itself, as against bad input. Its text is the worker's traceback."""
+
+
+@dataclass
+class _Job:
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+    done: Callable[[Any], object]
+    failed: Callable[[str], object]
+    wanted: bool = True
+
+
+class Worker(QObject):
+    """Runs jobs in order. A new job replaces any unfinished one of the same function, so a stale
+    answer is never delivered."""
+
+    progressed = Signal(object, str)
+    idle = Signal()
+
+    def __init__(self, home: Home, parent: QObject) -> None:
+        super().__init__(parent)
+        self._home = home
+        self._process: QProcess | None = None
+        self._received = bytearray()
+        self._waiting: list[_Job] = []
+        self._running: _Job | None = None
+
+    @property
+    def busy(self) -> bool:
+        return bool(self._running or self._waiting)
+
+    def run(
+        self,
+        done: Callable[[_R], object],
+        failed: Callable[[str], object],
+        function: Callable[Concatenate[Any, _P], _R],
+        /,
+        *arguments: _P.args,
+        **unused: _P.kwargs,
+    ) -> None:
+        assert not unused, "jobs take their arguments by position"
+        self.forget(function)
+        self._waiting.append(_Job(function, arguments, done, failed))
+        self._next()
+
+    def forget(self, function: Callable[..., Any]) -> None:
+        self._waiting = [job for job in self._waiting if job.function is not function]
+        if self._running and self._running.function is function:
+            self._running.wanted = False
+
+    def stop(self) -> None:
+        """Drop all jobs and end the process. The next job starts a new one."""
+        process, self._process = self._process, None
+        self._waiting, self._running = [], None
+        self._received.clear()
+        if process:
+            process.blockSignals(True)
+            process.kill()
+            process.waitForFinished(2000)
+            process.deleteLater()
+        self.idle.emit()
+
+    def _next(self) -> None:
+        if self._running is None and self._waiting:
+            job = self._running = self._waiting.pop(0)
+            process = self._process or self._start()
+            if self._process:
+                process.write(worker.frame((job.function, job.arguments)))
+        if not self.busy:
+            self.idle.emit()
+
+    def _start(self) -> QProcess:
+        process = self._process = QProcess(self)
+        process.setStandardErrorFile(QProcess.nullDevice())
+        process.readyReadStandardOutput.connect(self._read)
+        process.finished.connect(self._died)
+        process.errorOccurred.connect(self._died)
+        program, *arguments = worker.command()
+        process.start(program, arguments)
+        if self._process:
+            process.write(worker.frame(self._home))
+        return process
+
+    def _read(self) -> None:
+        if self._process:
+            self._received += self._process.readAllStandardOutput().data()
+        start = worker.HEADER_BYTES
+        while len(self._received) >= (end := start + int.from_bytes(self._received[:start])):
+            kind, value = pickle.loads(self._received[start:end])
+            del self._received[:end]
+            self._deliver(kind, value)
+
+    def _deliver(self, kind: str, value: Any) -> None:
+        if kind == "progress":
+            self.progressed.emit(*value)
+            return
+        job, self._running = self._running, None
+        self._next()
+        if job and job.wanted:
+            if kind == "done":
+                job.done(value)
+            else:
+                job.failed(value if kind == "failed" else "Something went wrong inside ltbias.")
+        if kind == "crashed":
+            raise WorkerError(value)
+
+    def _died(self) -> None:
+        jobs = [job for job in (self._running, *self._waiting) if job and job.wanted]
+        self.stop()
+        for job in jobs:
+            job.failed("The work stopped unexpectedly, perhaps for lack of memory. Try again.")

@@ -1,0 +1,1 @@
+"""The “Test on my server” panel."""

@@ -1,0 +1,143 @@
+"""Colours, light and dark. Each colour that means something comes with a sign or a word."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+THEMES = ("system", "light", "dark")
+SIGNS = {"ok": "✓", "info": "ⓘ", "warning": "△", "error": "✕"}
+
+
+class Colours(NamedTuple):
+    window: str
+    base: str
+    button: str
+    line: str
+    text: str
+    muted: str
+    accent: str
+    on_accent: str
+    accent_soft: str
+    ok: str
+    ok_soft: str
+    warning: str
+    warning_soft: str
+    error: str
+    error_soft: str
+
+    def strong(self, tone: str) -> str:
+        return self.accent if tone == "info" else str(getattr(self, tone))
+
+    def soft(self, tone: str) -> str:
+        return self.accent_soft if tone == "info" else str(getattr(self, f"{tone}_soft"))
+
+
+LIGHT = Colours(
+    window="#f4f3f7", base="#ffffff", button="#fbfbfd", line="#d3d1dc", text="#201e28",
+    muted="#666275", accent="#5b45c2", on_accent="#ffffff", accent_soft="#e8e4fa",
+    ok="#1b6e42", ok_soft="#e2f3e9", warning="#8a5300", warning_soft="#fdf0d5",
+    error="#b3261e", error_soft="#fce6e4",
+)  # fmt: skip
+DARK = Colours(
+    window="#24232b", base="#1a191f", button="#34323e", line="#474554", text="#e9e7f1",
+    muted="#a39fb3", accent="#ab9bff", on_accent="#1a1433", accent_soft="#38325c",
+    ok="#7fd6a4", ok_soft="#1e3529", warning="#f0bd66", warning_soft="#40331a",
+    error="#ff9d94", error_soft="#482523",
+)  # fmt: skip
+
+_current = LIGHT
+
+
+def colours() -> Colours:
+    return _current
+
+
+def apply(app: QApplication, theme: str) -> None:
+    global _current
+    dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
+    c = _current = DARK if theme == "dark" or (theme != "light" and dark) else LIGHT
+    palette = QPalette(QColor(c.button), QColor(c.window))
+    role = QPalette.ColorRole
+    for colour, roles in (
+        (
+            c.text,
+            (role.WindowText, role.Text, role.ButtonText, role.ToolTipText, role.HighlightedText),
+        ),
+        (c.base, (role.Base, role.ToolTipBase)),
+        (c.window, (role.AlternateBase,)),
+        (c.muted, (role.PlaceholderText,)),
+        (c.accent, (role.Accent, role.Link)),
+        (c.accent_soft, (role.Highlight,)),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    faint = QColor(c.muted)
+    faint.setAlpha(150)
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, faint)
+    app.setPalette(palette)
+    app.setStyleSheet(_style_sheet(c))
+
+
+def _style_sheet(c: Colours) -> str:
+    tones = "".join(
+        f'Banner[tone="{tone}"] {{ background: {c.soft(tone)}; }}'
+        f'QLabel[tone="{tone}"] {{ color: {c.strong(tone)}; }}'
+        for tone in SIGNS
+    )
+    return f"""
+        {tones}
+        Banner {{ border-radius: 6px; }}
+        QLabel[tone="muted"] {{ color: {c.muted}; }}
+        QLabel[tone="title"] {{ font-size: 14pt; font-weight: 600; }}
+        QLabel[tone="heading"] {{ font-weight: 600; }}
+        QPushButton {{
+            background: {c.button}; border: 1px solid {c.line}; border-radius: 5px;
+            padding: 5px 12px;
+        }}
+        QPushButton:hover, QPushButton:checked {{ background: {c.accent_soft}; }}
+        QPushButton:focus, QLineEdit:focus {{ border-color: {c.accent}; }}
+        QPushButton[primary="true"] {{
+            background: {c.accent}; border-color: {c.accent}; color: {c.on_accent};
+            font-weight: 600;
+        }}
+        QPushButton[primary="true"]:focus {{ border-color: {c.text}; }}
+        QPushButton:disabled {{ background: {c.window}; border-color: {c.line}; color: {c.muted}; }}
+        QLineEdit {{
+            background: {c.base}; border: 1px solid {c.line}; border-radius: 5px; padding: 4px 6px;
+        }}
+        QAbstractItemView QLineEdit, QAbstractSpinBox QLineEdit {{ padding: 0; border: none; }}
+        QComboBox {{ min-height: 24px; combobox-popup: 0; }}
+        QAbstractSpinBox {{ min-height: 24px; }}
+        QAbstractItemView, QTextEdit, QPlainTextEdit {{ border: 1px solid {c.line}; }}
+        QAbstractItemView:focus, QTextEdit:focus, QPlainTextEdit:focus {{
+            border-color: {c.accent};
+        }}
+        QTreeView::item {{ padding: 4px 0; }}
+        QHeaderView {{ border: none; background: {c.base}; }}
+        QHeaderView::section {{
+            background: {c.base}; color: {c.muted}; border: none;
+            border-bottom: 1px solid {c.line}; padding: 5px 4px;
+        }}
+        QTabWidget::pane {{ border: none; }}
+        QTabBar::tab {{
+            padding: 6px 12px; color: {c.muted}; border-bottom: 2px solid transparent;
+        }}
+        QTabBar::tab:selected {{ color: {c.text}; border-bottom-color: {c.accent}; }}
+        QTabBar::tab:focus {{ background: {c.accent_soft}; }}
+        QSplitter::handle {{ background: transparent; }}
+        QStatusBar::item {{ border: none; }}
+        QSlider::groove:horizontal {{ height: 4px; background: {c.line}; border-radius: 2px; }}
+        QSlider::handle:horizontal {{
+            background: {c.accent}; width: 14px; margin: -6px 0; border-radius: 8px;
+            border: 1px solid {c.accent};
+        }}
+        QSlider::handle:horizontal:focus {{ border-color: {c.text}; }}
+        QProgressBar {{ background: {c.line}; border: none; max-height: 6px; border-radius: 3px; }}
+        QProgressBar::chunk {{ background: {c.accent}; border-radius: 3px; }}
+        QToolTip {{ background: {c.base}; color: {c.text}; border: 1px solid {c.line}; }}
+    """

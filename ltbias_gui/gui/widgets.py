@@ -1,0 +1,210 @@
+"""Small building blocks. They all show text as plain text, so a token like `<s>` stays itself."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from html import escape
+from typing import TypeVar
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut, QStandardItemModel
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
+
+from ltbias_gui.gui.theme import SIGNS
+
+_W = TypeVar("_W", bound=QWidget)
+_L = TypeVar("_L", bound=QBoxLayout)
+Item = QWidget | QLayout | None
+"""None stands for a stretch."""
+
+
+def as_html(text: str) -> str:
+    return f'<span style="white-space: pre-wrap">{escape(text)}</span>'
+
+
+def tip(text: str) -> str:
+    return f"<p>{as_html(text)}</p>" if text else ""
+
+
+def literal(text: str) -> str:
+    """For buttons and menus, where a lone ampersand marks a shortcut."""
+    return text.replace("&", "&&")
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:] if text.startswith("the ") else text
+
+
+def named(widget: _W, name: str, explanation: str = "") -> _W:
+    widget.setAccessibleName(name)
+    widget.setToolTip(tip(explanation))
+    return widget
+
+
+def label(text: str = "", tone: str = "", *, wrap: bool = False) -> QLabel:
+    made = QLabel(text)
+    made.setTextFormat(Qt.TextFormat.PlainText)
+    made.setProperty("tone", tone)
+    made.setWordWrap(wrap)
+    if wrap:  # a long path or a run of CJK text must not widen the window
+        made.setMinimumWidth(60)
+    return made
+
+
+def set_tone(widget: QWidget, tone: str) -> None:
+    if widget.property("tone") != tone:
+        widget.setProperty("tone", tone)
+        widget.style().polish(widget)
+
+
+def button(
+    text: str, clicked: Callable[[], object], explanation: str = "", *, primary: bool = False
+) -> QPushButton:
+    made = QPushButton(literal(text))
+    made.setProperty("primary", primary)
+    made.setAutoDefault(False)
+    made.setDefault(primary)
+    made.setToolTip(tip(explanation))
+    made.clicked.connect(lambda: clicked())
+    return made
+
+
+def line(name: str, placeholder: str = "", explanation: str = "") -> QLineEdit:
+    made = named(QLineEdit(), name, explanation)
+    made.setPlaceholderText(placeholder)
+    return made
+
+
+def text_box(name: str, placeholder: str = "", *, read_only: bool = False) -> QPlainTextEdit:
+    made = named(QPlainTextEdit(), name)
+    made.setPlaceholderText(placeholder)
+    made.setReadOnly(read_only)
+    made.setTabChangesFocus(True)
+    return made
+
+
+class Combo(QComboBox):
+    """Choices by key. An item without a key is a heading."""
+
+    def __init__(
+        self, name: str, items: Iterable[tuple[str | None, str]] = (), explanation: str = ""
+    ) -> None:
+        super().__init__()
+        named(self, name, explanation)
+        self.setMaxVisibleItems(24)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(10)
+        self.fill(items)
+
+    def fill(self, items: Iterable[tuple[str | None, str]]) -> None:
+        self.clear()
+        for key, text in items:
+            self.addItem(text, key)
+            if key is None and isinstance(model := self.model(), QStandardItemModel):
+                model.item(self.count() - 1).setEnabled(False)
+
+    @property
+    def key(self) -> str:
+        return str(self.currentData() or "")
+
+    def select(self, key: str) -> None:
+        self.setCurrentIndex(self.findData(key))
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 32)
+        super().showPopup()
+
+
+def _filled(layout: _L, items: Iterable[Item], grow: Item, margin: int) -> _L:
+    layout.setContentsMargins(margin, margin, margin, margin)
+    layout.setSpacing(8)
+    for item in items:
+        if item is None:
+            layout.addStretch(1)
+        elif isinstance(item, QLayout):
+            layout.addLayout(item, int(item is grow))
+        else:
+            layout.addWidget(item, int(item is grow))
+    return layout
+
+
+def row(*items: Item, grow: Item = None, margin: int = 0) -> QHBoxLayout:
+    return _filled(QHBoxLayout(), items, grow, margin)
+
+
+def column(*items: Item, grow: Item = None, margin: int = 0) -> QVBoxLayout:
+    return _filled(QVBoxLayout(), items, grow, margin)
+
+
+def page(layout: QLayout) -> QWidget:
+    made = QWidget()
+    made.setLayout(layout)
+    return made
+
+
+def scrolling(name: str, content: QWidget) -> QScrollArea:
+    area = named(QScrollArea(widgetResizable=True), name)
+    area.setFrameShape(QFrame.Shape.NoFrame)
+    area.setWidget(content)
+    return area
+
+
+def on_key(widget: QWidget, keys: str, pressed: Callable[[], object]) -> None:
+    """Shortcuts, separated by spaces, that work while the widget itself has the focus."""
+    shortcut = QShortcut(widget)
+    shortcut.setKeys([QKeySequence(key) for key in keys.split()])
+    shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
+    shortcut.activated.connect(lambda: pressed())
+
+
+class Banner(QFrame):
+    """A message with a sign, and buttons that deal with it. Hidden while it has nothing to say."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._sign = label()
+        self._text = label(wrap=True)
+        self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._row = row(self._sign, self._text, grow=self._text)
+        self._row.setContentsMargins(10, 6, 6, 6)
+        self._row.setAlignment(self._sign, Qt.AlignmentFlag.AlignVCenter)
+        self.setLayout(self._row)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self.buttons: list[QPushButton] = []
+        self.hide()
+
+    def text(self) -> str:
+        return self._text.text()
+
+    def say(self, tone: str, text: str, *actions: tuple[str, Callable[[], object]]) -> None:
+        set_tone(self, tone)
+        set_tone(self._sign, tone)
+        self._sign.setText(SIGNS[tone])
+        self._text.setText(sentence(text))
+        for old in self.buttons:
+            old.hide()
+            old.deleteLater()
+        self.buttons = [button(*action) for action in actions]
+        for new in self.buttons:
+            self._row.addWidget(new)
+        self.setVisible(bool(text))
+
+    def fail(self, text: str) -> None:
+        self.say("error", text)
+
+    def clear(self) -> None:
+        self.say("info", "")

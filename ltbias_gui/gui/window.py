@@ -1,0 +1,202 @@
+"""The main window: where the parts stand, and how it opens and closes."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QEvent, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import (
+    QApplication,
+    QMainWindow,
+    QSplitter,
+    QStackedWidget,
+    QTabWidget,
+    QWidget,
+)
+
+from ltbias_gui.gui import commands, theme
+from ltbias_gui.gui.alerts import Alerts
+from ltbias_gui.gui.entries import EntriesPanel
+from ltbias_gui.gui.header import Header
+from ltbias_gui.gui.inspector import Inspector
+from ltbias_gui.gui.jobs import Worker
+from ltbias_gui.gui.problems import ProblemsPanel
+from ltbias_gui.gui.session import Session
+from ltbias_gui.gui.sidebar import Sidebar
+from ltbias_gui.gui.status import StatusBar
+from ltbias_gui.gui.widgets import button, column, page
+from ltbias_gui.library.library import Library
+from ltbias_gui.plan.problem import Action
+
+_TRIAL, _SERVER = 1, 2
+_DIALOG_FOR = {
+    Action.PROMPT_TEXT: "export.prompt_text",
+    Action.IDENTIFY: "identify.show",
+    Action.DOWNLOAD: "identify.download",
+    Action.NAME_IDS: "reports.id_source",
+}
+
+
+def _splitter(orientation: Qt.Orientation, *parts: tuple[QWidget, int, int]) -> QSplitter:
+    """Each part is a widget, its first size, and its share of any more room."""
+    splitter = QSplitter(orientation, childrenCollapsible=False, handleWidth=10)
+    for number, (widget, _, share) in enumerate(parts):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(number, share)
+    splitter.setSizes([size for _, size, _ in parts])
+    return splitter
+
+
+class Window(QMainWindow):
+    def __init__(self, library: Library) -> None:
+        super().__init__()
+        self.session = session = Session(library, self)
+        dialog = partial(partial, commands.open_dialog, self)
+        self.sidebar = Sidebar(
+            session,
+            button("New profile…", dialog("start.new_profile")),
+            button("Import a list…", dialog("importing.pick")),
+            button("Starter packs…", dialog("start.add_packs")),
+            button("Find clichés…", dialog("mine.show"), "Search your own chats for pet phrases."),
+        )
+        self.header = Header(session, button("Export…", dialog("export.show"), primary=True))
+        self.entries = EntriesPanel(session)
+        self.inspector = Inspector(session, self.entries)
+        self.problems = ProblemsPanel(session)
+        self.alerts = Alerts(session, dialog("export.save_copy"))
+        self.status = StatusBar(session, dialog("export.again"), dialog("settings.show"))
+        self._usual_rows: list[int] = []
+        self.panels = QTabWidget()
+        self.panels.addTab(self.problems, "Problems")
+        self._unbuilt = {_TRIAL: column(), _SERVER: column()}
+        for layout, title in zip(
+            self._unbuilt.values(), ("Try on text", "Test on my server"), strict=True
+        ):
+            layout.setContentsMargins(0, 8, 0, 0)
+            self.panels.addTab(page(layout), title)
+        self._lay_out()
+        self.commands = commands.install(self)
+
+        self.panels.currentChanged.connect(self._prepare_panel)
+        self.problems.counted.connect(
+            lambda number: self.panels.setTabText(
+                0, f"Problems ({number})" if number else "Problems"
+            )
+        )
+        self.problems.reveal_wanted.connect(self.entries.reveal)
+        self.header.file_wanted.connect(dialog("identify.tokenizer_file"))
+        self.entries.add_line.list_pasted.connect(dialog("importing.show"))
+        session.requested.connect(self._fulfil)
+        session.edited.connect(self._show_page)
+        self.setAcceptDrops(True)
+        self._restore_layout()
+        session.open(library.settings.get("profile", ""))
+        if session.profile:
+            self.entries.add_line.setFocus()
+
+    def _lay_out(self) -> None:
+        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        self._rows = _splitter(down, (self.entries, 370, 3), (self.panels, 190, 1))
+        body = _splitter(across, (self._rows, 660, 3), (self.inspector, 390, 1))
+        work = page(column(self.header, body, grow=body))
+        whole = _splitter(across, (self.sidebar, 190, 0), (work, 1060, 1))
+        self._splitters = {"rows": self._rows, "body": body, "whole": whole}
+        self.pages = QStackedWidget()
+        self.pages.addWidget(whole)
+        layout = column(self.alerts, self.pages, grow=self.pages)
+        layout.setContentsMargins(10, 8, 10, 4)
+        self.setCentralWidget(page(layout))
+        self.setStatusBar(self.status)
+
+    def show_panel(self, number: int) -> None:
+        self.panels.setCurrentIndex(number)
+        self.panels.tabBar().setFocus()
+
+    def set_theme(self, name: str) -> None:
+        if isinstance(app := QApplication.instance(), QApplication):
+            theme.apply(app, name)
+        self.session.remember(theme=name)
+        self.session.reviewed.emit()  # redraws the marks that carry their own colours
+
+    def _prepare_panel(self, number: int) -> None:
+        """The other panels are built when first shown, and the server's gets the room it needs."""
+        layout = self._unbuilt.pop(number, None)
+        if number == _TRIAL and layout is not None:
+            from ltbias_gui.gui.trial import TrialPanel
+
+            layout.addWidget(TrialPanel(self.session))
+        elif number == _SERVER and layout is not None:
+            from ltbias_gui.gui.server.panel import ServerPanel
+
+            layout.addWidget(ServerPanel(self.session, self.entries))
+        total = sum(self._rows.sizes())
+        if number == _SERVER:
+            self._usual_rows = self._rows.sizes()
+            self._rows.setSizes([total // 5, total - total // 5])
+        elif self._usual_rows:
+            self._rows.setSizes(self._usual_rows)
+            self._usual_rows = []
+
+    def _fulfil(self, action: str) -> None:
+        if action == Action.TEST_SERVER:
+            self.show_panel(_SERVER)
+        else:
+            commands.open_dialog(self, _DIALOG_FOR[Action(action)])
+
+    def _show_page(self) -> None:
+        profile = self.session.profile
+        self.setWindowTitle(f"{profile.name} – ltbias" if profile else "ltbias")
+        if profile is None and self.pages.count() == 1:
+            from ltbias_gui.gui.dialogs.start import Welcome
+
+            self.pages.addWidget(Welcome(self.session, self.commands["import"].trigger))
+        if self.pages.currentIndex() != (wanted := 0 if profile else 1):
+            self.pages.setCurrentIndex(wanted)
+            (self.entries.add_line if profile else self.pages.widget(1) or self).setFocus()
+
+    def _restore_layout(self) -> None:
+        self.resize(1280, 720)
+        stored = self.session.library.settings.get("layout", dict[str, str]())
+        states = {
+            name: QByteArray.fromBase64(str(state).encode()) for name, state in stored.items()
+        }
+        self.restoreGeometry(states.get("window", QByteArray()))
+        for name, splitter in self._splitters.items():
+            splitter.restoreState(states.get(name, QByteArray()))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        session = self.session
+        session.finishing.emit()
+        if session.profile and self.entries.add_line.text().strip():
+            self.entries.add_typed()
+        session.retry_saving()
+        if session.unsaved:
+            commands.open_dialog(self, "export.before_closing")
+            event.ignore()
+            return
+        self.panels.setCurrentIndex(0)
+        states = {name: splitter.saveState() for name, splitter in self._splitters.items()}
+        states["window"] = self.saveGeometry()
+        layout = {name: bytes(state.toBase64().data()).decode() for name, state in states.items()}
+        session.remember(layout=layout, profile=session.profile.key if session.profile else "")
+        session.close()
+        for worker in self.findChildren(Worker):
+            worker.stop()
+        event.accept()
+
+    def changeEvent(self, event: QEvent) -> None:
+        """A file edited in place sends no folder notice, so look again on coming back."""
+        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+            self.session.reload()
+        super().changeEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if event.mimeData().hasUrls() or event.mimeData().hasText():
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        data = event.mimeData()
+        paths = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
+        commands.open_dialog(self, "dropping.route", paths, data.text())
