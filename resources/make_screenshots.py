@@ -13,6 +13,7 @@ import argparse
 import json
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt
@@ -25,13 +26,21 @@ from ltbias_gui.gui.commands import open_dialog
 from ltbias_gui.gui.jobs import Worker
 from ltbias_gui.gui.server.panel import ServerPanel
 from ltbias_gui.gui.trial import TrialPanel
+from ltbias_gui.library.editing import adding
 from ltbias_gui.library.library import Library
 from ltbias_gui.mining.packs import pack_entries
 from ltbias_gui.profile import BAN, Entry, Profile
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 IN_DOCS = ("welcome", "window", "mismatch", "export", "try-on-text")
-WORDS = {"smirk": -5, "tapestry": BAN, "ministrations": BAN, "barely above a whisper": BAN}
+WORDS = {
+    "smirk": -5,
+    "tapestry": BAN,
+    "Elara": BAN,
+    "glint": -5,
+    "ozone": -10,
+    "barely above a whisper": BAN,
+}
 REPLY = (
     "Elara smirked, her voice barely above a whisper. “Hand me the tape,” she said, and pressed it "
     "over the tear in the tapestry. A SMIRK tugged at her lips as a shiver ran down her spine."
@@ -90,10 +99,9 @@ def main_scenes(camera):
     camera.take("empty")
     session.create("", Profile("Everyday", "gpt-4o", destination="sillytavern-chat"))
     entries = [Entry(text, bias, inflect=True) for text, bias in WORDS.items()]
-    entries += [Entry(e.text, e.bias, inflect=e.inflect) for e in pack_entries("assistant-speak")]
-    entries = {entry.identity: entry for entry in reversed([*entries, Entry("Elara", BAN)])}
+    entries += (replace(entry, tags=()) for entry in pack_entries("assistant-speak")[::-1])
     profile = Profile("Anti-cliché", "L3-8B-Stheno-v3.2", destination="sillytavern-text/llamacpp")
-    session.create("", profile.with_entries(reversed(entries.values())))
+    session.create("", adding(profile, entries))
     select(window, "tapestry")
     camera.take("window")
     window.show_panel(1)

@@ -82,7 +82,7 @@ def _form_json(form: FormView) -> dict[str, object]:
 def _entry_lines(view: EntryView) -> Iterator[str]:
     yield view.text
     for form in view.forms:
-        chips = " ".join(f"[{visible(chip.piece)} {chip.token}]" for chip in form.chips)
+        chips = " ".join(f"[{chip.shown} {chip.token}]" for chip in form.chips)
         because = f": {form.reason}. {form.advice}" if form.reason else ""
         yield f"  {chips or f'“{form.text}”'}  {form.route}{because}".rstrip()
         if words := ", ".join(hit.word for hit in form.collateral[:8]):

@@ -7,7 +7,6 @@ from dataclasses import replace
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import (
-    QAbstractItemDelegate,
     QAbstractItemView,
     QApplication,
     QLineEdit,
@@ -171,10 +170,9 @@ class EntriesPanel(QWidget):
         self.model.set_filter(text)
 
     def _commit_editor(self) -> None:
-        for editor in self.table.viewport().findChildren(QLineEdit):
-            if self.table.state() == QAbstractItemView.State.EditingState and not editor.isHidden():
-                self.table.commitData(editor)
-                self.table.closeEditor(editor, QAbstractItemDelegate.EndEditHint.NoHint)
+        """A cell's editor commits when it loses the focus."""
+        if self.table.state() == QAbstractItemView.State.EditingState:
+            self.table.setFocus()
 
     def _show_columns(self) -> None:
         session = self._session

@@ -123,7 +123,7 @@ class _Delegate(QStyledItemDelegate):
         chips = []
         x, y = _INDENT, _MARGIN
         for chip in form.chips or (None,):
-            text = visible(chip.piece) if chip else f"“{form.text}”"
+            text = chip.shown if chip else f"“{form.text}”"
             extra = 12 + (small.horizontalAdvance(str(chip.token)) + 5 if chip else 0)
             text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, edge - _INDENT - extra)
             width = metrics.horizontalAdvance(text) + extra

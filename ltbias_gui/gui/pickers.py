@@ -109,7 +109,7 @@ class BiasControl(QWidget):
     chosen = Signal(float)
     """Unlike `moved`, not while the slider is being dragged."""
 
-    def __init__(self, bias: float = DEFAULT_BIAS) -> None:
+    def __init__(self, bias: float = DEFAULT_BIAS, title: str = "Bias") -> None:
         super().__init__()
         explanation = (
             "The bias is added to a token's score at every step. −1 makes it about 3 times rarer, "
@@ -123,7 +123,7 @@ class BiasControl(QWidget):
         self.meaning = label(tone="muted")
         self.meaning.setMinimumWidth(self.fontMetrics().horizontalAdvance("odds ÷ 3,300,000"))
         self.setLayout(
-            column(row(label("Bias"), self.slider, self.box, self.meaning, grow=self.slider))
+            column(row(label(title), self.slider, self.box, self.meaning, grow=self.slider))
         )
         self.value = bias
         self.show_bias(bias)

@@ -180,7 +180,8 @@ class Session(QObject):
     def close(self) -> None:
         self._replan.stop()
         self._reread.stop()
-        self._watcher.blockSignals(True)
+        for source in (self._watcher, self.undo_stack, self):
+            source.blockSignals(True)
         self.worker.stop()
 
     def _find(self, key: str) -> Profile | None:

@@ -16,7 +16,8 @@ from ltbias_gui.profile import Aim
 
 _AIM_TIP = (
     "How many other words the plan may hit to suppress yours.\nCareful: hardly any.\n"
-    "Balanced: a few in 10,000.\nStrong: up to about 30 in 10,000."
+    "Balanced: a few in 10,000.\nStrong: up to about 30 in 10,000.\n"
+    "It allows more for a list that your own chats show to be very common."
 )
 _MESSAGE_MS = 8000
 
@@ -72,7 +73,8 @@ class StatusBar(QStatusBar):
             parts.append(f"{overview.ids:,} of {cap:,} ids" if cap else counted(overview.ids, "id"))
             if abilities.strings:
                 parts.append(counted(overview.strings, "string ban"))
-            rate = overview.collateral
+            blind = any(problem.code == "no-word-list" for problem in overview.problems)
+            rate = overview.collateral or (None if blind else overview.collateral)
             parts.append(
                 "collateral unknown"
                 if rate is None

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
 THEMES = ("system", "light", "dark")
-SIGNS = {"ok": "✓", "info": "ⓘ", "warning": "△", "error": "✕"}
+SIGNS = {"ok": "✓", "info": "ⓘ", "warning": "⚠\ufe0e", "error": "✕"}
 
 
 class Colours(NamedTuple):
@@ -129,6 +129,15 @@ def _style_sheet(c: Colours) -> str:
         }}
         QTabBar::tab:selected {{ color: {c.text}; border-bottom-color: {c.accent}; }}
         QTabBar::tab:focus {{ background: {c.accent_soft}; }}
+        QScrollBar {{ background: transparent; width: 10px; height: 10px; }}
+        QScrollBar::handle {{
+            background: {c.line}; border-radius: 3px; margin: 2px;
+            min-height: 28px; min-width: 6px;
+        }}
+        QScrollBar::handle:horizontal {{ min-width: 28px; min-height: 6px; }}
+        QScrollBar::handle:hover {{ background: {c.muted}; }}
+        QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+        QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
         QSplitter::handle {{ background: transparent; }}
         QStatusBar::item {{ border: none; }}
         QSlider::groove:horizontal {{ height: 4px; background: {c.line}; border-radius: 2px; }}

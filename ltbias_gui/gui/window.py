@@ -9,7 +9,9 @@ from PySide6.QtCore import QByteArray, QEvent, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QApplication,
+    QDialog,
     QMainWindow,
+    QSizePolicy,
     QSplitter,
     QStackedWidget,
     QTabWidget,
@@ -76,6 +78,7 @@ class Window(QMainWindow):
         ):
             layout.setContentsMargins(0, 8, 0, 0)
             self.panels.addTab(page(layout), title)
+        self._server_page = self._unbuilt[_SERVER].parentWidget() or self
         self._lay_out()
         self.commands = commands.install(self)
 
@@ -131,6 +134,11 @@ class Window(QMainWindow):
             from ltbias_gui.gui.server.panel import ServerPanel
 
             layout.addWidget(ServerPanel(self.session, self.entries))
+        policy = QSizePolicy.Policy  # a hidden page must not hold the panel at its own height
+        self._server_page.setSizePolicy(
+            policy.Preferred, policy.Preferred if number == _SERVER else policy.Ignored
+        )
+        self.panels.updateGeometry()
         total = sum(self._rows.sizes())
         if number == _SERVER:
             self._usual_rows = self._rows.sizes()
@@ -182,13 +190,19 @@ class Window(QMainWindow):
         layout = {name: bytes(state.toBase64().data()).decode() for name, state in states.items()}
         session.remember(layout=layout, profile=session.profile.key if session.profile else "")
         session.close()
+        for dialog in self.findChildren(QDialog):
+            dialog.reject()
         for worker in self.findChildren(Worker):
             worker.stop()
         event.accept()
 
     def changeEvent(self, event: QEvent) -> None:
         """A file edited in place sends no folder notice, so look again on coming back."""
-        if event.type() == QEvent.Type.ActivationChange and self.isActiveWindow():
+        if (
+            event.type() == QEvent.Type.ActivationChange
+            and self.isActiveWindow()
+            and self.isVisible()
+        ):
             self.session.reload()
         super().changeEvent(event)
 

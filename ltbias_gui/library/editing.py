@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
+from ltbias_gui.library.library import destination_of
 from ltbias_gui.mining import patterns
 from ltbias_gui.plan.words import is_whole_text
 from ltbias_gui.profile import Entry, Mode, Profile, bias_label, new_key
@@ -114,7 +115,7 @@ def diff(left: Profile, right: Profile) -> list[Difference]:
         for title, a, b in (
             ("Model", left.model, right.model),
             ("Tokenizer", left.tokenizer or "automatic", right.tokenizer or "automatic"),
-            ("Destination", left.destination, right.destination),
+            ("Destination", destination_of(left).label, destination_of(right).label),
             ("Aim", left.aim, right.aim),
             ("Language", left.language, right.language),
             ("Protected words", ", ".join(left.protected), ", ".join(right.protected)),

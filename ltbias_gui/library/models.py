@@ -14,7 +14,7 @@ from ltbias_gui.library.bench import Bench
 from ltbias_gui.library.editing import for_model, ids_as_text, token_entries
 from ltbias_gui.plan.explain import Explainer
 from ltbias_gui.plan.problem import Fix
-from ltbias_gui.plan.result import EntryPlan, Route
+from ltbias_gui.plan.result import EntryPlan, Plan, Route
 from ltbias_gui.plan.views import counted, rate_text
 from ltbias_gui.plan.words import visible
 from ltbias_gui.profile import Entry, Mode, Profile
@@ -127,13 +127,17 @@ def move(bench: Bench, profile: Profile, model: str, found: Identity | None = No
     for planned in after.entries:
         earlier = before.by_key.get(planned.entry.key) if before else None
         had, has = _reached(earlier), _reached(planned)
-        was = Explainer(before).row(earlier).collateral if before and earlier else ""
-        now = Explainer(after).row(planned).collateral
+        was = _collateral(before, earlier) if before and earlier else ""
+        now = _collateral(after, planned)
         if had != has or was != now:
             gained, lost = tuple(sorted(has - had)), tuple(sorted(had - has))
             changes.append(Change(planned.entry.text, gained, lost, was, now))
     changes.sort(key=lambda change: -len(change.lost))
     return Move(copy, tuple(changes), before.collateral if before else None, after.collateral)
+
+
+def _collateral(plan: Plan, planned: EntryPlan) -> str:
+    return Explainer(plan).row(planned).collateral or "(skipped)"
 
 
 def _reached(planned: EntryPlan | None) -> set[str]:

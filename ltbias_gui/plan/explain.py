@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import islice
+from itertools import accumulate, islice
 
 from ltbias_gui.plan.result import EntryPlan, Form, Plan, Route, Skip
 from ltbias_gui.plan.views import Chip, EntryView, FormView, Hit, Row, counted, quoted
@@ -13,6 +14,7 @@ _PROMPT = "Ask for it in prompt text instead."
 _STRING_OR_PROMPT = "Use a server with string bans, such as KoboldCpp, or prompt text."
 _ADVICE = {
     Skip.COSTLY: "Tick it to accept that, or choose a stronger aim.",
+    Skip.RARE: "Tick it if your model writes it.",
     Skip.BUDGET: "Tick it, or choose a stronger aim.",
     Skip.NO_KEY_WORD: _STRING_OR_PROMPT,
     Skip.SHARED_BYTES: _STRING_OR_PROMPT,
@@ -98,10 +100,11 @@ class Explainer:
         else:
             hits = list(islice(self.token_hits(form.token, planned), _MOST_HITS))
             safe, kin = self._safe(form.token), self._kin(form.token, planned)
-        sent = form.route is not Route.SKIPPED
+        biased = None if form.route is Route.SKIPPED else form.token
+        shown = zip(form.ids, self._shown_pieces(form.ids), strict=True)
         return FormView(
             text=form.text,
-            chips=tuple(Chip(t, piece(t), sent and t == form.token) for t in form.ids),
+            chips=tuple(Chip(token, piece(token), token == biased, text) for token, text in shown),
             route=form.route.value,
             token=form.token,
             string=form.string,
@@ -113,6 +116,18 @@ class Explainer:
             kin=kin,
             locked=form.token is None or form.reason in _LOCKED,
         )
+
+    def _shown_pieces(self, ids: tuple[int, ...]) -> Iterator[str]:
+        vocabulary = self._plan.vocabulary
+        text = b"".join(vocabulary.tokens[token] for token in ids).decode(errors="surrogateescape")
+        ends = list(accumulate(len(each.encode(errors="surrogateescape")) for each in text))
+        start = 0
+        for token in ids:
+            end = start + len(vocabulary.tokens[token])
+            touched = text[bisect_right(ends, start) : bisect_left(ends, end) + 1]
+            partial = not is_whole_text(vocabulary.tokens[token]) and touched.isprintable()
+            yield f"part of {visible(touched)}" if partial else visible(vocabulary.piece(token))
+            start = end
 
     def _reason(self, planned: EntryPlan, form: Form) -> str:
         if form.reason is Skip.PROTECTED:
@@ -133,6 +148,8 @@ class Explainer:
     def _advice(self, planned: EntryPlan, form: Form) -> str:
         if form.reason is None or not form.share:
             return ""
+        if form.token in self._plan.biases and form.reason is not Skip.OPPOSED:
+            return "Another entry still biases this token."
         if form.reason in (Skip.NO_KEY_WORD, Skip.SHARED_BYTES, Skip.PUNCTUATION):
             if planned.entry.bias > 0 or planned.forms[-1].string:
                 return _PROMPT

@@ -35,7 +35,7 @@ BENEFIT_OF_DOUBT = 0.03
 """Uses per 10,000 words that any entry is assumed to have when its cost is judged, since whoever
 lists a word has been seeing it. It does not move the entry up when the budget is tight."""
 
-_USUAL_GAIN = 100.0
+_USUAL_GAIN = 50.0
 """Budgets suit lists worth up to this many words in 10,000. They grow in step with a list that
 the user's chats show to be worth more."""
 _MID_WORD_WEIGHT = 2.0
@@ -117,7 +117,7 @@ class Ledger:
         for ratio, token in sorted(ratios):
             cost = self.cost(token)
             if harms[token] > limit * (self.gain(token) + BENEFIT_OF_DOUBT * self._doubt[token]):
-                verdicts[token] = Skip.COSTLY
+                verdicts[token] = Skip.COSTLY if cost >= _UNSEEN else Skip.RARE
             elif ratio > _BARGAIN and self._spent_before(ratio) + spent + cost > budget:
                 verdicts[token] = Skip.BUDGET
             else:

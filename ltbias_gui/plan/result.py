@@ -28,6 +28,7 @@ class Skip(StrEnum):
     """Why a form is skipped."""
 
     COSTLY = "it would hit too many other words"
+    RARE = "this form is too rare to be worth a piece that other words start with"
     BUDGET = "the other entries have used up the collateral that this aim allows"
     NO_KEY_WORD = "each of its words is too common to bias alone"
     PROTECTED = "it would hit a protected word"
@@ -36,7 +37,7 @@ class Skip(StrEnum):
     UNKNOWN_COST = "there is no word list to tell what else its first piece starts"
     NOT_FOR_BOOST = "boosting a shared piece would push the model toward other words"
     UNTICKED = "you unticked it"
-    OPPOSED = "another entry pushes the same token the opposite way, harder"
+    OPPOSED = "another entry pushes the same token the opposite way"
     OVER_CAP = "the destination takes no more ids"
     OVER_STRING_CAP = "the destination takes no more string bans"
     UNSAFE_STRING = "the destination's file can't carry this text as a string ban"

@@ -15,6 +15,7 @@ from ltbias_gui.plan.lexicon import Lexicon
 from ltbias_gui.plan.protection import Protection
 from ltbias_gui.plan.result import EntryPlan, Form, Route, Skip
 from ltbias_gui.plan.strings import StringMatcher, as_matched, strings_for
+from ltbias_gui.plan.words import is_unspaced
 from ltbias_gui.profile import STRING_BAN_BIAS, Aim, Entry, Mode
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
@@ -22,6 +23,7 @@ _T = TypeVar("_T", int, str)
 
 _BOOST_RATIO = {Route.WHOLE: 0.5, Route.FIRST: 0.1}
 """The most other words that a boosted token may bring along for each use of the entry."""
+_WANTED = (None, Skip.NOT_FOR_BOOST, Skip.COSTLY)
 _TICKED_VALUE = 1.0
 
 
@@ -206,15 +208,15 @@ class Routing:
         gain = option.gain + shape.starts.get(token, 0.0)
         others = lexicon.anywhere[token] - own
         piece = self.setting.vocabulary.piece(token)
-        in_mid_word = shape.is_word and not piece[0].isspace() and not piece[0].isupper()
-        if option.route is Route.KEY or (in_mid_word and piece.upper() != piece):
+        may_be_mid_word = piece[0] != " " and not piece[0].isupper() and not is_unspaced(piece)
+        if option.route is Route.KEY or (shape.is_word and may_be_mid_word):
             return Skip.NOT_FOR_BOOST
         return Skip.NOT_FOR_BOOST if others > _BOOST_RATIO[option.route] * gain else None
 
     def _apply_verdicts(self, work: _Work, verdicts: dict[int, Skip | None]) -> None:
         for form in work.weighed:
             form.reason = verdicts.get(form.token) if form.token is not None else None
-            if form.reason is Skip.COSTLY and form.route is Route.KEY:
+            if form.reason in (Skip.COSTLY, Skip.RARE) and form.route is Route.KEY:
                 form.reason = Skip.NO_KEY_WORD
         for form in list(work.forms):
             if work.ticks:
@@ -270,7 +272,9 @@ class Routing:
                 form.rate = self.ledger.cost(form.token)
                 if form.reason is None and form.token not in self.biases:
                     form.reason = Skip.OVER_CAP
-                elif form.reason is None and self.biases[form.token] * work.entry.bias < 0:
+                elif (
+                    self.biases.get(form.token, 0) * work.entry.bias < 0 and form.reason in _WANTED
+                ):
                     form.reason = Skip.OPPOSED
             if form.string and (form.reason or form.token is None):
                 form.route, form.token, form.reason = Route.STRING, None, None

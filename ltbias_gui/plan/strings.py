@@ -54,7 +54,8 @@ class StringMatcher:
     def trapped_tokens(self, string: str) -> list[int]:
         needle = string.encode().lower()
         tokens = enumerate(self._vocabulary.tokens)
-        return [token for token, content in tokens if needle in content.lower()]
+        found = [token for token, content in tokens if needle in content.lower()]
+        return sorted(found, key=lambda token: -self._lexicon.anywhere[token])
 
     def collateral(self, string: str, rule: StringRule, own: Container[str]) -> list[Hit]:
         """Other words and phrases that the ban also stops, commonest first."""

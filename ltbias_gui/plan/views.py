@@ -20,6 +20,8 @@ class Chip(NamedTuple):
     token: int
     piece: str
     biased: bool
+    shown: str
+    """The piece with visible spaces; for part of a character, that character and a sign."""
 
 
 class FormView(NamedTuple):

@@ -66,8 +66,7 @@ class ImportDialog(Dialog):
         self.numbers.setPlaceholderText("Choose what the numbers mean")
         self._numbers_row = page(row(label("The numbers are"), self.numbers, grow=self.numbers))
         self.lists = Combo("Which list")
-        self.bias = BiasControl()
-        self.bias.setToolTip("For rows that come without a bias of their own.")
+        self.bias = BiasControl(title="Rows without a bias get")
         self.inflect = named(
             QCheckBox("With inflections"), "With inflections", "Also smirks and smirked for smirk."
         )
@@ -127,8 +126,9 @@ class ImportDialog(Dialog):
                 self.into.select(_NEW)
         self._reading = reading
         self.question.say("warning", "" if self.numbers.key else reading.question)
-        self.notes.setPlainText("\n".join(map(sentence, reading.notes)))
-        self.notes.setVisible(bool(reading.notes))
+        notes = [sentence(note) for note in reading.notes if note not in self.question.text()]
+        self.notes.setPlainText("\n".join(notes))
+        self.notes.setVisible(bool(notes))
         self._merge()
         self.confirm.setFocus()
 

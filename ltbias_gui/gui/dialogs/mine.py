@@ -188,10 +188,11 @@ class MineDialog(Dialog):
         selected = self._selected()
         self.examples.setHtml(
             "".join(
-                f"<p>…{as_html(each.before)}<b>{as_html(each.match)}</b>{as_html(each.after)}…</p>"
+                f"<p>{as_html(each.before)}<b>{as_html(each.match)}</b>{as_html(each.after)}</p>"
                 for each in (selected[0].examples if selected else ())
             )
         )
+        self.examples.setHidden(self.tabs.currentIndex() >= len(self.tables))
         for action in (self.add, self.ignore):
             action.setEnabled(bool(selected))
 

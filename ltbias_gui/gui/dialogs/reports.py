@@ -66,7 +66,7 @@ def diff(window: QWidget, session: Session) -> None:
 
 def id_source(window: QWidget, session: Session) -> None:
     def cells(guess: Guess) -> tuple[str, ...]:
-        return guess.label, "  ".join(map(visible, guess.sample))
+        return guess.label, "  ".join(visible(piece) or "(no such id)" for piece in guess.sample)
 
     def show(guesses: list[Guess]) -> None:
         table.show_rows(guesses)

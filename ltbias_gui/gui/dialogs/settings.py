@@ -19,7 +19,7 @@ class SettingsDialog(Dialog):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window, session, "Protected words and settings")
         profile = session.current
-        self.protected = text_box("Protected words", "Seraphina\nOld Tom")
+        self.protected = text_box("Protected words", "Such as Seraphina")
         self.protected.setPlainText("\n".join(profile.protected))
         self.includes = named(QListWidget(), "Included profiles")
         for other in session.listing.profiles:

@@ -69,6 +69,8 @@ class ProfileForm(QWidget):
         self._session = session
         self.model = pickers.ModelLine()
         self.banner = Banner()
+        # Room for the longest answer, so that the form stays put while the name is typed.
+        self.banner.setFixedHeight(self.fontMetrics().lineSpacing() * 3 + 14)
         self.destination = pickers.destination_combo(without=pickers.NOT_FOR_PLAY)
         self.destination.select(
             session.profile.destination if session.profile else DEFAULT_DESTINATION
@@ -164,6 +166,5 @@ def add_packs(window: QWidget, session: Session) -> None:
             dialog.accept()
             choice.follow_up(window, session)
 
-    note = "These lists are model-labelled, from over-use measured in fiction by nine models."
     buttons = (None, dialog.closer("Cancel"), button("Add", add, primary=True))
-    dialog.present(choice, label(note, "muted", wrap=True), buttons=buttons, size=(660, 0))
+    dialog.present(choice, buttons=buttons, size=(660, 0))

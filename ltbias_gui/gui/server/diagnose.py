@@ -10,7 +10,7 @@ from ltbias_gui.gui.widgets import Banner, button, column, label, page, row, scr
 from ltbias_gui.library import live
 from ltbias_gui.servers.checks import TITLES, Diagnosis
 
-_VERDICTS = {True: ("ok", "yes"), False: ("error", "no"), None: ("info", "couldn't tell")}
+_VERDICTS = {True: ("ok", "Yes. "), False: ("error", "No. "), None: ("info", "")}
 
 
 class DiagnosePage(QWidget):
@@ -44,4 +44,4 @@ class DiagnosePage(QWidget):
         checks = diagnosis.checks if diagnosis.reachable else diagnosis.checks[:1]
         for banner, check in zip(self.banners, checks, strict=False):
             tone, answer = _VERDICTS[check.passed]
-            banner.say(tone, f"{check.title}: {answer}. {check.verdict} {check.advice}".strip())
+            banner.say(tone, f"{check.title}? {answer}{check.verdict} {check.advice}".strip())

@@ -88,7 +88,8 @@ class DialPage(QWidget):
         self._dial = dial
         found, selected = dial.distribution, {entry.key for entry in self._entries.selected()}
         source = "A made-up example, not a model" if found.example else "Your model's own odds"
-        self.caption.setText(f"{source}: what comes after “{found.text}”?")
+        chat = " This server only chats, so it was asked to go on from there." * found.chat
+        self.caption.setText(f"{source}: what comes after “{found.text}”?{chat}")
         self.token.fill(
             (str(number), visible(each.text)) for number, each in enumerate(found.tokens)
         )
