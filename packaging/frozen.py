@@ -13,6 +13,9 @@ CERTIFICATES = (
     "/etc/ssl/cert.pem",
 )
 
+if sys.stdout is None:  # the Windows program that has no console
+    sys.stdout = sys.stderr = Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
+
 if sys.platform == "linux":
     # The user's file manager, started from the window, must not load the bundled libraries.
     # The worker must, so it sets itself up afresh.

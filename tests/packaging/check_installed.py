@@ -137,8 +137,9 @@ def check_window(program, screenshot):
     same = saved.read_bytes() == Path("from the command line.json").read_bytes()
     expect(same, "the window and the command line export different files")
     token = json.loads(output(program, "tokenize", f" {WORD}", "--model", MODEL, "--json"))
-    biased = {row["text"] for row in json.loads(saved.read_bytes())["logit_bias"]}
-    expect(f"[{token['tokens'][0]['id']}]" in biased, f"“{WORD}” isn't biased in {biased}")
+    rows = json.loads(saved.read_bytes())["logit_bias"]
+    biased = {each for row in rows for each in json.loads(row["text"])}
+    expect(token["tokens"][0]["id"] in biased, f"“{WORD}” isn't biased in {biased}")
     print("ok: the window makes a profile, adds a word and exports it")
 
 
