@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import existing_path
-from ltbias_gui.formats.destinations import DESTINATIONS, Destination, find_destination
+from ltbias_gui.formats.destinations import DESTINATIONS, SHARING, Destination, find_destination
 from ltbias_gui.formats.read import Reading
 from ltbias_gui.library import importing, models
 from ltbias_gui.library.bench import Bench
@@ -94,16 +94,17 @@ def with_flags(bench: Bench, args: Namespace, profile: Profile) -> Profile:
         profile = replace(profile, tokenizer=key)
     if not hasattr(args, "aim"):
         return profile
+    destination = chosen_destination(args, profile)
     return replace(
         profile,
-        destination=_destination(args, profile).id,
+        destination=profile.destination if destination.group == SHARING else destination.id,
         aim=Aim(args.aim or profile.aim),
         language=args.language or profile.language,
         protected=tuple(dict.fromkeys((*profile.protected, *args.protect))),
     )
 
 
-def _destination(args: Namespace, profile: Profile) -> Destination:
+def chosen_destination(args: Namespace, profile: Profile) -> Destination:
     own = destination_of(profile)
     if not args.backend and args.to in (None, own.format):
         return own

@@ -11,6 +11,7 @@ from pathlib import Path
 from ltbias_gui.cli.common import (
     PLAIN_IDS,
     answer,
+    chosen_destination,
     open_bench,
     say,
     source_profile,
@@ -21,7 +22,6 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library import exporting, viewing
 from ltbias_gui.library.bench import Bench
 from ltbias_gui.library.editing import typed_entries
-from ltbias_gui.library.library import destination_of
 from ltbias_gui.plan.explain import Explainer
 from ltbias_gui.plan.languages import guess_language
 from ltbias_gui.plan.problem import Severity
@@ -115,7 +115,8 @@ def export(args: Namespace) -> None:
         if not args.to and not bench.library.profiles.get(profile.key):
             args.usage_error("the following arguments are required: --to")
         folder = path and (path if path.is_dir() else path.parent)
-        prepared = exporting.prepare(bench, profile, destination_of(profile), args.merge, folder)
+        destination = chosen_destination(args, profile)
+        prepared = exporting.prepare(bench, profile, destination, args.merge, folder)
     made = prepared.export
     if mismatch := prepared.mismatch:
         if not args.force:

@@ -17,7 +17,7 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.entry_model import BIAS, CHATS, PHRASE, TAGS, EntryModel
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.tables import TableView
-from ltbias_gui.gui.widgets import column, line, named, on_key, row
+from ltbias_gui.gui.widgets import Line, column, on_key, row
 from ltbias_gui.library import editing
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.plan.views import counted, quoted
@@ -26,15 +26,13 @@ from ltbias_gui.profile import Entry
 _EMPTY = "No entries yet.\n\nType a word above and press Enter, paste a list, or drop a file here."
 
 
-class AddLine(QLineEdit):
+class AddLine(Line):
     list_pasted = Signal(str)
 
     def __init__(self) -> None:
-        super().__init__()
-        self.setPlaceholderText("Add a word or phrase…")
-        named(
-            self,
+        super().__init__(
             "Add a word or phrase",
+            "Add a word or phrase…",
             "Press Enter to add. A pattern such as (eye|eyes) (glint|gleam) adds every "
             "combination. You can also paste a whole list here.",
         )
@@ -66,7 +64,7 @@ class EntriesPanel(QWidget):
         self.template = Entry("…", inflect=True)
         """The bias, mode and so on that typed entries get."""
         self.add_line = AddLine()
-        self.filter = line("Filter entries", "Filter", "By text, tag or note.")
+        self.filter = Line("Filter entries", "Filter", "By text, tag or note.")
         self.filter.setClearButtonEnabled(True)
         self.filter.setMaximumWidth(170)
         self.model = EntryModel(session)
@@ -171,7 +169,7 @@ class EntriesPanel(QWidget):
 
     def _commit_editor(self) -> None:
         """A cell's editor commits when it loses the focus."""
-        if self.table.state() == QAbstractItemView.State.EditingState:
+        if any(editor.hasFocus() for editor in self.table.findChildren(QLineEdit)):
             self.table.setFocus()
 
     def _show_columns(self) -> None:

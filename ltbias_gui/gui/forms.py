@@ -28,38 +28,38 @@ _MARGIN, _INDENT, _GAP = 6, 30, 3
 _WORDS_FIRST, _WORDS_LATER = 16, 5
 
 
-class Line(NamedTuple):
+class Remark(NamedTuple):
     text: str
     warns: bool = False
 
 
-def _lines(form: FormView, said: set[object]) -> Iterator[Line]:
+def _lines(form: FormView, said: set[object]) -> Iterator[Remark]:
     """The words under a form. What an earlier form has said is not repeated."""
     first, subject = not said, form.string if form.token is None else form.token
     if form.reason and form.reason not in said:
-        yield Line(f"{form.reason[0].upper()}{form.reason[1:]}. {form.advice}".strip())
+        yield Remark(f"{form.reason[0].upper()}{form.reason[1:]}. {form.advice}".strip())
     elif form.string and not form.reason and form.token is None and subject not in said:
-        yield Line(f"The server bans the text “{form.string}”.")
+        yield Remark(f"The server bans the text “{form.string}”.")
     if subject not in said:
         most = _WORDS_FIRST if first else _WORDS_LATER
         words = ", ".join(hit.word for hit in form.collateral[:most]) + "…" * (
             len(form.collateral) > most
         )
         if form.rate is None:
-            yield Line(
+            yield Remark(
                 f"No word list. Tokens spelt alike: {visible(words).replace(',␣', ', ') or 'none'}",
                 True,
             )
         elif words:
             verb = "Would also hit" if form.reason else "Also hits"
             notable = form.rate >= NOTABLE_RATE and not form.reason
-            yield Line(f"{verb} {words} ({rate_text(form.rate)} in 10,000 words)", notable)
+            yield Remark(f"{verb} {words} ({rate_text(form.rate)} in 10,000 words)", notable)
         elif first and not form.reason:
-            yield Line("Hits no other words.")
+            yield Remark("Hits no other words.")
         if first and form.kin and not form.reason:
-            yield Line(f"Goes with it: {', '.join(form.kin)}")
+            yield Remark(f"Goes with it: {', '.join(form.kin)}")
         if first and form.safe:
-            yield Line(f"Safe from it: {', '.join(form.safe)}")
+            yield Remark(f"Safe from it: {', '.join(form.safe)}")
     said.update((subject, form.reason))
 
 
@@ -98,7 +98,7 @@ class _Model(QAbstractListModel):
 
 class _Layout(NamedTuple):
     chips: list[tuple[QRect, Chip | None, str]]
-    lines: list[tuple[QRect, Line]]
+    lines: list[tuple[QRect, Remark]]
     height: int
 
 
@@ -202,7 +202,7 @@ class FormsView(QListView):
     def __init__(self) -> None:
         super().__init__()
         self.forms: tuple[FormView, ...] = ()
-        self.lines: list[list[Line]] = []
+        self.lines: list[list[Remark]] = []
         self.empty_text = ""
         self._key = ""
         self._model, self._delegate = _Model(self), _Delegate(self)
@@ -224,7 +224,9 @@ class FormsView(QListView):
         said: set[object] = set()
         self.lines = [list(_lines(form, said)) for form in self.forms]
         if view and view.hidden:
-            self.lines[-1].append(Line(f"…and {view.hidden:,} rarer ones. The export lists them."))
+            self.lines[-1].append(
+                Remark(f"…and {view.hidden:,} rarer ones. The export lists them.")
+            )
         self._delegate.layouts.clear()
         self._model.endResetModel()
         if same:
@@ -234,6 +236,7 @@ class FormsView(QListView):
 
     def toggle(self, number: int) -> None:
         if 0 <= number < len(self.forms) and not (form := self.forms[number]).locked:
+            self.setCurrentIndex(self._model.index(number))
             chip = next(chip for chip in form.chips if chip.token == form.token)
             self.ticked.emit(chip.token, chip.piece, bool(form.reason))
 

@@ -16,10 +16,10 @@ from ltbias_gui.gui.pickers import BiasControl
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.widgets import (
     Combo,
+    Line,
     button,
     column,
     label,
-    line,
     literal,
     named,
     page,
@@ -65,8 +65,8 @@ class Inspector(QWidget):
             "Inflections",
             "Also smirks, smirked and smirking. English only.",
         )
-        self.tags = line("Tags", "Tags, with commas")
-        self.note = line("Note", "Note")
+        self.tags = Line("Tags", "Tags, with commas")
+        self.note = Line("Note", "Note")
         self._more = page(row(self.tags, self.note))
         self._more.hide()
         more = button(
@@ -154,7 +154,7 @@ class Inspector(QWidget):
         entries = [self._panel.template] if self._is_draft else self._entries
         return [tag for tag in entries[0].tags if all(tag in entry.tags for entry in entries)]
 
-    def _set(self, text: str, **fields: Any) -> None:
+    def _set(self, text: str, /, **fields: Any) -> None:
         if self._is_draft:
             self._panel.template = replace(self._panel.template, **fields)
             self._follow()

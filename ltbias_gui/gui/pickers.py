@@ -8,11 +8,11 @@ from itertools import groupby
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QFocusEvent
-from PySide6.QtWidgets import QCompleter, QLineEdit, QSlider, QWidget
+from PySide6.QtWidgets import QCompleter, QSlider, QWidget
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import DESTINATIONS, PROMPT_TEXT, SHARING
-from ltbias_gui.gui.widgets import Combo, column, label, line, named, row, set_tone
+from ltbias_gui.gui.widgets import Combo, Line, column, label, named, row, set_tone
 from ltbias_gui.library.library import Library
 from ltbias_gui.profile import DEFAULT_BIAS, bias_label, bias_meaning, parse_bias
 from ltbias_gui.vocab import Identity, known_names
@@ -49,11 +49,10 @@ _STOPS = (
 )
 
 
-class ModelLine(QLineEdit):
+class ModelLine(Line):
     def __init__(self) -> None:
-        super().__init__()
-        named(self, "Model", "The model's name, as your server or its download page gives it.")
-        self.setPlaceholderText("Such as Cydonia-24B or gpt-4o")
+        explanation = "The model's name, as your server or its download page gives it."
+        super().__init__("Model", "Such as Cydonia-24B or gpt-4o", explanation)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         if self.completer() is None:
@@ -118,7 +117,7 @@ class BiasControl(QWidget):
         self.slider = named(QSlider(Qt.Orientation.Horizontal), "Bias", explanation)
         self.slider.setRange(0, len(_STOPS) - 1)
         self.slider.setPageStep(3)
-        self.box = line("Bias value", explanation="A number from −100 to 100, or “ban”.")
+        self.box = Line("Bias value", explanation="A number from −100 to 100, or “ban”.")
         self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("−00.00") + 18)
         self.meaning = label(tone="muted")
         self.meaning.setMinimumWidth(self.fontMetrics().horizontalAdvance("odds ÷ 3,300,000"))

@@ -123,10 +123,10 @@ class Session(QObject):
             return True
         return self.edit(fix.label, lambda profile: fix.apply(profile, self.inherited.entries))
 
-    def set_fields(self, text: str, entries: Iterable[Entry], **fields: Any) -> bool:
+    def set_fields(self, text: str, entries: Iterable[Entry], /, **fields: Any) -> bool:
         return self.fix(Fix(text, changes={entry.key: fields for entry in entries}))
 
-    def set_profile(self, text: str, **fields: Any) -> bool:
+    def set_profile(self, text: str, /, **fields: Any) -> bool:
         return self.fix(Fix(text, settings=fields))
 
     def record(self, change: Callable[[Profile], Profile]) -> None:

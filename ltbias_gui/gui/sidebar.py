@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QAbstractItemView, QTreeWidget, QTreeWidgetItem, QWidget
 
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.widgets import column, line, named, tip
+from ltbias_gui.gui.widgets import Line, column, named, tip
 
 _KEY = Qt.ItemDataRole.UserRole
 
@@ -18,7 +18,7 @@ class Sidebar(QWidget):
         super().__init__()
         self._session = session
         self._items: dict[str, QTreeWidgetItem] = {}
-        self.search = line("Search profiles", "Search profiles", "By name, model or a listed word.")
+        self.search = Line("Search profiles", "Search profiles", "By name, model or a listed word.")
         self.search.setClearButtonEnabled(True)
         self.tree = named(QTreeWidget(), "Profiles")
         self.tree.setHeaderHidden(True)

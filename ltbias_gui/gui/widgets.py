@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable
 from html import escape
 from typing import TypeVar
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QKeySequence, QShortcut, QStandardItemModel
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QStandardItemModel
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -83,10 +83,22 @@ def button(
     return made
 
 
-def line(name: str, placeholder: str = "", explanation: str = "") -> QLineEdit:
-    made = named(QLineEdit(), name, explanation)
-    made.setPlaceholderText(placeholder)
-    return made
+class Line(QLineEdit):
+    def __init__(self, name: str, placeholder: str = "", explanation: str = "") -> None:
+        super().__init__()
+        named(self, name, explanation)
+        self.setPlaceholderText(placeholder)
+
+    def event(self, event: QEvent) -> bool:
+        """Unless something is being typed here, Undo and Redo are the window's."""
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
+            undoing = (
+                event.key() in (Qt.Key.Key_Z, Qt.Key.Key_Y)
+                and event.modifiers() & Qt.KeyboardModifier.ControlModifier
+            )
+            if undoing and not (self.text() and self.isModified()):
+                return False
+        return super().event(event)
 
 
 def text_box(name: str, placeholder: str = "", *, read_only: bool = False) -> QPlainTextEdit:

@@ -8,7 +8,7 @@ from ltbias_gui.gui import pickers
 from ltbias_gui.gui.dialogs.base import Dialog
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.tables import Table
-from ltbias_gui.gui.widgets import Combo, button, label, line, named, row
+from ltbias_gui.gui.widgets import Combo, Line, button, label, named, row
 from ltbias_gui.library import models
 from ltbias_gui.library.editing import adding, typed_entries
 from ltbias_gui.plan.views import counted
@@ -31,7 +31,7 @@ class BrowserDialog(Dialog):
         self.vocabulary.setCurrentIndex(
             max(0, self.vocabulary.findData(library.target(session.current).vocabulary))
         )
-        self.query = line("Search", "Text, an id, or a range such as 100-200")
+        self.query = Line("Search", "Text, an id, or a range such as 100-200")
         self.pattern = named(
             QCheckBox("Pattern"), "Pattern", "Search with a regular expression, such as ^␣whisp."
         )

@@ -11,7 +11,7 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui import pickers
 from ltbias_gui.gui.dialogs.base import Dialog, pick_files, pick_folder
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.widgets import Combo, Item, button, column, label, line, page, row
+from ltbias_gui.gui.widgets import Combo, Item, Line, button, column, label, page, row
 from ltbias_gui.library import models
 from ltbias_gui.library.editing import for_model
 from ltbias_gui.vocab import FAMILIES, Identity
@@ -27,11 +27,11 @@ class IdentifyDialog(Dialog):
         self._as_tokenizer = as_tokenizer
         self._found: Identity | None = None
         library, profile = session.library, session.current
-        self.url = line("Server address", "http://127.0.0.1:5001")
+        self.url = Line("Server address", "http://127.0.0.1:5001")
         self.url.setText(library.settings.get("server", ""))
-        self.key = line("API key", "API key, if it needs one")
+        self.key = Line("API key", "API key, if it needs one")
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
-        self.repo = line("Hugging Face repository", "owner/model")
+        self.repo = Line("Hugging Face repository", "owner/model")
         self.family = Combo("Tokenizer", pickers.vocabulary_items(library), pickers.TOKENIZER_TIP)
         self.family.setPlaceholderText("Choose its tokenizer")
         self.family.select(library.target(profile).vocabulary or "")

@@ -16,9 +16,9 @@ from ltbias_gui.gui.tables import Table
 from ltbias_gui.gui.widgets import (
     Banner,
     Combo,
+    Line,
     button,
     label,
-    line,
     named,
     page,
     row,
@@ -79,7 +79,7 @@ class ImportDialog(Dialog):
         self.into.select(
             _MERGE if profile and (isinstance(source, str) or not profile.entries) else _NEW
         )
-        self.name = line("New profile's name")
+        self.name = Line("New profile's name")
         self.name.setText(source.stem if isinstance(source, Path) else "Pasted list")
         self.theirs_win = QCheckBox("On a conflict, take the imported bias")
         self.confirm = button("Import", self._import, primary=True)

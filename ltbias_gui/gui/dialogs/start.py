@@ -11,7 +11,7 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui import pickers
 from ltbias_gui.gui.dialogs.base import Dialog
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.widgets import Banner, button, column, label, line, literal, page, row, tip
+from ltbias_gui.gui.widgets import Banner, Line, button, column, label, literal, page, row, tip
 from ltbias_gui.library.editing import adding
 from ltbias_gui.mining import packs
 from ltbias_gui.plan.views import counted
@@ -22,7 +22,7 @@ class PackChoice(QWidget):
     def __init__(self, *, recommend: bool, described: bool = False) -> None:
         super().__init__()
         self.boxes: dict[str, QCheckBox] = {}
-        self.persona = line("Your persona's name", "Your persona's name")
+        self.persona = Line("Your persona's name", "Your persona's name")
         self.persona.setEnabled(False)
         layout = column()
         layout.setSpacing(4)
@@ -75,7 +75,7 @@ class ProfileForm(QWidget):
         self.destination.select(
             session.profile.destination if session.profile else DEFAULT_DESTINATION
         )
-        self.name = line("Profile name", "My clichés")
+        self.name = Line("Profile name", "My clichés")
         self.packs = PackChoice(recommend=recommend)
         form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)

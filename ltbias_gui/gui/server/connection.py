@@ -11,7 +11,7 @@ from ltbias_gui.gui.dialogs.base import confirm
 from ltbias_gui.gui.job_bar import JobBar
 from ltbias_gui.gui.pickers import storable_address
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.widgets import button, column, line, row
+from ltbias_gui.gui.widgets import Line, button, column, row
 from ltbias_gui.library import live
 
 
@@ -19,18 +19,18 @@ class Connection(QWidget):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self.session = session
-        self.url = line(
+        self.url = Line(
             "Server address",
             "http://127.0.0.1:5001",
             "Requests go only here, and only when you click.",
         )
         self.url.setText(session.library.settings.get("server", ""))
-        self.model = line(
+        self.model = Line(
             "Model on the server",
             "Model, if several",
             "Needed only where the server offers several.",
         )
-        self.key = line(
+        self.key = Line(
             "API key", "API key, if any", "Left empty, the saved key or LTBIAS_API_KEY is used."
         )
         self.key.setEchoMode(QLineEdit.EchoMode.Password)

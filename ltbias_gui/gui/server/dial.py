@@ -10,7 +10,7 @@ from ltbias_gui.gui.chart import Bar, BarChart
 from ltbias_gui.gui.entries import EntriesPanel
 from ltbias_gui.gui.pickers import BiasControl
 from ltbias_gui.gui.server.connection import Connection
-from ltbias_gui.gui.widgets import Combo, button, column, label, line, named, row
+from ltbias_gui.gui.widgets import Combo, Line, button, column, label, named, row
 from ltbias_gui.library import live
 from ltbias_gui.library.editing import adding
 from ltbias_gui.plan.words import visible
@@ -26,7 +26,7 @@ class DialPage(QWidget):
         super().__init__()
         self._connection, self._entries = connection, entries
         self._dial = live.Dial(EXAMPLE, {})
-        self.text = line("Start of a sentence", "Her voice was barely above a")
+        self.text = Line("Start of a sentence", "Her voice was barely above a")
         self.start = button("Ask the model", self._start, primary=True)
         self.caption = label(tone="muted", wrap=True)
         self.chart = BarChart("Chance of each next token")

@@ -1,35 +1,20 @@
 """The real SillyTavern imports each file in a browser, and a mock backend sees what it sends."""
 
-import json
-import os
-import subprocess
-import sys
 
 import pytest
 
 from ltbias_gui.formats.destinations import find_destination
 from ltbias_gui.profile import BAN, Entry
+from tests.sillytavern import biases, round_trip  # noqa: F401
 
 
 @pytest.fixture
-def send(shared, tmp_path):
-    install = os.environ.get("LTBIAS_TEST_SILLYTAVERN")
-    if not install:
-        pytest.skip("needs SillyTavern: set LTBIAS_TEST_SILLYTAVERN to its folder")
-
-    def run(result, mode, *options):
-        path = tmp_path / result.file_name
-        path.write_bytes(result.content)
-        tool = [sys.executable, shared / "tools/st_roundtrip.py", "--sillytavern", install]
-        done = subprocess.run([*tool, mode, path, *options], capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        return json.loads(done.stdout)
+def send(round_trip, tmp_path):  # noqa: F811
+    def run(result, *arguments):
+        (tmp_path / result.file_name).write_bytes(result.content)
+        return round_trip(tmp_path / result.file_name, *arguments)
 
     return run
-
-
-def biases(seen):
-    return {int(id): bias for id, bias in dict(seen["fields"]["logit_bias"]).items()}
 
 
 def test_chat_completion(send, export, cliches):

@@ -1,0 +1,139 @@
+import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QStyle
+
+from ltbias_gui.gui.app import open_window
+from ltbias_gui.gui.jobs import Worker
+from ltbias_gui.library.library import Library
+from ltbias_gui.profile import Entry, Profile
+
+PATIENCE_MS = 60_000
+LEFT = Qt.MouseButton.LeftButton
+
+
+class User:
+    """Works the window with real clicks and keys."""
+
+    def __init__(self, qtbot, home, monkeypatch):
+        self.qtbot, self.home, self._monkeypatch = qtbot, home, monkeypatch
+        self.window = None
+
+    def start(self, *entries, model="L3-8B-Stheno-v3.2", **settings):
+        """Open the window on a stored profile. Plain strings become entries."""
+        made = tuple(Entry(entry) if isinstance(entry, str) else entry for entry in entries)
+        Library(self.home).profiles.create(Profile("Noir", model, entries=made, **settings))
+        return self.open()
+
+    def open(self):
+        self.window = open_window(QApplication.instance(), Library(self.home))
+        self.session = self.window.session
+        self.activate(self.window)
+        self.wait()
+        return self.window
+
+    def close(self):
+        window, self.window = self.window, None
+        window.close()
+        window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+    def activate(self, top):
+        top.activateWindow()
+        self.qtbot.waitUntil(top.isActiveWindow)
+
+    def wait(self):
+        def calm():
+            workers = self.window.findChildren(Worker)
+            return self.session.settled and not any(worker.busy for worker in workers)
+
+        QApplication.processEvents()
+        self.qtbot.waitUntil(calm, timeout=PATIENCE_MS)
+        QApplication.processEvents()
+        self.activate(self.top)
+
+    @property
+    def top(self):
+        """The dialog in front, or else the window."""
+        dialogs = [each for each in self.window.findChildren(QDialog) if each.isVisible()]
+        return dialogs[-1] if dialogs else self.window
+
+    def keys(self, sequence):
+        for chord in sequence.split():
+            combination = QKeySequence(chord)[0]
+            target = QApplication.activePopupWidget() or QApplication.focusWidget() or self.top
+            QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
+            QApplication.processEvents()
+
+    def type(self, text, into=None):
+        if into:
+            into.setFocus()
+            self.keys("Ctrl+A Del")
+        QTest.keyClicks(QApplication.focusWidget(), text)
+        if popup := QApplication.activePopupWidget():
+            popup.hide()
+
+    def paste(self, text):
+        QApplication.clipboard().setText(text)
+        self.keys("Ctrl+V")
+        self.wait()
+
+    def click(self, text, within=None):
+        """The first visible button whose text starts so."""
+        buttons = (within or self.top).findChildren(QAbstractButton)
+        found = next(b for b in buttons if b.isVisible() and b.text().startswith(text))
+        assert found.isEnabled(), text
+        edge = found.rect().center()
+        edge.setX(found.style().pixelMetric(QStyle.PixelMetric.PM_IndicatorWidth) // 2)
+        QTest.mouseClick(found, LEFT, pos=edge)
+        self.wait()
+
+    def command(self, name):
+        self.window.commands[name].trigger()
+        self.wait()
+        return self.top
+
+    def choose(self, combo, key):
+        combo.showPopup()
+        view = combo.view()
+        view.setCurrentIndex(combo.model().index(combo.findData(key), 0))
+        QTest.keyClick(view, Qt.Key.Key_Return)
+        self.wait()
+
+    def click_row(self, number, view=None, *, column=2, modifier=Qt.KeyboardModifier.NoModifier):
+        view = view or self.window.entries.table
+        index = view.model().index(number, min(column, view.model().columnCount() - 1))
+        view.scrollTo(index)
+        view.setFocus()
+        QTest.mouseClick(view.viewport(), LEFT, modifier, view.visualRect(index).center())
+
+    def will_pick(self, path):
+        """Answer the system's file dialogs. For saving, a folder takes the suggested name."""
+
+        def save_name(parent, title, suggested):
+            return str(path / type(path)(suggested).name if path.is_dir() else path), ""
+
+        self._monkeypatch.setattr(QFileDialog, "getSaveFileName", save_name)
+        self._monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
+        self._monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
+
+    def cells(self, column, view=None):
+        model = (view or self.window.entries.table).model()
+        return [model.index(number, column).data() for number in range(model.rowCount())]
+
+    def stored(self):
+        """The open profile as another program would find it on disk."""
+        return Library(self.home).profiles.get(self.session.current.key)
+
+    def texts(self):
+        return [entry.text for entry in self.stored().entries]
+
+
+@pytest.fixture
+def user(qtbot, home, monkeypatch):
+    driver = User(qtbot, home, monkeypatch)
+    yield driver
+    if driver.window:
+        driver.session.unsaved.clear()
+        driver.close()

@@ -1,0 +1,154 @@
+"""Profiles, and that nothing is lost."""
+
+import errno
+import os
+import sys
+from dataclasses import replace
+
+import pytest
+from PySide6.QtWidgets import QLabel
+
+from ltbias_gui.formats.read import read_file
+from ltbias_gui.gui.app import report_fault
+from ltbias_gui.gui.entry_model import HITS, PHRASE
+from ltbias_gui.library.editing import adding
+from ltbias_gui.library.library import Library
+from ltbias_gui.profile import Entry
+
+
+def names(home):
+    return [profile.name for profile in Library(home).profiles.listing().profiles]
+
+
+def test_rename_duplicate_search_delete_and_undo(user, home):
+    sidebar = user.start("smirk").sidebar
+    sidebar.tree.setFocus()
+    user.keys("F2")
+    user.type("../<s>CON")
+    user.keys("Return Ctrl+D")
+    assert names(home) == ["../<s>CON", "../<s>CON 2"]
+    user.keys("Ctrl+P")
+    user.type("con 2")
+    assert sidebar.tree.topLevelItem(0).childCount() == 1
+    sidebar.tree.setFocus()
+    user.keys("Del")
+    assert names(home) == ["../<s>CON"]
+    user.keys("Ctrl+Z")
+    assert len(names(home)) == 2
+    user.keys("Ctrl+Z Ctrl+Z")
+    assert names(home) == ["Noir"]
+
+
+def test_a_deleted_profile_is_restored_after_a_restart(user, home):
+    user.start("smirk")
+    user.command("delete")
+    assert "Welcome to ltbias" in [
+        each.text() for each in user.window.findChildren(QLabel) if each.isVisible()
+    ]
+    user.close()
+    user.open()
+    user.command("deleted")
+    user.click("Restore")
+    assert user.texts() == ["smirk"]
+
+
+def test_what_is_being_typed_survives_closing(user):
+    user.start("smirk")
+    user.type("ozone")
+    user.close()
+    user.open()
+    user.click_row(0)
+    user.keys("Return")
+    user.type("glint")
+    user.close()
+    user.open()
+    assert user.texts() == ["glint", "ozone"]
+
+
+def test_a_full_disk_keeps_the_edit_in_the_window(user, monkeypatch, tmp_path):
+    def full(_):
+        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+
+    window = user.start("smirk")
+    with monkeypatch.context() as disk:
+        disk.setattr(os, "fsync", full)
+        user.type("ozone")
+        user.keys("Return")
+        user.wait()
+        assert "no space left" in window.alerts.unsaved.text()
+        assert user.cells(PHRASE) == ["smirk", "ozone"]
+        assert user.cells(HITS)[1].startswith("␣ozone")
+        assert user.texts() == ["smirk"]
+        assert not window.close()
+        user.click("Cancel")
+    user.will_pick(tmp_path / "copy.json")
+    user.click("Save a copy")
+    assert len(read_file(tmp_path / "copy.json").entries) == 2
+    user.click("Try again")
+    assert user.texts() == ["smirk", "ozone"]
+    assert not window.alerts.isVisible()
+
+
+def test_another_writer_is_never_overwritten_not_even_by_undo(user, home):
+    user.start("smirk")
+    user.type("ozone")
+    user.keys("Return")
+    theirs = user.stored()
+    Library(home).profiles.save(
+        theirs, replace(adding(theirs, [Entry("glint")]), protected=("Tom",))
+    )
+    user.keys("Ctrl+Z")
+    assert user.texts() == user.cells(PHRASE) == ["smirk", "glint"]
+    assert user.stored().protected == ("Tom",)
+
+
+def test_a_damaged_profile_is_offered_from_backup(user, home):
+    user.start("smirk")
+    user.close()
+    (path,) = (home.data / "profiles").iterdir()
+    path.write_bytes(b"\0\0\0")
+    assert path.name in user.open().alerts.unreadable.text()
+    user.click("Restore from backup")
+    assert user.texts() == ["smirk"]
+    assert [each.read_bytes() for each in (home.data / "damaged").iterdir()] == [b"\0\0\0"]
+
+
+def test_an_earlier_version_is_browsed_and_restored(user):
+    user.start("smirk")
+    user.keys("Down Del")
+    user.keys("Ctrl+H")
+    user.wait()
+    user.click("Restore this version")
+    assert user.texts() == ["smirk"]
+
+
+def test_the_layout_and_theme_are_remembered(user):
+    window = user.start("smirk")
+    window.panels.parentWidget().setSizes([200, 400])
+    assert (height := window.panels.height()) > 300
+    window.set_theme("dark")
+    user.close()
+    window = user.open()
+    assert window.panels.height() == pytest.approx(height, abs=30)
+    assert window.palette().window().color().lightness() < 80
+
+
+def test_a_worker_that_dies_is_reported_and_replaced(user):
+    window = user.start("smirk")
+    user.session.replan()
+    user.qtbot.waitUntil(lambda: user.session.worker.busy)
+    user.session.worker._process.kill()
+    user.wait()
+    assert "stopped unexpectedly" in window.header.banner.text()
+    user.click("Try again")
+    assert user.cells(HITS) == ["␣smirk"]
+
+
+def test_a_fault_is_logged_and_told(user, home):
+    window = user.start()
+    try:
+        raise KeyError("lost")
+    except KeyError:
+        report_fault(window, *sys.exc_info())
+    assert "errors.log" in window.alerts.refusal.text()
+    assert "KeyError" in (home.data / "errors.log").read_text("utf-8")
