@@ -99,8 +99,10 @@ def _most_like_phrases(columns: list[list[str]], free: list[int]) -> int | None:
     variety = {
         at: len({text for text in columns[at] if not _NO_PHRASE.fullmatch(text)}) for at in free
     }
-    best = max(variety.values(), default=0)
-    return next((at for at in free if best and variety[at] >= 0.8 * best), None)
+    if best := max(variety.values(), default=0):
+        return next(at for at in free if variety[at] >= 0.8 * best)
+    # With no other text, rows that start with "yes" and "no" are answers, not switches.
+    return 0 if 0 in free and columns[0] and all(map(str.isalpha, columns[0])) else None
 
 
 def _most_like_biases(columns: list[list[str]], free: list[int]) -> int | None:

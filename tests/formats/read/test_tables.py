@@ -123,3 +123,13 @@ def test_a_guide_gives_its_phrases_and_not_its_advice(rows):
 @pytest.mark.parametrize("text", ["a||$||b", "-l 1-5", "x\n```\ny", "x\n[", "x\ry", "x\n|---|"])
 def test_own_cells_that_look_like_another_format(text):
     assert [entry.text for entry in read_text(f'{OWN}"{text}",-5,exact\n').entries] == [text]
+
+
+@pytest.mark.parametrize(
+    ("text", "texts"),
+    [("yes,-5\nno,-5", ["yes", "no"]), ("12,-5,yes\n13,-5,no", ["[12]", "[13]"])],
+)
+def test_yes_and_no_are_phrases_only_where_they_lead(text, texts):
+    assert [(entry.text, entry.bias) for entry in read_text(text).entries] == [
+        (each, -5) for each in texts
+    ]

@@ -1,6 +1,5 @@
 """The real SillyTavern imports each file in a browser, and a mock backend sees what it sends."""
 
-
 import pytest
 
 from ltbias_gui.formats.destinations import find_destination
