@@ -6,9 +6,11 @@ import os
 import re
 import time
 import zlib
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from ltbias_gui.errors import LtbiasError, cause
 
@@ -18,7 +20,8 @@ DATA = Path(__file__).parent / "data"
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)\s*(\.|$)", re.IGNORECASE)
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]+')
 _STEM_BYTES = 120
-_REPLACE_TRIES = 20
+_WINDOWS_TRIES = 20
+_T = TypeVar("_T")
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ def existing_path(text: str) -> Path | None:
 def read_bytes(path: Path, limit: int | None = None) -> bytes:
     """A user's file, refused before it is read if it is over `limit` bytes."""
     try:
-        with path.open("rb") as file:
+        with patiently(lambda: path.open("rb")) as file:
             if limit is None:
                 return file.read()
             if os.fstat(file.fileno()).st_size <= limit:
@@ -81,21 +84,20 @@ def write_atomic(path: Path, content: bytes, *, sync: bool = True) -> None:
             if sync:
                 file.flush()
                 os.fsync(file.fileno())
-        _replace(sibling, path)
+        patiently(lambda: sibling.replace(path))
     except OSError as error:
         with suppress(OSError):
             sibling.unlink()
         raise LtbiasError(f"Can't write {path}: {cause(error)}.") from error
 
 
-def _replace(source: Path, target: Path) -> None:
-    """Windows refuses while a virus scanner or another reader has the target open."""
-    for _ in range(_REPLACE_TRIES if os.name == "nt" else 0):
+def patiently(step: Callable[[], _T]) -> _T:
+    """Windows refuses to replace a file that is being read, and to read one being replaced."""
+    for _ in range(_WINDOWS_TRIES if os.name == "nt" else 0):
         with suppress(PermissionError):
-            source.replace(target)
-            return
+            return step()
         time.sleep(0.02)
-    source.replace(target)
+    return step()
 
 
 def read_cache(path: Path) -> bytes | None:

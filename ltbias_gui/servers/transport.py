@@ -60,7 +60,10 @@ class Transport:
             self._opener.add_handler(urllib.request.ProxyHandler())
             self._opener.add_handler(urllib.request.UnknownHandler())
         if self.origin.startswith("https") or not address.local:
-            self._opener.add_handler(urllib.request.HTTPSHandler())
+            import truststore  # Python on macOS comes without certificates of its own
+
+            context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+            self._opener.add_handler(urllib.request.HTTPSHandler(context=context))
         self._opener.add_handler(urllib.request.HTTPHandler())
 
     def ask(self, path: str, body: dict[str, Any] | None = None, *, slow: bool = False) -> Any:

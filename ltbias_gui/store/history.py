@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from ltbias_gui import profile_json
@@ -47,7 +48,8 @@ class History:
         """A version that can't be kept must not fail the save that has already succeeded."""
         now = time.time() if now is None else now
         with suppress(LtbiasError, OSError):
-            write_atomic(self._folder / key / f"{round(now * 1e6)}.json", content, sync=False)
+            paths = (self._folder / key / f"{tick}.json" for tick in count(round(now * 1e6)))
+            write_atomic(next(path for path in paths if not path.exists()), content, sync=False)
             spans = set()
             for version in self.versions(key)[_ALWAYS_KEPT:]:
                 span = next((span for age, span in _ONE_PER if now - version.time < age), _MONTH)

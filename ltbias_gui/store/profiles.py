@@ -12,7 +12,7 @@ from pathlib import Path
 
 from ltbias_gui import profile_json
 from ltbias_gui.errors import LtbiasError, cause
-from ltbias_gui.files import read_bytes, write_atomic
+from ltbias_gui.files import patiently, read_bytes, write_atomic
 from ltbias_gui.profile import MAX_NAME, Profile, new_key
 from ltbias_gui.store.history import History
 from ltbias_gui.store.locking import locked
@@ -172,6 +172,6 @@ def _stamp(path: Path) -> _Stamp | None:
 def _move(source: Path, target: Path) -> None:
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        source.replace(target)
+        patiently(lambda: source.replace(target))
     except OSError as error:
         raise LtbiasError(f"Can't move {source} to {target.parent}: {cause(error)}.") from error
