@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 
 
@@ -14,7 +15,9 @@ def main() -> int:
     if sys.argv[1:]:
         from ltbias_gui.cli.main import run
 
+        gc.set_threshold(50_000)  # a plan makes many small objects, and hardly any cycles
         return run(sys.argv[1:])
+    gc.disable()  # all that loads now stays; `run_window` turns it on again
     try:
         from ltbias_gui.gui.app import run_window
     except ImportError as error:

@@ -69,7 +69,7 @@ class Entry:
     """For `ids`: together they spell one phrase, and are not each a token to bias."""
     overrides: tuple[Override, ...] = ()
     origin: str = ""
-    """The SillyTavern list it was imported from ("st-chat", "st-text" or "st-ban"), if any."""
+    """What it was in SillyTavern, if imported: "st-chat", "st-text", "st-ban" or "st-string"."""
     key: str = field(default_factory=new_key)
     """Stays the same through edits, so that rows and merges can follow the entry."""
 

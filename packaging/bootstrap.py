@@ -143,6 +143,7 @@ def install(for_tests: bool) -> None:
             "The install failed; the lines above say why. Check your internet connection and "
             "free disk space, and start again."
         )
+    succeeds(PYTHON, "-m", "compileall", ROOT / "ltbias_gui", quiet=True)  # a quicker first start
     stamp.write_text(f"{state} test" if for_tests else state, encoding="ascii")
 
 

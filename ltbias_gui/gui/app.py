@@ -24,8 +24,9 @@ def open_window(app: QApplication, library: Library) -> Window:
     app.setDesktopFileName("ltbias")
     app.setWindowIcon(QIcon(str(DATA / "icon.png")))
     app.setStyle("Fusion")
-    theme.apply(app, library.settings.get("theme", "system"))
     window = Window(library)
+    # After the widgets are in place: with a style sheet on, each move in the tree restyles them.
+    theme.apply(app, library.settings.get("theme", "system"))
     window.show()
     return window
 
@@ -39,6 +40,7 @@ def run_window() -> int:
     )
     sys.excepthook = partial(report_fault, window)
     gc.freeze()  # what is loaded by now stays, so collections needn't walk it
+    gc.enable()
     return app.exec()
 
 

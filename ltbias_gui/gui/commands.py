@@ -7,8 +7,8 @@ from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QAction, QActionGroup, QDesktopServices, QKeySequence
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from ltbias_gui.errors import LtbiasError
@@ -58,9 +58,6 @@ def _table(window: Window) -> dict[str, list[Command | None]]:
         except LtbiasError as error:
             session.refused.emit(str(error))
 
-    def show_folder() -> None:
-        QDesktopServices.openUrl(QUrl.fromLocalFile(session.library.home.data))
-
     def set_bias() -> None:
         window.inspector.bias.box.setFocus()
         window.inspector.bias.box.selectAll()
@@ -78,7 +75,7 @@ def _table(window: Window) -> dict[str, list[Command | None]]:
             Command("again", "Export &again", dialog("export.again"), "F5"),
             None,
             Command("deleted", "&Deleted profiles…", dialog("history.deleted"), "", False),
-            Command("folder", "Open the data &folder", show_folder, "", False),
+            Command("folder", "Open the data &folder", dialog("about.data_folder"), "", False),
             None,
             Command("quit", "&Quit", window.close, "Ctrl+Q", False),
         ],
@@ -106,18 +103,18 @@ def _table(window: Window) -> dict[str, list[Command | None]]:
             Command("rename", "&Rename", sidebar.rename, "F2", within=tree),
             Command("duplicate", "D&uplicate", finished_then(duplicate), "Ctrl+D", within=tree),
             Command("move", "Copy to another &model…", dialog("move.show"), within=tree),
-            Command("delete", "&Delete", session.delete, "Del", within=tree),
+            Command("delete", "&Delete", session.delete, "Del Backspace", within=tree),
             None,
             Command(
                 "settings", "&Protected words and settings…", dialog("settings.show"), "Ctrl+,"
             ),
             Command("packs", "Add &starter packs…", dialog("start.add_packs")),
             Command("diff", "&Compare with another profile…", dialog("reports.diff")),
-            Command("history", "Earlier &versions…", dialog("history.versions"), "Ctrl+H"),
+            Command("history", "Earlier &versions…", dialog("history.versions"), "Ctrl+Shift+H"),
             Command("search", "Search pr&ofiles", sidebar.search.setFocus, "Ctrl+P"),
         ],
         "&Tools": [
-            Command("mine", "&Find clichés in my chats…", dialog("mine.show"), "Ctrl+M"),
+            Command("mine", "&Find clichés in my chats…", dialog("mine.show"), "Ctrl+Shift+M"),
             Command("identify", "&Identify the model…", dialog("identify.show"), "Ctrl+I"),
             Command("browse", "&Browse a vocabulary…", dialog("browser.show"), "Ctrl+T"),
             Command("audit", "&Audit against SillyTavern…", dialog("reports.audit")),

@@ -65,7 +65,7 @@ class EntriesPanel(QWidget):
         """The bias, mode and so on that typed entries get."""
         self.add_line = AddLine()
         self.filter = Line("Filter entries", "Filter", "By text, tag or note.")
-        self.filter.setClearButtonEnabled(True)
+        self.filter.offer_clearing()
         self.filter.setMaximumWidth(170)
         self.model = EntryModel(session)
         self.table = table = TableView("Entries", self.model, (0, 6, 0, 0, 8, 14), _EMPTY)
@@ -83,8 +83,8 @@ class EntriesPanel(QWidget):
         self.add_line.textChanged.connect(self.focus_changed)
         self.filter.textChanged.connect(self._filter)
         table.selectionModel().selectionChanged.connect(self.focus_changed)
+        on_key(self.add_line, "Escape", self.add_line.clear)
         for box in (self.add_line, self.filter):
-            on_key(box, "Escape", box.clear)
             on_key(box, "Down", self._enter_table)
         on_key(table, "Return Enter", self._edit_current)
         session.finishing.connect(self._commit_editor)
@@ -103,6 +103,8 @@ class EntriesPanel(QWidget):
 
     def add_typed(self) -> None:
         session = self._session
+        if not self.add_line.text():
+            return
         try:
             entries = self.typed()
         except LtbiasError as error:
@@ -143,7 +145,7 @@ class EntriesPanel(QWidget):
             keys = tuple(entry.key for entry in self.selected())
             self.table.clearSelection()
             self._session.fix(Fix(f"Delete {counted(len(keys), 'entry', 'entries')}", remove=keys))
-            self.table.selectRow(min(numbers[0], len(self.model.rows) - 1))
+            self.table.select_row(min(numbers[0], len(self.model.rows) - 1))
 
     def toggle_selected(self) -> None:
         entries = self.selected()
@@ -161,7 +163,7 @@ class EntriesPanel(QWidget):
     def _enter_table(self) -> None:
         self.table.setFocus()
         if not self.selected():
-            self.table.selectRow(0)
+            self.table.select_row(0)
 
     def _filter(self, text: str) -> None:
         self.table.empty_text = f"No entry matches “{text}”." if text.strip() else _EMPTY

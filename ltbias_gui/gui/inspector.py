@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import partial
-from typing import Any
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QCheckBox, QMenu, QSizePolicy, QWidget
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.entries import EntriesPanel
-from ltbias_gui.gui.forms import FormsView
 from ltbias_gui.gui.pickers import BiasControl
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.widgets import (
@@ -32,6 +31,9 @@ from ltbias_gui.plan.problem import Fix, ticked
 from ltbias_gui.plan.views import EntryView, counted
 from ltbias_gui.plan.words import visible
 from ltbias_gui.profile import Entry, Mode, Override
+
+if TYPE_CHECKING:
+    from ltbias_gui.gui.forms import FormsView
 
 _MODES = (
     (Mode.WORD.value, "Every form"),
@@ -73,16 +75,17 @@ class Inspector(QWidget):
             "Notes", lambda: self._more.setVisible(self._more.isHidden()), "Tags and a note."
         )
         more.setCheckable(True)
-        self.forms = FormsView()
-        self.forms.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self._loading = label("Loading the tokenizer…", "muted")
+        self._loading.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._preview = column(self._loading)
         self.setLayout(
             column(
                 row(self.title, self.add, grow=self.title),
                 self.bias,
                 row(self.mode, self.inflect, more, grow=self.mode),
                 self._more,
-                self.forms,
-                grow=self.forms,
+                self._preview,
+                grow=self._preview,
             )
         )
 
@@ -91,23 +94,36 @@ class Inspector(QWidget):
         self.inflect.clicked.connect(lambda on: self._set("Change inflections", inflect=on))
         for box in (self.tags, self.note):
             box.editingFinished.connect(self._commit)
-        self.forms.ticked.connect(self._tick)
-        self.forms.customContextMenuRequested.connect(self._menu)
         panel.focus_changed.connect(self._follow)
         session.finishing.connect(self._commit)
         session.edited.connect(self._show_settings)
         session.reviewed.connect(self._follow)
 
+    @cached_property
+    def forms(self) -> FormsView:
+        """Built when there is first something to show, so that the window opens sooner."""
+        from ltbias_gui.gui.forms import FormsView
+
+        forms = FormsView()
+        forms.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        forms.ticked.connect(self._tick)
+        forms.customContextMenuRequested.connect(self._menu)
+        self._loading.hide()
+        self._preview.addWidget(forms)
+        return forms
+
     def _follow(self) -> None:
         fault = self._show_settings()
         session = self._session
         session.worker.forget(viewing.inspect)
+        if not (self._loading.isHidden() or session.overview or session.plan_error):
+            return
         if fault or not self._entries:
             self.forms.show_entry(None, fault or _HINT)
         elif len(self._entries) > 1 and not self._is_draft:
             self.forms.show_entry(None, "The settings above change all the selected entries.")
         elif session.overview is None:
-            self.forms.show_entry(None, "Loading the tokenizer…")
+            self.forms.show_entry(None, session.plan_error or self._loading.text())
         else:
             failed = partial(self.forms.show_entry, None)
             session.worker.run(self._show_forms, failed, viewing.inspect, self._entries[0])

@@ -20,6 +20,8 @@ from ltbias_gui.store.reconcile import reconcile
 
 _NOTHING_INHERITED = Inheritance((), {}, (), ())
 _UNDO_LIMIT = 500
+_FIRST_PAINT_MS = 30
+"""A new worker waits this long, so that it doesn't compete with the window that is opening."""
 
 
 class _Step(QUndoCommand):
@@ -249,7 +251,7 @@ class Session(QObject):
     def _changed(self) -> None:
         self.edited.emit()
         self.worker.forget(viewing.overview)
-        self._replan.start()
+        self._replan.start(0 if self._vocabulary else _FIRST_PAINT_MS)
 
     def _plan(self) -> None:
         if self.profile is None:

@@ -19,7 +19,7 @@ class Sidebar(QWidget):
         self._session = session
         self._items: dict[str, QTreeWidgetItem] = {}
         self.search = Line("Search profiles", "Search profiles", "By name, model or a listed word.")
-        self.search.setClearButtonEnabled(True)
+        self.search.offer_clearing()
         self.tree = named(QTreeWidget(), "Profiles")
         self.tree.setHeaderHidden(True)
         self.tree.setIndentation(12)

@@ -80,6 +80,12 @@ class TableView(QTableView):
             else:
                 header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
 
+    def select_row(self, number: int) -> None:
+        """Qt's own selectRow obeys Ctrl and Shift, which are still down after a shortcut."""
+        flag = QItemSelectionModel.SelectionFlag
+        index = self.model().index(number, 0)
+        self.selectionModel().setCurrentIndex(index, flag.ClearAndSelect | flag.Rows)
+
     def selected_rows(self) -> list[int]:
         spans = ((span.top(), span.bottom()) for span in self.selectionModel().selection().toList())
         return sorted({number for top, bottom in spans for number in range(top, bottom + 1)})

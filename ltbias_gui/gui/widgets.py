@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from html import escape
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, Qt
@@ -33,7 +32,8 @@ Item = QWidget | QLayout | None
 
 
 def as_html(text: str) -> str:
-    return f'<span style="white-space: pre-wrap">{escape(text)}</span>'
+    escaped = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return f'<span style="white-space: pre-wrap">{escaped}</span>'
 
 
 def tip(text: str) -> str:
@@ -89,14 +89,16 @@ class Line(QLineEdit):
         named(self, name, explanation)
         self.setPlaceholderText(placeholder)
 
+    def offer_clearing(self) -> None:
+        self.textChanged.connect(lambda: self.setClearButtonEnabled(True))
+        on_key(self, "Escape", self.clear)
+
     def event(self, event: QEvent) -> bool:
-        """Unless something is being typed here, Undo and Redo are the window's."""
+        """Leave Ctrl+E and Ctrl+D to the window, and Undo too unless something is being typed."""
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride:
-            undoing = (
-                event.key() in (Qt.Key.Key_Z, Qt.Key.Key_Y)
-                and event.modifiers() & Qt.KeyboardModifier.ControlModifier
-            )
-            if undoing and not (self.text() and self.isModified()):
+            typing = self.text() and self.isModified()
+            keys = (Qt.Key.Key_E, Qt.Key.Key_D, *(() if typing else (Qt.Key.Key_Z, Qt.Key.Key_Y)))
+            if event.key() in keys and event.modifiers() & Qt.KeyboardModifier.ControlModifier:
                 return False
         return super().event(event)
 

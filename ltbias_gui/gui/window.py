@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QByteArray, QEvent, Qt
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QApplication,
     QDialog,
@@ -31,6 +31,9 @@ from ltbias_gui.gui.status import StatusBar
 from ltbias_gui.gui.widgets import button, column, page
 from ltbias_gui.library.library import Library
 from ltbias_gui.plan.problem import Action
+
+if TYPE_CHECKING:  # PySide builds each class as it is imported, which the start can't afford
+    from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 
 _TRIAL, _SERVER = 1, 2
 _DIALOG_FOR = {

@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library.library import destination_of
-from ltbias_gui.mining import patterns
 from ltbias_gui.plan.words import is_whole_text
 from ltbias_gui.profile import Entry, Mode, Profile, bias_label, new_key
 from ltbias_gui.vocab import Identity, Vocabulary
@@ -25,6 +24,8 @@ def typed_entries(
     if mode is Mode.IDS or (mode is Mode.WORD and bracketed and _ID_LIST.fullmatch(text.strip())):
         return [Entry.of_ids(parse_ids(text), bias, vocabulary)]
     if mode is Mode.WORD:
+        from ltbias_gui.mining import patterns
+
         phrases = [phrase.strip() for phrase in patterns.expand(text)]
         return [Entry(phrase, bias, inflect=inflect) for phrase in phrases]
     return [Entry(_unshown(text), bias, mode)]

@@ -1,4 +1,5 @@
 import json
+from itertools import permutations
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
@@ -196,6 +197,9 @@ def test_the_browser_adds_tokens(user):
     assert user.cells(PHRASE) == ["␣smirk", "containing *"]
 
 
+FILLERS = [" ".join(words) for words in permutations(["go", "on", "then", "now", "well"], 3)]
+
+
 def write_chats(folder):
     folder.mkdir()
     for chat in range(12):
@@ -205,7 +209,7 @@ def write_chats(folder):
                 "name": "Mira",
                 "is_user": False,
                 "send_date": f"2026-{chat + 1:02}-03T10:00:00Z",
-                "mes": f"It was {chat}:{n}. {phrase}",
+                "mes": f"{phrase} {FILLERS[chat * 4 + n]}.",
                 "extra": {"model": "stheno"},
             }
             for n, phrase in enumerate(

@@ -116,7 +116,7 @@ def test_a_damaged_profile_is_offered_from_backup(user, home):
 def test_an_earlier_version_is_browsed_and_restored(user):
     user.start("smirk")
     user.keys("Down Del")
-    user.keys("Ctrl+H")
+    user.keys("Ctrl+Shift+H")
     user.wait()
     user.click("Restore this version")
     assert user.texts() == ["smirk"]

@@ -108,7 +108,7 @@ def check_window(program, screenshot):
         window.focus(". ltbias$")
         window.enter(WORD)
         window.wait_for("the new word", lambda: WORD in profiles())
-        window.press("alt+f", "e")  # File, Export
+        window.press("ctrl+e")
         window.focus("^Export$")
         window.wait_for("the export", save_pressed)
         window.focus("^Save$")

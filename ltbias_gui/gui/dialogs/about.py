@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QTextBrowser, QWidget
 
 from ltbias_gui import __version__
@@ -50,3 +52,7 @@ def about(window: QWidget, session: Session) -> None:
     folder = f"Your profiles are in {session.library.profiles.folder}"
     texts = (label(text, wrap=True) for text in (terms, credits(), folder))
     dialog.present(label(f"ltbias {__version__}", "title"), *texts, buttons=(None, dialog.closer()))
+
+
+def data_folder(window: QWidget, session: Session) -> None:
+    QDesktopServices.openUrl(QUrl.fromLocalFile(session.library.home.data))

@@ -52,7 +52,7 @@ def versions(window: QWidget, session: Session) -> None:
     body = row(times, changes, grow=changes)
     dialog.present(body, grow=body, buttons=(None, dialog.closer(), restore), size=(880, 520))
     times.show_rows(session.library.profiles.history.versions(session.current.key))
-    times.selectRow(min(1, len(times.rows) - 1))
+    times.select_row(min(1, len(times.rows) - 1))
 
 
 def deleted(window: QWidget, session: Session) -> None:
@@ -72,4 +72,4 @@ def deleted(window: QWidget, session: Session) -> None:
     table.on_selection(lambda: restore.setEnabled(bool(table.selected())))
     dialog.present(table, grow=table, buttons=(None, dialog.closer(), restore), size=(620, 380))
     table.show_rows(list(session.library.profiles.deleted()))
-    table.selectRow(0)
+    table.select_row(0)

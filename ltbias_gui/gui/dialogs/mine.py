@@ -153,7 +153,7 @@ class MineDialog(Dialog):
         self.job.banner.say("warning" if chats.notes else "ok", " ".join([read, *chats.notes[:3]]))
         self._list()
         self._draw()
-        self.tables[0].selectRow(0)
+        self.tables[0].select_row(0)
         self.tables[0].setFocus()
 
     def _unprotected(self) -> list[str]:
@@ -236,7 +236,7 @@ class MineDialog(Dialog):
         if isinstance(table := self.tabs.currentWidget(), Table):
             place = next(iter(table.selected_rows()), 0)
             self._list()
-            table.selectRow(min(place, len(table.rows) - 1))
+            table.select_row(min(place, len(table.rows) - 1))
             table.setFocus()
 
     def _protect(self) -> None:

@@ -70,7 +70,7 @@ def id_source(window: QWidget, session: Session) -> None:
 
     def show(guesses: list[Guess]) -> None:
         table.show_rows(guesses)
-        table.selectRow(0)
+        table.select_row(0)
 
     def convert() -> None:
         for guess in table.selected()[:1]:
