@@ -1,0 +1,130 @@
+"""Start-up and command-line times, each beside its baseline. Run it on a quiet machine.
+
+xvfb-run python benchmarks/speed.py
+"""
+
+from __future__ import annotations
+
+import compileall
+import lzma
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from ltbias_gui.files import DATA, Home
+from ltbias_gui.library.library import Library
+from ltbias_gui.profile import BAN, Entry, Profile
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+RUNS = 9
+REPORT_FIRST_PAINT = """
+import os
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QMainWindow
+def painted(self, event):
+    QTimer.singleShot(0, lambda: (print(flush=True), os._exit(0)))
+"""
+EMPTY_WINDOW = (
+    REPORT_FIRST_PAINT
+    + """
+class Empty(QMainWindow):
+    paintEvent = painted
+app = QApplication([])
+window = Empty()
+window.resize(1280, 720)
+window.show()
+app.exec()
+"""
+)
+OUR_WINDOW = (
+    REPORT_FIRST_PAINT
+    + """
+from ltbias_gui.__main__ import main
+from ltbias_gui.gui.window import Window
+Window.paintEvent = painted
+main()
+"""
+)
+BARE_SCRIPT = """
+import json, sys
+from tokenizers import Tokenizer
+tokenizer = Tokenizer.from_file(sys.argv[1])
+words = open(sys.argv[2], encoding="utf-8").read().splitlines()
+print(json.dumps([tokenizer.encode(" " + word, add_special_tokens=False).ids for word in words]))
+"""
+
+
+def cliches(count):
+    """Words and phrases from the public lists, the 300-word list first."""
+    names = ("lists/words.txt", "lists/known-cliches.txt")
+    lines = [line for name in names for line in (SHARED / name).read_text("utf-8").splitlines()]
+    unique = list({line.lower(): line for line in lines if line[:1].isalpha()}.values())
+    return (unique + [f"{line} again" for line in unique])[:count]
+
+
+def seconds(command, home, before=None):
+    """Until the program's first output, or its end if `command` is not a window."""
+    if before:
+        before()
+    start = time.perf_counter()
+    environment = os.environ | {"LTBIAS_HOME": str(home)}
+    with subprocess.Popen(
+        [sys.executable, *map(str, command)],
+        env=environment,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+    ) as process:
+        is_window = REPORT_FIRST_PAINT in str(command[1])
+        output = process.stdout.readline() if is_window else process.communicate()[0]
+        taken = time.perf_counter() - start
+    if process.returncode or not output:
+        raise SystemExit(f"This failed: {command}")
+    return taken
+
+
+def main():
+    compileall.compile_dir(DATA.parent, quiet=1)  # as an installed package is
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        home, cold_home = folder / "home", folder / "cold"
+        entries = tuple(Entry(text, BAN) for text in cliches(500))
+        Library(Home.at(home)).profiles.create(Profile("Five hundred", "llama3", entries=entries))
+        tokenizer = folder / "tokenizer.json"
+        tokenizer.write_bytes(
+            lzma.decompress((SHARED / "vocab/llama3.tokenizer.json.xz").read_bytes())
+        )
+        for count in (300, 3000):
+            (folder / f"{count}.txt").write_text("\n".join(cliches(count)), "utf-8")
+
+        def export(count):
+            flags = ("--to", "logit-bias", "--model", "llama3", "--bias", "-100")
+            return ["-m", "ltbias_gui", "export", folder / f"{count}.txt", *flags]
+
+        cases = {
+            "empty window": (["-c", EMPTY_WINDOW], home),
+            "window": (["-c", OUR_WINDOW], home),
+            "bare script": (["-c", BARE_SCRIPT, tokenizer, folder / "300.txt"], home),
+            "warm": (export(300), home),
+            "cold": (export(300), cold_home, lambda: shutil.rmtree(cold_home, ignore_errors=True)),
+            "tenfold": (export(3000), home),
+        }
+        rounds = [{name: seconds(*case) for name, case in cases.items()} for _ in range(RUNS + 1)]
+    median = {name: statistics.median(each[name] for each in rounds[1:]) for name in cases}
+    print("| What | Time | Baseline | Ratio | Goal |\n|---|---|---|---|---|")
+    for title, ours, baseline, goal in (
+        ("Start, 500 entries", "window", "empty window", 2),
+        ("Export 300 entries, warm", "warm", "bare script", 1.5),
+        ("The same, empty caches", "cold", "bare script", 6),
+        ("Export 3,000 entries", "tenfold", "warm", 3),
+    ):
+        a, b = median[ours], median[baseline]
+        print(f"| {title} | {a:.2f} s | {baseline}, {b:.2f} s | {a / b:.2f} | {goal} |")
+
+
+if __name__ == "__main__":
+    main()
