@@ -165,6 +165,7 @@ class Explainer:
             word
             for word, _ in alike
             if fold(word) != letters
+            and fold(word) not in self._plan.routing.ledger  # a listed word that escapes isn't safe
             and all(other != token for other, _, _ in lexicon.tokens_of(fold(word)))
         )
         return tuple(islice(spared, 5))

@@ -78,7 +78,8 @@ def identify_name(name: str, taught: Mapping[str, str] = MappingProxyType({})) -
         reason = f"This is the name of the {FAMILIES[key].label} tokenizer."
     else:
         key = family = rule.result if rule and rule.result in FAMILIES else None
-        reason = _reason(rule, clue, Name.of(*_split(name)))
+        as_typed = re.search(re.escape(clue), name[-_LONGEST:], re.IGNORECASE)
+        reason = _reason(rule, as_typed[0] if as_typed else clue, Name.of(*_split(name)))
     return Identity(
         family=family,
         vocabulary=key,
@@ -101,7 +102,7 @@ def _rule_for(text: str) -> tuple[Rule | None, str]:
         return found
     bases = [found for each in sections() if each.startswith("base") and (found := first_in(each))]
     if len({rule.result for rule, _ in bases}) > 1:
-        return None, " and ".join(f'"{clue}"' for _, clue in bases)
+        return None, " and ".join(f"“{clue}”" for _, clue in bases)
     if bases:
         return bases[0]
     return first_in("service") or first_in("line") or first_in("size") or (None, "")
@@ -116,10 +117,10 @@ def _reason(rule: Rule | None, clue: str, name: Name) -> str:
     if rule.result == "closed":
         return "Its maker doesn't publish its tokenizer."
     if rule.result == "other":
-        return f'"{clue}" models have a tokenizer of their own. Pick its GGUF or tokenizer file.'
+        return f"“{clue}” models have a tokenizer of their own. Pick its GGUF or tokenizer file."
     uses = f"the {FAMILIES[rule.result].label} tokenizer"
     if rule.section == "size":
         return f"Nearly all models of this size use {uses}."
     if rule.section == "line":
-        return f'"{clue}" models{"" if "-" in name.sizes else " of this size"} use {uses}.'
-    return f'The name says "{clue}", which points to {uses}.'
+        return f"“{clue}” models{'' if '-' in name.sizes else ' of this size'} use {uses}."
+    return f"The name says “{clue}”, which points to {uses}."

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 
@@ -38,7 +39,7 @@ def plan_losses(plan: Plan) -> tuple[str, ...]:
     for item in sorted(plan.left_out, key=lambda item: item.reason not in caps):
         reason = caps.get(item.reason, item.reason)
         if not item.whole:
-            forms[reason].extend(item.forms)
+            forms[reason] += (re.sub("^ ", "␣", form) for form in item.forms)
         elif item.entry not in named:
             named.add(item.entry)
             entries[reason].append(item.entry)
