@@ -1,10 +1,11 @@
 """Take the pictures for the README and the guide, or with --all, of every panel and dialog.
 
-    xvfb-run python resources/make_screenshots.py
-    xvfb-run python resources/make_screenshots.py --all FOLDER [--theme dark] [--chats PATH]
+    python resources/make_screenshots.py
+    python resources/make_screenshots.py --all FOLDER [--theme dark] [--chats PATH]
 
 The app runs for real, in an empty temporary home; --server URL adds the live test.
-Set QT_SCALE_FACTOR=2 for 200%.
+Set QT_SCALE_FACTOR=2 for 200%. The window shrinks to fit a small screen, so without a desktop
+put `xvfb-run -s "-screen 0 2880x1620x24"` in front.
 """
 
 from __future__ import annotations
@@ -43,7 +44,7 @@ WORDS = {
 }
 REPLY = (
     "Elara smirked, her voice barely above a whisper. “Hand me the tape,” she said, and pressed it "
-    "over the tear in the tapestry. A SMIRK tugged at her lips as a shiver ran down her spine."
+    "over the tear in the tapestry. A SMIRK tugged at her lips."
 )
 AWKWARD = (
     "深吸一口气",

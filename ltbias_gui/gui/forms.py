@@ -214,6 +214,9 @@ class FormsView(QListView):
         self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        bar = self.verticalScrollBar()  # it always has its room, so that the chips don't reflow
+        bar.setEnabled(False)
+        bar.rangeChanged.connect(lambda _, most: bar.setEnabled(most > 0))
         on_key(self, "Space", lambda: self.toggle(self.currentIndex().row()))
 
     def show_entry(self, view: EntryView | None, empty_text: str = "") -> None:

@@ -16,8 +16,8 @@ from ltbias_gui.plan.views import Mark, Span
 _TONES = {Mark.MEANT: "ok", Mark.COLLATERAL: "error", Mark.SLIPS: "warning"}
 
 
-def legend(mark: Mark, text: str) -> str:
-    """`text` as rich text in the mark's own look. Only for our own words."""
+def legend(mark: Mark, count: int) -> str:
+    """Rich text: a sample of the mark's look, what it means, and how often it occurs."""
     c, tone = colours(), _TONES[mark]
     lines = {
         Mark.MEANT: "line-through",
@@ -25,7 +25,7 @@ def legend(mark: Mark, text: str) -> str:
         Mark.SLIPS: "underline",
     }
     style = f"background: {c.soft(tone)}; color: {c.strong(tone)}; text-decoration: {lines[mark]}"
-    return f'<span style="{style}">&nbsp;{text}&nbsp;</span>'
+    return f'<span style="{style}">&nbsp;abc&nbsp;</span> {mark.value}: {count:,}'
 
 
 def _look(mark: Mark) -> QTextCharFormat:

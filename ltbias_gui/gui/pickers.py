@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from itertools import groupby
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFocusEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QCompleter, QSlider, QWidget
 
 from ltbias_gui.errors import LtbiasError
@@ -60,7 +60,17 @@ class ModelLine(Line):
             completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
             completer.setFilterMode(Qt.MatchFlag.MatchContains)
             self.setCompleter(completer)
+            completer.activated.connect(self.editingFinished)
         super().focusInEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter on a suggested name picks it, and must not also submit the form."""
+        popup = self.completer() and self.completer().popup()
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if is_enter and popup and popup.isVisible() and popup.currentIndex().isValid():
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
 
 
 def describe(library: Library, found: Identity) -> tuple[str, str]:

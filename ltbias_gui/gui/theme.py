@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
+
+from ltbias_gui.files import DATA
 
 THEMES = ("system", "light", "dark")
 SIGNS = {"ok": "✓", "info": "ⓘ", "warning": "⚠\ufe0e", "error": "✕"}
@@ -56,6 +59,11 @@ def colours() -> Colours:
     return _current
 
 
+def glyph(name: str, c: Colours) -> Path:
+    """A picture that `resources/make_icons.py` has drawn in those colours."""
+    return DATA / "glyphs" / f"{name}-{'dark' if c is DARK else 'light'}.png"
+
+
 def apply(app: QApplication, theme: str) -> None:
     global _current
     dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
@@ -89,6 +97,7 @@ def _style_sheet(c: Colours) -> str:
         f'QLabel[tone="{tone}"] {{ color: {c.strong(tone)}; }}'
         for tone in SIGNS
     )
+    tick, down, up = (f'url("{glyph(name, c).as_posix()}")' for name in ("tick", "down", "up"))
     return f"""
         {tones}
         Banner {{ border-radius: 6px; }}
@@ -100,24 +109,50 @@ def _style_sheet(c: Colours) -> str:
             padding: 5px 12px;
         }}
         QPushButton:hover, QPushButton:checked {{ background: {c.accent_soft}; }}
-        QPushButton:focus, QLineEdit:focus {{ border-color: {c.accent}; }}
+        QPushButton:focus, QLineEdit:focus, QComboBox:focus, QAbstractSpinBox:focus {{
+            border-color: {c.accent};
+        }}
         QPushButton[primary="true"] {{
             background: {c.accent}; border-color: {c.accent}; color: {c.on_accent};
             font-weight: 600;
         }}
         QPushButton[primary="true"]:focus {{ border-color: {c.text}; }}
         QPushButton:disabled {{ background: {c.window}; border-color: {c.line}; color: {c.muted}; }}
-        QLineEdit {{
+        QLineEdit, QAbstractSpinBox {{
             background: {c.base}; border: 1px solid {c.line}; border-radius: 5px; padding: 4px 6px;
         }}
         QAbstractItemView QLineEdit, QAbstractSpinBox QLineEdit {{ padding: 0; border: none; }}
-        QComboBox {{ min-height: 24px; combobox-popup: 0; }}
-        QAbstractSpinBox {{ min-height: 24px; }}
+        QAbstractSpinBox {{ min-height: 18px; padding-right: 2px; }}
+        QAbstractSpinBox::up-button, QAbstractSpinBox::down-button {{ border: none; width: 18px; }}
+        QAbstractSpinBox::up-arrow {{ image: {up}; width: 9px; height: 9px; }}
+        QAbstractSpinBox::down-arrow {{ image: {down}; width: 9px; height: 9px; }}
+        QComboBox {{
+            background: {c.button}; border: 1px solid {c.line}; border-radius: 5px;
+            padding: 3px 8px; min-height: 18px; combobox-popup: 0;
+        }}
+        QComboBox:disabled {{ background: {c.window}; color: {c.muted}; }}
+        QComboBox::drop-down {{ border: none; width: 22px; }}
+        QComboBox::down-arrow {{ image: {down}; width: 10px; height: 10px; }}
+        QComboBox QAbstractItemView {{
+            background: {c.base}; selection-background-color: {c.accent_soft};
+        }}
+        QComboBox QAbstractItemView::item {{ padding: 4px; }}
+        QComboBox QAbstractItemView::item:selected {{
+            background: {c.accent_soft}; color: {c.text};
+        }}
+        QCheckBox::indicator, QAbstractItemView::indicator {{
+            background: {c.base}; border: 1px solid {c.muted}; border-radius: 3px;
+            width: 12px; height: 12px;
+        }}
+        QCheckBox::indicator:checked, QAbstractItemView::indicator:checked {{
+            background: {c.accent}; border-color: {c.accent}; image: {tick};
+        }}
+        QCheckBox::indicator:disabled {{ background: {c.line}; border-color: {c.line}; }}
         QAbstractItemView, QTextEdit, QPlainTextEdit {{ border: 1px solid {c.line}; }}
         QAbstractItemView:focus, QTextEdit:focus, QPlainTextEdit:focus {{
             border-color: {c.accent};
         }}
-        QTreeView::item {{ padding: 4px 0; }}
+        QTreeView::item, QListWidget::item {{ padding: 4px 0; }}
         QHeaderView {{ border: none; background: {c.base}; }}
         QHeaderView::section {{
             background: {c.base}; color: {c.muted}; border: none;
@@ -135,11 +170,14 @@ def _style_sheet(c: Colours) -> str:
             min-height: 28px; min-width: 6px;
         }}
         QScrollBar::handle:horizontal {{ min-width: 28px; min-height: 6px; }}
+        QScrollBar::handle:disabled {{ background: transparent; }}
         QScrollBar::handle:hover {{ background: {c.muted}; }}
         QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
         QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
+        QAbstractScrollArea::corner {{ border: none; }}
         QSplitter::handle {{ background: transparent; }}
         QStatusBar::item {{ border: none; }}
+        QSlider {{ min-height: 20px; }}
         QSlider::groove:horizontal {{ height: 4px; background: {c.line}; border-radius: 2px; }}
         QSlider::handle:horizontal {{
             background: {c.accent}; width: 14px; margin: -6px 0; border-radius: 8px;

@@ -39,7 +39,7 @@ class TrialPanel(QWidget):
     def _show(self, spans: list[Span]) -> None:
         self.text.mark(spans)
         counts = Counter(span.mark for span in spans)
-        self.legend.setText("&nbsp;&nbsp;".join(legend(m, f"{m.value}: {counts[m]}") for m in Mark))
+        self.legend.setText(("&nbsp;" * 6).join(legend(mark, counts[mark]) for mark in Mark))
         self._explain()
 
     def _fail(self, message: str) -> None:

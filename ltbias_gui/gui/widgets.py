@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QStyledItemDelegate,
     QVBoxLayout,
     QWidget,
 )
@@ -119,7 +120,7 @@ class Combo(QComboBox):
     ) -> None:
         super().__init__()
         named(self, name, explanation)
-        self.setMaxVisibleItems(24)
+        self.setMaxVisibleItems(22)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(10)
         self.fill(items)
@@ -139,6 +140,8 @@ class Combo(QComboBox):
         self.setCurrentIndex(self.findData(key))
 
     def showPopup(self) -> None:
+        self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores the style sheet
+        self.view().setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 32)
         super().showPopup()
 

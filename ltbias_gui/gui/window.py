@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QByteArray, QEvent, Qt
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
 from PySide6.QtWidgets import (
     QApplication,
     QDialog,
@@ -36,6 +36,8 @@ if TYPE_CHECKING:  # PySide builds each class as it is imported, which the start
     from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 
 _TRIAL, _SERVER = 1, 2
+_FRAME = QSize(8, 40)
+"""Room for the title bar and borders, whose size is not known before the window shows."""
 _DIALOG_FOR = {
     Action.PROMPT_TEXT: "export.prompt_text",
     Action.IDENTIFY: "identify.show",
@@ -168,7 +170,8 @@ class Window(QMainWindow):
             (self.entries.add_line if profile else self.pages.widget(1) or self).setFocus()
 
     def _restore_layout(self) -> None:
-        self.resize(1280, 720)
+        room = self.screen().availableSize() - _FRAME
+        self.resize(QSize(1280, 720).boundedTo(room))
         stored = self.session.library.settings.get("layout", dict[str, str]())
         states = {
             name: QByteArray.fromBase64(str(state).encode()) for name, state in stored.items()

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from ltbias_gui.gui.entry_model import COLLATERAL, HITS, PHRASE
@@ -85,3 +86,13 @@ def test_first_start_leaves_a_working_profile(user):
     user.click("Export…")
     banned = json.loads(user.top.prepared.export.text)["banned_tokens"].replace('"', "").split("\n")
     assert any(string in "a shiver down her spine" for string in banned)
+
+
+def test_enter_on_a_suggested_model_picks_it_without_leaving_the_form(user):
+    form = user.open().pages.currentWidget().form
+    QTest.keyClicks(form.model, "mag-mell")
+    user.keys("Down Return")
+    assert form.model.text() == "MN-12B-Mag-Mell"
+    assert user.session.profile is None
+    user.keys("Return")
+    assert user.stored().model == "MN-12B-Mag-Mell"

@@ -40,7 +40,7 @@ def primer(window: QWidget, session: Session) -> None:
     text = named(QTextBrowser(), "How bias works")
     text.document().setDocumentMargin(12)
     text.setHtml(_PRIMER)
-    dialog.present(text, grow=text, buttons=(None, dialog.closer()), size=(700, 620))
+    dialog.present(text, grow=text, buttons=(None, dialog.closer()), size=(700, 520))
 
 
 def about(window: QWidget, session: Session) -> None:

@@ -80,6 +80,7 @@ class ProfileForm(QWidget):
         form = QFormLayout(self)
         form.setContentsMargins(0, 0, 0, 0)
         form.setVerticalSpacing(10)
+        form.setHorizontalSpacing(16)
         form.addRow("&Model", self.model)
         form.addRow("", self.banner)
         form.addRow("&Used in", self.destination)
