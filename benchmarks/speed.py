@@ -21,7 +21,7 @@ from ltbias_gui.library.library import Library
 from ltbias_gui.profile import BAN, Entry, Profile
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
-RUNS = 9
+RUNS = 15
 REPORT_FIRST_PAINT = """
 import os
 from PySide6.QtCore import QTimer

@@ -8,9 +8,8 @@ import time
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from ltbias_gui.errors import LtbiasError, cause
 
@@ -24,8 +23,7 @@ _WINDOWS_TRIES = 20
 _T = TypeVar("_T")
 
 
-@dataclass(frozen=True)
-class Home:
+class Home(NamedTuple):
     """The user's folders. Anything in `cache` can be made again."""
 
     data: Path

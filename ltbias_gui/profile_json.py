@@ -46,13 +46,16 @@ def dumps(profile: Profile) -> str:
     del head["entries"]
     head["last_export"] = profile.last_export and asdict(profile.last_export)
     lines = [f"  {_encode(name)}: {_encode(value)},\n" for name, value in head.items()]
-    rows = ",".join(f"\n    {_encode(_entry_fields(entry))}" for entry in profile.entries)
+    # One call is much quicker than one for each row. Quotes in text are escaped, so only a row
+    # can start this way.
+    rows = _encode([_entry_fields(entry) for entry in profile.entries])[1:-1]
+    rows = rows.replace(', {"text": ', ',{"text": ').replace('{"text": ', '\n    {"text": ')
     return "{\n" + "".join(lines) + f'  "entries": [{rows}\n  ]\n}}\n'
 
 
 def _entry_fields(entry: Entry) -> dict[str, Any]:
     bias = int(entry.bias) if entry.bias == int(entry.bias) else entry.bias
-    row: dict[str, Any] = {"text": entry.text, "bias": bias, "mode": entry.mode.value}
+    row: dict[str, Any] = {"text": entry.text, "bias": bias, "mode": entry.mode}
     for name, default in _ENTRY_OPTIONS.items():
         if (value := getattr(entry, name)) != default:
             row[name] = value

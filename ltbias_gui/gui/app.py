@@ -23,7 +23,6 @@ def open_window(app: QApplication, library: Library) -> Window:
     app.setApplicationName("ltbias")
     app.setDesktopFileName("ltbias")
     app.setWindowIcon(QIcon(str(DATA / "icon.png")))
-    app.setStyle("Fusion")
     window = Window(library)
     # After the widgets are in place: with a style sheet on, each move in the tree restyles them.
     theme.apply(app, library.settings.get("theme", "system"))
@@ -32,7 +31,7 @@ def open_window(app: QApplication, library: Library) -> Window:
 
 
 def run_window() -> int:
-    app = QApplication(sys.argv[:1])
+    app = QApplication([sys.argv[0], "-style", "fusion"])
     library = Library()
     window = open_window(app, library)
     app.styleHints().colorSchemeChanged.connect(

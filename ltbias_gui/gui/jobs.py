@@ -67,17 +67,26 @@ class Worker(QObject):
         if self._running and self._running.function is function:
             self._running.wanted = False
 
-    def stop(self) -> None:
-        """Drop all jobs and end the process. The next job starts a new one."""
+    def reset(self) -> None:
+        """Drop all jobs and end the process, without waiting. The next job starts a new one."""
         process, self._process = self._process, None
         self._waiting, self._running = [], None
         self._received.clear()
         if process:
-            process.blockSignals(True)
+            process.readyReadStandardOutput.disconnect(self._read)
+            process.finished.disconnect(self._died)
+            process.errorOccurred.disconnect(self._died)
+            process.finished.connect(process.deleteLater)
+            if process.state() == QProcess.ProcessState.NotRunning:
+                process.deleteLater()
             process.kill()
-            process.waitForFinished(2000)
-            process.deleteLater()
         self.idle.emit()
+
+    def stop(self) -> None:
+        """Reset, and wait until the processes are gone, as Qt wants before it deletes them."""
+        self.reset()
+        for process in self.findChildren(QProcess):
+            process.waitForFinished(2000)
 
     def _next(self) -> None:
         if self._running is None and self._waiting:

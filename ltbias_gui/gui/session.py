@@ -259,7 +259,7 @@ class Session(QObject):
         vocabulary = self.library.target(self.profile).vocabulary
         if vocabulary != self._vocabulary:
             self._vocabulary, self.overview, self.plan_error = vocabulary, None, ""
-            self.worker.stop()  # gives all of the old vocabulary's memory back
+            self.worker.reset()  # gives all of the old vocabulary's memory back
             self.reviewed.emit()
         self.worker.run(self._review, self._review_failed, viewing.overview, self.profile)
 

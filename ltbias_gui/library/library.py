@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
@@ -15,8 +15,7 @@ from ltbias_gui.store.settings import Settings
 from ltbias_gui.vocab import FAMILIES, Identity, Vocabularies, identify_name, name_key
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(NamedTuple):
     model: Identity
     vocabulary: str | None
     """The key of the vocabulary that ids are taken from: the user's pick, or else the model's."""

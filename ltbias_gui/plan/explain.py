@@ -84,11 +84,15 @@ class Explainer:
         return Row("  ".join(pieces), words or "none", rate if words else 0.0, landed)
 
     def entry(self, planned: EntryPlan, most_forms: int | None = None) -> EntryView:
-        forms = tuple(self._form(planned, form) for form in planned.forms[:most_forms])
+        """With `most_forms`, only the first gets its safe words, which are slow to find."""
+        forms = tuple(
+            self._form(planned, form, with_safe=not (most_forms and number))
+            for number, form in enumerate(planned.forms[:most_forms])
+        )
         entry = planned.entry
         return EntryView(entry.key, entry.text, forms, len(planned.forms) - len(forms))
 
-    def _form(self, planned: EntryPlan, form: Form) -> FormView:
+    def _form(self, planned: EntryPlan, form: Form, *, with_safe: bool) -> FormView:
         lexicon, piece = self._setting.lexicon, self._plan.vocabulary.piece
         known = lexicon.covers(form.text)
         safe: tuple[str, ...] = ()
@@ -99,7 +103,8 @@ class Explainer:
             hits = self.string_hits(form.string)[:_MOST_HITS] if form.string else []
         else:
             hits = list(islice(self.token_hits(form.token, planned), _MOST_HITS))
-            safe, kin = self._safe(form.token), self._kin(form.token, planned)
+            safe = self._safe(form.token) if with_safe else ()
+            kin = self._kin(form.token, planned)
         biased = None if form.route is Route.SKIPPED else form.token
         shown = zip(form.ids, self._shown_pieces(form.ids), strict=True)
         return FormView(
@@ -165,7 +170,7 @@ class Explainer:
             word
             for word, _ in alike
             if fold(word) != letters
-            and fold(word) not in self._plan.routing.ledger  # a listed word that escapes isn't safe
+            and fold(word) not in self._own  # a listed word that escapes isn't safe
             and all(other != token for other, _, _ in lexicon.tokens_of(fold(word)))
         )
         return tuple(islice(spared, 5))

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
 
 from ltbias_gui.profile import Entry, Override, Profile, new_key
 
@@ -50,7 +50,7 @@ class Fix:
 
         def fixed(entry: Entry) -> Entry:
             if entry.key in self.changes:
-                entry = replace(entry, **self.changes[entry.key])
+                entry = entry.changed(**self.changes[entry.key])
             return ticked(entry, *ticks[entry.key]) if entry.key in ticks else entry
 
         entries = [fixed(entry) for entry in profile.entries if entry.key not in gone]
@@ -68,8 +68,7 @@ def ticked(entry: Entry, *ticks: Override) -> Entry:
     return replace(entry, overrides=(*kept, *dict.fromkeys(ticks)))
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(NamedTuple):
     code: str
     severity: Severity
     message: str

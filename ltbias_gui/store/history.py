@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import time
 from contextlib import suppress
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from ltbias_gui import profile_json
 from ltbias_gui.errors import LtbiasError
@@ -19,8 +19,7 @@ _ONE_PER = ((_HOUR, 300), (_DAY, _HOUR), (_MONTH, _DAY), (6 * _MONTH, _WEEK))
 """Up to each age, one version is kept for each span of this many seconds; then one a month."""
 
 
-@dataclass(frozen=True)
-class Version:
+class Version(NamedTuple):
     path: Path
     time: float
 

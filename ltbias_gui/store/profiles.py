@@ -6,9 +6,10 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from ltbias_gui import profile_json
 from ltbias_gui.errors import LtbiasError, cause
@@ -21,16 +22,14 @@ from ltbias_gui.store.reconcile import reconcile
 _Stamp = tuple[int, int, int]
 
 
-@dataclass(frozen=True)
-class Unreadable:
+class Unreadable(NamedTuple):
     key: str
     message: str
     damaged: bool
     """False if the file may be sound: it is from a newer ltbias, or can't be opened just now."""
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(NamedTuple):
     profiles: tuple[Profile, ...]
     unreadable: tuple[Unreadable, ...]
 

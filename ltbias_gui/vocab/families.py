@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import json
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from ltbias_gui.files import DATA
 from ltbias_gui.vocab.table import Recipe, Spans, spans_from_json
@@ -12,8 +11,7 @@ from ltbias_gui.vocab.table import Recipe, Spans, spans_from_json
 FOLDER = DATA / "vocab"
 
 
-@dataclass(frozen=True)
-class Family:
+class Family(NamedTuple):
     id: str
     label: str
     bundled: bool
@@ -24,11 +22,11 @@ class Family:
     """The line that its licence wants shown, if any."""
     fingerprint: str
     """Of the tokens at `core`; empty if no reference copy was to hand."""
-    core: Spans = field(repr=False)
-    marks: tuple[tuple[int, str], ...] = field(repr=False)
+    core: Spans
+    marks: tuple[tuple[int, str], ...]
     """Ids and their names, for what the fingerprint can't tell."""
-    recipe: Recipe = field(repr=False)
-    probes: list[list[int]] = field(repr=False, compare=False)
+    recipe: Recipe
+    probes: list[list[int]]
     """The ids of `probe.TEXTS`."""
 
 

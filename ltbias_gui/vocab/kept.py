@@ -7,6 +7,7 @@ import re
 import zlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import read_bytes, write_atomic
@@ -27,8 +28,7 @@ class Card:
     probes: list[list[int]]
 
 
-@dataclass(frozen=True)
-class Shelf:
+class Shelf(NamedTuple):
     folder: Path
 
     def card(self, key: str) -> Card | None:

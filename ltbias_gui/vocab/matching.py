@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass
 from math import exp, log
+from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.vocab.table import PLACEHOLDER
@@ -21,16 +21,14 @@ _SHARES = {"linked": 0.35, "word": 0.45, "other": 0.199, "absent": 0.001}
 """Roughly how a real list reads in its own vocabulary."""
 
 
-@dataclass(frozen=True)
-class Difference:
+class Difference(NamedTuple):
     token: int
     meant: str
     hits: str | None
     """None if the other vocabulary has no such id."""
 
 
-@dataclass(frozen=True)
-class Guess:
+class Guess(NamedTuple):
     key: str
     label: str
     score: float

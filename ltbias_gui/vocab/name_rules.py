@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 from ltbias_gui.files import DATA
 
@@ -15,8 +15,7 @@ _LITERAL = re.compile(r"[\^~]?([a-z]*)(?![?*])")
 _OUTSIDE_BRACKETS = r"(?![^\[]*\])"
 
 
-@dataclass(frozen=True)
-class Name:
+class Name(NamedTuple):
     """A model's name, ready for the rules."""
 
     owner: str
@@ -31,8 +30,7 @@ class Name:
         return cls(owner, _SIZE.sub("#", model), frozenset(sizes or "-"))
 
 
-@dataclass(frozen=True)
-class Rule:
+class Rule(NamedTuple):
     section: str
     result: str
     """A family id, "other", "closed" or "?"."""

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import Home, read_bytes, read_cache, write_cache
@@ -36,8 +36,7 @@ class NotInstalledError(LtbiasError):
         )
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     key: str
     label: str
     available: bool

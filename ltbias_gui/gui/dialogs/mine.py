@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QTabWidget, QTextBrowser, QWidget
 
 from ltbias_gui.errors import LtbiasError
@@ -29,6 +31,7 @@ from ltbias_gui.mining import Candidate
 from ltbias_gui.plan.views import counted, quoted, rate_text
 
 _TOP = 200
+_DRAW_MS = 5
 _COLUMNS = {"Cliché": 0, "Count": 7, "Over-use": 10, "Can be stopped": 20}
 _TIPS = (
     "Versions with his, her or my are counted and added together.",
@@ -139,15 +142,16 @@ class MineDialog(Dialog):
         request = curating.Request(
             self._paths, _TOP, self.model.key, self.character.key, self.tune.isChecked()
         )
-        self.job.worker.stop()
+        self.job.worker.reset()
         self.job.run(self._show, curating.mine, request, self.session.current)
 
     def _show(self, found: curating.Findings) -> None:
         self.findings = found
-        self.job.worker.stop()  # gives the chats' memory back
+        self.job.worker.reset()  # gives the chats' memory back
         chats = found.chats
-        if found.counts:
-            self.session.set_profile("Tune to my chats", chat_counts=found.counts)
+        if found.counts:  # after the list is drawn, since saving a long profile takes a moment
+            tune = partial(self.session.set_profile, "Tune to my chats", chat_counts=found.counts)
+            QTimer.singleShot(_DRAW_MS, self.session, tune)
         self._fill_filters(chats.models, chats.characters)
         read = f"Read {counted(found.replies, 'reply', 'replies')}."
         self.job.banner.say("warning" if chats.notes else "ok", " ".join([read, *chats.notes[:3]]))
