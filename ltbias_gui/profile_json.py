@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import json
 from dataclasses import asdict, fields
-from typing import Any
+from functools import lru_cache
+from operator import attrgetter
+from typing import Any, TypeVar
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.profile import Aim, Entry, LastExport, Mode, Override, Profile, new_key
@@ -12,6 +14,7 @@ from ltbias_gui.profile import Aim, Entry, LastExport, Mode, Override, Profile, 
 FORMAT = "ltbias-profile"
 VERSION = 1
 
+_Choice = TypeVar("_Choice", Aim, Mode)
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 _PROFILE_TEXTS = (
     "key",
@@ -32,6 +35,7 @@ _ENTRY_OPTIONS = {
     "sequence": False,
     "origin": "",
 }
+_option_values = attrgetter(*_ENTRY_OPTIONS)
 _KIND_NAMES = {str: "text", bool: "true or false", int: "a whole number", list: "a list"}
 
 
@@ -56,13 +60,17 @@ def dumps(profile: Profile) -> str:
 def _entry_fields(entry: Entry) -> dict[str, Any]:
     bias = int(entry.bias) if entry.bias == int(entry.bias) else entry.bias
     row: dict[str, Any] = {"text": entry.text, "bias": bias, "mode": entry.mode}
-    for name, default in _ENTRY_OPTIONS.items():
-        if (value := getattr(entry, name)) != default:
-            row[name] = value
+    row |= _changed_options(_option_values(entry))
     if entry.overrides:
         row["overrides"] = [asdict(override) for override in entry.overrides]
     row["key"] = entry.key
     return row
+
+
+@lru_cache(maxsize=64)  # most entries have the same ones
+def _changed_options(values: tuple[Any, ...]) -> dict[str, Any]:
+    options = zip(_ENTRY_OPTIONS.items(), values, strict=True)
+    return {name: value for (name, default), value in options if value != default}
 
 
 def loads(content: bytes | str, source: str) -> Profile:
@@ -106,7 +114,7 @@ def _profile(document: dict[str, Any], entries: tuple[Entry, ...]) -> Profile:
     export = document.get("last_export")
     return Profile(
         name=_get(document, "name", str),
-        aim=Aim(_get(document, "aim", str, Aim.BALANCED)),
+        aim=_choice(document, "aim", Aim.BALANCED),
         entries=entries,
         protected=_items(document, "protected", str),
         includes=_items(document, "includes", str),
@@ -127,7 +135,7 @@ def _entry(row: Any, earlier: dict[str, Entry]) -> Entry:
     return Entry(
         text=text,
         bias=row["bias"],
-        mode=Mode(_get(row, "mode", str, Mode.WORD)),
+        mode=_choice(row, "mode", Mode.WORD),
         enabled=_get(row, "enabled", bool, True),
         inflect=_get(row, "inflect", bool, False),
         tags=_items(row, "tags", str),
@@ -152,6 +160,14 @@ def _get(row: Any, name: str, kind: type, default: Any = None) -> Any:
     if type(row.get(name)) is not kind:
         raise LtbiasError(f"“{name}” must be {_KIND_NAMES[kind]}.")
     return row[name]
+
+
+def _choice(row: Any, name: str, default: _Choice) -> _Choice:
+    kind, text = type(default), _get(row, name, str, default)
+    try:
+        return kind(text.strip().lower())
+    except ValueError:
+        raise LtbiasError(f"“{name}” must be one of {', '.join(kind)}, not “{text}”.") from None
 
 
 def _items(row: Any, name: str, kind: type) -> tuple[Any, ...]:

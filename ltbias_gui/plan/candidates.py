@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -70,6 +71,7 @@ class Shaper:
         self._lexicon = lexicon
         self._language = language
         self._chats = chats
+        self._fault = lru_cache(maxsize=4096)(self._find_fault)  # a phrase's forms share its words
 
     def shape(self, entry: Entry) -> Shape:
         if entry.mode is Mode.IDS:
@@ -231,7 +233,7 @@ class Shaper:
             found.append((match.group(), ids[index]))
         return found
 
-    def _fault(self, word: str, token: int, route: Route) -> Skip | None:
+    def _find_fault(self, word: str, token: int, route: Route) -> Skip | None:
         """Why this token can't stand for the word that it begins, whatever else is listed."""
         content = self._vocabulary.tokens[token]
         if not is_whole_text(content):

@@ -42,7 +42,9 @@ def merge(existing: Sequence[Entry], incoming: Sequence[Entry], *, replace: bool
     duplicates: list[Entry] = []
     conflicts: list[Conflict] = []
     for aim, rows in rivals.items():
-        winner = max(reversed(range(len(rows))), key=[row.enabled for row in rows].__getitem__)
+        winner = len(rows) - 1
+        if not rows[winner].enabled:
+            winner = max((n for n, row in enumerate(rows) if row.enabled), default=winner)
         place = places.get(aim)
         if place is None:
             kept = rows.pop(winner)
