@@ -15,7 +15,7 @@ FORMAT = "ltbias-profile"
 VERSION = 1
 
 _Choice = TypeVar("_Choice", Aim, Mode)
-_encode = json.JSONEncoder(ensure_ascii=False).encode
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 _PROFILE_TEXTS = (
     "key",
     "model",
@@ -53,7 +53,7 @@ def dumps(profile: Profile) -> str:
     # One call is much quicker than one for each row. Quotes in text are escaped, so only a row
     # can start this way.
     rows = _encode([_entry_fields(entry) for entry in profile.entries])[1:-1]
-    rows = rows.replace(', {"text": ', ',{"text": ').replace('{"text": ', '\n    {"text": ')
+    rows = rows and "\n    " + rows.replace('}, {"text": ', '},\n    {"text": ')
     return "{\n" + "".join(lines) + f'  "entries": [{rows}\n  ]\n}}\n'
 
 

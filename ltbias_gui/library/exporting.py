@@ -6,16 +6,18 @@ import hashlib
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import safe_stem, write_atomic
 from ltbias_gui.formats.destinations import DESTINATIONS, SHARING, Destination
 from ltbias_gui.formats.write import Export, next_number, write
-from ltbias_gui.library.bench import Bench
 from ltbias_gui.library.verdict import Match, Verdict
 from ltbias_gui.plan.result import Plan
 from ltbias_gui.profile import LastExport, Profile
+
+if TYPE_CHECKING:  # the window names these jobs, and must not load the planner for it
+    from ltbias_gui.library.bench import Bench
 
 
 class Prepared(NamedTuple):

@@ -45,6 +45,16 @@ def test_format_1_opens_whole():
     assert profile_json.loads(profile_json.dumps(profile), "again") == profile
 
 
+def test_each_entry_has_one_line_whatever_its_text():
+    texts = ('}, {"text": ', "}, {", "two\nlines")
+    profile = Profile("x", entries=tuple(Entry(text, mode=Mode.EXACT, note=text) for text in texts))
+    written = profile_json.dumps(profile)
+    assert [json.loads(line.rstrip(","))["text"] for line in written.splitlines()[-5:-2]] == [
+        *texts
+    ]
+    assert profile_json.loads(written, "x") == profile
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_a_profile_saved_by_notepad_opens(encoding):
     text = SAMPLE.read_text("utf-8").replace("\n", "\r\n")
