@@ -22,7 +22,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 from benchmarks.speed import SHARED, cliches
 from ltbias_gui.files import Home
-from ltbias_gui.gui.app import open_window
+from ltbias_gui.gui.app import application, open_window
 from ltbias_gui.gui.commands import open_dialog
 from ltbias_gui.gui.jobs import Worker
 from ltbias_gui.library.library import Library
@@ -127,7 +127,7 @@ def stalls(watch, big):
 
 
 def main():
-    app = QApplication([])
+    app = application()
     with tempfile.TemporaryDirectory() as folder:
         home = Home.at(Path(folder))
         tokenizer = SHARED / "vocab" / f"{LARGEST}.tokenizer.json.xz"

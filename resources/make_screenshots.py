@@ -22,7 +22,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
 from ltbias_gui.files import Home
-from ltbias_gui.gui.app import open_window
+from ltbias_gui.gui.app import application, open_window
 from ltbias_gui.gui.commands import open_dialog
 from ltbias_gui.gui.jobs import Worker
 from ltbias_gui.gui.server.panel import ServerPanel
@@ -176,7 +176,7 @@ def main():
     folder = args.all or IMAGES
     folder.mkdir(parents=True, exist_ok=True)
     QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
-    app = QApplication([])
+    app = application()
     with tempfile.TemporaryDirectory() as home:
         library = Library(Home.at(Path(home)))
         library.settings.set(theme=args.theme)

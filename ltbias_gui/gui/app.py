@@ -19,6 +19,11 @@ from ltbias_gui.gui.window import Window
 from ltbias_gui.library.library import Library
 
 
+def application() -> QApplication:
+    """With the style that the theme is made for. Setting it later would slow the start."""
+    return QApplication([sys.argv[0], "-style", "fusion"])
+
+
 def open_window(app: QApplication, library: Library) -> Window:
     app.setApplicationName("ltbias")
     app.setDesktopFileName("ltbias")
@@ -31,7 +36,7 @@ def open_window(app: QApplication, library: Library) -> Window:
 
 
 def run_window() -> int:
-    app = QApplication([sys.argv[0], "-style", "fusion"])
+    app = application()
     library = Library()
     window = open_window(app, library)
     app.styleHints().colorSchemeChanged.connect(

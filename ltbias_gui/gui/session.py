@@ -20,8 +20,8 @@ from ltbias_gui.store.reconcile import reconcile
 
 _NOTHING_INHERITED = Inheritance((), {}, (), ())
 _UNDO_LIMIT = 500
-_PAINT_MS = 5
-"""An edit is drawn, and keys are handled, before its profile is sent off to be planned."""
+PAINT_MS = 5
+"""A pause in which a change is drawn, and keys are handled, before the next slow step."""
 _FIRST_PAINT_MS = 30
 """A new worker waits this long, so that it doesn't compete with the window that is opening."""
 
@@ -253,7 +253,7 @@ class Session(QObject):
     def _changed(self) -> None:
         self.edited.emit()
         self.worker.forget(viewing.overview)
-        self._replan.start(_PAINT_MS if self._vocabulary else _FIRST_PAINT_MS)
+        self._replan.start(PAINT_MS if self._vocabulary else _FIRST_PAINT_MS)
 
     def _plan(self) -> None:
         if self.profile is None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import cached_property
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, Qt
@@ -33,6 +34,7 @@ Item = QWidget | QLayout | None
 
 
 def as_html(text: str) -> str:
+    # Not html.escape: importing it loads a table of all entities, which slows the start.
     escaped = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return f'<span style="white-space: pre-wrap">{escaped}</span>'
 
@@ -140,8 +142,13 @@ class Combo(QComboBox):
     def select(self, key: str) -> None:
         self.setCurrentIndex(self.findData(key))
 
+    @cached_property
+    def _delegate(self) -> QStyledItemDelegate:
+        """The default one ignores the style sheet."""
+        return QStyledItemDelegate(self)
+
     def showPopup(self) -> None:
-        self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores the style sheet
+        self.view().setItemDelegate(self._delegate)
         self.view().setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 32)
         super().showPopup()

@@ -86,7 +86,7 @@ class Explainer:
     def entry(self, planned: EntryPlan, most_forms: int | None = None) -> EntryView:
         """With `most_forms`, only the first gets its safe words, which are slow to find."""
         forms = tuple(
-            self._form(planned, form, with_safe=not (most_forms and number))
+            self._form(planned, form, with_safe=number == 0 or most_forms is None)
             for number, form in enumerate(planned.forms[:most_forms])
         )
         entry = planned.entry

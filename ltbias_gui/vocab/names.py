@@ -67,7 +67,8 @@ def known_names() -> list[str]:
 def identify_name(name: str, taught: Mapping[str, str] = MappingProxyType({})) -> Identity:
     """`taught` maps a `name_key` to a vocabulary key, and outranks the rules."""
     name = name.strip()
-    rule, clue = _rule_for(name)
+    parsed = Name.of(*_split(name))
+    rule, clue = _rule_for(parsed)
     warning = _WARNINGS.get(rule.note or rule.result, "") if rule else ""
     if key := taught.get(name_key(name)):
         # The key of a kept file begins with its family, if it has one.
@@ -79,7 +80,7 @@ def identify_name(name: str, taught: Mapping[str, str] = MappingProxyType({})) -
     else:
         key = family = rule.result if rule and rule.result in FAMILIES else None
         as_typed = re.search(re.escape(clue), name[-_LONGEST:], re.IGNORECASE)
-        reason = _reason(rule, as_typed[0] if as_typed else clue, Name.of(*_split(name)))
+        reason = _reason(rule, as_typed[0] if as_typed else clue, parsed)
     return Identity(
         family=family,
         vocabulary=key,
@@ -91,9 +92,7 @@ def identify_name(name: str, taught: Mapping[str, str] = MappingProxyType({})) -
     )
 
 
-def _rule_for(text: str) -> tuple[Rule | None, str]:
-    name = Name.of(*_split(text))
-
+def _rule_for(name: Name) -> tuple[Rule | None, str]:
     def first_in(section: str) -> tuple[Rule, str] | None:
         clues = ((rule, rule.match(name)) for rule in sections()[section])
         return next(((rule, clue) for rule, clue in clues if clue is not None), None)

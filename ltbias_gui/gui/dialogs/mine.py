@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QSizePolicy, QTabWidget, QTextBrowser, 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.chart import Bar, BarChart
 from ltbias_gui.gui.dialogs.base import Dialog, pick_files, pick_folder
-from ltbias_gui.gui.session import Session
+from ltbias_gui.gui.session import PAINT_MS, Session
 from ltbias_gui.gui.tables import Table
 from ltbias_gui.gui.widgets import (
     Combo,
@@ -31,7 +31,6 @@ from ltbias_gui.mining import Candidate
 from ltbias_gui.plan.views import counted, quoted, rate_text
 
 _TOP = 200
-_DRAW_MS = 5
 _COLUMNS = {"Cliché": 0, "Count": 7, "Over-use": 10, "Can be stopped": 20}
 _TIPS = (
     "Versions with his, her or my are counted and added together.",
@@ -151,7 +150,7 @@ class MineDialog(Dialog):
         chats = found.chats
         if found.counts:  # after the list is drawn, since saving a long profile takes a moment
             tune = partial(self.session.set_profile, "Tune to my chats", chat_counts=found.counts)
-            QTimer.singleShot(_DRAW_MS, self.session, tune)
+            QTimer.singleShot(PAINT_MS, self.session, tune)
         self._fill_filters(chats.models, chats.characters)
         read = f"Read {counted(found.replies, 'reply', 'replies')}."
         self.job.banner.say("warning" if chats.notes else "ok", " ".join([read, *chats.notes[:3]]))
