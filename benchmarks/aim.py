@@ -15,9 +15,9 @@ import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
+from ltbias_gui.backends import Abilities
 from ltbias_gui.files import Home
 from ltbias_gui.plan import Planner
-from ltbias_gui.plan.abilities import Abilities
 from ltbias_gui.plan.trial import token_spans
 from ltbias_gui.profile import BAN, Aim, Entry, Profile
 from ltbias_gui.vocab import FAMILIES, Vocabularies

@@ -34,12 +34,12 @@ from ltbias_gui.files import Home
 from ltbias_gui.mining import Message, count_hits, mine, word_counts
 from ltbias_gui.plan import Planner
 from ltbias_gui.plan.frequencies import ChatCounts
-from ltbias_gui.plan.words import fold
 from ltbias_gui.profile import BAN, Aim, Entry, Profile
 from ltbias_gui.servers import connect
 from ltbias_gui.servers.address import parse_address
 from ltbias_gui.servers.marking import count_words, find_cliches, find_misspelt, no_inflections
 from ltbias_gui.servers.transport import Transport
+from ltbias_gui.text.words import fold
 from ltbias_gui.vocab import Vocabularies
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))

@@ -16,7 +16,7 @@ from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
 
-from ltbias_gui.formats.chats import read_chats
+from ltbias_gui.formats.chats.reading import read_chats
 from ltbias_gui.mining import count_hits, mine, word_counts
 from ltbias_gui.profile import Entry
 

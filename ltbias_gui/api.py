@@ -6,9 +6,9 @@ from collections.abc import Iterable
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library import models
-from ltbias_gui.library.bench import Bench
 from ltbias_gui.library.editing import for_model
 from ltbias_gui.library.library import Library
+from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import DEFAULT_BIAS, Aim, Entry, Profile
 
 __all__ = ["LtbiasError", "identify", "logit_bias", "tokenize"]
@@ -21,8 +21,8 @@ def identify(model: str) -> str | None:
 
 def tokenize(text: str, model: str) -> list[int]:
     """The ids of `text` as a continuation, with nothing added."""
-    bench = Bench(Library())
-    return bench.vocabulary(_for(bench, model, Profile("tokens"))).encode(text)
+    workspace = Workspace(Library())
+    return workspace.vocabulary(_for(workspace, model, Profile("tokens"))).encode(text)
 
 
 def logit_bias(
@@ -44,13 +44,13 @@ def logit_bias(
         entries=entries,
         protected=_texts(protect),
     )
-    bench = Bench(Library())
-    return dict(bench.plan(_for(bench, model, profile)).biases)
+    workspace = Workspace(Library())
+    return dict(workspace.plan(_for(workspace, model, profile)).biases)
 
 
 def _texts(texts: Iterable[str]) -> tuple[str, ...]:
     return (texts,) if isinstance(texts, str) else tuple(texts)
 
 
-def _for(bench: Bench, model: str, profile: Profile) -> Profile:
-    return for_model(profile, *models.from_name_or_path(bench, model))
+def _for(workspace: Workspace, model: str, profile: Profile) -> Profile:
+    return for_model(profile, *models.from_name_or_path(workspace, model))

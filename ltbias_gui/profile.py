@@ -31,6 +31,7 @@ class Mode(StrEnum):
     EXACT = "exact"
     CONTAINING = "containing"
     IDS = "ids"
+    PATTERN = "pattern"
 
 
 class Aim(StrEnum):
@@ -71,6 +72,8 @@ class Entry:
     overrides: tuple[Override, ...] = ()
     origin: str = ""
     """What it was in SillyTavern, if imported: "st-chat", "st-text", "st-ban" or "st-string"."""
+    source: str = ""
+    """The pack, file or chats that it came from; empty if the user typed it."""
     key: str = field(default_factory=new_key)
     """Stays the same through edits, so that rows and merges can follow the entry."""
 
@@ -145,6 +148,13 @@ class Profile:
     """Keys of the profiles whose entries this one also uses, nearest first."""
     chat_counts: str = ""
     """The key of the stored counts from the user's chats that tune the plan, if any."""
+    max_ids: int | None = None
+    """The user's own cap, where it is below the destination's."""
+    max_strings: int | None = None
+    persona: str = ""
+    """The character that the user plays, for "Don't speak for me"."""
+    characters: tuple[str, ...] = ()
+    """In SillyTavern, the link uses this profile for chats with these."""
     last_export: LastExport | None = None
     key: str = field(default_factory=new_key)
 

@@ -14,8 +14,8 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from ltbias_gui.plan.english import FOLDER, LONGEST_PHRASE
-from ltbias_gui.plan.words import WORD, words_of
+from ltbias_gui.text.english import FOLDER, LONGEST_PHRASE
+from ltbias_gui.text.words import WORD, words_of
 
 SENTENCE_END = re.compile(r"[.!?\n]")
 

@@ -25,8 +25,8 @@ from ltbias_gui.files import Home
 from ltbias_gui.gui.app import application, open_window
 from ltbias_gui.gui.commands import open_dialog
 from ltbias_gui.gui.jobs import Worker
-from ltbias_gui.gui.server.panel import ServerPanel
-from ltbias_gui.gui.trial import TrialPanel
+from ltbias_gui.gui.panels.server.panel import ServerPanel
+from ltbias_gui.gui.panels.trial import TrialPanel
 from ltbias_gui.library.editing import adding
 from ltbias_gui.library.library import Library
 from ltbias_gui.mining.packs import pack_entries

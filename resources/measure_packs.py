@@ -10,10 +10,10 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from ltbias_gui.formats.chats import read_chats
+from ltbias_gui.formats.chats.reading import read_chats
 from ltbias_gui.mining import count_hits, mine
 from ltbias_gui.mining.packs import pack_lines, packs
-from ltbias_gui.plan.english import inflections
+from ltbias_gui.text.english import inflections
 
 
 def measure(models_folder, human_folder):

@@ -30,7 +30,12 @@ def shared():
 
 @pytest.fixture(scope="session")
 def warm_cache(tmp_path_factory):
-    """One cache for the whole run, so that each vocabulary is indexed once."""
+    """One cache for the whole run, so that each vocabulary is indexed once.
+
+    Set LTBIAS_TEST_CACHE to a folder to keep it between runs.
+    """
+    if kept := os.environ.get("LTBIAS_TEST_CACHE"):
+        return Path(kept)
     return tmp_path_factory.mktemp("cache")
 
 

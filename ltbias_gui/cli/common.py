@@ -14,16 +14,17 @@ from ltbias_gui.files import existing_path
 from ltbias_gui.formats.destinations import DESTINATIONS, SHARING, Destination, find_destination
 from ltbias_gui.formats.read import Reading
 from ltbias_gui.library import importing, models
-from ltbias_gui.library.bench import Bench
 from ltbias_gui.library.editing import for_model
 from ltbias_gui.library.library import Library, destination_of
+from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import DEFAULT_BIAS, Aim, Profile
+from ltbias_gui.text.wording import counted
 
 PLAIN_IDS = DESTINATIONS["logit-bias"].id
 
 
-def open_bench() -> Bench:
-    return Bench(Library())
+def open_workspace() -> Workspace:
+    return Workspace(Library())
 
 
 def say(*lines: str) -> None:
@@ -39,36 +40,38 @@ def answer(args: Namespace, data: object, lines: Iterable[str]) -> None:
             print(line)
 
 
-def stored(bench: Bench, name: str) -> Profile:
-    if profile := bench.library.profiles.named(name):
+def stored(workspace: Workspace, name: str) -> Profile:
+    if profile := workspace.library.profiles.named(name):
         return profile
-    unreadable = "".join(f" {bad.message}" for bad in bench.library.profiles.listing().unreadable)
+    unreadable = "".join(
+        f" {bad.message}" for bad in workspace.library.profiles.listing().unreadable
+    )
     raise LtbiasError(f"There is no profile or file called “{name}”.{unreadable}")
 
 
-def read_source(bench: Bench, args: Namespace, path: Path) -> Reading:
+def read_source(workspace: Workspace, args: Namespace, path: Path) -> Reading:
     bias, numbers = getattr(args, "bias", DEFAULT_BIAS), getattr(args, "numbers", None)
-    reading = importing.read(bench, path, bias, numbers)
+    reading = importing.read(workspace, path, bias, numbers)
     say(*reading.notes)
     if reading.question and reading.numbers:
         say(f"Took the numbers as: {reading.numbers.label}. Use --numbers if they are not.")
     return reading
 
 
-def find_source(bench: Bench, name: str) -> Profile | Path:
+def find_source(workspace: Workspace, name: str) -> Profile | Path:
     """A profile of that name comes before a file, unless the name has a folder in it."""
     if (path := existing_path(name)) and (
-        Path(name).name != name or not bench.library.profiles.named(name)
+        Path(name).name != name or not workspace.library.profiles.named(name)
     ):
         return path
-    return stored(bench, name)
+    return stored(workspace, name)
 
 
-def source_profile(bench: Bench, args: Namespace, name: str) -> Profile:
+def source_profile(workspace: Workspace, args: Namespace, name: str) -> Profile:
     """SOURCE as a profile, with the planning flags applied but not stored."""
-    source = find_source(bench, name)
+    source = find_source(workspace, name)
     if isinstance(source, Path):
-        reading = read_source(bench, args, source)
+        reading = read_source(workspace, args, source)
         entries = importing.chosen_entries(reading, getattr(args, "list", ()))
         if not entries and not reading.profile:
             raise LtbiasError(f"{source} has no entries.")
@@ -76,21 +79,21 @@ def source_profile(bench: Bench, args: Namespace, name: str) -> Profile:
             reading, entries, reading.profile.name if reading.profile else source.stem
         )
         source = source if reading.profile else replace(source, destination=PLAIN_IDS)
-    return with_flags(bench, args, source) if hasattr(args, "aim") else source
+    return with_flags(workspace, args, source) if hasattr(args, "aim") else source
 
 
-def tokenizer_key(bench: Bench, text: str) -> str:
-    found = models.from_name_or_path(bench, text)[1]
+def tokenizer_key(workspace: Workspace, text: str) -> str:
+    found = models.from_name_or_path(workspace, text)[1]
     if found.vocabulary is None:
         raise LtbiasError(f"“{text}” is no tokenizer that ltbias knows. {found.reason}")
     return found.vocabulary
 
 
-def with_flags(bench: Bench, args: Namespace, profile: Profile) -> Profile:
+def with_flags(workspace: Workspace, args: Namespace, profile: Profile) -> Profile:
     if args.model:
-        profile = for_model(profile, *models.from_name_or_path(bench, args.model))
+        profile = for_model(profile, *models.from_name_or_path(workspace, args.model))
     if args.tokenizer:
-        key = "" if args.tokenizer == "auto" else tokenizer_key(bench, args.tokenizer)
+        key = "" if args.tokenizer == "auto" else tokenizer_key(workspace, args.tokenizer)
         profile = replace(profile, tokenizer=key)
     if not hasattr(args, "aim"):
         return profile
@@ -113,3 +116,20 @@ def chosen_destination(args: Namespace, profile: Profile) -> Destination:
     except LtbiasError as error:
         args.usage_error(str(error))
         raise
+
+
+def store(workspace: Workspace, args: Namespace, before: Profile | None, profile: Profile) -> None:
+    profiles = workspace.library.profiles
+    saved = profiles.save(before, profile) if before else profiles.create(profile)
+    if saved.name != profile.name.strip():
+        say(f"The name “{profile.name}” is taken, so this one is “{saved.name}”.")
+    report(args, saved, "Saved")
+
+
+def report(args: Namespace, profile: Profile, verb: str) -> None:
+    data = {"name": profile.name, "model": profile.model, "entries": len(profile.entries)}
+    answer(
+        args,
+        data,
+        [f"{verb} “{profile.name}”, {counted(len(profile.entries), 'entry', 'entries')}."],
+    )

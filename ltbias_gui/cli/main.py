@@ -5,13 +5,39 @@ from __future__ import annotations
 import io
 import os
 import sys
+from argparse import ArgumentParser
 from collections.abc import Sequence
-from importlib import import_module
 
-from ltbias_gui.cli.arguments import parser
+from ltbias_gui import __version__
+from ltbias_gui.cli import exporting, importing, mining, models, planning, profiles, server_test
+from ltbias_gui.cli.arguments import JSON
 from ltbias_gui.errors import LtbiasError, cause
 
+COMMANDS = (
+    *profiles.COMMANDS,
+    *importing.COMMANDS,
+    *planning.COMMANDS,
+    *exporting.COMMANDS,
+    *models.COMMANDS,
+    *mining.COMMANDS,
+    *server_test.COMMANDS,
+)
 _INTERRUPTED = 130
+
+
+def parser() -> ArgumentParser:
+    root = ArgumentParser(
+        prog="ltbias", description="Logit bias for roleplay. With no arguments, opens the window."
+    )
+    root.add_argument("--version", action="version", version=f"ltbias {__version__}")
+    root.add_argument(*JSON.flags, dest="json_first", **JSON.settings)
+    subparsers = root.add_subparsers(required=True, metavar="COMMAND")
+    for name, handler, summary, options in COMMANDS:
+        command = subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        command.set_defaults(run=handler, usage_error=command.error)
+        for flags, settings in (*options, JSON):
+            command.add_argument(*flags, **settings)
+    return root
 
 
 def run(arguments: Sequence[str]) -> int:
@@ -19,9 +45,8 @@ def run(arguments: Sequence[str]) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     args = parser().parse_args(arguments)
-    module, function = args.handler.split(".")
     try:
-        status = getattr(import_module(f"{__package__}.{module}"), function)(args)
+        status = args.run(args)
         sys.stdout.flush()
     except LtbiasError as error:
         print(f"ltbias: {error}", file=sys.stderr)

@@ -8,14 +8,20 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-from ltbias_gui.cli.common import answer, open_bench, tokenizer_key
+from ltbias_gui.cli.arguments import (
+    SERVER_MODEL,
+    Command,
+    option,
+    switch,
+)
+from ltbias_gui.cli.common import answer, open_workspace, tokenizer_key
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import existing_path
 from ltbias_gui.formats.read import read_file
 from ltbias_gui.library import models
-from ltbias_gui.library.bench import Bench
-from ltbias_gui.plan.words import visible
+from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import Profile
+from ltbias_gui.text.words import visible
 from ltbias_gui.vocab import Guess, Identity
 
 _SERVER = re.compile(
@@ -24,37 +30,56 @@ _SERVER = re.compile(
 
 
 def identify(args: Namespace) -> None:
-    bench = open_bench()
+    workspace = open_workspace()
     if args.teach:
-        bench.library.teach(args.what, tokenizer_key(bench, args.teach))
+        workspace.library.teach(args.what, tokenizer_key(workspace, args.teach))
     guesses: list[Guess] = []
     if args.download:
-        found = models.from_hub(bench, args.what)
+        found = models.from_hub(workspace, args.what)
     elif _SERVER.match(args.what):
-        found = models.from_server(bench, args.what, model=args.server_model)
+        found = models.from_server(workspace, args.what, model=args.server_model)
     else:
         try:
-            found = models.from_name_or_path(bench, args.what)[1]
+            found = models.from_name_or_path(workspace, args.what)[1]
         except LtbiasError:
-            if not (guesses := _id_list_guesses(bench, args.what)):
+            if not (guesses := _id_list_guesses(workspace, args.what)):
                 raise
             found = Identity(reason="This is a list of token ids. They read best as:")
     data: dict[str, Any] = asdict(found)
-    title = bench.library.vocabularies.label(found.vocabulary or "unknown")
+    title = workspace.library.vocabularies.label(found.vocabulary or "unknown")
     lines = [f"{found.family or title} ({found.confidence})", found.reason, found.warning]
     if guesses:
         data["guesses"] = [{"family": guess.key, "sample": guess.sample} for guess in guesses]
         lines += (f"  {g.key}: {' '.join(map(visible, g.sample))}" for g in guesses[:5])
     if args.search is not None:
-        tokens = models.find_tokens(bench, found.vocabulary or args.what, args.search, args.pattern)
+        tokens = models.find_tokens(
+            workspace, found.vocabulary or args.what, args.search, args.pattern
+        )
         data["tokens"] = [{"id": t, "text": tokens.piece(row)} for row, t in enumerate(tokens.ids)]
         lines += (f"{token['id']:>7}  {visible(token['text'])}" for token in data["tokens"])
     answer(args, data, filter(None, lines))
 
 
-def _id_list_guesses(bench: Bench, what: str) -> list[Guess]:
+def _id_list_guesses(workspace: Workspace, what: str) -> list[Guess]:
     with suppress(LtbiasError):
         if path := existing_path(what):
             entries = read_file(path).entries
-            return models.guess_id_source(bench, Profile("ids", entries=entries))
+            return models.guess_id_source(workspace, Profile("ids", entries=entries))
     return []
+
+
+COMMANDS = (
+    Command(
+        "identify",
+        identify,
+        "tell a model's tokenizer",
+        (
+            option("what", metavar="NAME|FILE|URL"),
+            switch("--download", "fetch this repository's or family's tokenizer from Hugging Face"),
+            option("--teach", "remember that this name has this tokenizer", metavar="T"),
+            option("--search", "list its tokens by text, id or id range", metavar="QUERY"),
+            switch("--pattern", "the query is a regular expression"),
+            SERVER_MODEL,
+        ),
+    ),
+)

@@ -6,28 +6,41 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
+from ltbias_gui.cli.arguments import (
+    MODEL,
+    NAME,
+    PLANNING,
+    PROFILE,
+    READING,
+    SOURCE,
+    TYPING,
+    Command,
+    count,
+    option,
+    repeated,
+)
 from ltbias_gui.cli.common import (
     answer,
     find_source,
-    open_bench,
+    open_workspace,
     read_source,
+    report,
     say,
     source_profile,
+    store,
     stored,
-    tokenizer_key,
     with_flags,
 )
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.read import merge
 from ltbias_gui.library import editing, importing, models
-from ltbias_gui.library.bench import Bench
+from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.mining import packs
-from ltbias_gui.plan.views import counted
 from ltbias_gui.profile import Mode, Profile, bias_label
+from ltbias_gui.text.wording import counted
 
 
 def list_all(args: Namespace) -> None:
-    listing = open_bench().library.profiles.listing()
+    listing = open_workspace().library.profiles.listing()
     say(*(bad.message + _how_to_recover(bad.key) * bad.damaged for bad in listing.unreadable))
     data = [{"name": p.name, "model": p.model, "entries": len(p.entries)} for p in listing.profiles]
     answer(args, {"profiles": data}, (f"{p.name}\t{p.model}" for p in listing.profiles))
@@ -38,12 +51,12 @@ def _how_to_recover(key: str) -> str:
 
 
 def show(args: Namespace) -> None:
-    bench = open_bench()
-    source = find_source(bench, args.source)
+    workspace = open_workspace()
+    source = find_source(workspace, args.source)
     if isinstance(source, Path):
-        entries = importing.chosen_entries(read_source(bench, args, source), args.list)
+        entries = importing.chosen_entries(read_source(workspace, args, source), args.list)
     else:
-        entries = bench.library.resolved(source).entries
+        entries = workspace.library.resolved(source).entries
     data = [
         {"text": e.text, "bias": int(e.bias) if e.bias == int(e.bias) else e.bias}
         | {
@@ -59,43 +72,16 @@ def show(args: Namespace) -> None:
     answer(args, {"entries": data}, lines)
 
 
-def import_file(args: Namespace) -> None:
-    bench = open_bench()
-    reading = read_source(bench, args, args.file)
-    entries = importing.chosen_entries(reading, args.list)
-    if not entries and not reading.profile:
-        raise LtbiasError(f"{args.file} has no entries, so nothing was imported.")
-    before = stored(bench, args.into) if args.into else None
-    merged = merge(before.entries if before else (), entries)
-    if before:
-        profile = before.with_entries(merged.entries)
-    else:
-        name = reading.profile.name if reading.profile else args.file.stem
-        profile = importing.new_profile(reading, entries, name)
-        profile = profile if args.name is None else replace(profile, name=args.name)
-    profile = with_flags(bench, args, profile)
-    if args.ids_from:
-        profile = models.naming_ids(bench, profile, tokenizer_key(bench, args.ids_from)).apply(
-            profile
-        )
-    if merged.duplicates and not reading.profile:
-        say(f"Left out {counted(len(merged.duplicates), 'repeat')}.")
-    for conflict in merged.conflicts if before or not reading.profile else ():
-        kept, other = bias_label(conflict.kept.bias), bias_label(conflict.other.bias)
-        say(f"“{conflict.kept.text}” is listed at {kept} and at {other}; kept {kept}.")
-    _store(bench, args, before, profile)
-
-
 def new(args: Namespace) -> None:
-    bench = open_bench()
-    _store(bench, args, None, _edited(bench, args, Profile(args.profile)))
+    workspace = open_workspace()
+    store(workspace, args, None, _edited(workspace, args, Profile(args.profile)))
 
 
 def edit(args: Namespace) -> None:
-    bench = open_bench()
-    before = profile = stored(bench, args.profile)
+    workspace = open_workspace()
+    before = profile = stored(workspace, args.profile)
     for text in args.remove:
-        included = bench.library.profiles.named(text)
+        included = workspace.library.profiles.named(text)
         smaller = replace(
             profile,
             entries=tuple(entry for entry in profile.entries if entry.text != text),
@@ -106,12 +92,12 @@ def edit(args: Namespace) -> None:
             raise LtbiasError(f"“{profile.name}” has no “{text}” to remove.")
         profile = smaller
     profile = profile if args.name is None else replace(profile, name=args.name)
-    _store(bench, args, before, _edited(bench, args, profile))
+    store(workspace, args, before, _edited(workspace, args, profile))
 
 
-def _edited(bench: Bench, args: Namespace, profile: Profile) -> Profile:
-    profile = with_flags(bench, args, profile)
-    vocabulary = bench.library.target(profile).vocabulary or ""
+def _edited(workspace: Workspace, args: Namespace, profile: Profile) -> Profile:
+    profile = with_flags(workspace, args, profile)
+    vocabulary = workspace.library.target(profile).vocabulary or ""
     entries = [entry for pack in args.pack for entry in packs.pack_entries(pack, args.persona)]
     for text in args.add:
         entries += editing.typed_entries(
@@ -119,43 +105,43 @@ def _edited(bench: Bench, args: Namespace, profile: Profile) -> Profile:
         )
     if args.pack and args.persona:
         say(*(f"{title}:\n{text}" for title, text in packs.persona_extras(args.persona)))
-    includes = (*profile.includes, *(stored(bench, name).key for name in args.include))
+    includes = (*profile.includes, *(stored(workspace, name).key for name in args.include))
     return editing.adding(replace(profile, includes=tuple(dict.fromkeys(includes))), entries)
 
 
 def copy(args: Namespace) -> None:
-    bench = open_bench()
-    profile = replace(stored(bench, args.profile), last_export=None)
+    workspace = open_workspace()
+    profile = replace(stored(workspace, args.profile), last_export=None)
     if args.model:
-        moved = models.move(bench, profile, *models.from_name_or_path(bench, args.model))
+        moved = models.move(workspace, profile, *models.from_name_or_path(workspace, args.model))
         profile = moved.profile
         for change in moved.changes:
             gained, lost = " ".join(change.gained) or "none", " ".join(change.lost) or "none"
             say(f"{change.text}: forms gained {gained}; lost {lost}")
         say(moved.summary)
-    _store(bench, args, None, replace(profile, name=args.name or profile.name))
+    store(workspace, args, None, replace(profile, name=args.name or profile.name))
 
 
 def diff(args: Namespace) -> None:
-    bench = open_bench()
-    left, right = (source_profile(bench, args, name) for name in (args.source, args.other))
-    found = editing.diff(bench.library.resolved(left), bench.library.resolved(right))
+    workspace = open_workspace()
+    left, right = (source_profile(workspace, args, name) for name in (args.source, args.other))
+    found = editing.diff(workspace.library.resolved(left), workspace.library.resolved(right))
     lines = [f"{row.what}: {row.left} | {row.right}" for row in found]
     answer(args, {"differences": [row._asdict() for row in found]}, lines or ["No differences."])
 
 
 def delete(args: Namespace) -> None:
-    bench = open_bench()
-    profile = stored(bench, args.profile)
-    bench.library.profiles.delete(profile.key)
-    _report(args, profile, "Deleted")
+    workspace = open_workspace()
+    profile = stored(workspace, args.profile)
+    workspace.library.profiles.delete(profile.key)
+    report(args, profile, "Deleted")
 
 
 def restore(args: Namespace) -> None:
-    bench = open_bench()
-    profiles = bench.library.profiles
+    workspace = open_workspace()
+    profiles = workspace.library.profiles
     if args.version:
-        profile = stored(bench, args.profile)
+        profile = stored(workspace, args.profile)
         versions = profiles.history.versions(profile.key)
         if args.version >= len(versions):
             raise LtbiasError(
@@ -172,21 +158,46 @@ def restore(args: Namespace) -> None:
         if not wanted:
             raise LtbiasError(f"There is no deleted or damaged profile called “{args.profile}”.")
         restored = profiles.undelete(wanted[0].key)
-    _report(args, restored, "Restored")
+    report(args, restored, "Restored")
 
 
-def _store(bench: Bench, args: Namespace, before: Profile | None, profile: Profile) -> None:
-    profiles = bench.library.profiles
-    saved = profiles.save(before, profile) if before else profiles.create(profile)
-    if saved.name != profile.name.strip():
-        say(f"The name “{profile.name}” is taken, so this one is “{saved.name}”.")
-    _report(args, saved, "Saved")
-
-
-def _report(args: Namespace, profile: Profile, verb: str) -> None:
-    data = {"name": profile.name, "model": profile.model, "entries": len(profile.entries)}
-    answer(
-        args,
-        data,
-        [f"{verb} “{profile.name}”, {counted(len(profile.entries), 'entry', 'entries')}."],
-    )
+_EDITING = (
+    repeated("--add", "TEXT", "add a word, phrase or pattern"),
+    *TYPING,
+    repeated("--pack", "ID", "add a starter pack"),
+    option("--persona", "your persona's name, for packs that need it", default=""),
+    repeated("--include", "PROFILE", "use that profile's entries too"),
+    *PLANNING,
+)
+COMMANDS = (
+    Command("list", list_all, "list your profiles"),
+    Command("show", show, "print the entries of a profile or file", (SOURCE, *READING)),
+    Command("new", new, "make a profile", (PROFILE, *_EDITING)),
+    Command(
+        "edit",
+        edit,
+        "change a profile",
+        (
+            PROFILE,
+            NAME,
+            repeated("--remove", "TEXT", "remove an entry, protected word or include"),
+            *_EDITING,
+        ),
+    ),
+    Command(
+        "copy", copy, "duplicate a profile, or move it to another model", (PROFILE, NAME, MODEL)
+    ),
+    Command(
+        "diff",
+        diff,
+        "compare two profiles",
+        (SOURCE, option("other", "the profile or file to compare with")),
+    ),
+    Command("delete", delete, "delete a profile; restore brings it back", (PROFILE,)),
+    Command(
+        "restore",
+        restore,
+        "bring back a deleted, damaged or earlier profile",
+        (PROFILE, option("--version", "go back N saved versions", type=count, metavar="N")),
+    ),
+)

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
+from ltbias_gui.backends import Abilities, StringRule
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.plan.abilities import Abilities, StringRule
 
 SILLYTAVERN = "SillyTavern"
 FRONTENDS = "Other frontends"

@@ -11,8 +11,8 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.jobs import Worker
-from ltbias_gui.gui.widgets import literal
-from ltbias_gui.library import viewing
+from ltbias_gui.gui.widgets.basic import literal
+from ltbias_gui.library import preview
 from ltbias_gui.library.library import Inheritance, Library
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.profile import Entry, Profile
@@ -67,7 +67,7 @@ class Session(QObject):
         self.listing = library.profiles.listing()
         self.profile: Profile | None = None
         self.inherited = _NOTHING_INHERITED
-        self.overview: viewing.Overview | None = None
+        self.overview: preview.Overview | None = None
         self.plan_error = ""
         self.save_error = ""
         self.unsaved: dict[str, tuple[Profile, Profile]] = {}
@@ -252,7 +252,7 @@ class Session(QObject):
 
     def _changed(self) -> None:
         self.edited.emit()
-        self.worker.forget(viewing.overview)
+        self.worker.forget(preview.overview)
         self._replan.start(PAINT_MS if self._vocabulary else _FIRST_PAINT_MS)
 
     def _plan(self) -> None:
@@ -263,9 +263,9 @@ class Session(QObject):
             self._vocabulary, self.overview, self.plan_error = vocabulary, None, ""
             self.worker.reset()  # gives all of the old vocabulary's memory back
             self.reviewed.emit()
-        self.worker.run(self._review, self._review_failed, viewing.overview, self.profile)
+        self.worker.run(self._review, self._review_failed, preview.overview, self.profile)
 
-    def _review(self, overview: viewing.Overview | None, error: str = "") -> None:
+    def _review(self, overview: preview.Overview | None, error: str = "") -> None:
         self.overview, self.plan_error = overview, error
         self.reviewed.emit()
 

@@ -19,16 +19,16 @@ from PySide6.QtWidgets import (
 )
 
 from ltbias_gui.gui import commands, theme
-from ltbias_gui.gui.alerts import Alerts
-from ltbias_gui.gui.entries import EntriesPanel
-from ltbias_gui.gui.header import Header
-from ltbias_gui.gui.inspector import Inspector
 from ltbias_gui.gui.jobs import Worker
-from ltbias_gui.gui.problems import ProblemsPanel
+from ltbias_gui.gui.panels.alerts import Alerts
+from ltbias_gui.gui.panels.entries import EntriesPanel
+from ltbias_gui.gui.panels.header import Header
+from ltbias_gui.gui.panels.inspector import Inspector
+from ltbias_gui.gui.panels.problems import ProblemsPanel
+from ltbias_gui.gui.panels.sidebar import Sidebar
+from ltbias_gui.gui.panels.status import StatusBar
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.sidebar import Sidebar
-from ltbias_gui.gui.status import StatusBar
-from ltbias_gui.gui.widgets import button, column, page
+from ltbias_gui.gui.widgets.basic import button, column, page
 from ltbias_gui.library.library import Library
 from ltbias_gui.plan.problem import Action
 
@@ -132,11 +132,11 @@ class Window(QMainWindow):
         """The other panels are built when first shown, and the server's gets the room it needs."""
         layout = self._unbuilt.pop(number, None)
         if number == _TRIAL and layout is not None:
-            from ltbias_gui.gui.trial import TrialPanel
+            from ltbias_gui.gui.panels.trial import TrialPanel
 
             layout.addWidget(TrialPanel(self.session))
         elif number == _SERVER and layout is not None:
-            from ltbias_gui.gui.server.panel import ServerPanel
+            from ltbias_gui.gui.panels.server.panel import ServerPanel
 
             layout.addWidget(ServerPanel(self.session, self.entries))
         policy = QSizePolicy.Policy  # a hidden page must not hold the panel at its own height

@@ -1,5 +1,5 @@
-"""The use cases that the window and the command line share.
+"""Every use case, once. The window, the command line and `api.py` only ask and show.
 
-`Library` answers at once. `Bench` needs a vocabulary in memory, so the window keeps it in another
-process; the slow jobs in the other modules take one as their first argument.
+`Library` answers at once. `Workspace` needs a vocabulary in memory, so the window keeps it in
+another process; the slow jobs in the other modules take one as their first argument.
 """

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library.library import destination_of
-from ltbias_gui.plan.words import is_whole_text
 from ltbias_gui.profile import Entry, Mode, Profile, bias_label, new_key
+from ltbias_gui.text.words import is_whole_text
 from ltbias_gui.vocab import Identity, Vocabulary
 
 _ID_LIST = re.compile(r"\[?\s*[0-9]{1,9}(?:[\s,]+[0-9]{1,9})*[\s,]*\]?")
@@ -24,7 +24,7 @@ def typed_entries(
     if mode is Mode.IDS or (mode is Mode.WORD and bracketed and _ID_LIST.fullmatch(text.strip())):
         return [Entry.of_ids(parse_ids(text), bias, vocabulary)]
     if mode is Mode.WORD:
-        from ltbias_gui.mining import patterns
+        from ltbias_gui.text import patterns
 
         phrases = [phrase.strip() for phrase in patterns.expand(text)]
         return [Entry(phrase, bias, inflect=inflect) for phrase in phrases]

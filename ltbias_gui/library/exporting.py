@@ -12,12 +12,12 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import safe_stem, write_atomic
 from ltbias_gui.formats.destinations import DESTINATIONS, SHARING, Destination
 from ltbias_gui.formats.write import Export, next_number, write
-from ltbias_gui.library.verdict import Match, Verdict
+from ltbias_gui.library.tokenizer_match import Match, Verdict
 from ltbias_gui.plan.result import Plan
 from ltbias_gui.profile import LastExport, Profile
 
 if TYPE_CHECKING:  # the window names these jobs, and must not load the planner for it
-    from ltbias_gui.library.bench import Bench
+    from ltbias_gui.library.workspace import Workspace
 
 
 class Prepared(NamedTuple):
@@ -36,25 +36,25 @@ class Prepared(NamedTuple):
 
 
 def prepare(
-    bench: Bench,
+    workspace: Workspace,
     profile: Profile,
     destination: Destination,
     merge: Path | None = None,
     folder: Path | None = None,
 ) -> Prepared:
     """With a `folder`, the export gets a name that is new there."""
-    plan = bench.plan_for(profile, destination)
-    whole = plan.profile if plan else bench.library.resolved(profile)
+    plan = workspace.plan_for(profile, destination)
+    whole = plan.profile if plan else workspace.library.resolved(profile)
     number = next_number(folder, destination, whole, plan, merge=merge) if folder else 1
     export = write(destination, whole, plan, merge=merge, number=number)
-    verdict = bench.verdict(profile, plan) if plan else None
-    warning = bench.library.target(profile).model.warning if plan else ""
+    verdict = workspace.verdict(profile, plan) if plan else None
+    warning = workspace.library.target(profile).model.warning if plan else ""
     doubt = verdict.message if verdict and verdict.match is Match.UNVERIFIED else ""
     export = replace(export, notes=(*filter(None, (warning, doubt)), *export.notes))
     return Prepared(export, destination, merge, _digest(whole, plan), verdict)
 
 
-def prepare_again(bench: Bench, profile: Profile) -> tuple[Prepared, Path | None]:
+def prepare_again(workspace: Workspace, profile: Profile) -> tuple[Prepared, Path | None]:
     """The last export made anew, and where it goes: None for the clipboard."""
     last = profile.last_export
     if last is None or last.destination not in DESTINATIONS:
@@ -62,12 +62,12 @@ def prepare_again(bench: Bench, profile: Profile) -> tuple[Prepared, Path | None
     destination = DESTINATIONS[last.destination]
     merge = Path(last.merge_path) if last.merge_path else None
     if not last.path:
-        return prepare(bench, profile, destination, merge), None
+        return prepare(workspace, profile, destination, merge), None
     path = Path(last.path)
     if not destination.id.startswith("sillytavern"):
-        return prepare(bench, profile, destination, merge), path
+        return prepare(workspace, profile, destination, merge), path
     # SillyTavern refuses a name that it has, or overwrites that preset, so take the next number.
-    prepared = prepare(bench, profile, destination, merge, path.parent)
+    prepared = prepare(workspace, profile, destination, merge, path.parent)
     return prepared, path.with_name(prepared.export.file_name)
 
 
@@ -99,15 +99,15 @@ def remembering(profile: Profile, prepared: Prepared, path: Path | None) -> Prof
     return replace(profile, last_export=last)
 
 
-def is_stale(bench: Bench, profile: Profile, plan: Plan | None) -> bool:
+def is_stale(workspace: Workspace, profile: Profile, plan: Plan | None) -> bool:
     """`plan` is the profile's own, if it has one."""
     last = profile.last_export
     if last is None or (destination := DESTINATIONS.get(last.destination)) is None:
         return False
     if not destination.needs_plan:
-        return last.digest != _digest(bench.library.resolved(profile), None)
+        return last.digest != _digest(workspace.library.resolved(profile), None)
     if plan and plan.abilities != destination.abilities:
-        plan = bench.plan(profile, destination.abilities)
+        plan = workspace.plan(profile, destination.abilities)
     return plan is None or last.digest != _digest(profile, plan)
 
 

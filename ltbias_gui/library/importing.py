@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.read import Numbers, Reading, merge, read_file, read_text
-from ltbias_gui.plan.languages import guess_language
 from ltbias_gui.profile import MAX_NAME, Entry, Profile
+from ltbias_gui.text.languages import guess_language
 
 if TYPE_CHECKING:
-    from ltbias_gui.library.bench import Bench
+    from ltbias_gui.library.workspace import Workspace
 
 
-def read(bench: Bench, source: Path | str, bias: float, numbers: Numbers | None) -> Reading:
+def read(workspace: Workspace, source: Path | str, bias: float, numbers: Numbers | None) -> Reading:
     """A path is a file; a string is pasted text."""
     if isinstance(source, Path):
         return read_file(source, bias=bias, numbers=numbers)

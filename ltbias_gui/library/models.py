@@ -10,51 +10,51 @@ from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import existing_path
-from ltbias_gui.library.bench import Bench
 from ltbias_gui.library.editing import for_model, ids_as_text, token_entries
+from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan.explain import Explainer
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.plan.result import EntryPlan, Plan, Route
-from ltbias_gui.plan.views import counted, rate_text
-from ltbias_gui.plan.words import visible
 from ltbias_gui.profile import Entry, Mode, Profile
+from ltbias_gui.text.wording import counted, rate_text
+from ltbias_gui.text.words import visible
 from ltbias_gui.vocab import Guess, Identity, rank_vocabularies, search_tokens
 
 _TOKENIZER_FILES = (".json", ".model", ".tiktoken", ".xz")
 
 
-def from_name_or_path(bench: Bench, text: str) -> tuple[str, Identity]:
+def from_name_or_path(workspace: Workspace, text: str) -> tuple[str, Identity]:
     """A model name, a vocabulary's key or a path; returned with the name to show for it."""
-    library = bench.library
+    library = workspace.library
     if library.vocabularies.available(text):
         return text, replace(library.identify(text), vocabulary=text, confidence="exact")
     if path := existing_path(text):
-        found = from_file(bench, path)
+        found = from_file(workspace, path)
         return found.name or path.name, found
     if text.endswith(_TOKENIZER_FILES):
         raise LtbiasError(f"Can't read {text}: no such file.")
     return text, library.identify(text)
 
 
-def from_file(bench: Bench, path: Path) -> Identity:
-    bench.progress(None, f"Reading {path.name}")
-    return bench.library.vocabularies.add_file(path)
+def from_file(workspace: Workspace, path: Path) -> Identity:
+    workspace.progress(None, f"Reading {path.name}")
+    return workspace.library.vocabularies.add_file(path)
 
 
-def from_hub(bench: Bench, repo: str) -> Identity:
-    return bench.library.vocabularies.download(repo, bench.progress)
+def from_hub(workspace: Workspace, repo: str) -> Identity:
+    return workspace.library.vocabularies.download(repo, workspace.progress)
 
 
-def from_server(bench: Bench, url: str, key: str = "", model: str = "") -> Identity:
+def from_server(workspace: Workspace, url: str, key: str = "", model: str = "") -> Identity:
     """What the server's tokenize route shows outranks the model's name."""
     from ltbias_gui.servers import connect, keys
 
-    bench.progress(None, "Asking the server")
+    workspace.progress(None, "Asking the server")
     server = connect(url, key or keys.load_key(url), model)
-    named = bench.library.identify(server.model)
+    named = workspace.library.identify(server.model)
     found, how = named, "has no route that tokenizes, so only the name tells"
     if server.can_tokenize:
-        found = bench.library.vocabularies.identify_by_probe(server.tokenize)
+        found = workspace.library.vocabularies.identify_by_probe(server.tokenize)
         how = "was asked to tokenize a test phrase"
     runs = f"runs {server.model} and " if server.model else ""
     warning = found.warning
@@ -64,15 +64,15 @@ def from_server(bench: Bench, url: str, key: str = "", model: str = "") -> Ident
     return replace(found, name=server.model, reason=reason, warning=warning)
 
 
-def guess_id_source(bench: Bench, profile: Profile) -> list[Guess]:
-    bench.progress(None, "Reading the ids in each vocabulary")
+def guess_id_source(workspace: Workspace, profile: Profile) -> list[Guess]:
+    workspace.progress(None, "Reading the ids in each vocabulary")
     ids = [token for entry in _unnamed_ids(profile) for token in entry.ids]
-    return rank_vocabularies(ids, bench.library.vocabularies)
+    return rank_vocabularies(ids, workspace.library.vocabularies)
 
 
-def naming_ids(bench: Bench, profile: Profile, vocabulary: str) -> Fix:
+def naming_ids(workspace: Workspace, profile: Profile, vocabulary: str) -> Fix:
     """Turn the ids that name no tokenizer into text, as `vocabulary` reads them."""
-    source = bench.library.vocabularies.read(vocabulary)
+    source = workspace.library.vocabularies.read(vocabulary)
     entries = _unnamed_ids(profile)
     texts = tuple(new for entry in entries for new in ids_as_text(entry, source))
     return Fix("Turn ids into text", remove=tuple(entry.key for entry in entries), add=texts)
@@ -109,10 +109,10 @@ class Move(NamedTuple):
         )
 
 
-def move(bench: Bench, profile: Profile, model: str, found: Identity | None = None) -> Move:
+def move(workspace: Workspace, profile: Profile, model: str, found: Identity | None = None) -> Move:
     """A copy for another model. Ids that name no tokenizer are taken to be the old model's."""
-    vocabularies = bench.library.vocabularies
-    old = bench.library.target(profile).vocabulary or ""
+    vocabularies = workspace.library.vocabularies
+    old = workspace.library.target(profile).vocabulary or ""
     keys = {entry.vocabulary or old for entry in profile.entries if entry.mode is Mode.IDS}
     sources = {key: vocabularies.read(key) for key in keys if vocabularies.available(key)}
     entries: list[Entry] = []
@@ -121,8 +121,8 @@ def move(bench: Bench, profile: Profile, model: str, found: Identity | None = No
         entries += ids_as_text(entry, source) if source else [entry]
     as_text = replace(profile, entries=tuple(entries), last_export=None)
     copy = for_model(as_text, model, found)
-    before = bench.plan(as_text) if bench.can_plan(as_text) else None
-    after = bench.plan(copy)
+    before = workspace.plan(as_text) if workspace.can_plan(as_text) else None
+    after = workspace.plan(copy)
     changes = []
     for planned in after.entries:
         earlier = before.by_key.get(planned.entry.key) if before else None
@@ -157,8 +157,8 @@ class Tokens(NamedTuple):
         return self.text[self.ends[row - 1] if row else 0 : self.ends[row]]
 
 
-def find_tokens(bench: Bench, key: str, query: str, pattern: bool = False) -> Tokens:
-    vocabulary = bench.library.vocabularies.load(key)
+def find_tokens(workspace: Workspace, key: str, query: str, pattern: bool = False) -> Tokens:
+    vocabulary = workspace.library.vocabularies.load(key)
     ids = search_tokens(vocabulary, query, pattern=pattern)
     pieces = [vocabulary.piece(token) for token in ids]
     special = bytes(token in vocabulary.special for token in ids)
@@ -167,6 +167,6 @@ def find_tokens(bench: Bench, key: str, query: str, pattern: bool = False) -> To
     )
 
 
-def entries_for(bench: Bench, key: str, tokens: list[int], bias: float) -> list[Entry]:
-    vocabulary = bench.library.vocabularies.load(key)
+def entries_for(workspace: Workspace, key: str, tokens: list[int], bias: float) -> list[Entry]:
+    vocabulary = workspace.library.vocabularies.load(key)
     return token_entries(tokens, vocabulary, Entry.of_ids(tokens, bias, key))

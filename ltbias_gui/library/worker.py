@@ -1,7 +1,7 @@
 """The process in which the window has slow work done, so that it never waits for the GIL.
 
 It reads jobs from standard input and answers on standard output, until its input closes. A job
-is a function and the arguments that follow the bench.
+is a function and the arguments that follow the workspace.
 """
 
 from __future__ import annotations
@@ -35,8 +35,8 @@ def frame(message: object) -> bytes:
 
 
 def serve() -> None:
-    from ltbias_gui.library.bench import Bench
     from ltbias_gui.library.library import Library
+    from ltbias_gui.library.workspace import Workspace
 
     jobs, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # a library's print must not garble an answer
@@ -60,11 +60,11 @@ def serve() -> None:
             send("progress", (done, step))
 
     gc.set_threshold(50_000)  # a plan makes many small objects, and hardly any cycles
-    bench = Bench(Library(receive()), progress)
+    workspace = Workspace(Library(receive()), progress)
     while job := receive():
         function, arguments = job
         try:
-            send("done", function(bench, *arguments))
+            send("done", function(workspace, *arguments))
         except LtbiasError as error:
             send("failed", str(error))
         except Exception:  # noqa: BLE001 (the window logs it and tells the user)

@@ -8,8 +8,8 @@ from typing import Any
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import DATA
-from ltbias_gui.mining.patterns import expand
 from ltbias_gui.profile import Entry, Mode
+from ltbias_gui.text.patterns import expand
 
 _PERSONA = "{persona}"
 

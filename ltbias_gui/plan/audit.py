@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ltbias_gui.plan.explain import Explainer
 from ltbias_gui.plan.result import EntryPlan, Plan
-from ltbias_gui.plan.views import rate_text
-from ltbias_gui.plan.words import visible
 from ltbias_gui.profile import Mode
+from ltbias_gui.text.wording import rate_text
+from ltbias_gui.text.words import visible
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
 _CHAT_GUESSES = (

@@ -11,12 +11,12 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
-from ltbias_gui.plan import english, spellings
 from ltbias_gui.plan.frequencies import ChatCounts
 from ltbias_gui.plan.lexicon import Lexicon
 from ltbias_gui.plan.result import Route, Skip
-from ltbias_gui.plan.words import WORD, fold, is_unspaced, is_whole_text, words_of
 from ltbias_gui.profile import Entry, Mode
+from ltbias_gui.text import english, spellings
+from ltbias_gui.text.words import WORD, fold, is_unspaced, is_whole_text, words_of
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
 MACRO = re.compile(r"\{\{\w+\}\}")

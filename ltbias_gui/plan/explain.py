@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from itertools import accumulate, islice
 
 from ltbias_gui.plan.result import EntryPlan, Form, Plan, Route, Skip
-from ltbias_gui.plan.views import Chip, EntryView, FormView, Hit, Row, counted, quoted
-from ltbias_gui.plan.words import fold, is_whole_text, visible, words_of
+from ltbias_gui.plan.views import Chip, EntryView, FormView, Hit, Row
+from ltbias_gui.text.wording import counted, quoted
+from ltbias_gui.text.words import fold, is_whole_text, visible, words_of
 
 _PROMPT = "Ask for it in prompt text instead."
 _STRING_OR_PROMPT = "Use a server with string bans, such as KoboldCpp, or prompt text."

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ltbias_gui.plan import english
-from ltbias_gui.plan.words import capitalised, is_unspaced
+from ltbias_gui.text import english
+from ltbias_gui.text.words import capitalised, is_unspaced
 
 _LIST_SIZE = 50_000
 _FICTION_SHARE = 0.65

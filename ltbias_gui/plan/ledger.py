@@ -14,8 +14,8 @@ from typing import NamedTuple
 from ltbias_gui.plan.candidates import Option
 from ltbias_gui.plan.lexicon import Lexicon
 from ltbias_gui.plan.result import Route, Skip
-from ltbias_gui.plan.words import fold
 from ltbias_gui.profile import Aim
+from ltbias_gui.text.words import fold
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
 

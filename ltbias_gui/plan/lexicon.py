@@ -14,8 +14,8 @@ from typing import Any
 from ltbias_gui import __version__
 from ltbias_gui.files import Home, read_cache, write_cache
 from ltbias_gui.plan.frequencies import ChatCounts, surface_rates
-from ltbias_gui.plan.languages import LANGUAGES
-from ltbias_gui.plan.words import fold, script
+from ltbias_gui.text.languages import LANGUAGES
+from ltbias_gui.text.words import fold, script
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
 _LAYOUT = 2

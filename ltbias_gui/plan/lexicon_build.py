@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ltbias_gui.plan.words import WORD, fold, script
+from ltbias_gui.text.words import WORD, fold, script
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
 _WRAPPED = re.compile(rf"[\W_]*({WORD.pattern})[\W_]*")

@@ -6,8 +6,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 
+from ltbias_gui.backends import Abilities
 from ltbias_gui.files import Home
-from ltbias_gui.plan.abilities import Abilities
 from ltbias_gui.plan.candidates import Candidate, Shape, Shaper
 from ltbias_gui.plan.frequencies import ChatCounts
 from ltbias_gui.plan.lexicon import Lexicon

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 
-from ltbias_gui.plan.words import capitalised, fold, words_of
 from ltbias_gui.profile import Entry, Mode
+from ltbias_gui.text.words import capitalised, fold, words_of
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
 _BEFORE = (" ", "", '"', "“", "*", "—", "-", "(")

@@ -8,7 +8,7 @@ from enum import StrEnum
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from ltbias_gui.plan.abilities import Abilities
+from ltbias_gui.backends import Abilities
 from ltbias_gui.profile import Entry, Profile
 from ltbias_gui.vocab.vocabulary import Vocabulary
 

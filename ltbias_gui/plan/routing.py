@@ -8,15 +8,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from ltbias_gui.plan.abilities import Abilities, StringRule
+from ltbias_gui.backends import Abilities, StringRule
 from ltbias_gui.plan.candidates import FLOOR, Candidate, Option, Shape
 from ltbias_gui.plan.ledger import BENEFIT_OF_DOUBT, Ledger
 from ltbias_gui.plan.lexicon import Lexicon
 from ltbias_gui.plan.protection import Protection
 from ltbias_gui.plan.result import EntryPlan, Form, Route, Skip
 from ltbias_gui.plan.strings import StringMatcher, as_matched, strings_for
-from ltbias_gui.plan.words import is_unspaced
 from ltbias_gui.profile import STRING_BAN_BIAS, Aim, Entry, Mode
+from ltbias_gui.text.words import is_unspaced
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
 _T = TypeVar("_T", int, str)

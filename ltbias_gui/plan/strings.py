@@ -6,11 +6,11 @@ from collections.abc import Container
 from functools import lru_cache
 from itertools import islice
 
-from ltbias_gui.plan import english
-from ltbias_gui.plan.abilities import StringRule
+from ltbias_gui.backends import StringRule
 from ltbias_gui.plan.lexicon import Lexicon
 from ltbias_gui.plan.views import Hit
-from ltbias_gui.plan.words import WORD, apostrophe_variants, capitalised, fold, words_of
+from ltbias_gui.text import english
+from ltbias_gui.text.words import WORD, apostrophe_variants, capitalised, fold, words_of
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
 _KOBOLD_SHORT_BYTES = 12

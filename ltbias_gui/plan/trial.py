@@ -9,13 +9,14 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
+from ltbias_gui.backends import StringRule
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.plan import english
-from ltbias_gui.plan.abilities import StringRule
 from ltbias_gui.plan.result import EntryPlan, Plan
-from ltbias_gui.plan.views import Mark, Span, quoted
-from ltbias_gui.plan.words import WORD, fold, is_unspaced, visible
+from ltbias_gui.plan.views import Mark, Span
 from ltbias_gui.profile import Mode, bias_label
+from ltbias_gui.text import english
+from ltbias_gui.text.wording import quoted
+from ltbias_gui.text.words import WORD, fold, is_unspaced, visible
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
 MAX_CHARACTERS = 50_000

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ltbias_gui.plan.abilities import Abilities, StringRule
+from ltbias_gui.backends import Abilities, StringRule
 
 
 @dataclass(frozen=True)

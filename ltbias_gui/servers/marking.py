@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from ltbias_gui.plan.languages import LANGUAGES
 from ltbias_gui.plan.result import EntryPlan, Plan
-from ltbias_gui.plan.words import WORD, fold, is_unspaced
 from ltbias_gui.profile import Mode
+from ltbias_gui.text.languages import LANGUAGES
+from ltbias_gui.text.words import WORD, fold, is_unspaced
 
 Inflections = Callable[[str], Iterable[str]]
 Span = tuple[int, int]

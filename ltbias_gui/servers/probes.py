@@ -7,11 +7,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from ltbias_gui.plan.words import WORD
 from ltbias_gui.profile import BAN, FORCE
 from ltbias_gui.servers.prompts import PROBE_PROMPT, PROBE_TOKENS, THINKING_TOKENS
 from ltbias_gui.servers.replies import Reply
 from ltbias_gui.servers.server import Server
+from ltbias_gui.text.words import WORD
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
 _IN_EVERY_VOCABULARY = 31_000

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from ltbias_gui.plan.abilities import Abilities
+from ltbias_gui.backends import Abilities
 from ltbias_gui.servers.address import Address, parse_address
 from ltbias_gui.servers.kinds import KINDS, Kind
 from ltbias_gui.servers.replies import Reply, dig, read_reply, text_of

@@ -3,8 +3,8 @@ import random
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 
-from ltbias_gui.gui.entry_model import BIAS, HITS, PHRASE, TAGS
-from ltbias_gui.gui.trial import TrialPanel
+from ltbias_gui.gui.panels.entry_model import BIAS, HITS, PHRASE, TAGS
+from ltbias_gui.gui.panels.trial import TrialPanel
 from ltbias_gui.library.library import Library
 from ltbias_gui.plan.views import Mark
 from ltbias_gui.profile import BAN, Entry, Mode, Profile

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel
 
 from ltbias_gui.formats.read import read_file
 from ltbias_gui.gui.app import report_fault
-from ltbias_gui.gui.entry_model import HITS, PHRASE
+from ltbias_gui.gui.panels.entry_model import HITS, PHRASE
 from ltbias_gui.library.editing import adding
 from ltbias_gui.library.library import Library
 from ltbias_gui.profile import Entry

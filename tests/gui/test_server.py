@@ -1,8 +1,8 @@
 import pytest
 
 from ltbias_gui import servers
-from ltbias_gui.gui.entry_model import BIAS
-from ltbias_gui.gui.server.panel import ServerPanel
+from ltbias_gui.gui.panels.entry_model import BIAS
+from ltbias_gui.gui.panels.server.panel import ServerPanel
 from ltbias_gui.profile import BAN, Entry
 from ltbias_gui.vocab import Vocabularies
 from tests.servers.standin import StandIn

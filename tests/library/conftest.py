@@ -1,9 +1,9 @@
 import pytest
 
-from ltbias_gui.library.bench import Bench
 from ltbias_gui.library.library import Library
+from ltbias_gui.library.workspace import Workspace
 
 
 @pytest.fixture
-def bench(home):
-    return Bench(Library(home))
+def workspace(home):
+    return Workspace(Library(home))

@@ -5,16 +5,16 @@ from dataclasses import replace
 import pytest
 
 from ltbias_gui.library import editing, models
-from ltbias_gui.library.verdict import Match
+from ltbias_gui.library.tokenizer_match import Match
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.profile import BAN, Entry, Mode, Profile
 
 WORDS = tuple(Entry(text, BAN) for text in ("smirk", "whisper", "tapestry", "vibrant"))
 
 
-def verdict(bench, model, tokenizer, entries=WORDS):
+def verdict(workspace, model, tokenizer, entries=WORDS):
     profile = Profile("Test", model, tokenizer=tokenizer, entries=entries)
-    return bench.verdict(profile, bench.plan(profile))
+    return workspace.verdict(profile, workspace.plan(profile))
 
 
 @pytest.mark.parametrize(
@@ -28,36 +28,38 @@ def verdict(bench, model, tokenizer, entries=WORDS):
         ("my-own-merge", "llama3", Match.UNVERIFIED),
     ],
 )
-def test_matching_is_by_content(bench, model, tokenizer, match):
-    assert verdict(bench, model, tokenizer).match is match
+def test_matching_is_by_content(workspace, model, tokenizer, match):
+    assert verdict(workspace, model, tokenizer).match is match
 
 
-def test_an_empty_profile_is_judged_too(bench):
-    assert verdict(bench, "llama3", "qwen2", ()).match is Match.MISMATCH
+def test_an_empty_profile_is_judged_too(workspace):
+    assert verdict(workspace, "llama3", "qwen2", ()).match is Match.MISMATCH
 
 
-def test_a_mismatch_shows_what_the_users_ids_would_hit(bench):
-    stray = verdict(bench, "llama3", "qwen2", WORDS[:1]).strays[0]
+def test_a_mismatch_shows_what_the_users_ids_would_hit(workspace):
+    stray = verdict(workspace, "llama3", "qwen2", WORDS[:1]).strays[0]
     assert tuple(stray) == ("smirk", 85024, " smirk", " pacientes")
 
 
-def test_families_that_share_most_ids_list_the_rest(bench):
-    found = verdict(bench, "gpt-4-turbo", "llama3", (*WORDS, Entry(" человек", BAN, Mode.EXACT)))
+def test_families_that_share_most_ids_list_the_rest(workspace):
+    found = verdict(
+        workspace, "gpt-4-turbo", "llama3", (*WORDS, Entry(" человек", BAN, Mode.EXACT))
+    )
     assert (
-        f"the same for {len(bench.plan(Profile('x', 'llama3', entries=WORDS)).biases)} of"
+        f"the same for {len(workspace.plan(Profile('x', 'llama3', entries=WORDS)).biases)} of"
         in found.message
     )
     assert [stray.entry for stray in found.strays] == [" человек"]
 
 
-def test_a_taught_name_holds_for_other_downloads_of_the_model(bench):
-    bench.library.teach("my-own-merge.Q4_K_M.gguf", "tekken")
-    assert bench.library.target(Profile("x", "someone/my-own-merge")).vocabulary == "tekken"
+def test_a_taught_name_holds_for_other_downloads_of_the_model(workspace):
+    workspace.library.teach("my-own-merge.Q4_K_M.gguf", "tekken")
+    assert workspace.library.target(Profile("x", "someone/my-own-merge")).vocabulary == "tekken"
 
 
-def test_moving_turns_ids_into_text_and_shows_what_changed(bench):
+def test_moving_turns_ids_into_text_and_shows_what_changed(workspace):
     entries = (Entry("smirk"), Entry.of_ids([35955], -7, "llama3"))
-    moved = models.move(bench, Profile("Test", "llama3", entries=entries), "Fimbulvetr-11B-v2")
+    moved = models.move(workspace, Profile("Test", "llama3", entries=entries), "Fimbulvetr-11B-v2")
     assert [(entry.text, entry.bias) for entry in moved.profile.entries] == [
         ("smirk", -5),
         (" whisper", -7),
@@ -65,15 +67,15 @@ def test_moving_turns_ids_into_text_and_shows_what_changed(bench):
     assert moved.changes[0].lost == ("␣smirk",)
 
 
-def test_switching_model_and_back_changes_nothing(bench):
+def test_switching_model_and_back_changes_nothing(workspace):
     profile = Profile("Test", "llama3", entries=WORDS)
-    first = bench.plan(profile).biases
-    bench.plan(editing.for_model(profile, "qwen2"))
-    assert bench.plan(profile).biases == first
+    first = workspace.plan(profile).biases
+    workspace.plan(editing.for_model(profile, "qwen2"))
+    assert workspace.plan(profile).biases == first
 
 
-def test_an_edit_to_a_base_reaches_all_and_the_nearer_entry_wins(bench):
-    library = bench.library
+def test_an_edit_to_a_base_reaches_all_and_the_nearer_entry_wins(workspace):
+    library = workspace.library
     base = library.profiles.create(Profile("Base", entries=WORDS[:2], protected=("Tom",)))
     own = (Entry("Smirk", enabled=False),)
     both = [library.profiles.create(Profile(n, entries=own, includes=(base.key,))) for n in "AB"]
@@ -85,14 +87,14 @@ def test_an_edit_to_a_base_reaches_all_and_the_nearer_entry_wins(bench):
         assert profile.protected == ("Tom",)
 
 
-def test_editing_an_inherited_entry_makes_a_nearer_copy(bench):
-    base = bench.library.profiles.create(Profile("Base", entries=WORDS[:2]))
+def test_editing_an_inherited_entry_makes_a_nearer_copy(workspace):
+    base = workspace.library.profiles.create(Profile("Base", entries=WORDS[:2]))
     profile = Profile("Own", includes=(base.key,))
-    inherited = bench.library.inheritance(profile).entries
+    inherited = workspace.library.inheritance(profile).entries
     fix = Fix("", changes={inherited[0].key: {"bias": -1}}, remove=(inherited[1].key,))
-    entries = bench.library.resolved(fix.apply(profile, inherited)).entries
+    entries = workspace.library.resolved(fix.apply(profile, inherited)).entries
     assert [(e.text, e.bias, e.enabled) for e in entries] == [
         ("smirk", -1, True),
         ("whisper", BAN, False),
     ]
-    assert bench.library.profiles.get(base.key) == base
+    assert workspace.library.profiles.get(base.key) == base

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ltbias_gui.library import chat_counts, viewing
+from ltbias_gui.library import chat_counts, preview
 from ltbias_gui.plan.problem import Action
 from ltbias_gui.profile import BAN, Entry, Mode, Override, Profile
 
@@ -50,43 +50,45 @@ def profile_of(entries, settings):
     return Profile("Test", entries=tuple(entries), **defaults | settings)
 
 
-def found(bench, profile, code):
+def found(workspace, profile, code):
     return [
-        problem for problem in viewing.overview(bench, profile).problems if problem.code == code
+        problem for problem in preview.overview(workspace, profile).problems if problem.code == code
     ]
 
 
 @pytest.mark.parametrize(("code", "word", "entries", "settings"), FIXED_BY_AN_EDIT)
-def test_one_edit_fixes_it(bench, code, word, entries, settings):
+def test_one_edit_fixes_it(workspace, code, word, entries, settings):
     profile = profile_of(entries, settings)
-    problem = found(bench, profile, code)[0]
+    problem = found(workspace, profile, code)[0]
     assert word in problem.message
-    assert not found(bench, problem.fix.apply(profile), code)
+    assert not found(workspace, problem.fix.apply(profile), code)
 
 
 @pytest.mark.parametrize(("code", "action", "settings"), FIXED_ELSEWHERE)
-def test_the_fix_leads_to_the_right_place(bench, code, action, settings):
-    (problem,) = found(bench, profile_of([Entry("smirk")], settings), code)
+def test_the_fix_leads_to_the_right_place(workspace, code, action, settings):
+    (problem,) = found(workspace, profile_of([Entry("smirk")], settings), code)
     assert problem.fix.action is action
 
 
-def test_a_set_of_answers_is_told_its_max_tokens(bench):
+def test_a_set_of_answers_is_told_its_max_tokens(workspace):
     profile = profile_of([Entry("yes", 100), Entry("no", 100)], {})
-    (problem,) = found(bench, profile, "labels")
+    (problem,) = found(workspace, profile, "labels")
     assert "max_tokens to 1" in problem.message
     assert "Structured output" in problem.message
-    assert not found(bench, profile, "boost-loops")
+    assert not found(workspace, profile, "boost-loops")
 
 
-def test_a_sound_profile_has_only_tips(bench):
-    overview = viewing.overview(bench, profile_of([Entry("whisper", inflect=True)], {}))
+def test_a_sound_profile_has_only_tips(workspace):
+    overview = preview.overview(workspace, profile_of([Entry("whisper", inflect=True)], {}))
     assert {problem.severity for problem in overview.problems} == {"info"}
 
 
-def test_entries_that_the_chats_never_use_can_be_pruned(bench):
-    counts = chat_counts.keep(bench.library.home, {" the": 5}, {"smirk": 7, "gossamer": 0}, 30_000)
+def test_entries_that_the_chats_never_use_can_be_pruned(workspace):
+    counts = chat_counts.keep(
+        workspace.library.home, {" the": 5}, {"smirk": 7, "gossamer": 0}, 30_000
+    )
     smirk, gossamer = Entry("smirk"), Entry("gossamer")
     profile = profile_of([smirk, gossamer], {"model": "smollm2", "chat_counts": counts})
-    assert viewing.overview(bench, profile).chat_hits == {smirk.key: 7, gossamer.key: 0}
-    (problem,) = found(bench, profile, "unused")
+    assert preview.overview(workspace, profile).chat_hits == {smirk.key: 7, gossamer.key: 0}
+    (problem,) = found(workspace, profile, "unused")
     assert [entry.enabled for entry in problem.fix.apply(profile).entries] == [True, False]

@@ -11,9 +11,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats import chat_folders, chats
-from ltbias_gui.formats.chat_log import ChatLog, parse_time, prose
-from ltbias_gui.formats.chats import read_chats
+from ltbias_gui.formats.chats import folders as chat_folders
+from ltbias_gui.formats.chats import reading as chats
+from ltbias_gui.formats.chats.log import ChatLog, parse_time, prose
+from ltbias_gui.formats.chats.reading import read_chats
 
 HEADER = {"chat_metadata": {}, "user_name": "unused", "character_name": "unused"}
 GREETING = {"name": "Mira", "is_user": False, "mes": "Welcome.", "extra": {}}

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.mining import planted_rank, quality
-from ltbias_gui.formats.chats import read_chats
+from ltbias_gui.formats.chats.reading import read_chats
 from ltbias_gui.mining import Message, mine, word_counts
 from ltbias_gui.mining.corpus import Corpus
 from ltbias_gui.mining.repeats import repeats
@@ -218,7 +218,7 @@ def test_word_counts_keep_space_and_case():
 
 def test_importing_loads_nothing_heavy():
     code = (
-        "import sys, ltbias_gui.mining.packs, ltbias_gui.formats.chats;"
+        "import sys, ltbias_gui.mining.packs, ltbias_gui.formats.chats.reading;"
         "sys.exit(bool({'numpy', 'wordfreq', 'tomllib'} & set(sys.modules)))"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -4,8 +4,8 @@ import pytest
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.mining.packs import pack_entries, packs, persona_extras
-from ltbias_gui.mining.patterns import expand
 from ltbias_gui.profile import BAN, STRING_BAN_BIAS, Mode
+from ltbias_gui.text.patterns import expand
 from resources.measure_packs import measure
 
 

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
+from ltbias_gui.backends import Abilities
 from ltbias_gui.files import Home
 from ltbias_gui.plan import Planner
-from ltbias_gui.plan.abilities import Abilities
 from ltbias_gui.plan.explain import Explainer
 from ltbias_gui.plan.frequencies import ChatCounts
 from ltbias_gui.plan.result import Route, Skip

@@ -2,12 +2,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ltbias_gui.plan.abilities import Abilities, StringRule
+from ltbias_gui.backends import Abilities, StringRule
 from ltbias_gui.plan.checks import find_problems
 from ltbias_gui.plan.explain import Explainer
 from ltbias_gui.plan.trial import try_on
-from ltbias_gui.plan.words import fold, words_of
 from ltbias_gui.profile import Aim, Entry, Mode
+from ltbias_gui.text.words import fold, words_of
 from tests.plan.test_planner import BUNDLED
 
 WORDS = ["smirk", "Elara", "Elowen", "tape", "tapestry", "a testament to", "El", " sm", "—", "*"]

@@ -2,9 +2,9 @@ from functools import cache
 
 import pytest
 
+from ltbias_gui.backends import Abilities
 from ltbias_gui.files import Home
 from ltbias_gui.plan import Planner
-from ltbias_gui.plan.abilities import Abilities
 from ltbias_gui.profile import BAN, Entry, Profile
 from ltbias_gui.vocab import Vocabularies
 from tests.live import llama_server  # noqa: F401

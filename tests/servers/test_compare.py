@@ -2,8 +2,8 @@ import pickle
 
 import pytest
 
+from ltbias_gui.backends import Abilities, StringRule
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.plan.abilities import Abilities, StringRule
 from ltbias_gui.profile import BAN, Entry, Mode
 from ltbias_gui.servers import PROMPTS, compare, estimate_tokens
 from ltbias_gui.servers.marking import count_words, find_cliches, find_misspelt, no_inflections

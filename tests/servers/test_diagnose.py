@@ -2,7 +2,7 @@ import pickle
 
 import pytest
 
-from ltbias_gui.plan.abilities import Abilities, StringRule
+from ltbias_gui.backends import Abilities, StringRule
 from ltbias_gui.profile import BAN, Entry
 from ltbias_gui.servers import connect, diagnose, estimate_tokens
 from tests.servers.standin import KINDS, STRINGS, Proxy, StandIn, first

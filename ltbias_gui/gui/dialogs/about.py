@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QTextBrowser, QWidget
 from ltbias_gui import __version__
 from ltbias_gui.gui.dialogs.base import Dialog
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.widgets import label, named
+from ltbias_gui.gui.widgets.basic import label, named
 from ltbias_gui.vocab import credits
 
 _PRIMER = """

@@ -8,9 +8,9 @@ from pathlib import Path
 from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QPushButton, QWidget
 
-from ltbias_gui.gui.job_bar import JobBar
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.widgets import Item, button, column, label, row
+from ltbias_gui.gui.widgets.basic import Item, button, column, label, row
+from ltbias_gui.gui.widgets.job_bar import JobBar
 
 
 class Dialog(QDialog):

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from ltbias_gui.gui import pickers
 from ltbias_gui.gui.dialogs.base import Dialog
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.tables import Table
-from ltbias_gui.gui.widgets import Combo, Line, button, label, named, row
+from ltbias_gui.gui.widgets import pickers
+from ltbias_gui.gui.widgets.basic import Combo, Line, button, label, named, row
+from ltbias_gui.gui.widgets.tables import Table
 from ltbias_gui.library import models
 from ltbias_gui.library.editing import adding, typed_entries
-from ltbias_gui.plan.views import counted
-from ltbias_gui.plan.words import visible
 from ltbias_gui.profile import MAX_TEXT, Entry, Mode
+from ltbias_gui.text.wording import counted
+from ltbias_gui.text.words import visible
 
 _MOST_ADDED = 5000
 

@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QApplication, QPlainTextEdit, QTabWidget, QTextBro
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import DESTINATIONS, Destination, Merge
-from ltbias_gui.gui import pickers
 from ltbias_gui.gui.dialogs.base import Dialog, confirm, last_folder, pick_files, pick_target
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.widgets import as_html, button, label, literal, named, row, text_box
+from ltbias_gui.gui.widgets import pickers
+from ltbias_gui.gui.widgets.basic import as_html, button, label, literal, named, row, text_box
 from ltbias_gui.library import exporting
 from ltbias_gui.library.exporting import Prepared
 from ltbias_gui.library.library import destination_of

@@ -11,8 +11,8 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.dialogs.base import Dialog
 from ltbias_gui.gui.dialogs.reports import difference_table
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.tables import Table
-from ltbias_gui.gui.widgets import button, row
+from ltbias_gui.gui.widgets.basic import button, row
+from ltbias_gui.gui.widgets.tables import Table
 from ltbias_gui.library import editing
 from ltbias_gui.profile import Profile
 from ltbias_gui.store.history import Version

@@ -8,10 +8,10 @@ from pathlib import Path
 from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.gui import pickers
 from ltbias_gui.gui.dialogs.base import Dialog, pick_files, pick_folder
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.widgets import Combo, Item, Line, button, column, label, page, row
+from ltbias_gui.gui.widgets import pickers
+from ltbias_gui.gui.widgets.basic import Combo, Item, Line, button, column, label, page, row
 from ltbias_gui.library import models
 from ltbias_gui.library.editing import for_model
 from ltbias_gui.vocab import FAMILIES, Identity

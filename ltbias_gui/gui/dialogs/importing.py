@@ -10,10 +10,8 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.read import Merge, Numbers, Reading, merge
 from ltbias_gui.gui.dialogs.base import Dialog, pick_files
-from ltbias_gui.gui.pickers import BiasControl
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.tables import Table
-from ltbias_gui.gui.widgets import (
+from ltbias_gui.gui.widgets.basic import (
     Banner,
     Combo,
     Line,
@@ -25,11 +23,13 @@ from ltbias_gui.gui.widgets import (
     sentence,
     text_box,
 )
+from ltbias_gui.gui.widgets.pickers import BiasControl
+from ltbias_gui.gui.widgets.tables import Table
 from ltbias_gui.library import importing
 from ltbias_gui.library.editing import shown_text
 from ltbias_gui.plan.problem import Action
-from ltbias_gui.plan.views import counted
 from ltbias_gui.profile import Entry, Mode, bias_label
+from ltbias_gui.text.wording import counted
 
 _MATCHES = {
     Mode.WORD: "every form",

@@ -9,11 +9,9 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QCheckBox, QSizePolicy, QTabWidget, QTextBrowser, QWidget
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.gui.chart import Bar, BarChart
 from ltbias_gui.gui.dialogs.base import Dialog, pick_files, pick_folder
 from ltbias_gui.gui.session import PAINT_MS, Session
-from ltbias_gui.gui.tables import Table
-from ltbias_gui.gui.widgets import (
+from ltbias_gui.gui.widgets.basic import (
     Combo,
     as_html,
     button,
@@ -25,10 +23,12 @@ from ltbias_gui.gui.widgets import (
     row,
     scrolling,
 )
-from ltbias_gui.library import curating
+from ltbias_gui.gui.widgets.chart import Bar, BarChart
+from ltbias_gui.gui.widgets.tables import Table
+from ltbias_gui.library import mining
 from ltbias_gui.library.editing import adding
 from ltbias_gui.mining import Candidate
-from ltbias_gui.plan.views import counted, quoted, rate_text
+from ltbias_gui.text.wording import counted, quoted, rate_text
 
 _TOP = 200
 _COLUMNS = {"Cliché": 0, "Count": 7, "Over-use": 10, "Can be stopped": 20}
@@ -43,7 +43,7 @@ _TIPS = (
 class MineDialog(Dialog):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window, session, "Find clichés in my chats")
-        self.findings: curating.Findings | None = None
+        self.findings: mining.Findings | None = None
         self._paths = [Path(path) for path in session.library.settings.get("chats", list[str]())]
         self._dismissed: set[str] = set()
         self.source = label(tone="muted")
@@ -138,13 +138,13 @@ class MineDialog(Dialog):
             combo.setEnabled(bool(names))
 
     def _run(self) -> None:
-        request = curating.Request(
+        request = mining.Request(
             self._paths, _TOP, self.model.key, self.character.key, self.tune.isChecked()
         )
         self.job.worker.reset()
-        self.job.run(self._show, curating.mine, request, self.session.current)
+        self.job.run(self._show, mining.mine, request, self.session.current)
 
-    def _show(self, found: curating.Findings) -> None:
+    def _show(self, found: mining.Findings) -> None:
         self.findings = found
         self.job.worker.reset()  # gives the chats' memory back
         chats = found.chats
@@ -210,7 +210,7 @@ class MineDialog(Dialog):
 
     def _add(self) -> None:
         if selected := self._selected():
-            entries = [entry for found in selected for entry in curating.entries_for(found)]
+            entries = [entry for found in selected for entry in mining.entries_for(found)]
             self.session.edit(
                 f"Add {quoted(found.text for found in selected)}", lambda p: adding(p, entries)
             )
@@ -219,7 +219,7 @@ class MineDialog(Dialog):
     def _ignore(self) -> None:
         texts = [found.text for found in self._selected()]
         try:
-            curating.ignore(self.session.library, texts)
+            mining.ignore(self.session.library, texts)
         except LtbiasError as error:
             self.job.banner.fail(str(error))
             return
@@ -230,7 +230,7 @@ class MineDialog(Dialog):
         self._advance()
 
     def _unignore(self, texts: list[str]) -> None:
-        curating.ignore(self.session.library, texts, on=False)
+        mining.ignore(self.session.library, texts, on=False)
         self._dismissed.difference_update(map(str.casefold, texts))
         self.job.banner.clear()
         self._list()

@@ -7,11 +7,11 @@ from dataclasses import replace
 from PySide6.QtWidgets import QWidget
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.gui import pickers
 from ltbias_gui.gui.dialogs.base import Dialog
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.tables import Table
-from ltbias_gui.gui.widgets import Banner, button, label, row
+from ltbias_gui.gui.widgets import pickers
+from ltbias_gui.gui.widgets.basic import Banner, button, label, row
+from ltbias_gui.gui.widgets.tables import Table
 from ltbias_gui.library import models
 from ltbias_gui.profile import MAX_NAME
 

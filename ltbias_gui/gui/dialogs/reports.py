@@ -6,13 +6,13 @@ from PySide6.QtWidgets import QWidget
 
 from ltbias_gui.gui.dialogs.base import Dialog
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.tables import Table
-from ltbias_gui.gui.widgets import Combo, button, label, row
-from ltbias_gui.library import editing, models, viewing
+from ltbias_gui.gui.widgets.basic import Combo, button, label, row
+from ltbias_gui.gui.widgets.tables import Table
+from ltbias_gui.library import editing, models, preview
 from ltbias_gui.plan.audit import Audit, AuditRow, Side
 from ltbias_gui.plan.problem import Fix
-from ltbias_gui.plan.views import rate_text
-from ltbias_gui.plan.words import visible
+from ltbias_gui.text.wording import rate_text
+from ltbias_gui.text.words import visible
 from ltbias_gui.vocab import Guess
 
 
@@ -40,7 +40,7 @@ def audit(window: QWidget, session: Session) -> None:
         "Audit", columns, cells, "No entries.", ("", "␣ is a space.", hits, "␣ is a space.", hits)
     )
     dialog.present(summary, table, grow=table, buttons=(None, dialog.closer()), size=(1100, 600))
-    dialog.job.run(show, viewing.audit, session.current)
+    dialog.job.run(show, preview.audit, session.current)
 
 
 def difference_table(left: str, right: str, empty: str) -> Table[editing.Difference]:

@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QWidget
 
 from ltbias_gui.gui.dialogs.base import Dialog
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.widgets import Combo, button, column, label, named, row, text_box
-from ltbias_gui.plan.languages import LANGUAGES, OTHER
+from ltbias_gui.gui.widgets.basic import Combo, button, column, label, named, row, text_box
+from ltbias_gui.text.languages import LANGUAGES, OTHER
 
 _KEY = Qt.ItemDataRole.UserRole
 

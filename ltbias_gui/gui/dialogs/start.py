@@ -8,14 +8,24 @@ from functools import partial
 from PySide6.QtWidgets import QApplication, QCheckBox, QFormLayout, QFrame, QScrollArea, QWidget
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.gui import pickers
 from ltbias_gui.gui.dialogs.base import Dialog
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.widgets import Banner, Line, button, column, label, literal, page, row, tip
+from ltbias_gui.gui.widgets import pickers
+from ltbias_gui.gui.widgets.basic import (
+    Banner,
+    Line,
+    button,
+    column,
+    label,
+    literal,
+    page,
+    row,
+    tip,
+)
 from ltbias_gui.library.editing import adding
 from ltbias_gui.mining import packs
-from ltbias_gui.plan.views import counted
 from ltbias_gui.profile import DEFAULT_DESTINATION, Entry, Profile
+from ltbias_gui.text.wording import counted
 
 
 class PackChoice(QWidget):

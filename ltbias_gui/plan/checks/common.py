@@ -7,8 +7,8 @@ from typing import Any
 
 from ltbias_gui.plan.problem import Fix, Problem, Severity
 from ltbias_gui.plan.result import EntryPlan, Plan
-from ltbias_gui.plan.views import quoted
 from ltbias_gui.profile import Override
+from ltbias_gui.text.wording import quoted
 
 
 def about(

@@ -8,12 +8,13 @@ from itertools import islice
 
 from ltbias_gui.plan.checks.common import about, names, setting_all, tick
 from ltbias_gui.plan.explain import Explainer
-from ltbias_gui.plan.languages import LANGUAGES, guess_language
 from ltbias_gui.plan.problem import Action, Fix, Problem, Severity
 from ltbias_gui.plan.result import EntryPlan, Form, Plan, Route, Skip
-from ltbias_gui.plan.views import NOTABLE_RATE, counted, quoted, rate_text
-from ltbias_gui.plan.words import visible
+from ltbias_gui.plan.views import NOTABLE_RATE
 from ltbias_gui.profile import Mode, bias_label
+from ltbias_gui.text.languages import LANGUAGES, guess_language
+from ltbias_gui.text.wording import counted, quoted, rate_text
+from ltbias_gui.text.words import visible
 
 _SHOWN_SINGLY = 5
 _COSTLY_RATE = 1.0

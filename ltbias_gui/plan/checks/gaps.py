@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from ltbias_gui.plan import english
 from ltbias_gui.plan.checks.common import about, names, setting_all
 from ltbias_gui.plan.problem import Action, Fix, Problem, Severity
 from ltbias_gui.plan.result import EntryPlan, Plan, Route, Skip
-from ltbias_gui.plan.views import counted, quoted
-from ltbias_gui.plan.words import WORD, fold, visible
 from ltbias_gui.profile import BAN, STRING_BAN_BIAS, Entry, Mode
+from ltbias_gui.text import english
+from ltbias_gui.text.wording import counted, quoted
+from ltbias_gui.text.words import WORD, fold, visible
 
 _PROMPT_TEXT = Fix("Get prompt text", action=Action.PROMPT_TEXT)
 _CAPS = (Skip.OVER_CAP, Skip.OVER_STRING_CAP)

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from ltbias_gui.plan.checks.common import about, keys, names
 from ltbias_gui.plan.problem import Fix, Problem, Severity
 from ltbias_gui.plan.result import EntryPlan, Plan, Skip
-from ltbias_gui.plan.views import counted, quoted
-from ltbias_gui.plan.words import fold
 from ltbias_gui.profile import Mode
+from ltbias_gui.text.wording import counted, quoted
+from ltbias_gui.text.words import fold
 
 _LONGEST_PART = 8
 

@@ -1,0 +1,135 @@
+"""Tables: the common look, and a read-only one that takes any number of rows at no cost."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, Generic, TypeVar
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+)
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+
+from ltbias_gui.gui.theme import colours
+from ltbias_gui.gui.widgets.basic import tip
+
+_T = TypeVar("_T")
+Index = QModelIndex | QPersistentModelIndex
+ROOT = QModelIndex()
+DISPLAY, TOOLTIP = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.value
+
+
+def paint_empty(view: QAbstractItemView, text: str) -> None:
+    if text and not view.model().rowCount():
+        painter = QPainter(view.viewport())
+        painter.setPen(QColor(colours().muted))
+        area = view.viewport().rect().adjusted(24, 8, -24, -8)
+        painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
+
+
+class TableModel(QAbstractTableModel):
+    def __init__(self, headings: Sequence[str], tips: Sequence[str] = ()) -> None:
+        super().__init__()
+        self._headings = headings
+        self._tips = tips
+        self.rows: Sequence[Any] = ()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self._headings)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        if role in (DISPLAY, TOOLTIP) and orientation == Qt.Orientation.Horizontal:
+            if role == DISPLAY:
+                return self._headings[section]
+            return tip(self._tips[section]) if self._tips else None
+        return None
+
+
+class TableView(QTableView):
+    """`widths` are in characters; 0 shares out the rest."""
+
+    def __init__(self, name: str, model: TableModel, widths: Sequence[int], empty: str) -> None:
+        super().__init__()
+        self.empty_text = empty
+        model.setParent(self)
+        self.setModel(model)
+        self.setAccessibleName(name)
+        self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 10)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        # A header that follows the selection asks every row whether it is selected.
+        header.setSelectionModel(QItemSelectionModel(model, header))
+        for section, width in enumerate(widths):
+            if width:
+                header.resizeSection(
+                    section, self.fontMetrics().horizontalAdvance("0") * width + 10
+                )
+            else:
+                header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
+
+    def select_row(self, number: int) -> None:
+        """Qt's own selectRow obeys Ctrl and Shift, which are still down after a shortcut."""
+        flag = QItemSelectionModel.SelectionFlag
+        index = self.model().index(number, 0)
+        self.selectionModel().setCurrentIndex(index, flag.ClearAndSelect | flag.Rows)
+
+    def selected_rows(self) -> list[int]:
+        spans = ((span.top(), span.bottom()) for span in self.selectionModel().selection().toList())
+        return sorted({number for top, bottom in spans for number in range(top, bottom + 1)})
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        paint_empty(self, self.empty_text)
+
+
+class _CellsModel(TableModel):
+    cells: Callable[[Any], Sequence[str]]
+
+    def data(self, index: Index, role: int = DISPLAY) -> Any:
+        if role not in (DISPLAY, TOOLTIP):
+            return None
+        text = self.cells(self.rows[index.row()])[index.column()]
+        return text if role == DISPLAY else tip(text)
+
+
+class Table(TableView, Generic[_T]):
+    def __init__(
+        self,
+        name: str,
+        columns: dict[str, int],
+        cells: Callable[[_T], Sequence[str]],
+        empty: str = "",
+        tips: Sequence[str] = (),
+    ) -> None:
+        self._model = _CellsModel(list(columns), tips)
+        self._model.cells = cells
+        super().__init__(name, self._model, list(columns.values()), empty)
+
+    @property
+    def rows(self) -> Sequence[_T]:
+        return self._model.rows
+
+    def show_rows(self, rows: Sequence[_T]) -> None:
+        self._model.beginResetModel()
+        self._model.rows = rows
+        self._model.endResetModel()
+
+    def selected(self) -> list[_T]:
+        return [self.rows[number] for number in self.selected_rows()]
+
+    def on_selection(self, changed: Callable[[], object]) -> None:
+        self.selectionModel().selectionChanged.connect(lambda: changed())
+        self._model.modelReset.connect(lambda: changed())

@@ -1,0 +1,134 @@
+"""Whether the ids that a plan sends mean the same on the user's model."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from typing import TYPE_CHECKING, NamedTuple
+
+from ltbias_gui.library.library import Library, Target
+from ltbias_gui.plan.problem import Action, Fix, Problem, Severity
+from ltbias_gui.profile import Profile
+from ltbias_gui.text.wording import counted
+from ltbias_gui.text.words import visible
+from ltbias_gui.vocab import FAMILIES, NotInstalledError, compare
+
+if TYPE_CHECKING:
+    from ltbias_gui.plan.result import Plan
+
+_MOST_LISTED = 10
+_SAMPLE = " smirk whisper tapestry"
+
+
+class Match(StrEnum):
+    MATCHES = "matches"
+    UNVERIFIED = "tokenizer-unverified"
+    MISSING = "tokenizer-missing"
+    MISMATCH = "tokenizer-mismatch"
+
+
+class Stray(NamedTuple):
+    entry: str
+    token: int
+    meant: str
+    hits: str | None
+
+    def __str__(self) -> str:
+        lands = "nothing" if self.hits is None else visible(self.hits)
+        return (
+            f"“{self.entry}”: id {self.token} is meant for {visible(self.meant)} but hits {lands}"
+        )
+
+
+class Verdict(NamedTuple):
+    match: Match
+    message: str
+    fix: Fix | None = None
+    strays: tuple[Stray, ...] = ()
+
+    @property
+    def full_text(self) -> str:
+        return "\n  ".join([self.message, *map(str, self.strays)])
+
+    def problems(self) -> list[Problem]:
+        if self.fix is None:
+            return []
+        severity = Severity.ERROR if self.match is Match.MISMATCH else Severity.WARNING
+        return [Problem(self.match.value, severity, self.full_text, self.fix)]
+
+
+def without_plan(profile: Profile, target: Target) -> Verdict:
+    """The verdict when there is no vocabulary to plan with."""
+    identify = Fix("Identify the model…", action=Action.IDENTIFY)
+    if target.vocabulary:
+        missing = str(NotInstalledError(target.vocabulary))
+        known = target.vocabulary in FAMILIES
+        return Verdict(
+            Match.MISSING,
+            missing,
+            Fix("Download it", action=Action.DOWNLOAD) if known else identify,
+        )
+    if not target.model.takes_bias:
+        fix = Fix("Get prompt text", action=Action.PROMPT_TEXT)
+        return Verdict(Match.MISSING, target.model.warning, fix)
+    if not profile.model.strip():
+        return Verdict(
+            Match.MISSING, "Name your model, so that words can become its tokens.", identify
+        )
+    return Verdict(Match.UNVERIFIED, f"Can't verify the tokenizer. {target.model.reason}", identify)
+
+
+def judge(library: Library, target: Target, plan: Plan) -> Verdict:
+    model, ours = target.model, plan.vocabulary
+    name = plan.profile.model or "your model"
+    if model.vocabulary is None:
+        return _unverified(f"Can't verify that {ours.label} is the tokenizer of {name}.", target)
+    theirs = library.vocabularies.label(model.vocabulary)
+    if model.vocabulary == ours.key:
+        if model.confidence == "exact":
+            return Verdict(Match.MATCHES, f"This tokenizer matches the model. {model.reason}")
+        return Verdict(Match.MATCHES, f"This tokenizer matches the model's name. {model.reason}")
+    if library.vocabularies.available(model.vocabulary):
+        return _by_content(library, model.vocabulary, plan, name)
+    if ours.family and ours.family == model.family:
+        return Verdict(Match.MATCHES, f"This tokenizer belongs to the model's family, {theirs}.")
+    if model.family and (ours.family or FAMILIES[model.family].fingerprint):
+        message = f"Wrong tokenizer: {name} uses {theirs}, so ids from {ours.label} would miss."
+        return Verdict(Match.MISMATCH, message, _follow(theirs))
+    return _unverified(f"Can't verify {ours.label} without the model's own tokenizer.", target)
+
+
+def _by_content(library: Library, key: str, plan: Plan, name: str) -> Verdict:
+    ours, theirs = plan.vocabulary, library.vocabularies.load(key)
+    owners = {token: p.entry.text for p in reversed(plan.entries) for token in p.tokens}
+    if not owners:
+        if ours.fingerprint == theirs.fingerprint or not compare(
+            ours.encode(_SAMPLE), ours, theirs
+        ):
+            return Verdict(Match.MATCHES, f"{ours.label} agrees with the model's {theirs.label}.")
+        message = f"Wrong tokenizer: {name} uses {theirs.label}, not {ours.label}."
+        return Verdict(Match.MISMATCH, message, _follow(theirs.label))
+    differences = compare(plan.biases, ours, theirs)
+    ids = counted(len(plan.biases), "id")
+    if not differences:
+        message = f"{ours.label} and the model's {theirs.label} are the same for all your {ids}."
+        return Verdict(Match.MATCHES, message)
+    same = len(plan.biases) - len(differences)
+    if same > len(differences):
+        outcome = f"They are the same for {same:,} of your {ids}, but not for the rest."
+    else:
+        outcome = f"{len(differences):,} of your {ids} would miss."
+    strays = tuple(
+        Stray(owners.get(found.token, ""), found.token, found.meant, found.hits)
+        for found in differences[:_MOST_LISTED]
+    )
+    message = f"Wrong tokenizer: {name} uses {theirs.label}, not {ours.label}. {outcome}"
+    return Verdict(Match.MISMATCH, message, _follow(theirs.label), strays)
+
+
+def _follow(label: str) -> Fix:
+    return Fix(f"Use {label}", settings={"tokenizer": ""})
+
+
+def _unverified(message: str, target: Target) -> Verdict:
+    fix = Fix("Identify the model…", action=Action.IDENTIFY)
+    return Verdict(Match.UNVERIFIED, f"{message} {target.model.reason}", fix)

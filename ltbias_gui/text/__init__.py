@@ -1,0 +1,1 @@
+"""Words, inflections, languages, patterns, and the one matcher. No tokenizer is involved."""

@@ -1,0 +1,65 @@
+import json
+
+from ltbias_gui.gui.panels.entry_model import PHRASE
+from ltbias_gui.gui.widgets.tables import Table
+from ltbias_gui.vocab import Vocabularies
+from tests.gui.conftest import drop
+from tests.servers.standin import StandIn
+
+
+def test_bare_ids_are_ranked_and_confirmed(user, home):
+    user.start()
+    ids = Vocabularies(home).load("qwen2").encode(" tapestry ministrations labyrinthine whisper")
+    user.paste(json.dumps(dict.fromkeys(ids, -100), indent=1))
+    user.click("Import")
+    assert user.cells(0, user.top.findChild(Table))[0].startswith("Qwen")
+    user.click("Turn them into")
+    assert " whisper" in user.texts()
+
+
+def test_a_model_is_identified_by_server_or_taught(user, home):
+    window = user.start("smirk", model="my-merge")
+    assert "Can't verify" in window.header.banner.text()
+    user.click("Identify the model", window.header)
+    user.top.tabs.setCurrentIndex(3)
+    user.choose(user.top.family, "mistral-v1")
+    user.click("Remember")
+    assert window.header.tokenizer.currentText() == "Auto: Mistral v1"
+    with StandIn(Vocabularies(home).load("smollm2"), model="Cydonia-24B") as server:
+        user.command("identify").tabs.setCurrentIndex(1)
+        user.type(server.url, into=user.top.url)
+        user.click("Ask")
+    user.click("Use it")
+    assert (user.stored().model, user.stored().model_vocabulary) == ("Cydonia-24B", "smollm2")
+
+
+def test_a_dropped_model_file_gives_its_tokenizer(user, shared):
+    window = user.start("smirk", model="MythoMax-L2-13b")
+    assert "Download it" in [each.text() for each in window.header.banner.buttons]
+    assert (
+        "Exactly Llama 2"
+        in drop(user, shared / "vocab" / "ggml-vocab-llama-spm.gguf.xz").job.banner.text()
+    )
+    user.click("Use it")
+    assert "matches the model" in window.header.banner.text()
+
+
+def test_a_picked_tokenizer_file_is_used(user, shared):
+    window = user.start("smirk")
+    user.will_pick(shared / "vocab" / "mistral-v1.tokenizer.json.xz")
+    user.choose(window.header.tokenizer, "…")
+    user.click("Use it")
+    assert "not Mistral v1" in window.header.banner.text()
+
+
+def test_the_browser_adds_tokens(user):
+    user.start()
+    dialog = user.command("browse")
+    assert len(dialog.table.rows) == 128_256
+    user.type("smirk", into=dialog.query)
+    user.wait()
+    user.click_row(0, dialog.table)
+    user.click("Add selected")
+    user.type("*", into=dialog.query)
+    user.click("Add all")
+    assert user.cells(PHRASE) == ["␣smirk", "containing *"]

@@ -1,0 +1,78 @@
+import pytest
+
+from ltbias_gui.errors import LtbiasError
+from ltbias_gui.text.patterns import MAX_PHRASES, expand, is_pattern, looks_like_regex
+
+TEN = "(0|1|2|3|4|5|6|7|8|9)"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "phrases"),
+    [
+        ("(eye|eyes) (glint|gleam)", ["eye glint", "eye gleam", "eyes glint", "eyes gleam"]),
+        ("glint(|s|ed)", ["glint", "glints", "glinted"]),
+        ("a (cold|) shiver", ["a cold shiver", "a shiver"]),
+        ("a (cold |)shiver", ["a cold shiver", "a shiver"]),
+        ("(eye | lid)s", ["eyes", "lids"]),
+        ("(a|a|)", ["a"]),
+        ("(so|thus) (sic)", ["so (sic)", "thus (sic)"]),
+    ],
+)
+def test_expansion(pattern, phrases):
+    assert is_pattern(pattern)
+    assert expand(pattern) == phrases
+
+
+def test_the_fourteen_variants_of_one_cliche():
+    assert len(expand("(eye|eyes) (glint|full|gleam|sparkl|twinkl|shin|glow)")) == 14
+
+
+@pytest.mark.parametrize("text", ["(A", "(sic)", "a|b", ":)", "<|im_end|>", "(|)"])
+def test_other_text_stands_for_itself(text):
+    assert not is_pattern(text)
+    assert expand(text) == [text]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "why"),
+    [
+        ("(eye|eyes glint", "character 1 that is never closed"),
+        ("eye|eyes) glint", "character 9 that nothing opens"),
+        ("(a|(b|c))", "inside another, at character 4"),
+        ("(a|b) c|d", "outside the brackets"),
+        ("(a|b)" * 900, "more than 1,000 phrases"),
+        (TEN * 3 + "(a|b)", "more than 1,000 phrases"),
+        ("(a|b)" + "c" * 500, "longer than 500"),
+        ("(a|b)" + "c" * 5000, "at most 5,000"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_refusals(pattern, why):
+    with pytest.raises(LtbiasError, match=why):
+        expand(pattern)
+
+
+def test_the_limit_itself_is_allowed():
+    assert len(expand(TEN * 3)) == MAX_PHRASES
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(r"\bsmirk\b", r"eyes\s+glint", "eyes.*glint", "eyes? (glint|gleam)", "(?:a|b)", "^Oh"),
+        *("[Ss]mirk", "not [^.]+ but", "not.{1,20}but", "/smirk/gi", "glint(ed)?", "glint|gleam"),
+    ],
+)
+def test_regular_expressions_are_noticed(text):
+    assert looks_like_regex(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("(eye|eyes) glint", "*She nods.*", '*He nods.* "Yes."', "What?", "...", "*", "[sic]"),
+        *("[1, 2]", "{{char}}", "{1}", "<|im_end|>", "^_^", "5$", r"\nUser:", "and/or", "C++"),
+    ],
+)
+def test_ordinary_entries_are_not(text):
+    assert not looks_like_regex(text)
