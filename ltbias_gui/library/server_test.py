@@ -11,7 +11,7 @@ from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan.result import Plan
 from ltbias_gui.profile import Profile
 from ltbias_gui.servers import keys
-from ltbias_gui.servers.transport import ServerError
+from ltbias_gui.servers.failure import ServerError
 from ltbias_gui.text import english
 
 

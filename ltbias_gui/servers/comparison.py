@@ -11,10 +11,10 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.plan.result import Plan
 from ltbias_gui.progress import Progress, quiet
 from ltbias_gui.servers import marking
+from ltbias_gui.servers.failure import ServerError
 from ltbias_gui.servers.marking import Inflections, Span
 from ltbias_gui.servers.prompts import PROMPTS, REPLY_TOKENS
 from ltbias_gui.servers.server import connect
-from ltbias_gui.servers.transport import ServerError
 from ltbias_gui.text.words import WORD, fold, words_of
 
 MAX_PAIRS = 1000

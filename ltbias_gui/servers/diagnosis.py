@@ -10,9 +10,9 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.plan.result import Plan
 from ltbias_gui.progress import Progress, quiet
 from ltbias_gui.servers.checks import TITLES, Check, Diagnosis, check
+from ltbias_gui.servers.failure import ServerError, one_line
 from ltbias_gui.servers.probes import Probe, Prober
 from ltbias_gui.servers.server import connect
-from ltbias_gui.servers.transport import ServerError, one_line
 from ltbias_gui.text.words import is_whole_text
 
 LONG_LIST = 500

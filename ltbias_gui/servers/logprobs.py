@@ -8,10 +8,10 @@ from itertools import groupby, pairwise
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.servers.dial import Distribution, NextToken
+from ltbias_gui.servers.failure import ServerError
 from ltbias_gui.servers.prompts import CONTINUE
 from ltbias_gui.servers.replies import Candidate
 from ltbias_gui.servers.server import Server, connect
-from ltbias_gui.servers.transport import ServerError
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
 LISTED = 20

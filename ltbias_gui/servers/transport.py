@@ -1,86 +1,133 @@
-"""JSON over HTTP to one address, with every failure put into plain words."""
+"""HTTP to one address, with every failure put into plain words."""
 
 from __future__ import annotations
 
-import http.client
+import asyncio
 import json
 import re
 import socket
 import ssl
-import time
-import urllib.error
-import urllib.request
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from functools import cache
 from typing import Any
+from urllib.request import getproxies, proxy_bypass
+
+import aiohttp
+import truststore
+from yarl import URL
 
 from ltbias_gui.errors import LtbiasError, cause
 from ltbias_gui.servers.address import Address
+from ltbias_gui.servers.failure import ServerError, one_line
 
 LOOKUP_SECONDS = 20.0
 WRITING_SECONDS = 600.0
 """A large model on a CPU can take minutes over one reply."""
 MAX_REPLY_BYTES = 16_000_000
+CHECK_ADDRESS = "Check that this is the model server's address and port, not the frontend's."
 _QUOTED_CHARACTERS = 240
-_CHECK_ADDRESS = "Check that this is the model server's address and port, not the frontend's."
 _TRY_AGAIN = "Look at the server's own window for the cause, then try again."
+_NETWORK_ERRORS = (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
 
 
-class ServerError(LtbiasError):
-    """What happened, and what to do about it. Neither holds the key."""
+class Response:
+    """An answer whose headers have come. Reading it raises `ServerError` if the line breaks."""
 
-    def __init__(self, verdict: str, advice: str, status: int = 0, said: str = "") -> None:
-        super().__init__(verdict, advice)
-        self.verdict = verdict
-        self.advice = advice
-        self.status = status
-        """The HTTP status; 0 if no complete answer came."""
-        self.said = said
-        """The server's own explanation."""
+    def __init__(self, origin: str, response: aiohttp.ClientResponse) -> None:
+        self.status = response.status
+        self.headers = response.headers
+        self._origin = origin
+        self._content = response.content
 
-    def __str__(self) -> str:
-        return f"{self.verdict} {self.advice}"
+    async def chunks(self) -> AsyncIterator[bytes]:
+        """The body as it arrives, decompressed, however long it is."""
+        try:
+            async for chunk in self._content.iter_any():
+                yield chunk
+        except _NETWORK_ERRORS as error:
+            raise _broken(self._origin, error) from None
 
-    @property
-    def no_such_route(self) -> bool:
-        return self.status in (404, 405, 501)
+    async def lines(self) -> AsyncIterator[bytes]:
+        """Each line as soon as it is whole, without its ending."""
+        rest = b""
+        async for chunk in self.chunks():
+            *whole, rest = (rest + chunk).split(b"\n")
+            for line in whole:
+                yield line.removesuffix(b"\r")
+            self._check_size(len(rest))
+        if rest:
+            yield rest
 
-    @property
-    def bad_request(self) -> bool:
-        return self.status in (400, 413, 422)
+    async def read(self) -> bytes:
+        content = bytearray()
+        async for chunk in self.chunks():
+            content += chunk
+            self._check_size(len(content))
+        return bytes(content)
+
+    def _check_size(self, size: int) -> None:
+        if size > MAX_REPLY_BYTES:
+            limit = MAX_REPLY_BYTES // 1_000_000
+            raise ServerError(f"{self._origin} sent more than {limit} MB.", CHECK_ADDRESS)
 
 
 class Transport:
+    """Each request has a connection of its own: closing that is how a server is told to stop."""
+
     def __init__(self, address: Address, key: str = "") -> None:
+        self.address = address
         self.origin = address.origin
         self._key = key.strip().removeprefix("Bearer ")
         if not (self._key.isascii() and self._key.isprintable()):
             raise LtbiasError("The API key holds a line break or an odd character. Paste it again.")
-        # Built by hand, so that it follows no redirect and speaks nothing but HTTP.
-        self._opener = urllib.request.OpenerDirector()
-        if not address.local:
-            self._opener.add_handler(urllib.request.ProxyHandler())
-            self._opener.add_handler(urllib.request.UnknownHandler())
-        if self.origin.startswith("https") or not address.local:
-            import truststore  # Python on macOS comes without certificates of its own
+        direct = address.local or proxy_bypass(address.host)
+        self._proxy = None if direct else getproxies().get(URL(self.origin).scheme)
 
-            context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
-            self._opener.add_handler(urllib.request.HTTPSHandler(context=context))
-        self._opener.add_handler(urllib.request.HTTPHandler())
+    @asynccontextmanager
+    async def open(
+        self, method: str, path: str, data: bytes | None = None, headers: Mapping[str, str] = {}
+    ) -> AsyncIterator[Response]:
+        """The answer with whatever status, a redirect too. Only connecting has a time limit.
 
-    def ask(self, path: str, body: dict[str, Any] | None = None, *, slow: bool = False) -> Any:
+        `path` is percent-encoded already, and may have a query.
+        """
+        # Some hosts turn away Python's own user agent.
+        own = {"User-Agent": "ltbias"}
+        if self._key:
+            own["Authorization"] = f"Bearer {self._key}"
+        async with aiohttp.ClientSession(
+            headers=own,
+            timeout=aiohttp.ClientTimeout(connect=LOOKUP_SECONDS),
+            cookie_jar=aiohttp.DummyCookieJar(),
+        ) as session:
+            try:
+                response = await session.request(
+                    method,
+                    URL(f"{self.origin}/{path.removeprefix('/')}", encoded=True),
+                    data=data,
+                    headers=headers,
+                    allow_redirects=False,
+                    proxy=self._proxy,
+                    ssl=_system_certificates() if self.origin.startswith("https") else True,
+                )
+            except _NETWORK_ERRORS as error:
+                raise _broken(self.origin, error) from None
+            async with response:
+                yield Response(self.origin, response)
+
+    async def ask(
+        self, path: str, body: dict[str, Any] | None = None, *, slow: bool = False
+    ) -> Any:
         """GET `path`, or POST `body` to it, and return the JSON reply."""
         seconds = WRITING_SECONDS if slow else LOOKUP_SECONDS
-        # Some hosts turn away Python's own user agent.
-        headers = {"Content-Type": "application/json", "User-Agent": "ltbias"}
-        if self._key:
-            headers["Authorization"] = f"Bearer {self._key}"
-        data = None if body is None else json.dumps(body).encode()
-        request = urllib.request.Request(self.origin + path, data, headers)
-        deadline = time.monotonic() + seconds
+        method, data = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
+        headers = {"Content-Type": "application/json"}
         try:
-            with self._opener.open(request, timeout=seconds) as response:
-                content = self._read(response, deadline)
-        except (OSError, ValueError, http.client.HTTPException) as error:
-            raise self._broken(error, seconds) from None
+            async with asyncio.timeout(seconds), self.open(method, path, data, headers) as response:
+                content = await response.read()
+        except TimeoutError:
+            raise _too_slow(self.origin, seconds) from None
         try:
             reply = json.loads(content.decode("utf-8-sig", errors="replace"))
         except (ValueError, RecursionError):
@@ -91,7 +138,7 @@ class Transport:
         if not isinstance(reply, dict | list):
             what = "a web page" if content.lstrip().startswith(b"<") else "something else"
             raise ServerError(
-                f"{self.origin} answered with {what}, not JSON.", _CHECK_ADDRESS, status
+                f"{self.origin} answered with {what}, not JSON.", CHECK_ADDRESS, status
             )
         if isinstance(reply, dict) and reply.get("error"):  # gateways send these with status 200
             code = reply["error"].get("code") if isinstance(reply["error"], dict) else None
@@ -99,47 +146,7 @@ class Transport:
             raise self._refusal(status, _explanation(reply, content), response.headers)
         return reply
 
-    def _read(self, response: http.client.HTTPResponse, deadline: float) -> bytes:
-        content = bytearray()
-        while chunk := response.read1(1 << 16):
-            content += chunk
-            if len(content) > MAX_REPLY_BYTES:
-                limit = MAX_REPLY_BYTES // 1_000_000
-                raise ServerError(f"{self.origin} sent more than {limit} MB.", _CHECK_ADDRESS)
-            if time.monotonic() > deadline:  # the socket's own timeout restarts with each byte
-                raise TimeoutError
-        if response.length:
-            raise http.client.IncompleteRead(b"")
-        return bytes(content)
-
-    def _broken(self, error: Exception, seconds: float) -> ServerError:
-        reason = error.reason if isinstance(error, urllib.error.URLError) else error
-        start = "Start the server, and check the address and port."
-        match reason:
-            case TimeoutError():
-                verdict = f"{self.origin} didn't answer within {seconds:g} seconds."
-                advice = "It may be busy or still loading the model. Try again when it is idle."
-            case ConnectionRefusedError():
-                verdict, advice = f"Nothing answers at {self.origin}.", start
-            case socket.gaierror():
-                verdict = "No computer goes by the name in that address."
-                advice = "Check its spelling and your network connection."
-            case ssl.SSLCertVerificationError():
-                verdict = f"The certificate of {self.origin} can't be trusted."
-                advice = "Use an address with a valid certificate, or http:// on your own network."
-            case ssl.SSLError():
-                verdict = f"A secure connection to {self.origin} failed."
-                advice = "If the server is your own, try http:// in place of https://."
-            case ConnectionError() | http.client.IncompleteRead():
-                verdict = f"{self.origin} dropped the connection before it had answered."
-                advice = _TRY_AGAIN
-            case OSError():
-                verdict, advice = f"Can't reach {self.origin}: {self._clean(cause(reason))}.", start
-            case _:
-                verdict, advice = f"{self.origin} doesn't answer like a web server.", _CHECK_ADDRESS
-        return ServerError(verdict, advice)
-
-    def _refusal(self, status: int, said: str, headers: http.client.HTTPMessage) -> ServerError:
+    def _refusal(self, status: int, said: str, headers: Mapping[str, str]) -> ServerError:
         said = self._clean(said)
         if status < 400:
             target = self._clean(headers.get("Location", "").partition("?")[0]) or "another address"
@@ -155,7 +162,7 @@ class Transport:
             what = "says there were too many requests"
             advice = "Wait a minute and try again. On a paid API, check your credit too."
         elif status == 404:
-            what, advice = "has no such route or model", f"{_CHECK_ADDRESS} Check the model's name."
+            what, advice = "has no such route or model", f"{CHECK_ADDRESS} Check the model's name."
         elif status == 503:
             what, advice = "isn't ready", "Wait until it has loaded a model, then try again."
         elif status >= 500:
@@ -174,9 +181,43 @@ class Transport:
         return one_line(text[:2000])
 
 
-def one_line(text: str) -> str:
-    """Control characters from a server must not reach the user's terminal."""
-    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+@cache
+def _system_certificates() -> ssl.SSLContext:
+    """Python on macOS comes without certificates of its own."""
+    return truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+
+
+def _too_slow(origin: str, seconds: float) -> ServerError:
+    return ServerError(
+        f"{origin} didn't answer within {seconds:g} seconds.",
+        "It may be busy or still loading the model. Try again when it is idle.",
+    )
+
+
+def _broken(origin: str, error: Exception) -> ServerError:
+    reason = error.os_error if isinstance(error, aiohttp.ClientConnectorError) else error
+    start = "Start the server, and check the address and port."
+    match reason:
+        case TimeoutError():
+            return _too_slow(origin, LOOKUP_SECONDS)
+        case ConnectionRefusedError():
+            verdict, advice = f"Nothing answers at {origin}.", start
+        case socket.gaierror():
+            verdict = "No computer goes by the name in that address."
+            advice = "Check its spelling and your network connection."
+        case ssl.SSLCertVerificationError():
+            verdict = f"The certificate of {origin} can't be trusted."
+            advice = "Use an address with a valid certificate, or http:// on your own network."
+        case ssl.SSLError():
+            verdict = f"A secure connection to {origin} failed."
+            advice = "If the server is your own, try http:// in place of https://."
+        case ConnectionError() | aiohttp.ClientConnectionError() | aiohttp.ClientPayloadError():
+            verdict, advice = f"{origin} dropped the connection before it had answered.", _TRY_AGAIN
+        case OSError():
+            verdict, advice = f"Can't reach {origin}: {one_line(cause(reason))}.", start
+        case _:
+            verdict, advice = f"{origin} doesn't answer like a web server.", CHECK_ADDRESS
+    return ServerError(verdict, advice)
 
 
 def _explanation(reply: Any, content: bytes) -> str:

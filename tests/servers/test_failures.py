@@ -32,6 +32,12 @@ def endless(handler, server):
         handler.wfile.write(b" " * 1_000_000)
 
 
+def drip_headers(handler, server):
+    handler.wfile.write(b"HTTP/1.0 200 OK\r\nX-Slow: ")
+    while not server.closing.wait(0.02):
+        handler.wfile.write(b"a")
+
+
 def drip(handler, server):
     handler.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n")
     while not server.closing.wait(0.02):
@@ -72,7 +78,7 @@ def test_each_failure_is_told_plainly_and_without_the_key(plan, behave, words):
     assert result.checks[0].advice
 
 
-@pytest.mark.parametrize("behave", [drip, lambda _, server: server.closing.wait()])
+@pytest.mark.parametrize("behave", [drip, drip_headers, lambda _, server: server.closing.wait()])
 def test_a_slow_server_times_out(monkeypatch, behave):
     monkeypatch.setattr(transport, "LOOKUP_SECONDS", 0.1)
     with Raw(behave) as server, pytest.raises(LtbiasError, match=r"within 0\.1 seconds"):
