@@ -2,26 +2,39 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
-from typing import Any
+from enum import Enum, StrEnum, auto
 
-from ltbias_gui.backends import Abilities, StringRule
+from ltbias_gui import backends
+from ltbias_gui.backends import Abilities, Backend, StringRule
 from ltbias_gui.errors import LtbiasError
 
-SILLYTAVERN = "SillyTavern"
-FRONTENDS = "Other frontends"
-SERVERS = "Servers and APIs"
-PROMPT_TEXT = "Prompt text"
-SHARING = "Sharing"
+
+class Frontend(StrEnum):
+    """The first of the two choices that name a destination."""
+
+    SILLYTAVERN_TEXT = "SillyTavern (Text)"
+    SILLYTAVERN_CHAT = "SillyTavern (Chat)"
+    RISUAI = "RisuAI"
+    AGNAI = "Agnai"
+    KOBOLD_LITE = "KoboldAI Lite"
+    MIKUPAD = "mikupad"
+    OPEN_WEBUI = "Open WebUI"
+    TEXTGEN_WEBUI = "text-generation-webui"
+    RELAY = "Any app, via the relay"
+    OWN_CODE = "My own code"
+    PROMPT_TEXT = "Prompt text"
+    SHARING = "Other people"
 
 
-class Merge(StrEnum):
+class Merge(Enum):
     """Whether the export goes into a preset that the user exported first."""
 
-    NONE = "none"
-    OPTIONAL = "optional"
-    REQUIRED = "required"
+    NONE = auto()
+    OPTIONAL = auto()
+    REQUIRED = auto()
 
 
 @dataclass(frozen=True)
@@ -29,8 +42,11 @@ class Destination:
     id: str
     """The format, or "format/backend"."""
     label: str
-    group: str
+    frontend: Frontend
+    choice: str
+    """Its name among its frontend's destinations, which is mostly its server's."""
     abilities: Abilities = field(default_factory=Abilities)
+    server: Backend | None = None
     experimental: bool = False
     """Something that the export relies on is not confirmed."""
     ignores_bias: str = ""
@@ -39,7 +55,7 @@ class Destination:
     paste: bool = False
     """Meant for the clipboard: the program has a box for it, and no import button."""
     needs_plan: bool = True
-    """False if the export is made of the entries' text, which needs no vocabulary."""
+    """False if the export is made of the entries' text."""
     suffix: str = ".json"
     caution: str = ""
 
@@ -51,6 +67,28 @@ class Destination:
     def backend(self) -> str | None:
         return self.id.partition("/")[2] or None
 
+    @property
+    def in_sillytavern(self) -> bool:
+        return self.frontend in (Frontend.SILLYTAVERN_TEXT, Frontend.SILLYTAVERN_CHAT)
+
+    @property
+    def for_play(self) -> bool:
+        """A place to play in, as opposed to prompt text or a file to share."""
+        return self.frontend not in (Frontend.PROMPT_TEXT, Frontend.SHARING)
+
+    @property
+    def no_export(self) -> str:
+        """Why there is nothing to export for it; empty if there is."""
+        if self.frontend is Frontend.RELAY:
+            return "The relay needs no file. Turn it on in the window, or run “ltbias relay”."
+        return self.ignores_bias
+
+    @property
+    def group(self) -> Frontend:
+        return self.frontend
+
+
+PROMPT_TEXT, SHARING = Frontend.PROMPT_TEXT, Frontend.SHARING
 
 # Only SillyTavern fills in {{char}} and {{user}}; elsewhere such a ban could never match.
 _NAME_MACRO = r"\{\{(?i:char|user)\}\}"
@@ -60,144 +98,228 @@ _NOT_IN_SILLYTAVERN = rf"[\r\n]|{SILLYTAVERN_MACRO}"
 # Half a separator at the edge of a string would join up with the real one.
 _NOT_IN_KOBOLD_LITE = rf"\|\|\$|\$\|\||\\n|\r|{_NAME_MACRO}"
 
-_ANY = Abilities()
-_CAPPED = Abilities(max_ids=1024)
-_OPENAI = Abilities(max_ids=1024, whole_numbers=True, takes_special=False)
-_REWINDS = Abilities(strings=StringRule.SUBSTRING, unsafe_strings=_NAME_MACRO)
-_KOBOLD = replace(_REWINDS, max_ids=512, strings=StringRule.KOBOLD, max_strings=768)
-_SEQUENCES = replace(_REWINDS, strings=StringRule.SEQUENCE)
-
-_INSTEAD = "Export prompt text instead: Author's Note (authors-note) or World Info (world-info)."
-_OLD_KOBOLD = "Older KoboldCpp takes far fewer ids (32 in 1.76), so keep it up to date."
-_IK_REWINDS = "ik_llama.cpp gives up on string bans after many rewinds in one reply."
-_FLAGS = (
-    "Many llama-server builds, b9222 among them, accept these flags and ignore them. For a server, "
-    "export for your frontend or as request fields (llamacpp) instead."
-)
-_PROVIDERS = "Many OpenRouter providers ignore logit bias, and their limits are not published."
+_UNCONFIRMED = ("openrouter", "aphrodite", "lmstudio")
+_PROMPT_TEXT = "export prompt text: Author's Note (authors-note) or World Info (world-info)"
 
 
-def _server(id: str, label: str, abilities: Abilities = _ANY, **rest: Any) -> Destination:
-    return Destination(id, label, SERVERS, abilities, **rest)
+def _ignored(server: Backend) -> str:
+    if not server.no_bias:
+        return ""
+    fact = f"{server.no_bias}, so an export would do nothing."
+    if server.paid:
+        return f"{fact} Instead, {_PROMPT_TEXT}."
+    return f"{fact} Use the relay, which stops your entries without one, or {_PROMPT_TEXT}."
 
 
-def _deaf(id: str, label: str, fact: str) -> Destination:
-    return _server(id, label, ignores_bias=f"{fact}, so an export would do nothing. {_INSTEAD}")
+def _request(server: Backend) -> Destination:
+    """The fields of a request straight to the server."""
+    return Destination(
+        server.id,
+        server.label,
+        Frontend.OWN_CODE,
+        server.label,
+        replace(server.abilities, unsafe_strings=_NAME_MACRO),
+        server,
+        experimental=server.id in _UNCONFIRMED,
+        ignores_bias=_ignored(server),
+        caution=server.caution,
+    )
 
 
-_BACKENDS = (
-    _server("logit-bias", "Plain logit_bias JSON"),
-    _server("openai", "OpenAI API", _OPENAI),
-    _server("openrouter", "OpenRouter", _CAPPED, experimental=True, caution=_PROVIDERS),
-    _server("llamacpp", "llama.cpp"),
-    _server("llamacpp-flags", "llama.cpp command line", paste=True, suffix=".txt", caution=_FLAGS),
-    _server("ik-llamacpp", "ik_llama.cpp", _REWINDS, caution=_IK_REWINDS),
-    _server("koboldcpp", "KoboldCpp", _KOBOLD, caution=_OLD_KOBOLD),
-    _server("tabby", "TabbyAPI", _REWINDS),
-    _server("ooba", "text-generation-webui"),
-    _server("vllm", "vLLM", replace(_SEQUENCES, max_ids=1024, max_strings=64)),
-    _server("aphrodite", "Aphrodite", _CAPPED, experimental=True),
-    _server("sglang", "SGLang", caution="SGLang from before mid-2025 ignores logit bias."),
-    _server("lmstudio", "LM Studio", experimental=True),
-    _server("transformers", "transformers", _SEQUENCES),
-    _server("antislop", "antislop sampler", needs_plan=False),
-    _deaf("ollama", "Ollama", "Ollama ignores logit bias"),
-    _deaf("claude", "Claude", "Claude has no logit bias"),
-    _deaf("gemini", "Gemini", "Gemini has no logit bias"),
-    _deaf("gpt-5", "GPT-5 and o-series", "GPT-5 and the o-series refuse logit bias"),
-)
-_BY_NAME = {row.id: row for row in _BACKENDS} | {"generic": _server("generic", "other server")}
-
-
-def _over(frontend: Destination, name: str, backends: str, strings: str = "") -> list[Destination]:
-    """`frontend` in front of each backend. It passes string bans on only to those in `strings`."""
+def _over(
+    frontend: Destination, servers: Iterable[Backend], strings: Collection[Backend] = ()
+) -> list[Destination]:
+    """`frontend` in front of each server. It passes string bans on only to those in `strings`."""
     rows = []
-    for key in backends.split():
-        backend = _BY_NAME[key]
-        unsafe = frontend.abilities.unsafe_strings or backend.abilities.unsafe_strings
-        abilities = replace(backend.abilities, unsafe_strings=unsafe)
-        if key not in strings.split():
-            abilities = replace(abilities, strings=None, max_strings=None)
+    for server in servers:
+        unsafe = frontend.abilities.unsafe_strings or _NAME_MACRO
+        abilities = replace(server.abilities, unsafe_strings=unsafe, regexes=False)
         rows.append(
             replace(
                 frontend,
-                id=f"{frontend.id}/{key}",
-                label=f"{name} + {backend.label}",
-                abilities=abilities,
-                experimental=backend.experimental,
-                ignores_bias=backend.ignores_bias,
-                caution=backend.caution,
+                id=f"{frontend.id}/{server.id}",
+                label=f"{frontend.label} + {server.label}",
+                choice=server.label,
+                abilities=abilities if server in strings else abilities.without_strings(),
+                server=server,
+                experimental=server.id in _UNCONFIRMED,
+                ignores_bias=_ignored(server),
+                caution=server.caution,
             )
         )
     return rows
 
 
+def _relayed(server: Backend) -> Destination:
+    return Destination(
+        f"relay/{server.id}",
+        f"The relay + {server.label}",
+        Frontend.RELAY,
+        server.label,
+        server.abilities.behind_relay(),
+        server,
+    )
+
+
+def _from_text(id: str, label: str, frontend: Frontend, suffix: str = ".json") -> Destination:
+    return Destination(id, label, frontend, label, needs_plan=False, suffix=suffix)
+
+
+def _servers(ids: str) -> list[Backend]:
+    return [backends.BACKENDS[id] for id in ids.split()]
+
+
+_ANOTHER = "Another server"
+_CAPPED = Abilities(max_ids=1024)
 _TEXT = Destination(
     "sillytavern-text",
-    "SillyTavern Text Completion",
-    SILLYTAVERN,
+    "SillyTavern",
+    Frontend.SILLYTAVERN_TEXT,
+    "Not sure",
     Abilities(max_ids=512, unsafe_strings=_NOT_IN_SILLYTAVERN),
     merge=Merge.OPTIONAL,
     caution="This file suits any server. Pick yours to get its string bans and its own limits.",
 )
-_CHAT = Destination("sillytavern-chat", "SillyTavern Chat Completion", SILLYTAVERN, _CAPPED)
-_RISU = Destination("risuai", "RisuAI", FRONTENDS, _CAPPED)
+_CHAT = Destination(
+    "sillytavern-chat", "SillyTavern Chat", Frontend.SILLYTAVERN_CHAT, _ANOTHER, _CAPPED
+)
+_RISUAI = Destination("risuai", "RisuAI", Frontend.RISUAI, _ANOTHER, _CAPPED)
+_MIKUPAD = Destination("mikupad", "mikupad", Frontend.MIKUPAD, _ANOTHER)
 
 _ROWS = (
     *_over(
         _TEXT,
-        "SillyTavern",
-        "koboldcpp llamacpp ik-llamacpp tabby ooba vllm aphrodite openrouter ollama generic",
-        strings="koboldcpp ik-llamacpp tabby",
+        _servers("koboldcpp llamacpp ik-llamacpp tabby ollama ooba vllm aphrodite openrouter"),
+        strings=(backends.KOBOLDCPP, backends.IK_LLAMACPP, backends.TABBY),
     ),
-    _TEXT,
-    _CHAT,
-    *_over(_CHAT, "SillyTavern Chat", "openai openrouter koboldcpp llamacpp tabby vllm ollama"),
     Destination(
         "sillytavern-novelai",
         "SillyTavern + NovelAI",
-        SILLYTAVERN,
+        Frontend.SILLYTAVERN_TEXT,
+        "NovelAI",
         experimental=True,
         merge=Merge.REQUIRED,
         needs_plan=False,
     ),
-    _RISU,
-    *_over(_RISU, "RisuAI", "openai koboldcpp"),
-    Destination(
-        "kobold-lite",
-        "KoboldAI Lite",
-        FRONTENDS,
-        replace(_KOBOLD, unsafe_strings=_NOT_IN_KOBOLD_LITE),
+    *_over(_TEXT, [backends.GENERIC]),
+    replace(_TEXT, label="SillyTavern Text Completion"),
+    *_over(_CHAT, _servers("openrouter openai gpt-5 claude gemini deepseek")),
+    *_over(_CHAT, _servers("koboldcpp llamacpp tabby vllm ollama")),
+    replace(_CHAT, label="SillyTavern Chat Completion"),
+    *_over(_RISUAI, [backends.OPENAI, backends.KOBOLDCPP]),
+    replace(
+        _over(_RISUAI, [backends.OPENROUTER])[0],
+        abilities=Abilities(takes_ids=False),
+        experimental=False,
+        ignores_bias="RisuAI drops the bias for OpenRouter, so an export would do nothing. Add "
+        f"OpenRouter there as a custom API and export for RisuAI (risuai), or {_PROMPT_TEXT}.",
+    ),
+    _RISUAI,
+    replace(
+        _request(backends.KOBOLDCPP),
+        id="kobold-lite",
+        label="KoboldAI Lite",
+        frontend=Frontend.KOBOLD_LITE,
+        abilities=replace(backends.KOBOLDCPP.abilities, unsafe_strings=_NOT_IN_KOBOLD_LITE),
         paste=True,
-        caution=_OLD_KOBOLD,
     ),
-    *_over(
-        Destination("mikupad", "mikupad", FRONTENDS),
-        "mikupad",
-        "llamacpp koboldcpp openai",
-        strings="koboldcpp",
-    ),
-    Destination("open-webui", "Open WebUI", FRONTENDS, _OPENAI, paste=True, suffix=".txt"),
+    *_over(_MIKUPAD, _servers("llamacpp koboldcpp openai"), strings=[backends.KOBOLDCPP]),
     Destination(
-        "textgen-webui",
-        "text-generation-webui bans",
-        FRONTENDS,
-        Abilities(bans_only=True),
+        "open-webui",
+        "Open WebUI",
+        Frontend.OPEN_WEBUI,
+        "Any but Ollama",
+        backends.OPENAI.abilities,
         paste=True,
         suffix=".txt",
     ),
-    *_BACKENDS,
     Destination(
-        "authors-note", "Author's Note", PROMPT_TEXT, paste=True, needs_plan=False, suffix=".txt"
+        "textgen-webui",
+        "text-generation-webui bans",
+        Frontend.TEXTGEN_WEBUI,
+        "Its own",
+        Abilities(bans_only=True),
+        backends.OOBA,
+        paste=True,
+        suffix=".txt",
     ),
-    Destination("world-info", "SillyTavern World Info", PROMPT_TEXT, needs_plan=False),
-    Destination("ltbias", "ltbias profile", SHARING, needs_plan=False, suffix=".ltbias.json"),
-    Destination("text", "Plain text", SHARING, needs_plan=False, suffix=".txt"),
-    Destination("csv", "Spreadsheet (CSV)", SHARING, needs_plan=False, suffix=".csv"),
+    *map(_relayed, _servers("llamacpp ollama koboldcpp ik-llamacpp tabby ooba vllm sglang")),
+    *map(_relayed, _servers("aphrodite lmstudio openrouter openai deepseek generic")),
+    Destination("relay", "The relay", Frontend.RELAY, "Not sure", Abilities().behind_relay()),
+    Destination("logit-bias", "Plain logit_bias JSON", Frontend.OWN_CODE, "Plain logit_bias JSON"),
+    *map(_request, _servers("openai openrouter llamacpp ik-llamacpp koboldcpp tabby ooba vllm")),
+    *map(_request, _servers("aphrodite sglang lmstudio ollama claude gemini gpt-5 deepseek")),
+    Destination(
+        "llamacpp-flags",
+        "llama.cpp command line",
+        Frontend.OWN_CODE,
+        "llama.cpp command line",
+        paste=True,
+        suffix=".txt",
+        caution="Many llama-server builds, b9222 among them, accept these flags and ignore them. "
+        "For a server, export for your frontend or as request fields (llamacpp) instead.",
+    ),
+    Destination(
+        "transformers",
+        "transformers",
+        Frontend.OWN_CODE,
+        "transformers",
+        Abilities(strings=StringRule.SEQUENCE, unsafe_strings=_NAME_MACRO),
+    ),
+    _from_text("antislop", "antislop sampler", Frontend.OWN_CODE),
+    replace(_from_text("authors-note", "Author's Note", Frontend.PROMPT_TEXT, ".txt"), paste=True),
+    _from_text("world-info", "SillyTavern World Info", Frontend.PROMPT_TEXT),
+    _from_text("ltbias", "ltbias profile", Frontend.SHARING, ".ltbias.json"),
+    _from_text("text", "Plain text", Frontend.SHARING, ".txt"),
+    _from_text("csv", "Spreadsheet (CSV)", Frontend.SHARING, ".csv"),
 )
 
 DESTINATIONS: dict[str, Destination] = {row.id: row for row in _ROWS}
 """By id, in menu order."""
+
+# The first that fits. OpenRouter's slugs are in lower case, unlike Hugging Face's repositories.
+_SERVER_BY_MODEL_NAME = (
+    (r"^koboldcpp/", backends.KOBOLDCPP),
+    (r"(?i)\bexl[23]\b", backends.TABBY),
+    (
+        r"^(anthropic|openai|google|deepseek|z-ai|x-ai|moonshotai|qwen|mistralai|meta-llama|minimax"
+        r"|nousresearch|thedrummer|sao10k|anthracite-org)/[a-z0-9.-]+(:[a-z]+)?$",
+        backends.OPENROUTER,
+    ),
+    (r"^[\w./-]{2,}:[\w.-]+$", backends.OLLAMA),
+    (r"(?i)^claude\b", backends.CLAUDE),
+    (r"(?i)^gemini\b", backends.GEMINI),
+    (r"(?i)^(gpt[ -]?[5-9](?!-chat)|o[1-9]\b)", backends.GPT_5),
+    (r"(?i)^(chat)?gpt[ -]?[345]", backends.OPENAI),
+    (r"^deepseek-(chat|reasoner|(v[\d.]+-)?(flash|pro))$", backends.DEEPSEEK),
+)
+
+
+def destinations_of(frontend: Frontend) -> list[Destination]:
+    return [row for row in _ROWS if row.frontend is frontend]
+
+
+def with_server(frontend: Frontend, server: Backend | None) -> Destination | None:
+    """The frontend's destination for just that server, if it has one."""
+    return next((row for row in destinations_of(frontend) if server and row.server is server), None)
+
+
+def through_relay(destination: Destination) -> Destination:
+    """The same server with the relay in front of it."""
+    return with_server(Frontend.RELAY, destination.server) or DESTINATIONS["relay"]
+
+
+def suggested_destination(model: str, current: Destination) -> Destination:
+    """Where a model of this name is served, in the same frontend if possible; else `current`."""
+    name = model.strip()
+    server = next((row for sign, row in _SERVER_BY_MODEL_NAME if re.search(sign, name)), None)
+    if server is None or server is current.server:
+        return current
+    frontends = [current.frontend]
+    if current.in_sillytavern:
+        usual = Frontend.SILLYTAVERN_CHAT if server.paid else current.frontend
+        frontends = [usual, Frontend.SILLYTAVERN_TEXT]
+    return next(filter(None, (with_server(each, server) for each in frontends)), current)
 
 
 def find_destination(format: str, backend: str | None = None) -> Destination:

@@ -32,8 +32,8 @@ def write(
     """`plan` must have been made with `destination.abilities`."""
     from ltbias_gui.formats.write.writers import draft_for
 
-    if destination.ignores_bias:
-        raise LtbiasError(destination.ignores_bias)
+    if destination.no_export:
+        raise LtbiasError(destination.no_export)
     preset = _preset(destination, merge)
     series = Series.of(destination, profile, plan, preset)
     if preset and series.name(number).casefold() == preset.name.casefold():

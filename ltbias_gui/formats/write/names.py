@@ -9,7 +9,7 @@ from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
 
 from ltbias_gui.files import safe_stem
-from ltbias_gui.formats.destinations import SHARING, SILLYTAVERN, Destination
+from ltbias_gui.formats.destinations import Destination, Frontend
 from ltbias_gui.formats.write.preset import Preset
 from ltbias_gui.profile import Profile
 
@@ -38,9 +38,9 @@ class Series:
             head += f" ({_part(plan.vocabulary.family or plan.vocabulary.label)})"
         if destination.format == "sillytavern-chat":
             head += " chat"
-        elif destination.group not in (SILLYTAVERN, SHARING):
+        elif not destination.in_sillytavern and destination.frontend is not Frontend.SHARING:
             head += f" {destination.format}"
-        return cls(head, destination.suffix, destination.group == SILLYTAVERN)
+        return cls(head, destination.suffix, destination.in_sillytavern)
 
     def name(self, number: int) -> str:
         return f"{self.head} {number}" if self.always_numbered or number > 1 else self.head

@@ -31,7 +31,7 @@ PROFILE = Profile(
         Entry("lighthouse", -9, enabled=False),
     ),
 )
-WORKING = [row for row in DESTINATIONS.values() if not row.ignores_bias]
+WORKING = [row for row in DESTINATIONS.values() if not row.no_export]
 # Formats that ltbias writes but has no reader for.
 ONE_WAY = {"mikupad", "llamacpp-flags", "textgen-webui", "authors-note", "world-info"}
 
