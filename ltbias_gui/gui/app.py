@@ -30,7 +30,7 @@ def open_window(app: QApplication, library: Library) -> Window:
     app.setWindowIcon(QIcon(str(DATA / "icon.png")))
     window = Window(library)
     # After the widgets are in place: with a style sheet on, each move in the tree restyles them.
-    theme.apply(app, library.settings.get("theme", "system"))
+    theme.apply(app, theme.Theme(library.settings.get("theme", "system")))
     window.show()
     return window
 

@@ -170,7 +170,7 @@ def install(window: Window) -> dict[str, QAction]:
 def _add_themes(window: Window, menu: QMenu) -> None:
     group = QActionGroup(menu)
     current = window.session.library.settings.get("theme", "system")
-    for name in theme.THEMES:
+    for name in theme.Theme:
         action = menu.addAction(f"{name.capitalize()} colours")
         action.setCheckable(True)
         action.setChecked(name == current)

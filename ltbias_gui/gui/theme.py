@@ -2,17 +2,34 @@
 
 from __future__ import annotations
 
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtGui import QColor, QFont, QFontInfo, QFontMetrics, QPalette
 from PySide6.QtWidgets import QApplication
 
 from ltbias_gui.files import DATA
 
-THEMES = ("system", "light", "dark")
-SIGNS = {"ok": "✓", "info": "ⓘ", "warning": "⚠\ufe0e", "error": "✕"}
+
+class Theme(StrEnum):
+    SYSTEM = "system"
+    LIGHT = "light"
+    DARK = "dark"
+
+
+class Tone(StrEnum):
+    """How a text or a banner looks."""
+
+    PLAIN = ""
+    OK = "ok"
+    INFO = "info"
+    WARNING = "warning"
+    ERROR = "error"
+    MUTED = "muted"
+    HEADING = "heading"
+    TITLE = "title"
 
 
 class Colours(NamedTuple):
@@ -32,11 +49,24 @@ class Colours(NamedTuple):
     error: str
     error_soft: str
 
-    def strong(self, tone: str) -> str:
-        return self.accent if tone == "info" else str(getattr(self, tone))
+    def strong(self, tone: Tone) -> str:
+        """For text and icons."""
+        return {
+            Tone.OK: self.ok,
+            Tone.INFO: self.accent,
+            Tone.WARNING: self.warning,
+            Tone.ERROR: self.error,
+            Tone.MUTED: self.muted,
+        }.get(tone, self.text)
 
-    def soft(self, tone: str) -> str:
-        return self.accent_soft if tone == "info" else str(getattr(self, f"{tone}_soft"))
+    def soft(self, tone: Tone) -> str:
+        """For the ground behind them."""
+        return {
+            Tone.OK: self.ok_soft,
+            Tone.INFO: self.accent_soft,
+            Tone.WARNING: self.warning_soft,
+            Tone.ERROR: self.error_soft,
+        }.get(tone, self.base)
 
 
 LIGHT = Colours(
@@ -64,10 +94,10 @@ def glyph(name: str, c: Colours) -> Path:
     return DATA / "glyphs" / f"{name}-{'dark' if c is DARK else 'light'}.png"
 
 
-def apply(app: QApplication, theme: str) -> None:
+def apply(app: QApplication, theme: Theme) -> None:
     global _current
     dark = app.styleHints().colorScheme() == Qt.ColorScheme.Dark
-    c = _current = DARK if theme == "dark" or (theme != "light" and dark) else LIGHT
+    c = _current = DARK if theme is Theme.DARK or (theme is Theme.SYSTEM and dark) else LIGHT
     palette = QPalette(QColor(c.button), QColor(c.window))
     role = QPalette.ColorRole
     for colour, roles in (
@@ -88,21 +118,25 @@ def apply(app: QApplication, theme: str) -> None:
     for each in (role.WindowText, role.Text, role.ButtonText):
         palette.setColor(QPalette.ColorGroup.Disabled, each, faint)
     app.setPalette(palette)
-    app.setStyleSheet(_style_sheet(c))
+    app.setStyleSheet(_style_sheet(c, app.font()))
 
 
-def _style_sheet(c: Colours) -> str:
+def _style_sheet(c: Colours, font: QFont) -> str:
+    """Sizes come from the system's font."""
+    points, line = QFontInfo(font).pointSizeF(), QFontMetrics(font).height()
+    box = line * 4 // 5
     tones = "".join(
         f'Banner[tone="{tone}"] {{ background: {c.soft(tone)}; }}'
         f'QLabel[tone="{tone}"] {{ color: {c.strong(tone)}; }}'
-        for tone in SIGNS
+        for tone in (Tone.OK, Tone.INFO, Tone.WARNING, Tone.ERROR, Tone.MUTED)
     )
     tick, down, up = (f'url("{glyph(name, c).as_posix()}")' for name in ("tick", "down", "up"))
     return f"""
         {tones}
         Banner {{ border-radius: 6px; }}
-        QLabel[tone="muted"] {{ color: {c.muted}; }}
-        QLabel[tone="title"] {{ font-size: 14pt; font-weight: 600; }}
+        Box {{ background: {c.base}; border: 1px solid {c.line}; border-radius: 6px; }}
+        Box QScrollArea, Box QScrollArea > QWidget > QWidget {{ background: transparent; }}
+        QLabel[tone="title"] {{ font-size: {points * 1.4:.1f}pt; font-weight: 600; }}
         QLabel[tone="heading"] {{ font-weight: 600; }}
         QPushButton {{
             background: {c.button}; border: 1px solid {c.line}; border-radius: 5px;
@@ -118,6 +152,16 @@ def _style_sheet(c: Colours) -> str:
         }}
         QPushButton[primary="true"]:focus {{ border-color: {c.text}; }}
         QPushButton:disabled {{ background: {c.window}; border-color: {c.line}; color: {c.muted}; }}
+        QPushButton[look="pill"] {{ border-radius: {line // 2 + 2}px; padding: 2px 9px; }}
+        QPushButton[look="pill"]:checked {{ border-color: {c.accent}; }}
+        QPushButton[look="quiet"] {{
+            background: transparent; border-color: transparent; color: {c.accent};
+            padding: 3px 4px; text-align: left;
+        }}
+        QPushButton[look="quiet"]:hover {{ background: {c.accent_soft}; }}
+        QPushButton[look="quiet"]:focus {{ border-color: {c.accent}; }}
+        QPushButton[look="quiet"]:disabled {{ color: {c.muted}; }}
+        QPushButton::menu-indicator {{ width: 0; image: none; }}
         QLineEdit, QAbstractSpinBox {{
             background: {c.base}; border: 1px solid {c.line}; border-radius: 5px; padding: 4px 6px;
         }}
@@ -142,7 +186,7 @@ def _style_sheet(c: Colours) -> str:
         }}
         QCheckBox::indicator, QAbstractItemView::indicator {{
             background: {c.base}; border: 1px solid {c.muted}; border-radius: 3px;
-            width: 12px; height: 12px;
+            width: {box}px; height: {box}px;
         }}
         QCheckBox::indicator:checked, QAbstractItemView::indicator:checked {{
             background: {c.accent}; border-color: {c.accent}; image: {tick};

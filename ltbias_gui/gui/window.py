@@ -124,8 +124,8 @@ class Window(QMainWindow):
 
     def set_theme(self, name: str) -> None:
         if isinstance(app := QApplication.instance(), QApplication):
-            theme.apply(app, name)
-        self.session.remember(theme=name)
+            theme.apply(app, theme.Theme(name))
+        self.session.remember(theme=str(name))
         self.session.reviewed.emit()  # redraws the marks that carry their own colours
 
     def _prepare_panel(self, number: int) -> None:

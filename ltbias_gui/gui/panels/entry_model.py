@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.theme import SIGNS, colours
+from ltbias_gui.gui.theme import colours
 from ltbias_gui.gui.widgets.basic import tip
 from ltbias_gui.gui.widgets.pickers import COLLATERAL_TIP
 from ltbias_gui.gui.widgets.tables import DISPLAY, ROOT, TOOLTIP, Index, TableModel
@@ -117,11 +117,7 @@ class EntryModel(TableModel):
             return self._planned(entry).hits if entry.enabled else "off"
         if column == COLLATERAL:
             row = self._planned(entry)
-            return (
-                f"{SIGNS['warning']} {row.collateral}"
-                if row.rate >= NOTABLE_RATE
-                else row.collateral
-            )
+            return row.collateral
         if column == CHATS:
             return f"{hits:,}" if (hits := self._chat_hits(entry)) >= 0 else ""
         source = self._session.inherited.sources.get(entry.key)

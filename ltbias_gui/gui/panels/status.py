@@ -7,7 +7,6 @@ from collections.abc import Callable
 from PySide6.QtWidgets import QSizePolicy, QStatusBar
 
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.theme import SIGNS
 from ltbias_gui.gui.widgets.basic import Combo, button, label, named, page, row, set_tone, tip
 from ltbias_gui.gui.widgets.pickers import COLLATERAL_TIP
 from ltbias_gui.library.library import destination_of
@@ -58,9 +57,7 @@ class StatusBar(QStatusBar):
         if last:
             tone = "warning" if stale else "ok"
             set_tone(self.exported, tone)
-            self.exported.setText(
-                f"{SIGNS[tone]} Export is {'out of date' if stale else 'up to date'}"
-            )
+            self.exported.setText(f"Export is {'out of date' if stale else 'up to date'}")
             when = last.time[:16].replace("T", " ")
             self.exported.setToolTip(tip(f"Exported {when} to {last.path or 'the clipboard'}"))
 

@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
+import html
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut, QStandardItemModel
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtGui import (
+    QIcon,
+    QKeyEvent,
+    QKeySequence,
+    QResizeEvent,
+    QShortcut,
+    QStandardItemModel,
+)
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -25,7 +33,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ltbias_gui.gui.theme import SIGNS
+from ltbias_gui.gui.theme import Tone
+from ltbias_gui.gui.widgets.icons import Icon, Sign, icon
 
 _W = TypeVar("_W", bound=QWidget)
 _L = TypeVar("_L", bound=QBoxLayout)
@@ -34,9 +43,7 @@ Item = QWidget | QLayout | None
 
 
 def as_html(text: str) -> str:
-    # Not html.escape: importing it loads a table of all entities, which slows the start.
-    escaped = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return f'<span style="white-space: pre-wrap">{escaped}</span>'
+    return f'<span style="white-space: pre-wrap">{html.escape(text, quote=False)}</span>'
 
 
 def tip(text: str) -> str:
@@ -58,19 +65,19 @@ def named(widget: _W, name: str, explanation: str = "") -> _W:
     return widget
 
 
-def label(text: str = "", tone: str = "", *, wrap: bool = False) -> QLabel:
+def label(text: str = "", tone: Tone = Tone.PLAIN, *, wrap: bool = False) -> QLabel:
     made = QLabel(text)
     made.setTextFormat(Qt.TextFormat.PlainText)
-    made.setProperty("tone", tone)
+    made.setProperty("tone", str(tone))
     made.setWordWrap(wrap)
     if wrap:  # a long path or a run of CJK text must not widen the window
         made.setMinimumWidth(60)
     return made
 
 
-def set_tone(widget: QWidget, tone: str) -> None:
+def set_tone(widget: QWidget, tone: Tone) -> None:
     if widget.property("tone") != tone:
-        widget.setProperty("tone", tone)
+        widget.setProperty("tone", str(tone))
         if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
             widget.style().polish(widget)
 
@@ -85,6 +92,35 @@ def button(
     made.setToolTip(tip(explanation))
     made.clicked.connect(lambda: clicked())
     return made
+
+
+def pill(text: str, clicked: Callable[[], object], explanation: str = "") -> QPushButton:
+    """A small round button, for one of several words or filters."""
+    made = button(text, clicked, explanation)
+    made.setProperty("look", "pill")
+    return made
+
+
+class QuietButton(QPushButton):
+    """A button without a frame, for what is seldom needed."""
+
+    def __init__(self, text: str, clicked: Callable[[], object], sign: Icon | None = None) -> None:
+        super().__init__(literal(text))
+        self.setProperty("look", "quiet")
+        self.setAutoDefault(False)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        self.clicked.connect(lambda: clicked())
+        self.set_sign(sign)
+
+    def set_sign(self, sign: Icon | None, tone: Tone = Tone.INFO) -> None:
+        self._sign, self._tone = sign, tone
+        self.setIcon(icon(sign, tone) if sign else QIcon())
+        self.setIconSize(QSize(1, 1) * self.fontMetrics().height())
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.PaletteChange:
+            self.set_sign(self._sign, self._tone)
+        super().changeEvent(event)
 
 
 class Line(QLineEdit):
@@ -196,40 +232,87 @@ def on_key(widget: QWidget, keys: str, pressed: Callable[[], object]) -> None:
     shortcut.activated.connect(lambda: pressed())
 
 
+class Box(QFrame):
+    """A framed surface that sets its content apart from the window."""
+
+    def __init__(self, layout: QLayout) -> None:
+        super().__init__()
+        self.setLayout(layout)
+
+
+class Disclosure(QWidget):
+    """A title that folds its content away. It starts closed."""
+
+    def __init__(self, title: str, content: QWidget) -> None:
+        super().__init__()
+        self.content = content
+        self.button = QuietButton(title, lambda: self.set_open(not self.is_open))
+        layout = column(self.button, content)
+        layout.setSpacing(4)
+        self.setLayout(layout)
+        self.set_open(False)
+
+    @property
+    def is_open(self) -> bool:
+        return not self.content.isHidden()
+
+    def set_open(self, on: bool) -> None:
+        self.content.setVisible(on)
+        self.button.set_sign(Icon.OPEN if on else Icon.CLOSED)
+
+    def set_title(self, title: str) -> None:
+        self.button.setText(literal(title))
+
+
 class Banner(QFrame):
     """A message with a sign, and buttons that deal with it. Hidden while it has nothing to say."""
 
     def __init__(self) -> None:
         super().__init__()
-        self._sign = label()
+        self.tone = Tone.INFO
+        self.buttons: list[QPushButton] = []
+        self._sign = Sign()
         self._text = label(wrap=True)
         self._text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._row = row(self._sign, self._text, grow=self._text)
+        self._actions = row()
+        self._actions.setAlignment(Qt.AlignmentFlag.AlignRight)
+        message = row(self._sign, self._text, grow=self._text)
+        self._row = row(message, self._actions, grow=message)
         self._row.setContentsMargins(10, 6, 6, 6)
-        self._row.setAlignment(self._sign, Qt.AlignmentFlag.AlignVCenter)
         self.setLayout(self._row)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
-        self.buttons: list[QPushButton] = []
         self.hide()
 
     def text(self) -> str:
         return self._text.text()
 
-    def say(self, tone: str, text: str, *actions: tuple[str, Callable[[], object]]) -> None:
+    def say(self, tone: Tone, text: str, *actions: tuple[str, Callable[[], object]]) -> None:
+        self.tone = tone
         set_tone(self, tone)
-        set_tone(self._sign, tone)
-        self._sign.setText(SIGNS[tone])
+        self._sign.show_tone(tone)
         self._text.setText(sentence(text))
         for old in self.buttons:
             old.hide()
             old.deleteLater()
         self.buttons = [button(*action) for action in actions]
         for new in self.buttons:
-            self._row.addWidget(new)
+            self._actions.addWidget(new)
+        self._arrange()
         self.setVisible(bool(text))
 
     def fail(self, text: str) -> None:
-        self.say("error", text)
+        self.say(Tone.ERROR, text)
 
     def clear(self) -> None:
-        self.say("info", "")
+        self.say(Tone.INFO, "")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+        super().resizeEvent(event)
+
+    def _arrange(self) -> None:
+        """The buttons go below a text that they would squeeze."""
+        room = self.width() - sum(each.sizeHint().width() for each in self.buttons)
+        squeezed = self.buttons and room < self.fontMetrics().averageCharWidth() * 32
+        direction = QBoxLayout.Direction
+        self._row.setDirection(direction.TopToBottom if squeezed else direction.LeftToRight)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
 
 from ltbias_gui.files import Home
 from ltbias_gui.gui.jobs import Worker
+from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Banner, button, column, label, named, page, row
 
 _P = ParamSpec("_P")
@@ -22,7 +23,7 @@ class JobBar(QWidget):
         self.worker = Worker(home, self)
         self.banner = Banner()
         self.cancel = button("Cancel", self.worker.stop)
-        self._step = label(tone="muted")
+        self._step = label(tone=Tone.MUTED)
         self._step.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self._bar = named(QProgressBar(), "Progress")
         self._bar.setTextVisible(False)

@@ -9,11 +9,11 @@ from PySide6.QtCore import QEvent
 from PySide6.QtGui import QColor, QHelpEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QToolTip
 
-from ltbias_gui.gui.theme import colours
+from ltbias_gui.gui.theme import Tone, colours
 from ltbias_gui.gui.widgets.basic import tip
 from ltbias_gui.plan.views import Mark, Span
 
-_TONES = {Mark.MEANT: "ok", Mark.COLLATERAL: "error", Mark.SLIPS: "warning"}
+_TONES = {Mark.MEANT: Tone.OK, Mark.COLLATERAL: Tone.ERROR, Mark.SLIPS: Tone.WARNING}
 
 
 def legend(mark: Mark, count: int) -> str:

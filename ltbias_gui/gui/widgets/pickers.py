@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QCompleter, QSlider, QWidget
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import DESTINATIONS, PROMPT_TEXT, SHARING
+from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Combo, Line, column, label, named, row, set_tone
 from ltbias_gui.library.library import Library
 from ltbias_gui.profile import DEFAULT_BIAS, bias_label, bias_meaning, parse_bias
@@ -73,15 +74,15 @@ class ModelLine(Line):
             super().keyPressEvent(event)
 
 
-def describe(library: Library, found: Identity) -> tuple[str, str]:
+def describe(library: Library, found: Identity) -> tuple[Tone, str]:
     """A banner's tone and text for what is known about a model."""
     if found.vocabulary is None:
-        return "warning", found.warning or f"Can't tell its tokenizer. {found.reason}"
+        return Tone.WARNING, found.warning or f"Can't tell its tokenizer. {found.reason}"
     sure = "Exactly" if found.confidence == "exact" else "Likely"
     text = f"{sure} {library.vocabularies.label(found.vocabulary)}. {found.reason}"
     if not library.vocabularies.available(found.vocabulary):
         text += " That tokenizer is one small download away."
-    return ("warning", f"{text} {found.warning}") if found.warning else ("ok", text)
+    return (Tone.WARNING, f"{text} {found.warning}") if found.warning else (Tone.OK, text)
 
 
 def storable_address(url: str) -> str:
@@ -129,7 +130,7 @@ class BiasControl(QWidget):
         self.slider.setPageStep(3)
         self.box = Line("Bias value", explanation="A number from −100 to 100, or “ban”.")
         self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("−00.00") + 18)
-        self.meaning = label(tone="muted")
+        self.meaning = label(tone=Tone.MUTED)
         self.meaning.setMinimumWidth(self.fontMetrics().horizontalAdvance("odds ÷ 3,300,000"))
         self.setLayout(
             column(row(label(title), self.slider, self.box, self.meaning, grow=self.slider))
@@ -147,7 +148,7 @@ class BiasControl(QWidget):
         self.slider.blockSignals(False)
         self.box.setText(bias_label(bias))
         self.meaning.setText(bias_meaning(bias))
-        set_tone(self.meaning, "muted")
+        set_tone(self.meaning, Tone.MUTED)
 
     def commit(self) -> None:
         if not self.box.isModified():
@@ -157,7 +158,7 @@ class BiasControl(QWidget):
         except LtbiasError:
             self.box.setText(bias_label(self.value))
             self.meaning.setText("only −100 to 100")
-            set_tone(self.meaning, "error")
+            set_tone(self.meaning, Tone.ERROR)
         else:
             self.moved.emit(self.value)
             self.chosen.emit(self.value)
