@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import sys
 import time
 import traceback
@@ -14,7 +13,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from ltbias_gui.files import DATA
-from ltbias_gui.gui import theme
+from ltbias_gui.gui import commands, theme
 from ltbias_gui.gui.window import Window
 from ltbias_gui.library.library import Library
 
@@ -29,8 +28,9 @@ def open_window(app: QApplication, library: Library) -> Window:
     app.setDesktopFileName("ltbias")
     app.setWindowIcon(QIcon(str(DATA / "icon.png")))
     window = Window(library)
+    commands.install(window)
     # After the widgets are in place: with a style sheet on, each move in the tree restyles them.
-    theme.apply(app, theme.Theme(library.settings.get("theme", "system")))
+    theme.apply(app, window.theme)
     window.show()
     return window
 
@@ -39,12 +39,8 @@ def run_window() -> int:
     app = application()
     library = Library()
     window = open_window(app, library)
-    app.styleHints().colorSchemeChanged.connect(
-        lambda: window.set_theme(library.settings.get("theme", "system"))
-    )
+    app.styleHints().colorSchemeChanged.connect(lambda: window.set_theme(window.theme))
     sys.excepthook = partial(report_fault, window)
-    gc.freeze()  # what is loaded by now stays, so collections needn't walk it
-    gc.enable()
     return app.exec()
 
 
@@ -62,4 +58,6 @@ def report_fault(
             print(
                 time.ctime(), *traceback.format_exception(kind, error, trace), sep="\n", file=file
             )
-    window.alerts.tell("error", f"Something went wrong inside ltbias. The details are in {log}.")
+    window.alerts.tell(
+        theme.Tone.ERROR, f"Something went wrong inside ltbias. The details are in {log}."
+    )

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from enum import IntEnum
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Concatenate, ParamSpec
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QApplication,
     QDialog,
@@ -18,32 +21,50 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ltbias_gui.gui import commands, theme
+from ltbias_gui.gui import theme
+from ltbias_gui.gui.dialogs import (
+    dropping,
+    export,
+    identify,
+    importing,
+    mine,
+    reports,
+    settings,
+    start,
+)
 from ltbias_gui.gui.jobs import Worker
 from ltbias_gui.gui.panels.alerts import Alerts
 from ltbias_gui.gui.panels.entries import EntriesPanel
 from ltbias_gui.gui.panels.header import Header
 from ltbias_gui.gui.panels.inspector import Inspector
 from ltbias_gui.gui.panels.problems import ProblemsPanel
+from ltbias_gui.gui.panels.server.panel import ServerPanel
 from ltbias_gui.gui.panels.sidebar import Sidebar
 from ltbias_gui.gui.panels.status import StatusBar
+from ltbias_gui.gui.panels.trial import TrialPanel
 from ltbias_gui.gui.session import Session
+from ltbias_gui.gui.theme import Theme
 from ltbias_gui.gui.widgets.basic import button, column, page
 from ltbias_gui.library.library import Library
 from ltbias_gui.plan.problem import Action
 
-if TYPE_CHECKING:  # PySide builds each class as it is imported, which the start can't afford
-    from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
-
-_TRIAL, _SERVER = 1, 2
+_P = ParamSpec("_P")
 _FRAME = QSize(8, 40)
 """Room for the title bar and borders, whose size is not known before the window shows."""
-_DIALOG_FOR = {
-    Action.PROMPT_TEXT: "export.prompt_text",
-    Action.IDENTIFY: "identify.show",
-    Action.DOWNLOAD: "identify.download",
-    Action.NAME_IDS: "reports.id_source",
+_DIALOG_FOR: dict[Action, Callable[[QWidget, Session], object]] = {
+    Action.PROMPT_TEXT: export.prompt_text,
+    Action.IDENTIFY: identify.show,
+    Action.DOWNLOAD: identify.download,
+    Action.NAME_IDS: reports.id_source,
 }
+
+
+class Panel(IntEnum):
+    """The tabs below the entries."""
+
+    PROBLEMS = 0
+    TRIAL = 1
+    SERVER = 2
 
 
 def _splitter(orientation: Qt.Orientation, *parts: tuple[QWidget, int, int]) -> QSplitter:
@@ -60,32 +81,30 @@ class Window(QMainWindow):
     def __init__(self, library: Library) -> None:
         super().__init__()
         self.session = session = Session(library, self)
-        dialog = partial(partial, commands.open_dialog, self)
+        self.commands: dict[str, QAction] = {}
+        dialog = self.opener
         self.sidebar = Sidebar(
             session,
-            button("New profile…", dialog("start.new_profile")),
-            button("Import a list…", dialog("importing.pick")),
-            button("Starter packs…", dialog("start.add_packs")),
-            button("Find clichés…", dialog("mine.show"), "Search your own chats for pet phrases."),
+            button("New profile…", dialog(start.new_profile)),
+            button("Import a list…", dialog(importing.pick)),
+            button("Starter packs…", dialog(start.add_packs)),
+            button("Find clichés…", dialog(mine.show), "Search your own chats for pet phrases."),
         )
-        self.header = Header(session, button("Export…", dialog("export.show"), primary=True))
+        self.header = Header(session, button("Export…", dialog(export.show), primary=True))
         self.entries = EntriesPanel(session)
         self.inspector = Inspector(session, self.entries)
         self.problems = ProblemsPanel(session)
-        self.alerts = Alerts(session, dialog("export.save_copy"))
-        self.status = StatusBar(session, dialog("export.again"), dialog("settings.show"))
+        self.alerts = Alerts(session, dialog(export.save_copy))
+        self.status = StatusBar(session, dialog(export.again), dialog(settings.show))
         self._usual_rows: list[int] = []
         self.panels = QTabWidget()
         self.panels.addTab(self.problems, "Problems")
-        self._unbuilt = {_TRIAL: column(), _SERVER: column()}
-        for layout, title in zip(
-            self._unbuilt.values(), ("Try on text", "Test on my server"), strict=True
-        ):
-            layout.setContentsMargins(0, 8, 0, 0)
-            self.panels.addTab(page(layout), title)
-        self._server_page = self._unbuilt[_SERVER].parentWidget() or self
+        self.trial = TrialPanel(session)
+        self.server = ServerPanel(session, self.entries)
+        self.panels.addTab(self.trial, "Try on text")
+        self.panels.addTab(self.server, "Test on my server")
         self._lay_out()
-        self.commands = commands.install(self)
+        self._prepare_panel(Panel.PROBLEMS)
 
         self.panels.currentChanged.connect(self._prepare_panel)
         self.problems.counted.connect(
@@ -94,8 +113,8 @@ class Window(QMainWindow):
             )
         )
         self.problems.reveal_wanted.connect(self.entries.reveal)
-        self.header.file_wanted.connect(dialog("identify.tokenizer_file"))
-        self.entries.add_line.list_pasted.connect(dialog("importing.show"))
+        self.header.file_wanted.connect(dialog(identify.tokenizer_file))
+        self.entries.add_line.list_pasted.connect(partial(self.open_dialog, importing.show))
         session.requested.connect(self._fulfil)
         session.edited.connect(self._show_page)
         self.setAcceptDrops(True)
@@ -118,34 +137,43 @@ class Window(QMainWindow):
         self.setCentralWidget(page(layout))
         self.setStatusBar(self.status)
 
-    def show_panel(self, number: int) -> None:
-        self.panels.setCurrentIndex(number)
+    def open_dialog(
+        self,
+        show: Callable[Concatenate[QWidget, Session, _P], object],
+        /,
+        *arguments: _P.args,
+        **keywords: _P.kwargs,
+    ) -> None:
+        self.session.finishing.emit()
+        show(self, self.session, *arguments, **keywords)
+
+    def opener(self, show: Callable[[QWidget, Session], object]) -> Callable[[], None]:
+        return lambda: self.open_dialog(show)
+
+    def show_panel(self, panel: Panel) -> None:
+        self.panels.setCurrentIndex(panel)
         self.panels.tabBar().setFocus()
 
-    def set_theme(self, name: str) -> None:
+    @property
+    def theme(self) -> Theme:
+        stored = self.session.library.settings.get("theme", "")
+        return next((each for each in Theme if each == stored), Theme.SYSTEM)
+
+    def set_theme(self, chosen: Theme) -> None:
+        self.session.remember(theme=chosen.value)
         if isinstance(app := QApplication.instance(), QApplication):
-            theme.apply(app, theme.Theme(name))
-        self.session.remember(theme=str(name))
+            theme.apply(app, chosen)
         self.session.reviewed.emit()  # redraws the marks that carry their own colours
 
     def _prepare_panel(self, number: int) -> None:
-        """The other panels are built when first shown, and the server's gets the room it needs."""
-        layout = self._unbuilt.pop(number, None)
-        if number == _TRIAL and layout is not None:
-            from ltbias_gui.gui.panels.trial import TrialPanel
-
-            layout.addWidget(TrialPanel(self.session))
-        elif number == _SERVER and layout is not None:
-            from ltbias_gui.gui.panels.server.panel import ServerPanel
-
-            layout.addWidget(ServerPanel(self.session, self.entries))
+        """The server's panel gets the room that it needs."""
         policy = QSizePolicy.Policy  # a hidden page must not hold the panel at its own height
-        self._server_page.setSizePolicy(
-            policy.Preferred, policy.Preferred if number == _SERVER else policy.Ignored
+        self.server.setSizePolicy(
+            policy.Preferred, policy.Preferred if number == Panel.SERVER else policy.Ignored
         )
         self.panels.updateGeometry()
         total = sum(self._rows.sizes())
-        if number == _SERVER:
+        if number == Panel.SERVER:
             self._usual_rows = self._rows.sizes()
             self._rows.setSizes([total // 5, total - total // 5])
         elif self._usual_rows:
@@ -154,17 +182,15 @@ class Window(QMainWindow):
 
     def _fulfil(self, action: str) -> None:
         if action == Action.TEST_SERVER:
-            self.show_panel(_SERVER)
+            self.show_panel(Panel.SERVER)
         else:
-            commands.open_dialog(self, _DIALOG_FOR[Action(action)])
+            self.open_dialog(_DIALOG_FOR[Action(action)])
 
     def _show_page(self) -> None:
         profile = self.session.profile
         self.setWindowTitle(f"{profile.name} – ltbias" if profile else "ltbias")
         if profile is None and self.pages.count() == 1:
-            from ltbias_gui.gui.dialogs.start import Welcome
-
-            self.pages.addWidget(Welcome(self.session, self.commands["import"].trigger))
+            self.pages.addWidget(start.Welcome(self.session, self.opener(importing.pick)))
         if self.pages.currentIndex() != (wanted := 0 if profile else 1):
             self.pages.setCurrentIndex(wanted)
             (self.entries.add_line if profile else self.pages.widget(1) or self).setFocus()
@@ -187,7 +213,7 @@ class Window(QMainWindow):
             self.entries.add_typed()
         session.retry_saving()
         if session.unsaved:
-            commands.open_dialog(self, "export.before_closing")
+            self.open_dialog(export.before_closing)
             event.ignore()
             return
         self.panels.setCurrentIndex(0)
@@ -219,4 +245,4 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         data = event.mimeData()
         paths = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
-        commands.open_dialog(self, "dropping.route", paths, data.text())
+        self.open_dialog(dropping.route, paths, data.text())

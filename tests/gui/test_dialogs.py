@@ -13,6 +13,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from ltbias_gui.gui.theme import Theme
+
 INPUTS = (
     QLineEdit,
     QComboBox,
@@ -59,7 +61,7 @@ def assert_accessible(top):
 @pytest.mark.parametrize("theme", ["light", "dark"])
 def test_every_part_fits_a_small_screen_and_names_its_controls(user, theme):
     window = user.start("<b>smirk</b> " * 30, model="<b>llama-3</b>" + "x" * 300)
-    window.set_theme(theme)
+    window.set_theme(Theme(theme))
     user.click_row(0)
     for keys in ("Ctrl+2", "Ctrl+3"):
         user.keys(keys)

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QCheckBox, QMenu, QSizePolicy, QWidget
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.panels.entries import EntriesPanel
+from ltbias_gui.gui.panels.forms import FormsView
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.widgets.basic import (
     Combo,
@@ -32,9 +33,6 @@ from ltbias_gui.plan.views import EntryView
 from ltbias_gui.profile import Entry, Mode, Override
 from ltbias_gui.text.wording import counted
 from ltbias_gui.text.words import visible
-
-if TYPE_CHECKING:
-    from ltbias_gui.gui.panels.forms import FormsView
 
 _MODES = (
     (Mode.WORD.value, "Every form"),
@@ -76,17 +74,18 @@ class Inspector(QWidget):
             "Notes", lambda: self._more.setVisible(self._more.isHidden()), "Tags and a note."
         )
         more.setCheckable(True)
-        self._loading = label("Loading the tokenizer…", "muted")
-        self._loading.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._preview = column(self._loading)
+        self.forms = FormsView()
+        self.forms.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.forms.ticked.connect(self._tick)
+        self.forms.customContextMenuRequested.connect(self._menu)
         self.setLayout(
             column(
                 row(self.title, self.add, grow=self.title),
                 self.bias,
                 row(self.mode, self.inflect, more, grow=self.mode),
                 self._more,
-                self._preview,
-                grow=self._preview,
+                self.forms,
+                grow=self.forms,
             )
         )
 
@@ -100,31 +99,20 @@ class Inspector(QWidget):
         session.edited.connect(self._show_settings)
         session.reviewed.connect(self._follow)
 
-    @cached_property
-    def forms(self) -> FormsView:
-        """Built when there is first something to show, so that the window opens sooner."""
-        from ltbias_gui.gui.panels.forms import FormsView
-
-        forms = FormsView()
-        forms.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        forms.ticked.connect(self._tick)
-        forms.customContextMenuRequested.connect(self._menu)
-        self._loading.hide()
-        self._preview.addWidget(forms)
-        return forms
+    def edit_bias(self) -> None:
+        self.bias.box.setFocus()
+        self.bias.box.selectAll()
 
     def _follow(self) -> None:
         fault = self._show_settings()
         session = self._session
         session.worker.forget(preview.inspect)
-        if not (self._loading.isHidden() or session.overview or session.plan_error):
-            return
         if fault or not self._entries:
             self.forms.show_entry(None, fault or _HINT)
         elif len(self._entries) > 1 and not self._is_draft:
             self.forms.show_entry(None, "The settings above change all the selected entries.")
         elif session.overview is None:
-            self.forms.show_entry(None, session.plan_error or self._loading.text())
+            self.forms.show_entry(None, session.plan_error or "Loading the tokenizer…")
         else:
             failed = partial(self.forms.show_entry, None)
             session.worker.run(self._show_forms, failed, preview.inspect, self._entries[0])
