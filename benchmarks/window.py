@@ -5,7 +5,6 @@ xvfb-run python -m benchmarks.window
 
 from __future__ import annotations
 
-import gc
 import os
 import re
 import statistics
@@ -23,7 +22,7 @@ from PySide6.QtWidgets import QApplication, QDialog
 from benchmarks.speed import SHARED, cliches
 from ltbias_gui.files import Home
 from ltbias_gui.gui.app import application, open_window
-from ltbias_gui.gui.commands import open_dialog
+from ltbias_gui.gui.dialogs import browser, export, importing, mine
 from ltbias_gui.gui.jobs import Worker
 from ltbias_gui.library.library import Library
 from ltbias_gui.profile import BAN, Aim, Entry, Profile
@@ -107,18 +106,18 @@ def stalls(watch, big):
         "Set the bias of all": lambda: window.inspector.bias.chosen.emit(-7.0),
         "Undo that": session.undo_stack.undo,
         "Sort": lambda: window.entries.table.sortByColumn(0, Qt.SortOrder.AscendingOrder),
-        "Show the export": lambda: open_dialog(window, "export.show"),
+        "Show the export": lambda: window.open_dialog(export.show),
         "Browse the vocabulary": lambda: (
             watch.dialog.reject(),
-            open_dialog(window, "browser.show"),
+            window.open_dialog(browser.show),
         ),
         "New profile": lambda: (
             watch.dialog.reject(),
             session.create("New", Profile("New", LARGEST)),
         ),
-        "Preview an import of 5,000": lambda: open_dialog(window, "importing.show", pasted),
+        "Preview an import of 5,000": lambda: window.open_dialog(importing.show, pasted),
         "Import them": lambda: watch.dialog.confirm.click(),
-        "Open the cliché search": lambda: open_dialog(window, "mine.show"),
+        "Open the cliché search": lambda: window.open_dialog(mine.show),
         "Mine 5 MB": lambda: watch.dialog.search([SHARED / "prose" / "llm-train"]),
     }
     for title, step in steps.items():
@@ -140,7 +139,6 @@ def main():
         big = library.profiles.create(Profile("Big", LARGEST, entries=entries)).key
         library.settings.set(profile=library.profiles.create(Profile("Empty", LARGEST)).key)
         watch = Watch(open_window(app, library))
-        gc.freeze()
         session = watch.window.session
         print("| What | Measured |\n|---|---|")
         watch.stall(lambda: None)
