@@ -1,70 +1,175 @@
-"""The pattern form: `(eye|eyes) (glint|gleam)` stands for four phrases."""
+"""Patterns: `(down|up) [his/her] spine`, `smirk(s)`, `not *, but` and `/\\bozone\\b/i`."""
 
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
+
+import regex
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.profile import MAX_TEXT
+from ltbias_gui.text import expressions
+from ltbias_gui.text.expressions import looks_like_regex
+from ltbias_gui.text.words import UNSPACED_LETTERS, WORD, is_unspaced
+
+__all__ = ["looks_like_regex"]
 
 MAX_PHRASES = 1000
 MAX_LENGTH = 5000
+MOST_GAP_WORDS = 5
 
-_GROUP = re.compile(r"\(([^()|]*\|[^()]*)\)")
-_REGEX_SIGN = re.compile(
-    r"""\\[bBdDsSwW.?+()\[\]|^$]                              # \b, \w, \.
-    | \(\?(?:[:=!]|<[=!]|[aims]+[):])                         # (?:, (?i)
-    | (?<!\.)\.\+ | (?<!\.)\.\*[?a-z(] | [ ]\.\*              # .* but not the end of *an action.*
-    | \[\^ | \[[^\]\[]*(?:a-z|A-Z|0-9) | \[[A-Z][a-z]\][a-z]  # [^,], [a-z], [Ss]mirk
-    | [.\])]\{\d+\} | \{\d+,\d*\}                             # .{0,20}
-    | \|[^()|]*\)[?*+] | \w\(\w+\)\? | [a-z]s\?[ ][a-z(]      # (a|b)?, glint(ed)?, eyes? glint
-    | ^\^[a-zA-Z(] | [a-z)]\$$ | ^/.+/[gimsu]*$               # ^Oh, end$, /word/i
-    | ^[\w' ]+(?:\|[\w' ]+)+$                                 # glint|gleam
-    """,
+GAP = re.compile(
+    rf"(?<!\S)\*(?![^\s,;:.!?—–…-])"
+    rf"|(?<=[{UNSPACED_LETTERS}，、])\*(?=[{UNSPACED_LETTERS}，、])"
+)
+"""A lone star. One that touches a word is the mark of an *action*."""
+
+_GROUP = re.compile(
+    r"""\( (?P<round>[^()]*[|/][^()]*) \)
+    | (?<!\{) \{ (?P<curly>[^{}]*[|/][^{}]*) \} (?!\})
+    | \[ (?P<square>[^\[\]]*[|/][^\[\]]*) \]
+    | (?<=[^\W\d_]) \( (?P<ending>'?[a-zà-ÿа-яё]{1,5}) \)""",
     re.VERBOSE,
+)
+_PLACEHOLDER = re.compile(r"(?<![A-Za-z0-9'’-])(?:[XYZ]|\[[XYZ]\]|_{3,})(?![A-Za-z0-9'’-])")
+_EXAMPLES = 4
+_FILLERS = ("anger", "a quiet word", "fear", "the old days")
+_MOST_WORDS_HIT = 1 / 3
+_PLAIN_PROSE = (
+    "Tom left the bakery at six, and it was already dark. He had 2 loaves under one arm.\n"
+    '"Did you lock up?" his sister asked from the van. She did not wait for an answer, but put '
+    "it in gear, and they drove home along the river with the radio on. Nobody said much."
 )
 
 
+@dataclass(frozen=True)
+class Pattern:
+    text: str
+    phrases: tuple[str, ...] = ()
+    """With the choices written out and the gaps left in. Empty for a regular expression."""
+    expression: regex.Pattern[str] | None = None
+
+    @property
+    def literals(self) -> tuple[str, ...] | None:
+        """All that it stands for, unless it has a gap or is a regular expression."""
+        return None if self.expression or any(map(GAP.search, self.phrases)) else self.phrases
+
+    @property
+    def examples(self) -> tuple[str, ...]:
+        """A few texts that it matches."""
+        if self.expression:
+            return tuple(dict.fromkeys(expressions.examples(self.expression)))[:_EXAMPLES]
+        last = len(self.phrases) - 1
+        spread = (self.phrases[turn * last // (_EXAMPLES - 1)] for turn in range(_EXAMPLES))
+        return tuple(dict.fromkeys(_filled(phrase, turn) for turn, phrase in enumerate(spread)))
+
+    @property
+    def ignore_case(self) -> bool:
+        return self.expression is None or bool(self.expression.flags & regex.IGNORECASE)
+
+    @property
+    def ecmascript(self) -> str:
+        """For a server that takes regular expressions. Its flag is `ignore_case`."""
+        if self.expression:
+            return self.expression.pattern.removeprefix("(?i)")
+        return "|".join(map(_as_ecmascript, self.phrases))
+
+
 def is_pattern(text: str) -> bool:
-    """Whether it has a "|" and a round bracket. `expand` says so if they don't pair up."""
-    return "|" in text and ("(" in text or ")" in text) and any(map(str.isalnum, text))
+    """Whether typed text is meant as one. `parse` says so if its brackets don't pair up."""
+    text = text.strip()[:MAX_LENGTH]
+    if expressions.is_expression(text):
+        return True
+    if not any(map(str.isalnum, text)):
+        return False
+    # A star at the start is more likely a bullet.
+    return bool(
+        any(WORD.search(group[0]) and len(_choices(group)) > 1 for group in _GROUP.finditer(text))
+        or ("|" in text and ("(" in text or ")" in text))
+        or (GAP.search(text, 1) and not text.startswith("*"))
+    )
 
 
-def looks_like_regex(text: str) -> bool:
-    """Whether it uses signs that would be banned as plain text instead of matching anything."""
-    return bool(_REGEX_SIGN.search(text.strip()[:MAX_LENGTH]))
+def offered(text: str) -> str | None:
+    """The pattern that "not X, but Y" is shorthand for. A lone "Mr. X" is no such thing."""
+    marks = _PLACEHOLDER.findall(text)
+    pattern = " ".join(_PLACEHOLDER.sub("*", text).strip("* .…。").split())
+    if (len(set(marks)) > 1 or any(len(mark) > 1 for mark in marks)) and GAP.search(pattern):
+        return pattern
+    return None
+
+
+@lru_cache(maxsize=4096)
+def parse(text: str) -> Pattern:
+    if len(text) > MAX_LENGTH:
+        raise LtbiasError(f"A pattern can have at most {MAX_LENGTH:,} characters.")
+    try:
+        if expressions.is_expression(text):
+            return Pattern(text, expression=expressions.compile_expression(text))
+        return Pattern(text, _phrases(text))
+    except LtbiasError as error:
+        raise _refusal(text, str(error)) from None
+
+
+@lru_cache(maxsize=4096)
+def check(text: str) -> Pattern:
+    """`parse`, also refusing one that matches nearly everything or is too slow."""
+    pattern = parse(text)
+    if not pattern.expression:
+        if not all(any(map(str.isalnum, phrase)) for phrase in pattern.phrases if "*" in phrase):
+            raise _refusal(text, "matches nearly everything. Give it a word beside the gap")
+        return pattern
+    if expressions.is_slow(pattern.expression):
+        raise _refusal(text, expressions.TOO_SLOW)
+    try:
+        spans = [match.span() for match in expressions.search(pattern.expression, _PLAIN_PROSE)]
+    except TimeoutError:
+        raise _refusal(text, expressions.TOO_SLOW) from None
+    words = [word.span() for word in re.finditer(r"\S+\s*", _PLAIN_PROSE)]
+    hit = sum(any(a < end and start < b for a, b in spans) for start, end in words)
+    if hit > _MOST_WORDS_HIT * len(words) or pattern.expression.fullmatch(""):
+        raise _refusal(text, "matches nearly everything, so no reply could be written")
+    return pattern
 
 
 def expand(text: str) -> list[str]:
-    """Every phrase of a pattern, once each and in order. Other text stands for itself."""
-    if not is_pattern(text):
-        return [text]
-    if len(text) > MAX_LENGTH:
-        raise LtbiasError(f"A pattern can have at most {MAX_LENGTH:,} characters.")
+    """A pattern's phrases, once each and in order. Any other text stands for itself."""
+    return list(parse(text).phrases or [text]) if is_pattern(text) else [text]
+
+
+def _phrases(text: str) -> tuple[str, ...]:
     _check_brackets(text)
-    pieces = _GROUP.split(text)
-    if any("|" in piece for piece in pieces[::2]):
-        raise _refusal(text, "has a “|” outside the brackets. Write choices as (eye|eyes)")
-    choices = [
-        list(dict.fromkeys(_alternatives(piece))) if index % 2 else [piece]
-        for index, piece in enumerate(pieces)
-    ]
-    total = 1
-    for alternatives in choices:
-        total *= len(alternatives)
+    parts: list[list[str]] = []
+    total, place = 1, 0
+    for group in _GROUP.finditer(text):
+        parts += [text[place : group.start()]], _choices(group)
+        total, place = total * len(parts[-1]), group.end()
         if total > MAX_PHRASES:
-            raise _refusal(text, f"makes more than {MAX_PHRASES:,} phrases. Split it up")
-    phrases = (re.sub(" +", " ", "".join(parts)).strip() for parts in product(*choices))
-    distinct = [phrase for phrase in dict.fromkeys(phrases) if phrase]
-    if max(map(len, distinct)) > MAX_TEXT:
-        raise _refusal(text, f"makes a phrase longer than {MAX_TEXT} characters")
-    return distinct
+            raise LtbiasError(f"makes more than {MAX_PHRASES:,} phrases. Split it up")
+    parts.append([text[place:]])
+    if any("|" in between for (between,) in parts[::2]):
+        raise LtbiasError("has a “|” outside the brackets. Write choices as (eye|eyes)")
+    written = (re.sub(" +", " ", "".join(chosen)).strip() for chosen in product(*parts))
+    phrases = tuple(filter(None, dict.fromkeys(written)))
+    if not phrases:
+        raise LtbiasError("has no words")
+    if max(map(len, phrases)) > MAX_TEXT:
+        raise LtbiasError(f"makes a phrase longer than {MAX_TEXT} characters")
+    return phrases
 
 
-def _alternatives(group: str) -> list[str]:
+def _choices(group: re.Match[str]) -> list[str]:
     """Spaces on both sides of a bar are layout: "(eye | eyes)". On one side they are text."""
-    return re.sub(r" +\| +", "|", group).split("|")
+    if group["ending"]:
+        return ["", group["ending"]]
+    inner = group[0][1:-1]
+    if "|" in inner:
+        return list(dict.fromkeys(re.sub(r" +\| +", "|", inner).split("|")))
+    choices = [choice.strip() for choice in inner.split("/")]
+    return list(dict.fromkeys(choices)) if all(choices) else [group[0]]  # [/INST] is no choice
 
 
 def _check_brackets(text: str) -> None:
@@ -72,18 +177,32 @@ def _check_brackets(text: str) -> None:
     for place, character in enumerate(text, 1):
         if character == "(":
             if opened:
-                raise _refusal(
-                    text,
+                raise LtbiasError(
                     f"opens a bracket inside another, at character {place}. "
-                    "Close the first one, or write two patterns",
+                    "Close the first one, or write two patterns"
                 )
             opened = place
         elif character == ")":
             if not opened:
-                raise _refusal(text, f"has a “)” at character {place} that nothing opens")
+                raise LtbiasError(f"has a “)” at character {place} that nothing opens")
             opened = 0
     if opened:
-        raise _refusal(text, f"has a “(” at character {opened} that is never closed")
+        raise LtbiasError(f"has a “(” at character {opened} that is never closed")
+
+
+def _filled(phrase: str, turn: int) -> str:
+    first, *rest = GAP.split(phrase)
+    fillers = ("某某",) if is_unspaced(phrase) else _FILLERS
+    return first + "".join(fillers[(turn + n) % len(fillers)] + part for n, part in enumerate(rest))
+
+
+def _as_ecmascript(phrase: str) -> str:
+    """Servers match bytes, so `\\b` is right only beside ASCII letters."""
+    word = r"[^\s.!?]{1,30}"
+    gap = word if is_unspaced(phrase) else f"{word}(?: {word}){{0,{MOST_GAP_WORDS - 1}}}"
+    parts = (re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", part) for part in GAP.split(phrase))
+    source = re.sub("['’]", "(?:'|’)", gap.join(parts))
+    return re.sub(r"\A(?=\w)|(?<=\w)\Z", r"\\b", source, flags=re.ASCII)
 
 
 def _refusal(text: str, why: str) -> LtbiasError:

@@ -5,20 +5,36 @@ from __future__ import annotations
 import re
 import unicodedata
 
-_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff\u0e31-\u0e4e"
-_LETTERS = rf"[^\W\d_](?:[^\W\d_]|[{_MARKS}])*"
+MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff\u0e31-\u0e4e"
+_LETTERS = rf"[^\W\d_](?:[^\W\d_]|[{MARKS}])*"
 WORD = re.compile(rf"{_LETTERS}(?:['’]{_LETTERS})*")
 
+UNSPACED_LETTERS = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff"
+    "\U00020000-\U0003ffff"
+)
+"""For a character class: Thai, Lao, Burmese, Khmer, Japanese and Chinese."""
+CHARACTERS_PER_WORD = 1.6
+"""In those scripts."""
+_ANY_UNSPACED = re.compile(f"[{UNSPACED_LETTERS}]")
 _UNSPACED = frozenset({"CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR"})
 
 
 def fold(text: str) -> str:
-    """The spelling under which a word is counted: lower case, straight apostrophes."""
-    return text.lower().replace("’", "'")
+    """The spelling under which a word is counted: lower case, straight apostrophes.
+
+    It is as long as the text, so offsets carry over.
+    """
+    return text.replace("İ", "i").lower().replace("’", "'")
 
 
 def words_of(text: str) -> list[str]:
     return WORD.findall(fold(text))
+
+
+def count_words(text: str) -> int:
+    spaced, characters = _ANY_UNSPACED.subn(" ", text)
+    return len(WORD.findall(spaced)) + round(characters / CHARACTERS_PER_WORD)
 
 
 def script(text: str) -> str:

@@ -1,6 +1,11 @@
+import re
+
 import pytest
 
 from ltbias_gui.errors import LtbiasError
+from ltbias_gui.profile import Entry, Mode
+from ltbias_gui.text import patterns
+from ltbias_gui.text.matcher import Matcher
 from ltbias_gui.text.patterns import MAX_PHRASES, expand, is_pattern, looks_like_regex
 
 TEN = "(0|1|2|3|4|5|6|7|8|9)"
@@ -76,3 +81,88 @@ def test_regular_expressions_are_noticed(text):
 )
 def test_ordinary_entries_are_not(text):
     assert not looks_like_regex(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "phrases"),
+    [
+        ("{down|up} [his/her]", ("down his", "down her", "up his", "up her")),
+        ("smirk(s)", ("smirk", "smirks")),
+        ("(he / she) said", ("he said", "she said")),
+        ("not *, but", ("not *, but",)),
+    ],
+)
+def test_shorthand(text, phrases):
+    assert patterns.is_pattern(text)
+    assert patterns.check(text).phrases == phrases
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "*smiles*",
+        "*She nods.*",
+        "* item",
+        "* * *",
+        "[/INST]",
+        "{{user}}",
+        "[1/2]",
+        "and/or",
+        "*她笑了*",
+        "(laughs)",
+    ],
+)
+def test_plain_text_is_no_pattern(text):
+    assert not patterns.is_pattern(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "pattern"),
+    [
+        ("not X, but Y", "not *, but"),
+        ("a mix of ___ and ___", "a mix of * and"),
+        ("不是X，而是Y", "不是*，而是"),
+        ("Mr. X said", None),
+        ("X-ray of Y", None),
+    ],
+)
+def test_placeholders_are_offered_as_gaps(text, pattern):
+    assert patterns.offered(text) == pattern
+
+
+@pytest.mark.parametrize(
+    ("text", "why"),
+    [
+        ("/(a/", "not a valid regular expression: missing"),
+        ("/.*/", "nearly everything"),
+        (r"/\w+/", "nearly everything"),
+        ("/e/", "nearly everything"),
+        ("/(ozone)?/", "nearly everything"),
+        ("* *", "nearly everything"),
+        ("/(x+)+y/", "too slow"),
+        ("/(x|xx)+$/", "too slow"),
+        ("/((x{999}){999}){999}/", "repeats something"),
+    ],
+)
+def test_a_hopeless_pattern_is_refused_with_the_reason(text, why):
+    with pytest.raises(LtbiasError, match=why):
+        patterns.check(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(not|never) *, but",
+        "couldn't (help|stop)",
+        r"/\b[Ee]yes? (?:glint|gleam)\w*\b/",
+        r"/(?i)not [^.!?]{3,60} but/",
+        "不是*，而是",
+    ],
+)
+def test_examples_match_here_and_in_the_exported_expression(text):
+    pattern = patterns.check(text)
+    matcher = Matcher([Entry(text, mode=Mode.PATTERN)])
+    assert pattern.examples
+    for example in pattern.examples:
+        assert matcher.find(example)
+        assert re.fullmatch(pattern.ecmascript, example, re.I if pattern.ignore_case else 0)
