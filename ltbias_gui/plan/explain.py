@@ -77,12 +77,13 @@ class Explainer:
             {form.string if form.token is None else form.token: form.rate for form in sent}.values()
         )
         landed = sum(form.share for form in sent) / (sum(f.share for f in planned.forms) or 1)
+        told = planned.status, planned.status.label, planned.entry.text
         if not sent:
-            return Row("skipped", "", 0.0, 0.0)
+            return Row("skipped", "", 0.0, 0.0, *told)
         if not self._setting.lexicon.covers(planned.entry.text):
-            return Row("  ".join(pieces), "unknown", 0.0, landed)
+            return Row("  ".join(pieces), "unknown", 0.0, landed, *told)
         words = ", ".join(hit.word for hit in self.hits(planned, 3))
-        return Row("  ".join(pieces), words or "none", rate if words else 0.0, landed)
+        return Row("  ".join(pieces), words or "none", rate if words else 0.0, landed, *told)
 
     def entry(self, planned: EntryPlan, most_forms: int | None = None) -> EntryView:
         """With `most_forms`, only the first gets its safe words, which are slow to find."""
@@ -91,7 +92,10 @@ class Explainer:
             for number, form in enumerate(planned.forms[:most_forms])
         )
         entry = planned.entry
-        return EntryView(entry.key, entry.text, forms, len(planned.forms) - len(forms))
+        hidden = len(planned.forms) - len(forms)
+        sentence = f"Not stopped, because {planned.reason}." if planned.reason else "Stopped."
+        innocent = tuple(self.hits(planned, _MOST_HITS))
+        return EntryView(entry.key, entry.text, forms, hidden, planned.status, sentence, innocent)
 
     def _form(self, planned: EntryPlan, form: Form, *, with_safe: bool) -> FormView:
         lexicon, piece = self._setting.lexicon, self._plan.vocabulary.piece
@@ -111,7 +115,7 @@ class Explainer:
         return FormView(
             text=form.text,
             chips=tuple(Chip(token, piece(token), token == biased, text) for token, text in shown),
-            route=form.route.value,
+            route=form.route,
             token=form.token,
             string=form.string,
             reason=self._reason(planned, form),

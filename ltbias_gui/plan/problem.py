@@ -25,6 +25,8 @@ class Action(StrEnum):
     IDENTIFY = "identify"
     DOWNLOAD = "download"
     NAME_IDS = "name-ids"
+    RELAY = "relay"
+    PROBLEMS = "problems"
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,24 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ltbias_gui.backends import Abilities
-from ltbias_gui.profile import Entry, Profile
+from ltbias_gui.profile import STRING_BAN_BIAS, Entry, Profile
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from ltbias_gui.plan.routing import Routing
+
+
+class Status(StrEnum):
+    """Best first."""
+
+    WORKS = "works"
+    PARTLY = "partly"
+    NO_EFFECT = "no-effect"
+    OFF = "off"
+
+    @property
+    def label(self) -> str:
+        return self.replace("-", " ")
 
 
 class Route(StrEnum):
@@ -21,6 +34,9 @@ class Route(StrEnum):
     FIRST = "first piece"
     KEY = "key word"
     STRING = "string ban"
+    REGEX = "regular expression"
+    RELAY = "relay"
+    PROMPT = "prompt text"
     SKIPPED = "skipped"
 
 
@@ -80,6 +96,17 @@ class EntryPlan:
     strings: tuple[str, ...]
     """The string bans that go out for this entry."""
 
+    @property
+    def reason(self) -> Skip | None:
+        """The chief reason why it doesn't work, or only partly."""
+        return self.forms[0].reason
+
+    @property
+    def status(self) -> Status:
+        if self.reason is None:
+            return Status.WORKS
+        return Status.PARTLY if self.tokens or self.strings else Status.NO_EFFECT
+
 
 @dataclass(frozen=True, slots=True)
 class LeftOut:
@@ -107,6 +134,24 @@ class Plan:
     """Other words hit per 10,000; None without a word list for the profile's language."""
     routing: Routing
     """The run that made it, which can say more about each decision."""
+    regexes: tuple[str, ...] = ()
+    """For the server's own bans, each as `/source/` or `/source/i`."""
+    labels: tuple[str, ...] = ()
+    """The forced answers, if the profile is a set of them."""
+
+    @property
+    def language(self) -> str:
+        return self.profile.language
+
+    @property
+    def watched(self) -> tuple[Entry, ...]:
+        """The entries that are left to the relay."""
+        entries = (p.entry for p in self.entries if p.entry.bias <= STRING_BAN_BIAS or not p.tokens)
+        return tuple(e for e in entries if self.abilities.rewinds and e.bias < 0 and not e.ids)
+
+    def status(self, entry: Entry) -> Status:
+        planned = self.by_key.get(entry.key)
+        return planned.status if planned else Status.OFF
 
     @cached_property
     def by_key(self) -> dict[str, EntryPlan]:

@@ -5,6 +5,9 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import NamedTuple
 
+from ltbias_gui.plan.problem import Fix
+from ltbias_gui.plan.result import Route, Status
+
 NOTABLE_RATE = 0.1
 """Collateral per 10,000 words from which it is flagged and not merely listed."""
 
@@ -26,7 +29,7 @@ class Chip(NamedTuple):
 class FormView(NamedTuple):
     text: str
     chips: tuple[Chip, ...]
-    route: str
+    route: Route
     token: int | None
     """The token that a tick on this form stands for."""
     string: str
@@ -48,6 +51,15 @@ class EntryView(NamedTuple):
     forms: tuple[FormView, ...]
     hidden: int
     """How many more forms there are than `forms` holds."""
+    status: Status
+    sentence: str
+    """Whether it is stopped, how, and what goes with it."""
+    innocent: tuple[Hit, ...] = ()
+    """The other words that are hit by what goes out, commonest first."""
+    offers: tuple[Fix, ...] = ()
+    """What would make it work."""
+    examples: tuple[str, ...] = ()
+    """For a pattern: texts that it matches."""
 
 
 class Row(NamedTuple):
@@ -58,6 +70,10 @@ class Row(NamedTuple):
     rate: float
     landed: float
     """Roughly the share of its uses that the plan reaches."""
+    status: Status = Status.OFF
+    note: str = "off"
+    """The status in a few words, such as "needs the relay"."""
+    text: str = ""
 
 
 class Mark(StrEnum):
