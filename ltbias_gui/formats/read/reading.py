@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from enum import StrEnum
 
-from ltbias_gui.profile import Entry, Profile
+from ltbias_gui.profile import DEFAULT_BIAS, Entry, Profile
 
 
 class Numbers(StrEnum):
@@ -27,6 +27,18 @@ _LABELS = {
     Numbers.COUNT: "Counts or scores (every phrase gets the same bias)",
     Numbers.PENALTY: "Penalties (5 means a bias of −5)",
 }
+
+
+@dataclass(frozen=True)
+class Choices:
+    """The user's answers. Where one is None, the reader takes the likeliest and says so."""
+
+    bias: float = DEFAULT_BIAS
+    """For rows that have none."""
+    numbers: Numbers | None = None
+    commas: bool | None = None
+    """Whether the commas in a line separate entries."""
+    encoding: str | None = None
 
 
 @dataclass(frozen=True)
