@@ -1,25 +1,41 @@
-"""`ltbias` with no arguments opens the window; with any, it is the command line."""
+"""`ltbias` with no arguments opens the window; with any, it is the command line.
+
+This is a seam: each way in is imported only when taken, so commands never load Qt.
+"""
 
 from __future__ import annotations
 
-import gc
+import logging
 import sys
+
+from ltbias_gui import log
+from ltbias_gui.files import Home
+from ltbias_gui.library import worker
 
 
 def main() -> int:
-    if sys.argv[1:] == ["--worker"]:  # how a stand-alone build starts its own worker
-        from ltbias_gui.library.worker import serve
-
-        serve()
+    if sys.argv[1:] == [worker.FLAG]:
+        worker.serve()
         return 0
-    if sys.argv[1:]:
-        from ltbias_gui.cli.main import run
-
-        gc.set_threshold(50_000)  # a plan makes many small objects, and hardly any cycles
-        return run(sys.argv[1:])
-    gc.disable()  # all that loads now stays; `run_window` turns it on again
+    home = Home.default()
+    log.start(home)
     try:
-        from ltbias_gui.gui.app import run_window
+        return _command(sys.argv[1:]) if sys.argv[1:] else _window()
+    except Exception:
+        logging.getLogger(__package__).exception("ltbias stopped")
+        print(log.fault_message(home), file=sys.stderr)
+        return 1
+
+
+def _command(arguments: list[str]) -> int:
+    from ltbias_gui.cli.main import run  # noqa: PLC0415
+
+    return run(arguments)
+
+
+def _window() -> int:
+    try:
+        from ltbias_gui.gui.app import run_window  # noqa: PLC0415
     except ImportError as error:
         print(
             f"ltbias can't open its window: {error}\n"

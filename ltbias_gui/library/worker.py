@@ -1,32 +1,53 @@
 """The process in which the window has slow work done, so that it never waits for the GIL.
 
 It reads jobs from standard input and answers on standard output, until its input closes. A job
-is a function and the arguments that follow the workspace.
+is a function and the arguments that follow the workspace. A generator answers part by part.
 """
 
 from __future__ import annotations
 
-import gc
+import logging
 import os
 import pickle
 import sys
 import time
-import traceback
+from collections.abc import Generator
+from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
+from ltbias_gui import log
 from ltbias_gui.errors import LtbiasError
+from ltbias_gui.library.library import Library
+from ltbias_gui.library.workspace import Workspace
 
+FLAG = "--worker"
 HEADER_BYTES = 4
 _PROGRESS_SECONDS = 0.05
 
 
-def command() -> list[str]:
+class Answer(StrEnum):
+    """The kind of a message from the worker. The last two carry a sentence for the user."""
+
+    PROGRESS = "progress"
+    PART = "part"
+    DONE = "done"
+    FAILED = "failed"
+    CRASHED = "crashed"
+
+
+def own_command(*arguments: str) -> list[str]:
+    """How to start this very ltbias again, installed or stand-alone."""
     if getattr(sys, "frozen", False):
-        return [sys.executable, "--worker"]
+        return [sys.executable, *arguments]
     root = str(Path(__file__).resolve().parents[2])
-    start = f"import sys; sys.path.append({root!a}); from {__name__} import serve; serve()"
-    return [sys.executable, "-P", "-c", start]
+    run = "runpy.run_module('ltbias_gui', run_name='__main__')"
+    start = f"import runpy, sys; sys.path.append({root!a}); {run}"
+    return [sys.executable, "-P", "-c", start, *arguments]
+
+
+def command() -> list[str]:
+    return own_command(FLAG)
 
 
 def frame(message: object) -> bytes:
@@ -35,9 +56,6 @@ def frame(message: object) -> bytes:
 
 
 def serve() -> None:
-    from ltbias_gui.library.library import Library
-    from ltbias_gui.library.workspace import Workspace
-
     jobs, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # a library's print must not garble an answer
     reported = 0.0
@@ -46,7 +64,7 @@ def serve() -> None:
         size = int.from_bytes(jobs.read(HEADER_BYTES))
         return pickle.loads(jobs.read(size)) if size else None
 
-    def send(kind: str, value: object) -> None:
+    def send(kind: Answer, value: object) -> None:
         try:
             answers.write(frame((kind, value)))
             answers.flush()
@@ -57,15 +75,22 @@ def serve() -> None:
         nonlocal reported
         if done is None or time.monotonic() - reported > _PROGRESS_SECONDS:
             reported = time.monotonic()
-            send("progress", (done, step))
+            send(Answer.PROGRESS, (done, step))
 
-    gc.set_threshold(50_000)  # a plan makes many small objects, and hardly any cycles
-    workspace = Workspace(Library(receive()), progress)
+    library = Library(receive())
+    log.start(library.home)
+    workspace = Workspace(library, progress)
     while job := receive():
         function, arguments = job
         try:
-            send("done", function(workspace, *arguments))
+            result = function(workspace, *arguments)
+            if isinstance(result, Generator):
+                for part in result:
+                    send(Answer.PART, part)
+                result = None
+            send(Answer.DONE, result)
         except LtbiasError as error:
-            send("failed", str(error))
-        except Exception:  # noqa: BLE001 (the window logs it and tells the user)
-            send("crashed", traceback.format_exc())
+            send(Answer.FAILED, str(error))
+        except Exception:
+            logging.getLogger(__name__).exception("The job %s failed", function.__qualname__)
+            send(Answer.CRASHED, log.fault_message(library.home))
