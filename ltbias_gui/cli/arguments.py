@@ -74,10 +74,14 @@ TYPING = (
     choice("--mode", Mode, "how the text is matched (word)", default=Mode.WORD.value),
     switch("--inflect", "cover inflections too"),
 )
+ENCODING = option("--encoding", "the file's text encoding, such as cp1250", metavar="NAME")
 READING = (
+    ENCODING,
     BIAS,
     choice("--numbers", Numbers, "what a number beside a phrase means"),
     repeated("--list", "NAME", "take only this list of the file"),
+    option("--commas", "whether commas in a line separate entries", choices=["split", "keep"]),
+    repeated("--tag", "TAG", "tag the rows of a file; on export, take only entries with this tag"),
 )
 PLANNING = (
     MODEL,
@@ -87,4 +91,6 @@ PLANNING = (
     choice("--aim", Aim, "how much collateral to accept (balanced)"),
     repeated("--protect", "WORD", "never hit this word"),
     option("--language", "such as en or de", choices=[AUTO, *LANGUAGES, OTHER], metavar="CODE"),
+    option("--max-ids", "send at most this many ids", type=count, metavar="N"),
+    option("--max-strings", "send at most this many string bans", type=count, metavar="N"),
 )

@@ -9,9 +9,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
+from ltbias_gui.cli.import_source import file_profile
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import existing_path
-from ltbias_gui.formats.destinations import DESTINATIONS, SHARING, Destination, find_destination
+from ltbias_gui.formats.destinations import DESTINATIONS, Destination, Frontend, find_destination
 from ltbias_gui.formats.read import Reading
 from ltbias_gui.library import importing, models
 from ltbias_gui.library.editing import for_model
@@ -71,14 +72,8 @@ def source_profile(workspace: Workspace, args: Namespace, name: str) -> Profile:
     """SOURCE as a profile, with the planning flags applied but not stored."""
     source = find_source(workspace, name)
     if isinstance(source, Path):
-        reading = read_source(workspace, args, source)
-        entries = importing.chosen_entries(reading, getattr(args, "list", ()))
-        if not entries and not reading.profile:
-            raise LtbiasError(f"{source} has no entries.")
-        source = importing.new_profile(
-            reading, entries, reading.profile.name if reading.profile else source.stem
-        )
-        source = source if reading.profile else replace(source, destination=PLAIN_IDS)
+        source, was_a_profile = file_profile(args, source)
+        source = source if was_a_profile else replace(source, destination=PLAIN_IDS)
     return with_flags(workspace, args, source) if hasattr(args, "aim") else source
 
 
@@ -98,10 +93,13 @@ def with_flags(workspace: Workspace, args: Namespace, profile: Profile) -> Profi
     if not hasattr(args, "aim"):
         return profile
     destination = chosen_destination(args, profile)
+    shared = destination.frontend is Frontend.SHARING
     return replace(
         profile,
-        destination=profile.destination if destination.group == SHARING else destination.id,
+        destination=profile.destination if shared else destination.id,
         aim=Aim(args.aim or profile.aim),
+        max_ids=args.max_ids or profile.max_ids,
+        max_strings=args.max_strings or profile.max_strings,
         language=args.language or profile.language,
         protected=tuple(dict.fromkeys((*profile.protected, *args.protect))),
     )
