@@ -9,14 +9,18 @@ prints to standard error, so that `./start.sh export ... > file` holds just the 
 
 from __future__ import annotations
 
+import ctypes
 import os
 import shutil
 import subprocess
 import sys
+import sysconfig
+import venv
 import zlib
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+CONSTRAINTS = ROOT / "packaging/constraints.txt"
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 
@@ -66,8 +70,6 @@ def succeeds(*command: str | Path, quiet: bool = False) -> bool:
 
 
 def missing_for_qt() -> dict[str, str]:
-    import ctypes
-
     missing = {}
     for library, package in QT_LIBRARIES.items():
         try:
@@ -111,8 +113,6 @@ def prepare_qt() -> None:
 
 def make_environment() -> None:
     if not succeeds(PYTHON, "-c", "", quiet=True):
-        import venv
-
         venv.create(VENV, clear=True, symlinks=os.name != "nt")
     if succeeds(PYTHON, "-m", "pip", "--version", quiet=True):
         return
@@ -128,17 +128,25 @@ def install(for_tests: bool) -> None:
     """The stamp is written last, so an install that broke off is simply done again."""
     stamp = VENV / ".ltbias-installed"
     # The install points at this folder, so moving the folder calls for a new one.
-    state = f"{zlib.crc32((ROOT / 'pyproject.toml').read_bytes() + os.fsencode(ROOT)):08x}"
+    wanted = (ROOT / "pyproject.toml").read_bytes() + CONSTRAINTS.read_bytes() + os.fsencode(ROOT)
+    state = f"{zlib.crc32(wanted):08x}"
     enough = {f"{state} test"} if for_tests else {state, f"{state} test"}
     inside = Path(sys.prefix).resolve() == VENV.resolve()
     current = stamp.exists() and stamp.read_text(encoding="ascii", errors="replace") in enough
     if current and (inside or succeeds(PYTHON, "-c", "", quiet=True)):
         return
+    if sysconfig.get_platform() == "win-arm64":
+        raise SetupError(
+            "tiktoken, which ltbias needs, has no build for the ARM64 Python on Windows. Install "
+            "the x64 Python from https://www.python.org/downloads/windows/ instead, and start "
+            "again. It runs well on this computer."
+        )
     say(f"Installing what ltbias needs into {VENV}. This can take a few minutes.")
     stamp.unlink(missing_ok=True)
     make_environment()
     target = f"{ROOT}[test]" if for_tests else ROOT
-    if not succeeds(PYTHON, "-m", "pip", "install", "--disable-pip-version-check", "-e", target):
+    options = "--disable-pip-version-check", "--constraint", CONSTRAINTS
+    if not succeeds(PYTHON, "-m", "pip", "install", *options, "-e", target):
         raise SetupError(
             "The install failed; the lines above say why. Check your internet connection and "
             "free disk space, and start again."
@@ -161,6 +169,7 @@ def main(action: str, *arguments: str) -> int:
         return 1
     if testing:
         os.chdir(ROOT)
+        arguments = ("--numprocesses=auto", *arguments)  # a later -n0 overrules it
     # -P keeps a stray csv.py in the caller's folder from standing in for the real module.
     command = [str(PYTHON), "-P", "-m", "pytest" if testing else "ltbias_gui", *arguments]
     if os.name != "nt":  # on Windows, exec would return to the prompt at once

@@ -30,7 +30,8 @@ def freeze() -> None:
     environment = WORK / "environment"
     venv.create(environment, clear=True, with_pip=True, symlinks=sys.platform != "win32")
     python = environment / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
-    run(python, "-m", "pip", "install", "-q", "--disable-pip-version-check", ROOT, PYINSTALLER)
+    pip = "pip", "install", "-q", "--disable-pip-version-check", "-c", HERE / "constraints.txt"
+    run(python, "-m", *pip, ROOT, PYINSTALLER)
     options = "--noconfirm", "--clean", "--log-level=WARN", "--distpath", DIST, "--workpath", WORK
     run(python, "-m", "PyInstaller", *options, HERE / "ltbias.spec")
 

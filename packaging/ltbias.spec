@@ -13,11 +13,13 @@ HERE = Path(SPECPATH)
 # These would bring in GTK, Qt's PDF and QML engines, and drivers for embedded screens.
 UNUSED_PLUGINS = ("gtk3", "qpdf", "eglfs", "linuxfb", "vnc", "minimalegl", "vkkhr", "/generic/")
 
+WITH_DATA = ("ltbias_gui", "chardet", "simplemma", "wordfreq")
+
 analysis = Analysis(
     [str(HERE / "frozen.py")],
-    # Commands, dialogs and keyring backends are imported by name at run time.
-    hiddenimports=collect_submodules("ltbias_gui") + collect_submodules("keyring.backends"),
-    datas=collect_data_files("ltbias_gui") + collect_data_files("wordfreq") + copy_metadata("keyring"),
+    # chardet is compiled, so its imports can't be seen; keyring finds its backends by name.
+    hiddenimports=collect_submodules("chardet") + collect_submodules("keyring.backends"),
+    datas=[file for name in WITH_DATA for file in collect_data_files(name)] + copy_metadata("keyring"),
     # readline is under the GPL, and the rest is reached only by other packages' optional imports.
     excludes=["readline", "tkinter", "setuptools", "pkg_resources", "pip", "PySide6.QtNetwork"],
 )

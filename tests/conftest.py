@@ -7,6 +7,8 @@ from hypothesis import HealthCheck, settings
 from ltbias_gui.files import Home
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+if os.name == "nt":  # offscreen Qt finds no fonts there, and its warning would fail every test
+    os.environ.setdefault("QT_QPA_FONTDIR", str(Path(os.environ["WINDIR"], "Fonts")))
 
 settings.register_profile(
     "seeded",

@@ -16,7 +16,7 @@ ROOT = Path(__file__).resolve().parents[1]
 PIP = """
 import os, sys
 if "install" in sys.argv:
-    print("pip installs", sys.argv[-1])
+    print("pip installs", *sys.argv)
     sys.exit("OFFLINE" in os.environ)
 """
 APP = "import json, os, sys; print(json.dumps([os.getcwd(), sys.argv[1:]])); sys.exit(3)"
@@ -31,6 +31,7 @@ def copy(tmp_path):
     for name in "start.sh", "test.sh", "packaging/launch.sh", "packaging/bootstrap.py":
         shutil.copy(ROOT / name, root / name)
     (root / "pyproject.toml").write_text("")
+    (root / "packaging/constraints.txt").write_text("")
     venv.create(root / ".venv", symlinks=True)
     (root / ".venv/.ltbias-qt").touch()  # leave this system's packages alone
     modules = Path(sysconfig.get_path("purelib", "venv", {"base": root / ".venv"}))
@@ -39,8 +40,16 @@ def copy(tmp_path):
     return root
 
 
+@pytest.fixture
+def bootstrap():
+    spec = importlib.util.spec_from_file_location("bootstrap", ROOT / "packaging/bootstrap.py")
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
 def run(script, *arguments, cwd=None, **variables):
-    env = os.environ | variables
+    env = os.environ | {"PYTHONPATH": ""} | variables
     return subprocess.run([script, *arguments], cwd=cwd, env=env, capture_output=True, text=True)
 
 
@@ -59,10 +68,22 @@ def test_a_command_keeps_its_arguments_folder_output_and_status(copy, tmp_path):
 def test_it_installs_only_when_something_changed(copy):
     start, test = copy / "start.sh", copy / "test.sh"
     assert [installs(script) for script in (start, start, test, test, start)] == [1, 0, 1, 0, 0]
-    (copy / "pyproject.toml").write_text("# changed")
-    assert installs(start)
+    for name in "pyproject.toml", "packaging/constraints.txt":
+        (copy / name).write_text("# changed")
+        assert str(copy / "packaging/constraints.txt") in run(start, "list").stderr
     moved = copy.rename(copy.with_name("moved"))
     assert installs(moved / "start.sh")
+
+
+def test_the_tests_run_in_parallel(copy):
+    assert json.loads(run(copy / "test.sh", "-x").stdout)[1] == ["--numprocesses=auto", "-x"]
+
+
+def test_windows_on_arm_is_advised_to_use_the_x64_python(bootstrap, monkeypatch, tmp_path, capsys):
+    monkeypatch.setattr(bootstrap, "VENV", tmp_path)
+    monkeypatch.setattr("sysconfig.get_platform", lambda: "win-arm64")
+    assert bootstrap.main("start", "list") == 1
+    assert "x64 Python" in capsys.readouterr().err
 
 
 def test_an_install_that_broke_off_is_done_again(copy):
@@ -76,10 +97,9 @@ def test_an_install_that_broke_off_is_done_again(copy):
     ("apt", "user", "answer", "runs"),
     [(True, 0, "", "env"), (True, 1, "y\n", "sudo"), (True, 1, "\n", None), (False, 0, "", None)],
 )
-def test_system_packages_need_consent_unless_root(monkeypatch, capsys, apt, user, answer, runs):
-    spec = importlib.util.spec_from_file_location("bootstrap", ROOT / "packaging/bootstrap.py")
-    bootstrap = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(bootstrap)
+def test_system_packages_need_consent_unless_root(
+    bootstrap, monkeypatch, capsys, apt, user, answer, runs
+):
     commands = []
     terminal = io.StringIO(answer)
     terminal.isatty = lambda: True

@@ -37,10 +37,11 @@ jobs:
         if: runner.os == 'Linux' && matrix.python == '3.11'
         run: |
           . .venv/bin/activate
-          pip install -q -e '.[lint]'
+          pip install -q -c packaging/constraints.txt -e '.[lint]'
           ruff check
           ruff format --check
           mypy
+          lint-imports
 
   build:
     strategy:
