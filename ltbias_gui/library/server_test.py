@@ -1,70 +1,105 @@
-"""Try a profile on the user's own server."""
+"""Try a profile on the user's own server.
+
+The modules that send requests are imported on first use, since they load aiohttp.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import replace
 from typing import NamedTuple
 
-from ltbias_gui import servers
+from ltbias_gui.backends import BACKENDS, Abilities, Backend
+from ltbias_gui.formats.destinations import DESTINATIONS, with_server
+from ltbias_gui.library import models
+from ltbias_gui.library.editing import for_model
 from ltbias_gui.library.library import destination_of
 from ltbias_gui.library.workspace import Workspace
+from ltbias_gui.plan.problem import Action, Fix, Problem, Severity
 from ltbias_gui.plan.result import Plan
 from ltbias_gui.profile import Profile
 from ltbias_gui.servers import keys
+from ltbias_gui.servers.checks import Diagnosis, Question
+from ltbias_gui.servers.comparison import Comparison
+from ltbias_gui.servers.dial import Distribution
 from ltbias_gui.servers.failure import ServerError
-from ltbias_gui.text import english
+from ltbias_gui.servers.marking import Text
 
 
-class Address(NamedTuple):
+class Endpoint(NamedTuple):
     url: str
     key: str = ""
     """Empty to use the environment's or the keyring's."""
     model: str = ""
-    as_profiled: bool = True
-    """Send what the profile's destination would. Otherwise, plan for the server that answers."""
 
     def __repr__(self) -> str:
-        return "Address(…)"  # keeps the key out of logs
+        return "Endpoint(…)"  # keeps the key out of logs
 
     @property
     def secret(self) -> str:
         return self.key or keys.load_key(self.url)
 
 
+class Report(NamedTuple):
+    diagnosis: Diagnosis
+    mismatch: Problem | None
+    """Set if the server's tokenizer isn't the profile's, whatever the model's name says."""
+    fix: Fix | None
+    """The change of destination that would mend a failed check, if there is one."""
+
+
 class Dial(NamedTuple):
-    distribution: servers.Distribution
+    distribution: Distribution
     owners: dict[int, tuple[str, ...]]
     """By index of a listed token: the keys of the entries that bias it."""
 
 
-def diagnose(workspace: Workspace, profile: Profile, address: Address) -> servers.Diagnosis:
-    plan = _plan(workspace, profile, address)
-    return servers.diagnose(
-        address.url, plan, key=address.secret, model=address.model, progress=workspace.progress
+def diagnose(workspace: Workspace, profile: Profile, endpoint: Endpoint) -> Report:
+    """Send what the profile's destination would, so that one for another server fails."""
+    from ltbias_gui.servers import diagnosis  # noqa: PLC0415 (loads aiohttp)
+
+    workspace.vocabulary(profile)
+    found = diagnosis.diagnose(
+        endpoint.url,
+        _plan(workspace, profile, endpoint),
+        key=endpoint.secret,
+        model=endpoint.model,
+        progress=workspace.progress,
     )
+    wrong_tokenizer = found.passed(Question.TOKENIZER) is False
+    mismatch = _mismatch(workspace, profile, endpoint) if wrong_tokenizer else None
+    return Report(found, mismatch, _other_destination(profile, found))
 
 
 def compare(
-    workspace: Workspace, profile: Profile, address: Address, prompts: Sequence[str], rounds: int
-) -> servers.Comparison:
-    return servers.compare(
-        address.url,
-        _plan(workspace, profile, address),
-        prompts=prompts or servers.PROMPTS,
-        rounds=rounds,
-        inflections=english.inflections,
-        key=address.secret,
-        model=address.model,
-        progress=workspace.progress,
-    )
+    workspace: Workspace, profile: Profile, endpoint: Endpoint, prompts: Sequence[str], rounds: int
+) -> Iterator[Text | Comparison]:
+    """Each reply as it comes, then the result. A relay is started if that is the destination."""
+    from ltbias_gui.servers import comparing  # noqa: PLC0415 (loads aiohttp)
+
+    plan = _plan(workspace, profile, endpoint)
+    if not plan.abilities.rewinds and not plan.strings:
+        workspace.vocabulary(profile)
+    with nullcontext("") as relay_url:
+        yield from comparing.compare(
+            endpoint.url,
+            plan,
+            relay_url=relay_url,
+            prompts=prompts,
+            rounds=rounds,
+            key=endpoint.secret,
+            model=endpoint.model,
+            progress=workspace.progress,
+        )
 
 
-def dial(workspace: Workspace, profile: Profile, address: Address, text: str) -> Dial:
-    plan = workspace.plan(profile)
+def dial(workspace: Workspace, profile: Profile, endpoint: Endpoint, text: str) -> Dial:
+    from ltbias_gui.servers.logprobs import next_tokens  # noqa: PLC0415 (loads aiohttp)
+
+    vocabulary, plan = workspace.vocabulary(profile), workspace.plan(profile)
     workspace.progress(None, "Asking the model")
-    found = servers.next_tokens(
-        address.url, text, plan.vocabulary, key=address.secret, model=address.model
-    )
+    found = next_tokens(endpoint.url, text, vocabulary, key=endpoint.secret, model=endpoint.model)
     owners = {
         index: tuple(p.entry.key for p in plan.entries if listed.token in p.tokens)
         for index, listed in enumerate(found.tokens)
@@ -73,15 +108,61 @@ def dial(workspace: Workspace, profile: Profile, address: Address, text: str) ->
     return Dial(found, owners)
 
 
-def remember_key(workspace: Workspace, address: Address) -> None:
-    keys.save_key(address.url, address.key)
+def remember_key(workspace: Workspace, endpoint: Endpoint) -> None:
+    keys.save_key(endpoint.url, endpoint.key)
 
 
-def _plan(workspace: Workspace, profile: Profile, address: Address) -> Plan:
-    if address.as_profiled and destination_of(profile).needs_plan:
-        return workspace.plan(profile)
+def for_server(profile: Profile, endpoint: Endpoint) -> Profile:
+    """For a bare list, which has no destination: the profile with that server as one."""
+    backend = _backend_at(endpoint)
+    if backend and backend.abilities.takes_ids and backend.id in DESTINATIONS:
+        return replace(profile, destination=backend.id)
+    return profile
+
+
+def _backend_at(endpoint: Endpoint) -> Backend | None:
+    from ltbias_gui.servers.server import connect  # noqa: PLC0415 (loads aiohttp)
+
     try:
-        abilities = servers.connect(address.url, address.secret, address.model).abilities
+        return connect(endpoint.url, endpoint.secret, endpoint.model).backend
     except ServerError:  # the job itself reports this
-        return workspace.plan(profile)
-    return workspace.plan(profile, abilities if abilities.takes_ids else None)
+        return None
+
+
+def _plan(workspace: Workspace, profile: Profile, endpoint: Endpoint) -> Plan:
+    """A destination that takes no ids is given some, or there would be nothing to test."""
+    destination = destination_of(profile)
+    if not destination.for_play or not destination.needs_plan:
+        profile = for_server(profile, endpoint)
+    abilities = destination_of(profile).abilities
+    return workspace.plan(
+        profile, None if abilities.takes_ids or abilities.rewinds else Abilities()
+    )
+
+
+def _mismatch(workspace: Workspace, profile: Profile, endpoint: Endpoint) -> Problem:
+    ours = workspace.vocabulary(profile)
+    found = models.from_server(workspace, endpoint.url, endpoint.secret, endpoint.model)
+    runs = f"Your server runs {found.name or 'a model'}, which"
+    if found.vocabulary and found.vocabulary != ours.key:
+        theirs = workspace.library.vocabularies.label(found.vocabulary)
+        message = f"{runs} uses {theirs}, not {ours.label}."
+        mended = for_model(profile, found.name or profile.model, found)
+        settings = {"model": mended.model, "model_vocabulary": mended.model_vocabulary}
+        fix = Fix(f"Use {theirs}", settings={**settings, "tokenizer": ""})
+    else:
+        message = f"{runs} doesn't use {ours.label}."
+        fix = Fix("Identify the model…", action=Action.IDENTIFY)
+    message = f"Wrong tokenizer. {message} Your ids would hit other words."
+    return Problem("tokenizer-mismatch", Severity.ERROR, message, fix)
+
+
+def _other_destination(profile: Profile, found: Diagnosis) -> Fix | None:
+    if False not in (found.passed(Question.LONG_LIST), found.passed(Question.STRING_BANS)):
+        return None
+    backend = next(each for each in BACKENDS.values() if each.label == found.server)
+    current = destination_of(profile)
+    right = with_server(current.frontend, backend)
+    if right is None or right.id == current.id:
+        return None
+    return Fix(f"Plan for {backend.label}", settings={"destination": right.id})

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+from ltbias_gui.backends import RECOGNISABLE, Backend
 from ltbias_gui.servers.address import parse_address
 from ltbias_gui.servers.failure import ServerError, one_line
-from ltbias_gui.servers.kinds import KINDS, Kind
 from ltbias_gui.servers.replies import dig, text_of
 from ltbias_gui.servers.transport import CHECK_ADDRESS, Transport
 
@@ -18,7 +18,7 @@ class Client:
     """A server as it was when `connect` asked. Connect again to notice another model."""
 
     def __init__(
-        self, transport: Transport, api: str, backend: Kind, model: str, models: Sequence[str]
+        self, transport: Transport, api: str, backend: Backend, model: str, models: Sequence[str]
     ) -> None:
         self.transport = transport
         self.api = api
@@ -80,9 +80,11 @@ class Client:
         return ids
 
 
-async def connect(url: str, key: str = "", model: str = "", *, likely_model: str = "") -> Client:
+async def connect(
+    url: str, key: str = "", model: str = "", *, likely_model: str = "", proxied: bool = True
+) -> Client:
     """The server at `url`. `likely_model` counts only if the server lists that very name."""
-    transport = Transport(parse_address(url), key)
+    transport = Transport(parse_address(url), key, proxied=proxied)
     model = model.strip()
     api, listed = await _model_list(transport, required=not model)
     root = api.removesuffix("/v1")
@@ -96,7 +98,7 @@ async def connect(url: str, key: str = "", model: str = "", *, likely_model: str
             return ""
 
     host, owner = transport.address.host, dig(listed, 0, "owned_by")
-    for backend in KINDS:
+    for backend in RECOGNISABLE:
         may_fit = backend.host in ("", host) and backend.owner in ("", owner)
         if may_fit and (not backend.sign or await field_at(*backend.sign)):
             break

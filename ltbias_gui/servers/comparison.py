@@ -1,4 +1,4 @@
-"""The same prompts and seeds with and without the profile, and what changed."""
+"""What changed between the replies that were written without a profile and with it."""
 
 from __future__ import annotations
 
@@ -7,32 +7,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from ltbias_gui.errors import LtbiasError
-from ltbias_gui.plan.result import Plan
-from ltbias_gui.progress import Progress, quiet
-from ltbias_gui.servers import marking
-from ltbias_gui.servers.failure import ServerError
-from ltbias_gui.servers.marking import Inflections, Span
-from ltbias_gui.servers.prompts import PROMPTS, REPLY_TOKENS
-from ltbias_gui.servers.server import connect
+from ltbias_gui.servers.marking import Span, Text
 from ltbias_gui.text.words import WORD, fold, words_of
 
-MAX_PAIRS = 1000
-TEMPERATURE = 0.9
 _BEYOND_CHANCE = 1.96
 _BEYOND_CHANCE_AMONG_MANY = 2.5
 _LEAD_IN_WORDS = 3
 _ENOUGH_USES = 30
 _SHOWN = 15
-
-
-@dataclass(frozen=True, slots=True)
-class Text:
-    text: str
-    words: int
-    cliches: tuple[Span, ...]
-    """Start and end, in code points."""
-    misspelt: tuple[Span, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,82 +67,24 @@ class Comparison:
     verdict: str
 
 
-def compare(
-    url: str,
-    plan: Plan,
-    *,
-    prompts: Sequence[str] = PROMPTS,
-    rounds: int = 1,
-    max_tokens: int = REPLY_TOKENS,
-    inflections: Inflections = marking.no_inflections,
-    key: str = "",
-    model: str = "",
-    progress: Progress = quiet,
+def summarise(
+    server: str, model: str, pairs: Sequence[Pair], notes: Sequence[str], *, spell_checked: bool
 ) -> Comparison:
-    """If the server fails part of the way, the pairs so far are kept and the verdict says so."""
-    asked = [prompt for prompt in prompts if prompt.strip()]
-    if not asked or rounds < 1 or max_tokens < 1:
-        raise LtbiasError("A comparison needs at least one prompt, one round and one token.")
-    if (total := len(asked) * rounds) > MAX_PAIRS:
-        raise LtbiasError(f"A comparison can have at most {MAX_PAIRS:,} pairs, not {total:,}.")
-    if not (plan.biases or plan.strings):
-        raise LtbiasError("This profile sends nothing to the server, so there is no comparison.")
-    progress(0, "Contacting the server")
-    server = connect(url, key, model, likely_model=plan.profile.model)
-    notes = []
-    if plan.strings and not server.row.strings_field:
-        notes.append(f"{server.label} has no string bans, so those were left out.")
-    written: list[tuple[str, int, str, str]] = []
-    try:
-        for seed, prompt in enumerate(asked * rounds, 1):
-            texts: list[str] = []
-            for biases, strings in (None, ()), (plan.biases, plan.strings):
-                done = 2 * len(written) + len(texts)
-                progress(done / (2 * total), f"Writing reply {done + 1} of {2 * total}")
-                reply = server.write(
-                    prompt,
-                    max_tokens,
-                    chat=True,
-                    temperature=TEMPERATURE,
-                    seed=seed,
-                    biases=biases,
-                    strings=strings,
-                )
-                texts.append(reply.text.strip())
-            written.append((prompt, seed, texts[0], texts[1]))
-    except ServerError as error:
-        if not written:
-            raise
-        notes.append(f"It stopped after {len(written)} of {total} pairs. {error}")
-
-    pairs = _marked(written, plan, inflections)
     before, after = _side([p.before for p in pairs]), _side([p.after for p in pairs])
     conclusive, verdict = _judge(pairs, before, after)
-    new = None
-    if marking.checks_spelling(plan.profile.language):
-        old = {word for pair in pairs for word in _at(pair.before, pair.before.misspelt)}
-        found = Counter(word for pair in pairs for word in _at(pair.after, pair.after.misspelt))
-        new = tuple(word for word, _ in found.most_common() if word not in old)
-    verdict = " ".join((verdict, *notes))
-    replacements = _replacements(pairs)
+    old = {word for pair in pairs for word in _at(pair.before, pair.before.misspelt)}
+    found = Counter(word for pair in pairs for word in _at(pair.after, pair.after.misspelt))
+    new = tuple(word for word, _ in found.most_common() if word not in old)
     return Comparison(
-        server.label, server.model, pairs, before, after, replacements, new, conclusive, verdict
-    )
-
-
-def _marked(
-    written: Sequence[tuple[str, int, str, str]], plan: Plan, inflections: Inflections
-) -> tuple[Pair, ...]:
-    texts = list({text for _, _, *both in written for text in both})
-    cliches = dict(zip(texts, marking.find_cliches(plan, texts, inflections), strict=True))
-
-    def mark(text: str, prompt: str) -> Text:
-        misspelt = marking.find_misspelt(text, plan.profile.language, prompt)
-        return Text(text, marking.count_words(text), tuple(cliches[text]), tuple(misspelt))
-
-    return tuple(
-        Pair(prompt, seed, mark(before, prompt), mark(after, prompt))
-        for prompt, seed, before, after in written
+        server,
+        model,
+        tuple(pairs),
+        before,
+        after,
+        _replacements(pairs),
+        new if spell_checked else None,
+        conclusive,
+        " ".join((verdict, *notes)),
     )
 
 
@@ -199,16 +123,14 @@ def _judge(pairs: Sequence[Pair], before: Side, after: Side) -> tuple[bool, str]
             f"The profile cut your clichés by {1 - after.rate / before.rate:.0%}: {figures}.",
         )
     if sum(gaps) < -_BEYOND_CHANCE * noise:
-        return True, f"There were more clichés with the profile: {figures}. Run the diagnosis."
+        return True, f"There were more clichés with the profile: {figures}. Test the server."
     if before.cliches and all(pair.before.text == pair.after.text for pair in pairs):
         return False, (
             f"Every reply was the same with and without the profile, clichés included: {figures}. "
-            "The bias is too mild, or the server ignores it. Run the diagnosis."
+            "The bias is too mild, or the server ignores it. Test the server."
         )
     if min(before.cliches, after.cliches) >= _ENOUGH_USES:
-        return False, (
-            f"No clear difference: {figures}. Try a stronger bias, and run the diagnosis."
-        )
+        return False, (f"No clear difference: {figures}. Try a stronger bias, and test the server.")
     return False, f"The sample is too small to tell: {figures}. Run more rounds."
 
 

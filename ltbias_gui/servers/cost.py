@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Literal
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.servers import prompts as asked
 from ltbias_gui.servers.address import parse_address
-
-Job = Literal["diagnose", "compare", "dial"]
+from ltbias_gui.servers.prompts import CONTINUE, PROBE_PROMPT, PROBE_TOKENS, REPLY_TOKENS
 
 _BYTES_PER_TOKEN = 3
 """On the low side for English, so that the estimate errs upwards."""
 _CHAT_TEMPLATE_TOKENS = 30
-_DIAGNOSIS_REQUESTS = 24
-"""With every fallback and the search for a cap; a healthy server gets about five."""
+_DIAGNOSIS_REQUESTS = 26
+"""With every fallback and the search for a cap; a healthy server gets about eight."""
 
 
 def may_cost_money(url: str) -> bool:
@@ -26,26 +23,17 @@ def may_cost_money(url: str) -> bool:
         return False
 
 
-def estimate_tokens(
-    job: Job,
-    *,
-    prompts: Sequence[str] = asked.PROMPTS,
-    rounds: int = 1,
-    max_tokens: int = asked.REPLY_TOKENS,
-    text: str = "",
-    reasoning: bool = False,
-) -> int:
-    """About the most tokens that the job takes, sent and received together.
+def diagnosis_tokens() -> int:
+    """Like the next two: about the most tokens that the job sends and receives."""
+    return _DIAGNOSIS_REQUESTS * _request(PROBE_PROMPT, PROBE_TOKENS)
 
-    `prompts`, `rounds` and `max_tokens` are `compare`'s, and `text` is the dial's. `reasoning`
-    is for the diagnosis of a model that thinks before it answers.
-    """
-    if job == "compare":
-        return 2 * rounds * sum(_request(prompt, max_tokens) for prompt in prompts)
-    if job == "dial":
-        return 2 * _request(asked.CONTINUE + text, 1)
-    reply = asked.THINKING_TOKENS if reasoning else asked.PROBE_TOKENS
-    return _DIAGNOSIS_REQUESTS * _request(asked.PROBE_PROMPT, reply)
+
+def comparison_tokens(prompts: Sequence[str], rounds: int) -> int:
+    return 2 * rounds * sum(_request(prompt, REPLY_TOKENS) for prompt in prompts)
+
+
+def dial_tokens(text: str) -> int:
+    return 2 * _request(CONTINUE + text, 1)
 
 
 def _request(prompt: str, reply: int) -> int:

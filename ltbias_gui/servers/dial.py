@@ -93,7 +93,7 @@ def _scores(
         rest = math.log(distribution.rest / (1 - distribution.rest)) + _log_sum(logits)
         each = min(rest, *logits)  # no unlisted token is likelier than a listed one
         tail = ((each, math.exp(rest - each)),)
-    listed = [(logit + bias * (index in biased)) / heat for index, logit in enumerate(logits)]
+    listed = [(logit + (bias if at in biased else 0)) / heat for at, logit in enumerate(logits)]
     return listed + [logit / heat + math.log(count) for logit, count in tail]
 
 

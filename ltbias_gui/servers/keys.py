@@ -26,7 +26,7 @@ def save_key(url: str, key: str) -> None:
         forget_key(url)
         return
     with suppress(Exception):
-        import keyring
+        import keyring  # noqa: PLC0415 (heavy)
 
         keyring.set_password(_SERVICE, account, key)
     if _stored(url) != key:  # a disabled keyring takes the key and drops it
@@ -38,7 +38,7 @@ def save_key(url: str, key: str) -> None:
 
 def forget_key(url: str) -> None:
     with suppress(Exception):
-        import keyring
+        import keyring  # noqa: PLC0415 (heavy)
 
         keyring.delete_password(_SERVICE, parse_address(url).origin)
     if _stored(url):
@@ -47,7 +47,7 @@ def forget_key(url: str) -> None:
 
 def _stored(url: str) -> str:
     with suppress(Exception):
-        import keyring
+        import keyring  # noqa: PLC0415 (heavy)
 
         return keyring.get_password(_SERVICE, parse_address(url).origin) or ""
     return ""

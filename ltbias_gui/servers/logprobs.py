@@ -10,7 +10,7 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.servers.dial import Distribution, NextToken
 from ltbias_gui.servers.failure import ServerError
 from ltbias_gui.servers.prompts import CONTINUE
-from ltbias_gui.servers.replies import Candidate
+from ltbias_gui.servers.replies import Alternative
 from ltbias_gui.servers.server import Server, connect
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
@@ -24,21 +24,21 @@ def next_tokens(
     # Tokens carry their own leading space, so a typed one would ask for something else.
     if not (text := text.rstrip(" ")):
         raise LtbiasError("Type the start of a sentence, such as “Her voice was barely above a”.")
-    candidates, chat = _ask(connect(url, key, model), text)
-    listed = candidates[:LISTED]
-    tokens = tuple(NextToken(c.text, _id_of(c, vocabulary), c.logprob) for c in listed)
-    unseen = 1 - sum(math.exp(candidate.logprob) for candidate in candidates)
-    tail = list(_banded(candidates[LISTED:]))
-    tail += _spread(unseen, len(candidates), candidates[-1].logprob, len(vocabulary))
+    alternatives, chat = _ask(connect(url, key, model), text)
+    listed = alternatives[:LISTED]
+    tokens = tuple(NextToken(each.text, _id_of(each, vocabulary), each.logprob) for each in listed)
+    unseen = 1 - sum(math.exp(alternative.logprob) for alternative in alternatives)
+    tail = list(_banded(alternatives[LISTED:]))
+    tail += _spread(unseen, len(alternatives), alternatives[-1].logprob, len(vocabulary))
     rest = sum(count * math.exp(logit) for logit, count in tail)
     return Distribution(text, tokens, rest, tail=tuple(tail), chat=chat)
 
 
-def _ask(server: Server, text: str) -> tuple[tuple[Candidate, ...], bool]:
+def _ask(server: Server, text: str) -> tuple[tuple[Alternative, ...], bool]:
     # Some servers report probabilities after sampling, so no sampler may change them.
-    body = {"max_tokens": 1, "temperature": 1, "top_p": 1, **server.row.open_samplers}
+    body = {"max_tokens": 1, "temperature": 1, "top_p": 1, **server.backend.open_samplers}
     attempts = (
-        (False, text, {"logprobs": server.row.logprobs}),
+        (False, text, {"logprobs": server.backend.logprobs}),
         (False, text, {"logprobs": 5}),  # the most that OpenAI's own rules allow
         (True, CONTINUE + text, {"logprobs": True, "top_logprobs": LISTED}),
         (True, CONTINUE + text, {"logprobs": True, "top_logprobs": 5}),
@@ -49,8 +49,8 @@ def _ask(server: Server, text: str) -> tuple[tuple[Candidate, ...], bool]:
         if chat in answered:
             continue
         try:
-            if candidates := server.send(prompt, body | wish, chat=chat).candidates:
-                return candidates, chat
+            if alternatives := server.send(prompt, body | wish, chat=chat).alternatives:
+                return alternatives, chat
             answered.add(chat)
         except ServerError as error:
             if not (error.bad_request or error.no_such_route):
@@ -59,22 +59,22 @@ def _ask(server: Server, text: str) -> tuple[tuple[Candidate, ...], bool]:
     if refusal and not answered and "logprobs" not in refusal.said:
         raise refusal
     raise ServerError(
-        f"This server ({server.label}) doesn't give the next token's probabilities for this model.",
+        f"This server ({server.backend.label}) doesn't give the next token's probabilities.",
         "The dial still works on its example, and for real with llama.cpp, KoboldCpp or vLLM.",
     )
 
 
-def _id_of(candidate: Candidate, vocabulary: Vocabulary) -> int | None:
-    if candidate.token is not None and vocabulary.piece(candidate.token) == candidate.text:
-        return candidate.token
-    ids = vocabulary.encode(candidate.text)
-    return ids[0] if len(ids) == 1 and "\ufffd" not in candidate.text else None
+def _id_of(alternative: Alternative, vocabulary: Vocabulary) -> int | None:
+    if alternative.token is not None and vocabulary.piece(alternative.token) == alternative.text:
+        return alternative.token
+    ids = vocabulary.encode(alternative.text)
+    return ids[0] if len(ids) == 1 and "\ufffd" not in alternative.text else None
 
 
-def _banded(candidates: Sequence[Candidate]) -> Iterator[tuple[float, float]]:
+def _banded(alternatives: Sequence[Alternative]) -> Iterator[tuple[float, float]]:
     """Tokens within a tenth of a logit as one (logit, number of tokens), for a quick slider."""
-    for _, band in groupby(candidates, lambda candidate: round(candidate.logprob, 1)):
-        chances = [math.exp(candidate.logprob) for candidate in band]
+    for _, band in groupby(alternatives, lambda alternative: round(alternative.logprob, 1)):
+        chances = [math.exp(alternative.logprob) for alternative in band]
         yield math.log(sum(chances) / len(chances)), len(chances)
 
 

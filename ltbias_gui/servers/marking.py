@@ -1,72 +1,54 @@
-"""Finding a profile's clichés, and misspelt words, in what a model wrote."""
+"""Marking a profile's clichés, and misspelt words, in what a model wrote."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from ltbias_gui.plan.result import EntryPlan, Plan
-from ltbias_gui.profile import Mode
+from ltbias_gui.plan.result import Plan
+from ltbias_gui.profile import Entry, Mode
 from ltbias_gui.text.languages import LANGUAGES
-from ltbias_gui.text.words import WORD, fold, is_unspaced
+from ltbias_gui.text.matcher import Matcher, outermost
+from ltbias_gui.text.words import WORD, count_words, fold
 
-Inflections = Callable[[str], Iterable[str]]
 Span = tuple[int, int]
 
-_LETTER = r"[^\W\d_]"
 _NO_SPELLING = ("zh", "ja", "ko")
 """wordfreq needs extra programs to split these into words."""
 
 
-def no_inflections(word: str) -> tuple[str, ...]:
-    return ()
+@dataclass(frozen=True, slots=True)
+class Text:
+    text: str
+    words: int
+    cliches: tuple[Span, ...]
+    """Start and end, in code points."""
+    misspelt: tuple[Span, ...]
 
 
-def find_cliches(plan: Plan, texts: Iterable[str], inflections: Inflections) -> list[list[Span]]:
-    """For each text, where the entries with a negative bias are, whether or not the plan could
-    reach them."""
-    texts = list(texts)
-    # Only what occurs at all is compiled: a profile can hold 100,000 entries.
-    everything = " ".join(fold("\0".join(texts)).split())
-    patterns = {
-        _pattern(form, planned.entry.mode): len(form)
-        for planned in plan.entries
-        if planned.entry.bias < 0
-        for form in _forms(planned, plan, inflections)
-        if form and " ".join(fold(form).split()) in everything
-    }
-    longest_first = sorted(patterns, key=lambda pattern: (-patterns[pattern], pattern))
-    finder = re.compile("|".join(longest_first) or "(?!)")
-    return [[match.span() for match in finder.finditer(text)] for text in texts]
+class Marker:
+    """A cliché is any entry with a negative bias, whether or not the plan could reach it."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._language = plan.language
+        self._matcher = Matcher(_suppressed(plan), plan.profile.protected, plan.language)
+        self.checks_spelling = checks_spelling(plan.language)
+
+    def mark(self, text: str, prompt: str = "") -> Text:
+        cliches = tuple((match.start, match.end) for match in outermost(self._matcher.find(text)))
+        misspelt = tuple(find_misspelt(text, self._language, prompt))
+        return Text(text, count_words(text), cliches, misspelt)
 
 
-def _forms(planned: EntryPlan, plan: Plan, inflections: Inflections) -> Iterator[str]:
-    entry = planned.entry
-    if entry.mode is Mode.IDS:
-        groups = [entry.ids] if entry.sequence else [(token,) for token in planned.tokens]
-        yield from (plan.vocabulary.decode(group).strip() for group in groups)
-    elif entry.mode is Mode.WORD:
-        yield from planned.stems
-        if entry.inflect:
-            yield from inflections(fold(entry.text.strip()))
-    else:
-        yield entry.text if entry.mode is Mode.CONTAINING else entry.text.strip()
-
-
-def _pattern(form: str, mode: Mode) -> str:
-    if mode is Mode.CONTAINING:
-        return re.escape(form)
-    pattern = re.sub("['’]", "['’]", r"\s+".join(map(re.escape, form.split())))
-    if not is_unspaced(form):
-        # Not \b: roleplay puts _underscores_ round words.
-        pattern = f"(?<!{_LETTER})" * form[0].isalpha() + pattern
-        pattern += f"(?!{_LETTER})" * form[-1].isalpha()
-    return f"(?i:{pattern})" if mode is Mode.WORD else pattern
-
-
-def count_words(text: str) -> int:
-    """In a script without spaces, two characters count as a word."""
-    return sum((len(run) + 1) // 2 if is_unspaced(run) else 1 for run in WORD.findall(text))
+def _suppressed(plan: Plan) -> Iterator[Entry]:
+    """With ids as the words that they spell."""
+    for planned in plan.entries:
+        entry = planned.entry
+        if entry.bias < 0 and entry.mode is not Mode.IDS:
+            yield entry
+        elif entry.bias < 0 and plan.vocabulary:
+            groups = [entry.ids] if entry.sequence else [(token,) for token in planned.tokens]
+            yield from map(Entry, filter(str.strip, map(plan.vocabulary.decode, groups)))
 
 
 def checks_spelling(language: str) -> bool:
@@ -77,7 +59,7 @@ def find_misspelt(text: str, language: str, prompt: str = "") -> list[Span]:
     """Words that wordfreq has never seen. One with a capital may be a name, and is let through."""
     if not checks_spelling(language):
         return []
-    from wordfreq import word_frequency
+    from wordfreq import word_frequency  # noqa: PLC0415 (heavy)
 
     given = set(WORD.findall(fold(prompt)))
     return [

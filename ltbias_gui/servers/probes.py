@@ -55,11 +55,11 @@ class Prober:
         return self.server.write(
             PROBE_PROMPT,
             self._tokens,
-            chat=not self.server.row.raw_text,
+            chat=not self.server.backend.raw_text,
             temperature=1 if forcing else 0,
             biases=biases,
             strings=strings,
-            extra={"top_p": 1, **self.server.row.open_samplers},
+            extra={"top_p": 1, **self.server.backend.open_samplers},
         )
 
     def is_telling(self, token: int) -> bool:
@@ -97,15 +97,28 @@ class Prober:
         return Probe({token: FORCE}, shows)
 
     def banning(self, encode: Callable[[str], list[int]]) -> Probe | None:
-        """A ban on the word that the model starts with, for servers where forcing can't work."""
-        if not (word := _first_word(self.plain)):
+        """A ban on the word that the model starts with, however it might spell that."""
+        if not (word := _first_word(self._unbiased())):
             return None
 
         def shows(reply: Reply) -> bool | None:
             return _first_word(reply) != word if reply.text.strip() else None
 
-        starts = (token for form in (word, f" {word}") for token in encode(form)[:1])
-        return Probe(dict.fromkeys(starts, BAN), shows)
+        starts = (space + word[:end] for end in range(len(word), 0, -1) for space in (" ", ""))
+        firsts = (token for start in starts for token in encode(start)[:1])
+        return Probe(dict.fromkeys(firsts, BAN), shows)
+
+    def holds(self, ban: Probe) -> bool | None:
+        """Tried twice, or a model that starts differently each time could pass by chance."""
+        banned = ban.shows(self.ask(ban.biases))
+        if not banned:
+            return banned
+        steady = ban.shows(self._unbiased()) is False
+        return ban.shows(self.ask(ban.biases)) if steady else None
+
+    def _unbiased(self) -> Reply:
+        """With a bias of 0, since a request without any may be routed to another provider."""
+        return self.ask(dict.fromkeys(self.rare_words[:1], 0))
 
     def padded(self, probe: Probe, length: int) -> dict[int, float]:
         """The probe at the end of a list of `length` entries.

@@ -1,4 +1,4 @@
-"""Reading the many dialects of an OpenAI-style reply, without trusting its shape."""
+"""Reading the many dialects of an OpenAI-style reply, without trusting its form."""
 
 from __future__ import annotations
 
@@ -7,15 +7,14 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from ltbias_gui.text.reasoning import answer_start
+
 _IMPOSSIBLE = -500
 """Servers send -9999 or the like for a token that can't come."""
-_THOUGHT = re.compile(
-    r"\s*(?:<think(?:ing)?>|\[THINK\])(.*?)(?:</think(?:ing)?>|\[/THINK\]|\Z)\s*", re.DOTALL
-)
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Alternative:
     text: str
     token: int | None
     """The server's own id, if it gave one."""
@@ -27,7 +26,7 @@ class Reply:
     text: str
     """The answer, without any reasoning."""
     reasoning: str
-    candidates: tuple[Candidate, ...]
+    alternatives: tuple[Alternative, ...]
     """For the first token, likeliest first; empty unless the server gave log-probabilities."""
 
 
@@ -58,19 +57,20 @@ def read_reply(reply: Any) -> Reply | None:
         content = "".join(text_of(dig(part, "text")) for part in content)
     text = text_of(content)
     reasoning = text_of(dig(message, "reasoning_content") or dig(message, "reasoning"))
-    if thought := _THOUGHT.match(text):
-        text, reasoning = text[thought.end() :], reasoning + thought[1]
-    return Reply(text, reasoning, _candidates(choice.get("logprobs")))
+    if (start := answer_start(text)) is None:
+        start = len(text)
+    answer = text[start:].lstrip() if start else text
+    return Reply(answer, reasoning + text[:start], _alternatives(choice.get("logprobs")))
 
 
-def _candidates(logprobs: Any) -> tuple[Candidate, ...]:
+def _alternatives(logprobs: Any) -> tuple[Alternative, ...]:
     rows = dig(logprobs, "content", 0, "top_logprobs") or dig(logprobs, "top_logprobs", 0)
-    if isinstance(rows, dict):  # the older shape, for plain text
+    if isinstance(rows, dict):  # the older form, for plain text
         rows = [{"token": text, "logprob": logprob} for text, logprob in rows.items()]
     found = []
     for row in rows if isinstance(rows, list) else ():
         logprob, token = dig(row, "logprob"), dig(row, "id") or dig(row, "token_id")
         if isinstance(logprob, int | float) and _IMPOSSIBLE < logprob < math.log(1.01):
             known = token if isinstance(token, int) else None
-            found.append(Candidate(text_of(dig(row, "token")), known, float(logprob)))
-    return tuple(sorted(found, key=lambda candidate: -candidate.logprob))
+            found.append(Alternative(text_of(dig(row, "token")), known, float(logprob)))
+    return tuple(sorted(found, key=lambda alternative: -alternative.logprob))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -18,10 +19,9 @@ _NAMES_SHOWN = 5
 
 class Server:
     def __init__(self, connected: client.Client) -> None:
-        self.row = connected.backend
-        self.kind = self.row.id
-        self.label = self.row.label
-        self.abilities = self.row.abilities
+        self.backend = connected.backend
+        self.label = self.backend.label
+        self.abilities = self.backend.abilities
         self.model = connected.model
         self._client = connected
         self._refused: set[str] = set()
@@ -44,19 +44,15 @@ class Server:
         seed: int = 1,
         biases: Mapping[int, float] | None = None,
         strings: Sequence[str] = (),
+        regexes: Sequence[str] = (),
         extra: Mapping[str, float] | None = None,
     ) -> Reply:
         """One reply. `chat` is a preference: a server with only the other route gets that."""
         body: dict[str, Any] = {"max_tokens": max_tokens, "temperature": temperature, "seed": seed}
         body |= extra or {}
-        if biases:
-            # Some APIs type the values as integers, and refuse -5.0.
-            body["logit_bias"] = {
-                str(token): int(bias) if bias == int(bias) else bias
-                for token, bias in biases.items()
-            }
-        if strings and self.row.strings_field:
-            body[self.row.strings_field] = list(strings)
+        # A gateway in front of an OpenAI-style route may know only the map of ids.
+        dialect = replace(self.backend, bias_pairs=False)
+        body |= dialect.request_fields(biases or {}, strings, regexes)
         if self._only_chat is not None:
             return self.send(prompt, body, chat=self._only_chat)
         try:
@@ -97,8 +93,10 @@ class Server:
                 raise self._client.unreadable("text")
 
     def _blamed_setting(self, error: ServerError, sent: Mapping[str, Any]) -> str | None:
+        if error.no_such_route and "seed" in sent and self.backend.bias_fields.keys() & sent:
+            return "seed"  # OpenRouter was asked for a provider that takes every field
         # An error about the bias may echo the whole request, settings and all.
-        if not error.bad_request or "logit_bias" in sent or self.row.strings_field in sent:
+        if not error.bad_request or "logit_bias" in sent or self.backend.strings_field in sent:
             return None
         named = set(re.findall(r"\w+", error.said))
         if "max_completion_tokens" not in named:  # never go on without a limit

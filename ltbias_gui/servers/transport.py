@@ -75,13 +75,14 @@ class Response:
 class Transport:
     """Each request has a connection of its own: closing that is how a server is told to stop."""
 
-    def __init__(self, address: Address, key: str = "") -> None:
+    def __init__(self, address: Address, key: str = "", *, proxied: bool = True) -> None:
+        """Only an address outside the private network goes through the system's proxy."""
         self.address = address
         self.origin = address.origin
         self._key = key.strip().removeprefix("Bearer ")
         if not (self._key.isascii() and self._key.isprintable()):
             raise LtbiasError("The API key holds a line break or an odd character. Paste it again.")
-        direct = address.local or proxy_bypass(address.host)
+        direct = not proxied or address.local or proxy_bypass(address.host)
         self._proxy = None if direct else getproxies().get(URL(self.origin).scheme)
 
     @asynccontextmanager

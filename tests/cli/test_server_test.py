@@ -22,3 +22,23 @@ def test_the_live_test_on_a_real_server(cli, llama_server):  # noqa: F811
     assert wrong["tokenizer_matches"] is False
     found = cli(f"identify {llama_server} --json")
     assert (found["family"], found["confidence"]) == ("smollm2", "exact")
+
+
+def test_a_profile_for_another_server_fails_but_a_bare_list_fits_any(cli, home, tmp_path):
+    (tmp_path / "phrases.txt").write_text("barely above a whisper\n")
+    cli("new Noir --model smollm2 --bias -100 --add", "barely above a whisper")
+    with StandIn(Vocabularies(home).load("smollm2"), "llamacpp") as server:
+        result = cli(f"test Noir --json --server {server.url}", status=1)
+    assert result["string_bans_applied"] is False
+    with StandIn(Vocabularies(home).load("smollm2"), "koboldcpp") as server:
+        result = cli(f"test phrases.txt --bias -100 --json --server {server.url}")
+    assert result["string_bans_applied"] is True
+
+
+def test_a_failed_dial_keeps_the_diagnosis_and_the_comparison(cli, home):
+    cli("new Noir --model smollm2 --to llamacpp --bias -100 --add whisper")
+    with StandIn(Vocabularies(home).load("smollm2"), logprobs=False) as server:
+        result = cli(f"test Noir --compare --dial Her --json --server {server.url}", status=1)
+    assert result["bias_applied"] is True
+    assert len(result["comparison"]["pairs"]) == 8
+    assert "next_tokens" not in result

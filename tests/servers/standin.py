@@ -3,7 +3,7 @@
     with StandIn(vocabulary, "koboldcpp") as server:
         diagnose(server.url, plan)
 
-The routes and fields are written out here apart from `ltbias_gui.servers.kinds`, so that a slip
+The routes and fields are written out here apart from `ltbias_gui.backends`, so that a slip
 in either shows.
 """
 
@@ -148,6 +148,8 @@ class StandIn(Loopback):
     dummy_space: bool = False
     """Its tokenize route puts a space first, as SentencePiece does."""
     ignores_bias: bool = False
+    ignores_bans: bool = False
+    """Obeys only positive biases."""
     ignores_strings: bool = False
     keeps: int | None = None
     """Silently uses only so many biases. KoboldCpp's 512 goes without saying."""
@@ -223,7 +225,7 @@ class StandIn(Loopback):
         if not chat:
             choice = {"text": text}
         elif self.reasoning == "tags":
-            choice = {"message": {"content": f"<think>{thought}" + f"</think>{text}" * bool(text)}}
+            choice = {"message": {"content": f"<think>{thought}{text and '</think>'}{text}"}}
         else:
             shown = thought if self.reasoning == "field" else None
             choice = {"message": {"content": text.strip() or None, "reasoning_content": shown}}
@@ -233,8 +235,10 @@ class StandIn(Loopback):
 
     def _write(self, body, length):
         sent = {} if self.ignores_bias or self.kind == "ollama" else body.get("logit_bias", {})
-        kept = first(self.keeps or (512 if self.kind == "koboldcpp" else None))(sent)
+        kept = first(self.keeps or (512 if self.kind == "koboldcpp" else None))(dict(sent))
         biases = {int(token): bias for token, bias in kept.items()}
+        if self.ignores_bans:
+            biases = {token: bias for token, bias in biases.items() if bias > 0}
         strings = [] if self.ignores_strings else body.get(STRINGS.get(self.kind), [])
         strings = [string.lower() for string in strings[: self.keeps_strings]]
         rare = {

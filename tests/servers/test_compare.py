@@ -5,9 +5,16 @@ import pytest
 from ltbias_gui.backends import Abilities, StringRule
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.profile import BAN, Entry, Mode
-from ltbias_gui.servers import PROMPTS, compare, estimate_tokens
-from ltbias_gui.servers.marking import count_words, find_cliches, find_misspelt, no_inflections
+from ltbias_gui.servers import comparing
+from ltbias_gui.servers.cost import comparison_tokens
+from ltbias_gui.servers.marking import Marker, find_misspelt
+from ltbias_gui.servers.prompts import PROMPTS, REPLY_TOKENS
 from tests.servers.standin import StandIn
+
+
+def compare(*arguments, **options):
+    *_, result = comparing.compare(*arguments, **options)
+    return result
 
 
 @pytest.fixture
@@ -35,18 +42,27 @@ def test_both_sides_are_marked_and_counted(vocabulary, firm):
     assert pickle.loads(pickle.dumps(result)) == result
 
 
+def test_each_reply_is_given_before_the_next_is_asked_for(vocabulary, firm):
+    with StandIn(vocabulary) as server:
+        parts = comparing.compare(server.url, firm)
+        assert (len(next(parts).cliches), server.replies) == (8, 1)
+        assert (len(next(parts).cliches), server.replies) == (0, 2)
+
+
 def test_a_pair_differs_only_in_the_profile_and_stays_within_the_estimate(vocabulary, make_plan):
     plan = make_plan("above a whisper", "smirk", abilities=Abilities(strings=StringRule.KOBOLD))
     with StandIn(vocabulary, "koboldcpp") as server:
-        compare(server.url, plan, rounds=2, max_tokens=50)
+        compare(server.url, plan, rounds=2)
     bodies = [body for _, body, _ in server.requests if body]
     for before, after in zip(bodies[::2], bodies[1::2], strict=True):
         assert after.pop("banned_tokens") == list(plan.strings)
         assert after.pop("logit_bias", {}) == {str(token): BAN for token in plan.biases}
         assert before == after
     assert len({body["seed"] for body in bodies}) == 2 * len(PROMPTS)
-    used = sum(len(vocabulary.encode(body["messages"][0]["content"])) + 50 for body in bodies)
-    assert used < estimate_tokens("compare", rounds=2, max_tokens=50) < 2 * used
+    used = sum(
+        len(vocabulary.encode(body["messages"][0]["content"])) + REPLY_TOKENS for body in bodies
+    )
+    assert used < comparison_tokens(PROMPTS, 2) < 2 * used
 
 
 @pytest.mark.parametrize(
@@ -92,7 +108,7 @@ def test_refusals(vocabulary, plan, make_plan):
     ],
 )
 def test_cliches_are_found_as_their_mode_says(make_plan, entry, text, marked):
-    (spans,) = find_cliches(make_plan(entry), [text], no_inflections)
+    spans = Marker(make_plan(entry)).mark(text).cliches
     assert [text[start:end] for start, end in spans] == marked
 
 
@@ -107,7 +123,3 @@ def test_cliches_are_found_as_their_mode_says(make_plan, entry, text, marked):
 def test_misspellings_leave_out_names_prompt_words_and_a_cut_off_end(text, language, marked):
     spans = find_misspelt(text, language, prompt="A Zorblat appears")
     assert [text[start:end] for start, end in spans] == marked
-
-
-def test_words_are_counted_in_any_script():
-    assert count_words("She didn’t go. 闪过一丝笑意") == 6

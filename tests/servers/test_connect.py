@@ -1,14 +1,9 @@
-import subprocess
-import sys
-from dataclasses import replace
-
 import pytest
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.destinations import DESTINATIONS
-from ltbias_gui.servers import connect, may_cost_money
 from ltbias_gui.servers.address import parse_address
-from ltbias_gui.servers.kinds import KINDS as ROWS
+from ltbias_gui.servers.cost import may_cost_money
+from ltbias_gui.servers.server import connect
 from ltbias_gui.vocab import Vocabularies
 from tests.servers.standin import KINDS, TOKENIZE, StandIn
 
@@ -54,7 +49,7 @@ def test_only_addresses_outside_the_private_network_may_cost_money():
 def test_each_kind_is_recognised(vocabulary, kind):
     with StandIn(vocabulary, kind) as standin:
         server = connect(standin.url)
-        assert (server.kind, server.model) == (kind, "stand-in-7b")
+        assert (server.backend.id, server.model) == (kind, "stand-in-7b")
         assert server.can_tokenize == (kind in TOKENIZE)
         assert standin.replies == 0
 
@@ -101,16 +96,3 @@ def test_an_api_without_a_model_list_needs_the_name(vocabulary):
         with pytest.raises(LtbiasError, match="no list of models"):
             connect(standin.url)
         assert connect(standin.url, model="x").write("Hi", 1, chat=True, temperature=1).text
-
-
-def test_abilities_are_those_of_the_export_destination():
-    for row in ROWS[:-1]:
-        assert row.abilities == replace(DESTINATIONS[row.id].abilities, unsafe_strings=""), row.id
-
-
-def test_the_package_and_the_dial_load_nothing_heavy():
-    code = (
-        "import sys; from ltbias_gui.servers import dial, keys, may_cost_money, PROMPTS;"
-        "print(*{'ssl', 'http.client', 'keyring', 'wordfreq', 'numpy'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""

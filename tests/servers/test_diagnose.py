@@ -1,11 +1,16 @@
 import pickle
+from dataclasses import replace
 
 import pytest
 
-from ltbias_gui.backends import Abilities, StringRule
+from ltbias_gui.backends import OPENROUTER, Abilities, StringRule
 from ltbias_gui.profile import BAN, Entry
-from ltbias_gui.servers import connect, diagnose, estimate_tokens
-from tests.servers.standin import KINDS, STRINGS, Proxy, StandIn, first
+from ltbias_gui.servers import client
+from ltbias_gui.servers.checks import Question
+from ltbias_gui.servers.cost import diagnosis_tokens
+from ltbias_gui.servers.diagnosis import diagnose
+from ltbias_gui.servers.server import connect
+from tests.servers.standin import KINDS, STRINGS, Proxy, StandIn, error, first
 
 PHRASE = "barely above a whisper"
 REWINDS = Abilities(strings=StringRule.SUBSTRING)
@@ -13,14 +18,9 @@ REWINDS = Abilities(strings=StringRule.SUBSTRING)
 
 def outcome(result):
     """Tokenizer, bias, long list and string bans."""
-    assert result.reachable, result.checks[0]
+    assert result.passed(Question.REACHABLE), result.checks[0]
     assert all(check.advice for check in result.checks if check.passed is False)
-    return (
-        result.tokenizer_matches,
-        result.bias_applied,
-        result.long_list_applied,
-        result.string_bans_applied,
-    )
+    return tuple(check.passed for check in result.checks[1:])
 
 
 def verdict(result, id):
@@ -44,12 +44,12 @@ def run(vocabulary, plan):
 def test_a_healthy_server_passes(vocabulary, make_plan, kind):
     steps = []
     with StandIn(vocabulary, kind, key="k") as server:
-        plan = make_plan("smirk", PHRASE, abilities=connect(server.url, "k").abilities)
+        plan = make_plan("smirk", PHRASE, abilities=connect(server.url, "k").backend.abilities)
         result = diagnose(server.url, plan, key=" k\n", progress=lambda done, _: steps.append(done))
     assert outcome(result) == (True, True, True, True if kind in STRINGS else None)
     assert not result.failed
     assert result.model == "stand-in-7b"
-    assert server.replies <= 6
+    assert server.replies <= 10
     assert steps == sorted(set(steps))
     assert pickle.loads(pickle.dumps(result)) == result
 
@@ -57,7 +57,7 @@ def test_a_healthy_server_passes(vocabulary, make_plan, kind):
 def test_ollama_ignores_bias_and_the_advice_says_what_works(run):
     result = run("ollama")
     assert outcome(result) == (None, False, None, None)
-    assert "KoboldCpp" in result.checks[2].advice
+    assert "relay" in result.checks[2].advice
 
 
 def test_ignored_bias_does_not_blame_the_tokenizer(run):
@@ -72,7 +72,7 @@ def test_a_refused_field_is_quoted(run):
 
 def test_a_missing_key_shows_though_the_model_list_is_public(run):
     result = run("llamacpp", key="k")
-    assert (result.reachable, result.server) == (False, "llama.cpp")
+    assert (result.passed(Question.REACHABLE), result.server) == (False, "llama.cpp")
     assert "wants an API key" in verdict(result, "reachable")
 
 
@@ -85,15 +85,16 @@ def test_a_rate_limit_half_way_is_no_verdict_on_the_bias(run):
 @pytest.mark.parametrize("kind", ["llamacpp", "generic"])
 @pytest.mark.parametrize("family", ["mistral-v1", "gpt2"])
 def test_a_wrong_tokenizer_with_a_working_bias(run, load, kind, family):
-    assert outcome(run(kind, vocabulary=load(family))) == (False, True, True, None)
+    ban = True if kind == "llamacpp" else None  # only its own tokenizer can name the word to ban
+    assert outcome(run(kind, vocabulary=load(family))) == (False, ban, True, None)
 
 
 @pytest.mark.parametrize("kind", ["llamacpp", "generic"])
 def test_related_tokenizers_are_judged_by_the_profiles_own_ids(run, load, make_plan, kind):
     plan = make_plan("smirk", "whisper", family="cl100k")
     assert plan.biases
-    assert run(kind, plan, load("llama3")).tokenizer_matches is True
-    assert run(kind, plan, load("qwen2")).tokenizer_matches is False
+    assert run(kind, plan, load("llama3")).passed(Question.TOKENIZER) is True
+    assert run(kind, plan, load("qwen2")).passed(Question.TOKENIZER) is False
 
 
 def test_odd_tokens_raise_no_false_alarm(run, load, make_plan):
@@ -106,7 +107,7 @@ def test_odd_tokens_raise_no_false_alarm(run, load, make_plan):
 def test_an_empty_plan_still_tests_the_server(run, load, make_plan):
     empty = make_plan(Entry("smirk", enabled=False))
     assert outcome(run("llamacpp", empty)) == (True, True, True, None)
-    assert run("llamacpp", empty, load("gpt2")).tokenizer_matches is False
+    assert run("llamacpp", empty, load("gpt2")).passed(Question.TOKENIZER) is False
 
 
 @pytest.mark.parametrize(
@@ -118,7 +119,6 @@ def test_an_empty_plan_still_tests_the_server(run, load, make_plan):
         ("generic", {"reasoning": "field"}),
         ("generic", {"reasoning": "tags"}),
         ("generic", {"reasoning": "hidden"}),
-        ("generic", {"wanders": True}),
     ],
 )
 def test_quirks_raise_no_false_alarm(run, kind, faults):
@@ -126,7 +126,7 @@ def test_quirks_raise_no_false_alarm(run, kind, faults):
 
 
 def test_a_reasoning_model_that_ignores_bias_is_caught(run):
-    assert run("generic", reasoning="field", ignores_bias=True).bias_applied is False
+    assert run("generic", reasoning="field", ignores_bias=True).passed(Question.BIAS) is False
 
 
 def test_a_model_that_never_answers_gives_no_verdict(run):
@@ -135,7 +135,39 @@ def test_a_model_that_never_answers_gives_no_verdict(run):
 
 
 def test_changing_replies_are_not_taken_for_a_working_ban(run):
-    assert run("generic", wanders=True, ignores_bias=True).bias_applied is None
+    assert outcome(run("generic", wanders=True, ignores_bias=True))[1] is None
+    assert outcome(run("generic", wanders=True, ignores_bans=True))[:2] == (True, None)
+
+
+@pytest.mark.parametrize("kind", ["llamacpp", "generic"])
+def test_a_server_that_obeys_boosts_and_ignores_bans_fails(run, kind):
+    result = run(kind, ignores_bans=True)
+    assert outcome(result) == (True, False, None, None)
+    assert "ignores bans" in verdict(result, "bias")
+
+
+def test_behind_the_relay_a_server_needs_no_bias(run, make_plan):
+    assert not run("ollama", make_plan(abilities=Abilities(takes_ids=False, rewinds=True))).failed
+
+
+@pytest.mark.parametrize(
+    ("supported", "applied"),
+    [({"logit_bias", "seed"}, True), ({"logit_bias"}, True), ({"seed"}, False)],
+)
+def test_openrouter_is_asked_for_a_provider_that_takes_the_bias(
+    vocabulary, plan, monkeypatch, supported, applied
+):
+    class Router(StandIn):
+        def answer(self, path, body, headers):
+            if body and body.get("provider") != {"require_parameters": True}:
+                body = {name: value for name, value in body.items() if name != "logit_bias"}
+            elif body and body.keys() & {"logit_bias", "seed"} - supported:
+                return error(404, "No endpoints found that can handle the requested parameters.")
+            return super().answer(path, body, headers)
+
+    monkeypatch.setattr(client, "RECOGNISABLE", [replace(OPENROUTER, host="127.0.0.1")])
+    with Router(vocabulary, "generic") as server:
+        assert outcome(diagnose(server.url, plan))[1] is applied
 
 
 def test_a_model_that_happens_to_repeat_itself_is_not_taken_for_forced(vocabulary, plan):
@@ -171,7 +203,7 @@ def test_a_silent_cap_is_found_with_a_small_profile(vocabulary, plan, cap, order
 def test_a_known_or_spoken_cap_fails_only_a_plan_that_exceeds_it(run, make_plan, kind, faults, cap):
     assert not run(kind, make_plan(ids(cap)), **faults).failed
     over = run(kind, make_plan(ids(cap + 1)), **faults)
-    assert over.long_list_applied is False
+    assert over.passed(Question.LONG_LIST) is False
     assert f" {cap:,} entries" in verdict(over, "long-list")
 
 
@@ -203,5 +235,5 @@ def test_the_estimate_covers_the_longest_diagnosis(vocabulary, make_plan):
         diagnose(server.url, plan)
     asked = [body for path, body, _ in server.requests if "completions" in path]
     used = sum(len(vocabulary.encode(body["prompt"])) + body["max_tokens"] for body in asked)
-    assert 15 < len(asked) <= 24
-    assert used < estimate_tokens("diagnose") < estimate_tokens("diagnose", reasoning=True)
+    assert 15 < len(asked) <= 26
+    assert used < diagnosis_tokens()

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.servers import Distribution, NextToken, next_tokens
-from ltbias_gui.servers.dial import EXAMPLE, mildest_bias, probabilities
+from ltbias_gui.servers.dial import EXAMPLE, Distribution, NextToken, mildest_bias, probabilities
+from ltbias_gui.servers.logprobs import next_tokens
 from tests.servers.standin import StandIn
 
 

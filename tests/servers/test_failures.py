@@ -7,8 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.servers import connect, diagnose, transport
+from ltbias_gui.servers import transport
+from ltbias_gui.servers.diagnosis import diagnose
 from ltbias_gui.servers.replies import read_reply
+from ltbias_gui.servers.server import connect
 from tests.servers.standin import Raw, StandIn, error, send
 
 KEY = "sk-very/secret"
@@ -91,7 +93,7 @@ def test_nothing_listening(plan):
         result = diagnose(f"127.0.0.1:{closed.getsockname()[1]}", plan)
     assert result.failed
     assert "127.0.0.1" in result.checks[0].verdict
-    assert (result.reachable, result.bias_applied, result.tokenizer_matches) == (False, None, None)
+    assert [check.passed for check in result.checks] == [False, None, None, None, None]
 
 
 def test_https_to_a_plain_server():
@@ -111,7 +113,7 @@ def test_a_local_server_is_not_reached_through_the_proxy(vocabulary, monkeypatch
     with Raw(drop) as proxy, StandIn(vocabulary) as server:
         monkeypatch.setenv("http_proxy", proxy.url)
         monkeypatch.setenv("no_proxy", "")
-        assert connect(server.url).kind == "llamacpp"
+        assert connect(server.url).backend.id == "llamacpp"
     assert not proxy.requests
 
 
@@ -124,15 +126,15 @@ def test_a_mangled_key_is_refused_before_any_request(key):
 
 
 FIELDS = "message content text reasoning logprobs top_logprobs token logprob id"
-SHAPES = st.recursive(
+REPLIES = st.recursive(
     st.none() | st.integers() | st.floats() | st.sampled_from(["word", "\ud83d", "<think>"]),
     lambda inner: st.lists(inner) | st.dictionaries(st.sampled_from(FIELDS.split()), inner),
     max_leaves=12,
 )
 
 
-@given(SHAPES)
-def test_a_reply_of_any_shape_is_read_as_text_or_not_at_all(choice):
+@given(REPLIES)
+def test_a_reply_of_any_form_is_read_as_text_or_not_at_all(choice):
     reply = read_reply({"choices": [choice]})
     assert (reply is not None) == isinstance(choice, dict)
     assert reply is None or reply.text.encode().decode() == reply.text

@@ -1,10 +1,15 @@
 """The real llama-server, with SmolLM2-135M-Instruct."""
 
+import asyncio
+
 import pytest
 
-from ltbias_gui.servers import compare, connect, diagnose, next_tokens
 from ltbias_gui.servers.address import parse_address
+from ltbias_gui.servers.comparing import compare
+from ltbias_gui.servers.diagnosis import diagnose
 from ltbias_gui.servers.dial import mildest_bias, probabilities
+from ltbias_gui.servers.logprobs import next_tokens
+from ltbias_gui.servers.server import connect
 from ltbias_gui.servers.transport import Transport
 from ltbias_gui.vocab import Vocabularies
 from tests.servers.standin import Proxy, first
@@ -28,7 +33,7 @@ def passed(result):
 def test_it_is_identified(llama_server, vocabulary, home):
     server = connect(llama_server)
     texts = ("smirk", " smirk", "\n\nухмылка 😏", "<|im_end|>")
-    assert server.kind == "llamacpp"
+    assert server.backend.id == "llamacpp"
     assert server.model.endswith(".gguf")
     assert list(map(server.tokenize, texts)) == vocabulary.encode_many(texts)
     assert Vocabularies(home).identify_by_probe(server.tokenize).family == "smollm2"
@@ -40,6 +45,14 @@ def test_the_diagnosis_passes(llama_server, plan):
 
 def test_a_proxy_that_drops_the_bias(llama_server, plan):
     with Proxy(llama_server, first(0)) as proxy:
+        assert passed(diagnose(proxy.url, plan)) == [True, True, False, None, None]
+
+
+def test_a_proxy_that_passes_on_only_boosts(llama_server, plan):
+    def boosts(biases):
+        return {token: bias for token, bias in biases.items() if bias > 0}
+
+    with Proxy(llama_server, boosts) as proxy:
         assert passed(diagnose(proxy.url, plan)) == [True, True, False, None, None]
 
 
@@ -60,12 +73,14 @@ def test_forcing_alone_tells_the_tokenizer(llama_server, make_plan, family, matc
     with Disguised(llama_server, dict) as proxy:
         result = diagnose(proxy.url, make_plan(family=family))
     assert result.server == "OpenAI-compatible server"
-    assert passed(result) == [True, matches, True, True, None]
+    assert passed(result) == [True, matches, matches or None, True, None]
 
 
 def test_a_ban_shows_in_the_comparison(llama_server, make_plan):
     prompt = f"Repeat this: {START} whisper."
-    result = compare(llama_server, make_plan("whisper"), prompts=[prompt], rounds=2, max_tokens=16)
+    *_, result = compare(
+        llama_server, make_plan("whisper"), prompts=[prompt], rounds=2, max_tokens=16
+    )
     assert result.before.cliches > result.after.cliches
     assert "too small to tell" in result.verdict
 
@@ -80,7 +95,7 @@ def servers_own(url, token, bias, temperature):
         "temperature": temperature,
         "logit_bias": [[token, bias]],
     }
-    reply = Transport(parse_address(url)).ask("/completion", body, slow=True)
+    reply = asyncio.run(Transport(parse_address(url)).ask("/completion", body, slow=True))
     return {row["id"]: row["prob"] for row in reply["completion_probabilities"][0]["top_probs"]}
 
 

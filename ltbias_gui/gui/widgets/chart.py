@@ -18,7 +18,7 @@ class Bar(NamedTuple):
     text: str
     marked: bool = False
     was: float | None = None
-    """Drawn as a tick, to compare with."""
+    """Drawn as a line, to compare with."""
 
 
 class BarChart(QWidget):
@@ -66,9 +66,9 @@ class BarChart(QWidget):
             painter.setBrush(QColor(c.accent if bar.marked else c.line))
             painter.drawRoundedRect(QRectF(left, top + height * 0.15, width, height * 0.7), 3, 3)
             if bar.was is not None:
-                tick = room * min(1.0, bar.was / self._top)
-                painter.fillRect(QRectF(left + tick - 1, top + 1, 2, height - 2), QColor(c.muted))
-                width = max(width, tick)
+                line = room * min(1.0, bar.was / self._top)
+                painter.fillRect(QRectF(left + line - 1, top + 1, 2, height - 2), QColor(c.muted))
+                width = max(width, line)
             painter.setPen(QColor(c.text))
             name = metrics.elidedText(bar.name, Qt.TextElideMode.ElideRight, left - 8)
             painter.drawText(

@@ -2,30 +2,38 @@
 
 from __future__ import annotations
 
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from ltbias_gui.gui.panels.entries import EntriesPanel
 from ltbias_gui.gui.panels.server.compare import ComparePage
 from ltbias_gui.gui.panels.server.connection import Connection
 from ltbias_gui.gui.panels.server.diagnose import DiagnosePage
 from ltbias_gui.gui.panels.server.dial import DialPage
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.widgets.basic import column
+from ltbias_gui.gui.widgets.basic import column, named, scrolling
+from ltbias_gui.gui.widgets.flow import Flow
 
 
 class ServerPanel(QWidget):
-    def __init__(self, session: Session, entries: EntriesPanel) -> None:
+    contradicted = Signal(object)
+    """The `Problem` of a server that has another tokenizer, or None once that is past."""
+
+    def __init__(self, session: Session, entries: object = None) -> None:
         super().__init__()
-        self.connection = Connection(session)
-        self.diagnose = DiagnosePage(self.connection)
-        self.compare = ComparePage(self.connection)
-        self.dial = DialPage(self.connection, entries)
-        self.tabs = QTabWidget()
-        for each, title in (
-            (self.diagnose, "Diagnose"),
-            (self.compare, "Compare"),
-            (self.dial, "The dial"),
-        ):
-            each.setContentsMargins(0, 8, 0, 0)
-            self.tabs.addTab(each, title)
-        self.setLayout(column(self.connection, self.tabs, grow=self.tabs))
+        link = self.connection = Connection(session)
+        self.diagnose = DiagnosePage(link, self.contradicted.emit)
+        self.compare = ComparePage(link)
+        self.dial = DialPage(link)
+        self.tabs = named(QTabBar(drawBase=False, usesScrollButtons=False), "What to try")
+        pages = QStackedWidget()
+        for each, title in (self.diagnose, "Check"), (self.compare, "Compare"), (self.dial, "Dial"):
+            self.tabs.addTab(title)
+            pages.addWidget(scrolling(title, each))
+        self.tabs.currentChanged.connect(pages.setCurrentIndex)
+        top = Flow(self.tabs, link.url, link.more)
+        self.setLayout(column(top, link.details, link.job, pages, grow=pages))
+        session.edited.connect(self._suggest_address)
+        self._suggest_address()
+
+    def _suggest_address(self) -> None:
+        self.connection.suggest_address()
