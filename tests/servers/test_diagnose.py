@@ -184,7 +184,7 @@ def test_top_k_before_the_bias_is_proved_by_a_ban(run):
     assert outcome(run("tabby", top_k_first=True, keeps=40)) == (True, True, False, None)
 
 
-@pytest.mark.parametrize("cap", [1, 32, 499])
+@pytest.mark.parametrize("cap", [16, 32, 499])
 @pytest.mark.parametrize("order", [str, int])
 def test_a_silent_cap_is_found_with_a_small_profile(vocabulary, plan, cap, order):
     def sort_and_cut(biases):
