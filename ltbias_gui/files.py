@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import os
 import re
+import shutil
 import time
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from itertools import chain, count
 from pathlib import Path
 from typing import NamedTuple, TypeVar
+
+import platformdirs
 
 from ltbias_gui.errors import LtbiasError, cause
 
@@ -20,6 +24,7 @@ _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)\s*(\.|$)", re.IGNORECASE)
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]+')
 _STEM_BYTES = 120
 _WINDOWS_TRIES = 20
+_LONGEST_WRITE_SECONDS = 60
 _T = TypeVar("_T")
 
 
@@ -37,8 +42,6 @@ class Home(NamedTuple):
     def default(cls) -> Home:
         if root := os.environ.get("LTBIAS_HOME"):
             return cls.at(Path(root).expanduser().absolute())
-        import platformdirs
-
         folders = platformdirs.PlatformDirs("ltbias", appauthor=False)
         return cls(folders.user_data_path, folders.user_cache_path)
 
@@ -73,20 +76,48 @@ def read_bytes(path: Path, limit: int | None = None) -> bytes:
 
 
 def write_atomic(path: Path, content: bytes, *, sync: bool = True) -> None:
-    """Leave `path` with its old content or the new, whatever happens in between."""
-    sibling = path.with_name(f".{os.urandom(6).hex()}.tmp")
+    """Leave `path` with its old content or the new, whatever happens in between.
+
+    A symbolic link stays one: the file that it points to is written.
+    """
+    target = Path(os.path.realpath(path))
+    sibling = target.parent / f".{os.urandom(6).hex()}.tmp"
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
         with sibling.open("xb") as file:
             file.write(content)
             if sync:
                 file.flush()
                 os.fsync(file.fileno())
-        patiently(lambda: sibling.replace(path))
+        with suppress(OSError):
+            shutil.copymode(target, sibling)
+        patiently(lambda: sibling.replace(target))
     except OSError as error:
         with suppress(OSError):
             sibling.unlink()
         raise LtbiasError(f"Can't write {path}: {cause(error)}.") from error
+
+
+def move(source: Path, target: Path) -> None:
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        patiently(lambda: source.replace(target))
+    except OSError as error:
+        raise LtbiasError(f"Can't move {source} to {target.parent}: {cause(error)}.") from error
+
+
+def free_path(path: Path) -> Path:
+    """`path`, or "name 2.ext" and so on if something is there."""
+    numbered = (path.with_stem(f"{path.stem} {number}") for number in count(2))
+    return next(free for free in chain([path], numbered) if not os.path.lexists(free))
+
+
+def remove_leftovers(folder: Path) -> None:
+    """Remove what `write_atomic` had begun there when its process was killed."""
+    for path in folder.glob(f".{'[0-9a-f]' * 12}.tmp"):
+        with suppress(OSError):
+            if time.time() - path.stat().st_mtime > _LONGEST_WRITE_SECONDS:
+                path.unlink()
 
 
 def patiently(step: Callable[[], _T]) -> _T:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 import os
 import re
+import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from operator import attrgetter
 from typing import Any
 
 from ltbias_gui.errors import LtbiasError
@@ -22,6 +22,8 @@ MAX_TEXT = 500
 MAX_NAME = 200
 MAX_ENTRIES = 100_000
 DEFAULT_DESTINATION = "sillytavern-text/koboldcpp"
+CHATS = "chats"
+"""The source of entries that were found in the user's chats."""
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -46,7 +48,7 @@ def new_key() -> str:
 
 @dataclass(frozen=True, slots=True)
 class Override:
-    """The user's own tick on one token. It holds wherever `token` still means `piece`."""
+    """The user's own choice for one token. It holds wherever `token` still means `piece`."""
 
     token: int
     piece: str
@@ -73,7 +75,9 @@ class Entry:
     origin: str = ""
     """What it was in SillyTavern, if imported: "st-chat", "st-text", "st-ban" or "st-string"."""
     source: str = ""
-    """The pack, file or chats that it came from; empty if the user typed it."""
+    """A pack's id, a file's name or `CHATS`; empty if the user typed it."""
+    own: bool = False
+    """In a linked profile: it is for this model only, in place of any shared entry like it."""
     key: str = field(default_factory=new_key)
     """Stays the same through edits, so that rows and merges can follow the entry."""
 
@@ -86,18 +90,10 @@ class Entry:
             raise LtbiasError("An entry needs a word or phrase.")
         elif len(self.text) > MAX_TEXT:
             raise LtbiasError(f"“{self.text[:30]}…” is longer than {MAX_TEXT} characters.")
-        check_unicode(self.text + self.note + "".join(self.tags))
-
-    def __reduce__(self) -> tuple[type[Entry], tuple[object, ...]]:
-        """Several times quicker to pickle than the default, and each edit sends all entries."""
-        return Entry, _entry_values(self)
+        check_unicode(self.text + self.note + self.source + "".join(self.tags))
 
     def changed(self, **values: Any) -> Entry:
-        """`dataclasses.replace` in half the time, for edits of thousands of rows."""
-        row = list(_entry_values(self))
-        for name, value in values.items():
-            row[_ENTRY_FIELDS.index(name)] = value
-        return Entry(*row)
+        return replace(self, **values)
 
     @classmethod
     def of_ids(
@@ -111,12 +107,9 @@ class Entry:
     def identity(self) -> tuple[str, ...]:
         """Equal for two entries that aim at the same thing, whatever their biases."""
         if self.mode is Mode.WORD:
-            return (self.mode, self.text.strip().lower().replace("’", "'"))
+            text = unicodedata.normalize("NFC", self.text.strip().lower())
+            return (self.mode, text.replace("’", "'"))
         return (self.mode, self.text, self.vocabulary)
-
-
-_ENTRY_FIELDS = [item.name for item in fields(Entry)]
-_entry_values = attrgetter(*_ENTRY_FIELDS)
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,6 +122,10 @@ class LastExport:
     merge_path: str
     digest: str
     time: str
+    tags: tuple[str, ...] = ()
+    """Only entries with one of these went out; empty for all."""
+    profile_destination: str = DEFAULT_DESTINATION
+    """The profile's own destination at the time."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -146,6 +143,8 @@ class Profile:
     protected: tuple[str, ...] = ()
     includes: tuple[str, ...] = ()
     """Keys of the profiles whose entries this one also uses, nearest first."""
+    shared_list: str = ""
+    """Linked profiles have the same value here, and the store keeps their lists in step."""
     chat_counts: str = ""
     """The key of the stored counts from the user's chats that tune the plan, if any."""
     max_ids: int | None = None
@@ -159,13 +158,16 @@ class Profile:
     key: str = field(default_factory=new_key)
 
     def __post_init__(self) -> None:
-        if not self.name.strip():
+        if not one_line(self.name):
             raise LtbiasError("A profile needs a name.")
         if len(self.name) > MAX_NAME:
             raise LtbiasError(f"A profile's name can have at most {MAX_NAME} characters.")
         if len(self.entries) > MAX_ENTRIES:
             raise LtbiasError(f"A profile can hold at most {MAX_ENTRIES:,} entries.")
-        check_unicode(self.name + self.model + "".join(self.protected))
+        if any(cap is not None and cap < 0 for cap in (self.max_ids, self.max_strings)):
+            raise LtbiasError("A limit on ids or strings must be a whole number from 0 up.")
+        for text in (self.name, self.model, self.persona, *self.protected, *self.characters):
+            check_unicode(text)
 
     def with_entries(self, entries: Iterable[Entry]) -> Profile:
         return replace(self, entries=tuple(entries))
@@ -180,6 +182,15 @@ class Profile:
         return self.with_entries(entry for entry in self.entries if entry.key not in gone)
 
 
+def one_line(name: str) -> str:
+    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+", " ", name).strip()
+
+
+def folded_name(name: str) -> str:
+    """Equal for two names that read the same, whatever their case or Unicode form."""
+    return unicodedata.normalize("NFC", one_line(name).casefold())
+
+
 def check_bias(bias: float) -> float:
     if not BAN <= bias <= FORCE:  # also false for NaN
         raise LtbiasError(f"A bias must be a number from −100 to 100, not {bias}.")
@@ -187,7 +198,7 @@ def check_bias(bias: float) -> float:
 
 
 def check_unicode(text: str) -> None:
-    if not text.isascii() and _SURROGATE.search(text):
+    if _SURROGATE.search(text):
         raise LtbiasError(f"{text[:40]!a} holds a broken character.")
 
 

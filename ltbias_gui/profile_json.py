@@ -2,41 +2,44 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
-from dataclasses import asdict, fields
-from functools import lru_cache
-from operator import attrgetter
+import re
+from collections.abc import Container
+from dataclasses import MISSING, fields, replace
+from itertools import count
 from typing import Any, TypeVar
 
+import msgspec
+
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.profile import Aim, Entry, LastExport, Mode, Override, Profile, new_key
+from ltbias_gui.profile import CHATS, Aim, Entry, Mode, Profile, one_line
 
 FORMAT = "ltbias-profile"
-VERSION = 1
+VERSION = 2
 
-_Choice = TypeVar("_Choice", Aim, Mode)
-_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
-_PROFILE_TEXTS = (
-    "key",
-    "model",
-    "model_vocabulary",
-    "tokenizer",
-    "destination",
-    "language",
-    "chat_counts",
-)
-_ENTRY_OPTIONS = {
-    "enabled": True,
-    "inflect": False,
-    "tags": (),
-    "note": "",
-    "ids": (),
-    "vocabulary": "",
-    "sequence": False,
-    "origin": "",
+_Value = TypeVar("_Value", Entry, Profile)
+_ENTRY_DEFAULTS = {
+    item.name: item.default for item in fields(Entry) if item.name not in ("bias", "mode")
 }
-_option_values = attrgetter(*_ENTRY_OPTIONS)
-_KIND_NAMES = {str: "text", bool: "true or false", int: "a whole number", list: "a list"}
+_CHOICES = {"mode": Mode, "aim": Aim}
+_KIND_NAMES = {
+    "str": "text",
+    "bool": "true or false",
+    "int": "a whole number",
+    "float": "a number",
+    "array": "a list",
+    "object": "an object",
+}
+_NEW_IN_2 = {"source", "own", "shared_list", "max_ids", "max_strings", "persona", "characters"}
+_SOURCE_OF_TAG_IN_1 = {
+    "roleplay-cliches": "roleplay-cliches",
+    "stock-names": "stock-names",
+    "assistant-speak": "assistant-speak",
+    "formatting": "formatting",
+    "dont-speak-for-me": "dont-speak-for-me",
+    "mined": CHATS,
+}
 
 
 class NewerFormatError(LtbiasError):
@@ -45,42 +48,44 @@ class NewerFormatError(LtbiasError):
 
 def dumps(profile: Profile) -> str:
     """One entry a line, with defaults left out, so that the file reads and diffs well."""
-    head: dict[str, Any] = {"format": FORMAT, "version": VERSION}
-    head |= {item.name: getattr(profile, item.name) for item in fields(profile)}
+    head = {"format": FORMAT, "version": VERSION} | msgspec.to_builtins(profile.with_entries(()))
     del head["entries"]
-    head["last_export"] = profile.last_export and asdict(profile.last_export)
-    lines = [f"  {_encode(name)}: {_encode(value)},\n" for name, value in head.items()]
-    # One call is much quicker than one for each row. Quotes in text are escaped, so only a row
-    # can start this way.
-    rows = _encode([_entry_fields(entry) for entry in profile.entries])[1:-1]
-    rows = rows and "\n    " + rows.replace('}, {"text": ', '},\n    {"text": ')
-    return "{\n" + "".join(lines) + f'  "entries": [{rows}\n  ]\n}}\n'
+    lines = "".join(f'  "{name}": {_line(value)},\n' for name, value in head.items())
+    rows = ",".join(f"\n    {_line(_row(entry))}" for entry in profile.entries)
+    return f'{{\n{lines}  "entries": [{rows}\n  ]\n}}\n'
 
 
-def _entry_fields(entry: Entry) -> dict[str, Any]:
-    bias = int(entry.bias) if entry.bias == int(entry.bias) else entry.bias
-    row: dict[str, Any] = {"text": entry.text, "bias": bias, "mode": entry.mode}
-    row |= _changed_options(_option_values(entry))
-    if entry.overrides:
-        row["overrides"] = [asdict(override) for override in entry.overrides]
-    row["key"] = entry.key
+def _line(value: object) -> str:
+    return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
+
+
+def _row(entry: Entry) -> dict[str, Any]:
+    row = {
+        name: value
+        for name, value in msgspec.to_builtins(entry).items()
+        if value != _ENTRY_DEFAULTS.get(name, MISSING)
+    }
+    if entry.bias == int(entry.bias):
+        row["bias"] = int(entry.bias)
     return row
 
 
-@lru_cache(maxsize=64)  # most entries have the same ones
-def _changed_options(values: tuple[Any, ...]) -> dict[str, Any]:
-    options = zip(_ENTRY_OPTIONS.items(), values, strict=True)
-    return {name: value for (name, default), value in options if value != default}
-
-
-def loads(content: bytes | str, source: str) -> Profile:
+def parse(content: bytes | str, source: str) -> Any:
+    """The standard parser takes UTF-16 and a BOM, as editors save them, and tells the line."""
     try:
-        return from_json(json.loads(content), source)
+        return json.loads(content)
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}"
         raise LtbiasError(f"{source}, {place}: {error.msg.lower()}.") from error
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise LtbiasError(f"{source}, line {line}: this is not UTF-8. Save it as that.") from error
     except (ValueError, RecursionError) as error:
         raise LtbiasError(f"{source} is not readable JSON text.") from error
+
+
+def loads(content: bytes | str, source: str) -> Profile:
+    return from_json(parse(content, source), source)
 
 
 def is_profile(document: object) -> bool:
@@ -97,83 +102,66 @@ def from_json(document: Any, source: str) -> Profile:
         raise NewerFormatError(
             f"{source} was saved by a newer ltbias (format {version}). Update ltbias to open it."
         )
+    if not isinstance(document.get("entries"), list):
+        raise LtbiasError(f"{source}: “entries” must be a list.")
     entries: dict[str, Entry] = {}
-    place = source
+    for number, row in enumerate(document["entries"], 1):
+        place = f"{source}, entry {number}"
+        if not isinstance(row, dict) or "bias" not in row:
+            raise LtbiasError(f"{place}: expected an object with “text” and “bias”.")
+        entry = _convert({"key": ""} | row, Entry, version, place)
+        if not entry.key or entry.key in entries:  # rows get typed and copied by hand
+            entry = replace(entry, key=_steady_key(entry, entries))
+        entries[entry.key] = entry
+    head = document | {"entries": (), "last_export": document.get("last_export") or None}
+    profile = _convert(head, Profile, version, source)
     try:
-        for number, row in enumerate(_get(document, "entries", list), 1):
-            place = f"{source}, entry {number}"
-            entry = _entry(row, entries)
-            entries[entry.key] = entry
-        place = source
-        return _profile(document, tuple(entries.values()))
+        profile = replace(profile, name=one_line(profile.name), entries=tuple(entries.values()))
+    except LtbiasError as error:
+        raise LtbiasError(f"{source}: {error}") from error
+    return _from_format_1(profile) if version == 1 else profile
+
+
+def _convert(row: dict[str, Any], kind: type[_Value], version: int, place: str) -> _Value:
+    if version == 1:  # it ignored fields that it didn't know, whatever they held
+        row = {name: value for name, value in row.items() if name not in _NEW_IN_2}
+    for name in _CHOICES:
+        if isinstance(row.get(name), str):
+            row[name] = row[name].strip().lower()
+    try:
+        return msgspec.convert(row, kind)
+    except msgspec.ValidationError as error:
+        raise LtbiasError(f"{place}: {_in_words(str(error))}.") from error
     except (LtbiasError, ValueError) as error:
         raise LtbiasError(f"{place}: {error}") from error
 
 
-def _profile(document: dict[str, Any], entries: tuple[Entry, ...]) -> Profile:
-    export = document.get("last_export")
-    return Profile(
-        name=_get(document, "name", str),
-        aim=_choice(document, "aim", Aim.BALANCED),
-        entries=entries,
-        protected=_items(document, "protected", str),
-        includes=_items(document, "includes", str),
-        last_export=(
-            LastExport(*(_get(export, item.name, str) for item in fields(LastExport)))
-            if export
-            else None
-        ),
-        **{name: _get(document, name, str) for name in _PROFILE_TEXTS if name in document},
-    )
+def _in_words(message: str) -> str:
+    """msgspec's "Expected `float`, got `str` - at `$.bias`" as "“bias” must be a number"."""
+    reason, _, path = message.removesuffix("`").partition(" - at `$.")
+    if path in _CHOICES:
+        return f"“{path}” must be one of {', '.join(_CHOICES[path])}"
+    subject = re.sub(r"(.*)\[\d+\]”$", r"each item of \1”", f"“{path}”")
+    if expected := re.match(r"Expected `(\w+)", reason):
+        return f"{subject} must be {_KIND_NAMES.get(expected[1], expected[1])}"
+    if missing := re.match(r"Object missing required field `(\w+)", reason):
+        return f"{subject} needs “{missing[1]}”" if path else f"“{missing[1]}” is missing"
+    return f"{subject}: {reason.lower()}"
 
 
-def _entry(row: Any, earlier: dict[str, Entry]) -> Entry:
-    text = _get(row, "text", str)
-    if type(row.get("bias")) not in (int, float):
-        raise LtbiasError("“bias” must be a number.")
-    key = _get(row, "key", str, "")
-    return Entry(
-        text=text,
-        bias=row["bias"],
-        mode=_choice(row, "mode", Mode.WORD),
-        enabled=_get(row, "enabled", bool, True),
-        inflect=_get(row, "inflect", bool, False),
-        tags=_items(row, "tags", str),
-        note=_get(row, "note", str, ""),
-        ids=_items(row, "ids", int),
-        vocabulary=_get(row, "vocabulary", str, ""),
-        sequence=_get(row, "sequence", bool, False),
-        overrides=tuple(
-            Override(_get(item, "token", int), _get(item, "piece", str), _get(item, "on", bool))
-            for item in _get(row, "overrides", list, ())
-        ),
-        origin=_get(row, "origin", str, ""),
-        key=key if key and key not in earlier else new_key(),  # rows get copied by hand
-    )
+def _steady_key(entry: Entry, taken: Container[str]) -> str:
+    """The same at each read, so that every window and process means the same row by it."""
+    seeds = (ascii((entry.mode.value, entry.text, number)) for number in count())
+    keys = (hashlib.sha256(seed.encode()).hexdigest()[:12] for seed in seeds)
+    return next(key for key in keys if key not in taken)
 
 
-def _get(row: Any, name: str, kind: type, default: Any = None) -> Any:
-    if not isinstance(row, dict):
-        raise LtbiasError(f"expected an object with “{name}”.")
-    if name not in row and default is not None:
-        return default
-    if type(row.get(name)) is not kind:
-        raise LtbiasError(f"“{name}” must be {_KIND_NAMES[kind]}.")
-    return row[name]
+def _from_format_1(profile: Profile) -> Profile:
+    """Format 1 showed an entry's source only by its tags and origin."""
 
+    def with_source(entry: Entry) -> Entry:
+        tagged = (_SOURCE_OF_TAG_IN_1[tag] for tag in entry.tags if tag in _SOURCE_OF_TAG_IN_1)
+        source = next(tagged, "SillyTavern" if entry.origin else "")
+        return replace(entry, source=source) if source else entry
 
-def _choice(row: Any, name: str, default: _Choice) -> _Choice:
-    kind, text = type(default), _get(row, name, str, default)
-    try:
-        return kind(text.strip().lower())
-    except ValueError:
-        raise LtbiasError(f"“{name}” must be one of {', '.join(kind)}, not “{text}”.") from None
-
-
-def _items(row: Any, name: str, kind: type) -> tuple[Any, ...]:
-    if name not in row:
-        return ()
-    items = _get(row, name, list)
-    if any(type(item) is not kind for item in items):
-        raise LtbiasError(f"each item of “{name}” must be {_KIND_NAMES[kind]}.")
-    return tuple(items)
+    return profile.with_entries(map(with_source, profile.entries))

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from argparse import Namespace
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 
 from ltbias_gui.cli.arguments import (
+    BIAS,
     MODEL,
     NAME,
     PLANNING,
@@ -18,12 +20,12 @@ from ltbias_gui.cli.arguments import (
     count,
     option,
     repeated,
+    switch,
 )
 from ltbias_gui.cli.common import (
     answer,
     find_source,
     open_workspace,
-    read_source,
     report,
     say,
     source_profile,
@@ -31,45 +33,59 @@ from ltbias_gui.cli.common import (
     stored,
     with_flags,
 )
+from ltbias_gui.cli.import_source import file_entries
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.library import editing, importing, models
+from ltbias_gui.library import editing, models, profiles, versions
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.mining import packs
-from ltbias_gui.profile import Mode, Profile, bias_label
-from ltbias_gui.text.wording import counted
+from ltbias_gui.profile import DEFAULT_BIAS, Entry, Mode, Profile, bias_label
+from ltbias_gui.text import patterns
+from ltbias_gui.text.wording import quoted
 
 
 def list_all(args: Namespace) -> None:
-    listing = open_workspace().library.profiles.listing()
-    say(*(bad.message + _how_to_recover(bad.key) * bad.damaged for bad in listing.unreadable))
-    data = [{"name": p.name, "model": p.model, "entries": len(p.entries)} for p in listing.profiles]
+    library = open_workspace().library
+    listing = library.profiles.listing()
+    for bad in listing.unreadable:
+        recovery = f" To go back to its last good version, run: ltbias restore {bad.key}"
+        say(bad.message + recovery if bad.damaged else bad.message)
+    say(*map(profiles.describe_conflict, listing.conflicts))
+    if listing.conflicts:
+        say("To join the two, run: ltbias merge NAME")
+    if problem := library.settings.problem():
+        say(problem)
+    data = [
+        {"name": p.name, "model": p.model, "entries": len(p.entries)}
+        | {"linked": [other.name for other in listing.linked_with(p)]}
+        for p in listing.profiles
+    ]
     answer(args, {"profiles": data}, (f"{p.name}\t{p.model}" for p in listing.profiles))
-
-
-def _how_to_recover(key: str) -> str:
-    return f" To go back to its last good version, run: ltbias restore {key}"
 
 
 def show(args: Namespace) -> None:
     workspace = open_workspace()
     source = find_source(workspace, args.source)
     if isinstance(source, Path):
-        entries = importing.chosen_entries(read_source(workspace, args, source), args.list)
+        entries = file_entries(args, source)
     else:
         entries = workspace.library.resolved(source).entries
-    data = [
-        {"text": e.text, "bias": int(e.bias) if e.bias == int(e.bias) else e.bias}
-        | {
-            "mode": e.mode,
-            "enabled": e.enabled,
-            "inflect": e.inflect,
-            "tags": e.tags,
-            "note": e.note,
-        }
-        for e in entries
-    ]
+        say(*workspace.library.missing_includes(source))
     lines = (f"{bias_label(e.bias) if e.enabled else 'off':>6}\t{e.text}" for e in entries)
-    answer(args, {"entries": data}, lines)
+    answer(args, {"entries": list(map(_as_json, entries))}, lines)
+
+
+def _as_json(entry: Entry) -> dict[str, object]:
+    return {
+        "text": entry.text,
+        "bias": int(entry.bias) if entry.bias == int(entry.bias) else entry.bias,
+        "mode": entry.mode,
+        "enabled": entry.enabled,
+        "inflect": entry.inflect,
+        "tags": entry.tags,
+        "note": entry.note,
+        "source": entry.source,
+        "own": entry.own,
+    }
 
 
 def new(args: Namespace) -> None:
@@ -79,39 +95,61 @@ def new(args: Namespace) -> None:
 
 def edit(args: Namespace) -> None:
     workspace = open_workspace()
-    before = profile = stored(workspace, args.profile)
+    before = stored(workspace, args.profile)
+    profile = profiles.unlinked(before) if args.unlink else before
     for text in args.remove:
-        included = workspace.library.profiles.named(text)
-        smaller = replace(
-            profile,
-            entries=tuple(entry for entry in profile.entries if entry.text != text),
-            protected=tuple(word for word in profile.protected if word != text),
-            includes=tuple(key for key in profile.includes if not included or key != included.key),
-        )
-        if smaller == profile:
-            raise LtbiasError(f"“{profile.name}” has no “{text}” to remove.")
-        profile = smaller
-    profile = profile if args.name is None else replace(profile, name=args.name)
-    store(workspace, args, before, _edited(workspace, args, profile))
+        profile = editing.removing(workspace.library, profile, text, own=args.own)
+    if args.name is not None:
+        profile = replace(profile, name=args.name)
+    profile = _edited(workspace, args, profile, own=args.own)
+    store(workspace, args, before, profile)
+    if linked := workspace.library.profiles.listing().linked_with(profile):
+        say(f"It shares its list with {quoted(other.name for other in linked)}.")
 
 
-def _edited(workspace: Workspace, args: Namespace, profile: Profile) -> Profile:
+def _edited(
+    workspace: Workspace, args: Namespace, profile: Profile, *, own: bool = False
+) -> Profile:
     profile = with_flags(workspace, args, profile)
-    vocabulary = workspace.library.target(profile).vocabulary or ""
-    entries = [entry for pack in args.pack for entry in packs.pack_entries(pack, args.persona)]
-    for text in args.add:
-        entries += editing.typed_entries(
-            text, args.bias, Mode(args.mode), inflect=args.inflect, vocabulary=vocabulary
-        )
+    includes = (*profile.includes, *(stored(workspace, name).key for name in args.include))
+    profile = replace(
+        profile,
+        includes=tuple(dict.fromkeys(includes)),
+        characters=tuple(dict.fromkeys((*profile.characters, *args.character))),
+        persona=profile.persona if args.persona is None else args.persona.strip(),
+    )
+    own = own and bool(profile.shared_list)
+    for pack in args.pack:
+        entries = packs.pack_entries(pack, profile.persona)
+        profile = editing.adding(profile, (replace(entry, own=own) for entry in entries))
     if args.pack and args.persona:
         say(*(f"{title}:\n{text}" for title, text in packs.persona_extras(args.persona)))
-    includes = (*profile.includes, *(stored(workspace, name).key for name in args.include))
-    return editing.adding(replace(profile, includes=tuple(dict.fromkeys(includes))), entries)
+
+    asked = {flag: True for flag, given in (("inflect", args.inflect), ("own", own)) if given}
+    if args.bias is not None:
+        asked["bias"] = args.bias
+    typed = [entry for text in args.add for entry in _typed(workspace, args, profile, text)]
+    return editing.listing(profile, [replace(entry, own=own) for entry in typed], **asked)
+
+
+def _typed(workspace: Workspace, args: Namespace, profile: Profile, text: str) -> list[Entry]:
+    entries = editing.typed_entries(
+        text,
+        DEFAULT_BIAS if args.bias is None else args.bias,
+        Mode(args.mode),
+        inflect=args.inflect,
+        vocabulary=workspace.library.target(profile).vocabulary or "",
+    )
+    if entries[0].mode is Mode.WORD and editing.is_meant_as_pattern(entries[0].text):
+        pattern = patterns.offered(text) or text
+        say(f"“{text}” was added as it stands. For the pattern “{pattern}”, use --mode pattern.")
+    return entries
 
 
 def copy(args: Namespace) -> None:
     workspace = open_workspace()
-    profile = replace(stored(workspace, args.profile), last_export=None)
+    library = workspace.library
+    original = profile = stored(workspace, args.profile)
     if args.model:
         moved = models.move(workspace, profile, *models.from_name_or_path(workspace, args.model))
         profile = moved.profile
@@ -119,7 +157,13 @@ def copy(args: Namespace) -> None:
             gained, lost = " ".join(change.gained) or "none", " ".join(change.lost) or "none"
             say(f"{change.text}: forms gained {gained}; lost {lost}")
         say(moved.summary)
-    store(workspace, args, None, replace(profile, name=args.name or profile.name))
+    profile = replace(profile, name=args.name or profile.name)
+    if args.linked:
+        created = profiles.create_linked(library, original, profile)
+        say(f"“{created.name}” and “{original.name}” share one list: an edit reaches both.")
+        report(args, created, "Saved")
+    else:
+        store(workspace, args, None, profile)
 
 
 def diff(args: Namespace) -> None:
@@ -133,42 +177,71 @@ def diff(args: Namespace) -> None:
 def delete(args: Namespace) -> None:
     workspace = open_workspace()
     profile = stored(workspace, args.profile)
-    workspace.library.profiles.delete(profile.key)
+    if consequence := profiles.delete(workspace.library, profile):
+        say(consequence)
     report(args, profile, "Deleted")
+
+
+def history(args: Namespace) -> None:
+    workspace = open_workspace()
+    library, profile = workspace.library, stored(workspace, args.profile)
+    if args.name is not None:
+        versions.name_step(versions.step_back(library, profile, args.version or 0), args.name)
+    rows = [
+        {
+            "version": number,
+            "time": datetime.fromtimestamp(step.version.time)
+            .astimezone()
+            .isoformat("T", "seconds"),
+            "name": step.name,
+            "change": step.change,
+        }
+        for number, step in enumerate(versions.steps(library, profile))
+    ]
+    answer(args, {"versions": rows}, ("\t".join(map(str, row.values())) for row in rows))
 
 
 def restore(args: Namespace) -> None:
     workspace = open_workspace()
-    profiles = workspace.library.profiles
-    if args.version:
+    library = workspace.library
+    if args.version or args.named:
         profile = stored(workspace, args.profile)
-        versions = profiles.history.versions(profile.key)
-        if args.version >= len(versions):
-            raise LtbiasError(
-                f"“{profile.name}” has {counted(len(versions[1:]), 'earlier version')}."
-            )
-        restored = profiles.save(profile, replace(versions[args.version].load(), key=profile.key))
-    elif any(bad.damaged and bad.key == args.profile for bad in profiles.listing().unreadable):
-        aside, backup = profiles.recover(args.profile, restore=True)
-        if backup is None:
-            raise LtbiasError(f"There is no earlier version. The damaged file is now {aside}.")
-        restored = backup
+        if args.named:
+            step = versions.step_named(library, profile, args.named)
+        else:
+            step = versions.step_back(library, profile, args.version)
+        restored = profiles.save(library, profile, versions.restored(profile, step.version.load()))
     else:
-        wanted = [p for p in profiles.deleted() if p.name.casefold() == args.profile.casefold()]
-        if not wanted:
-            raise LtbiasError(f"There is no deleted or damaged profile called “{args.profile}”.")
-        restored = profiles.undelete(wanted[0].key)
+        restored, note = profiles.restore_named(library, args.profile)
+        if note:
+            say(note)
     report(args, restored, "Restored")
 
 
+def merge(args: Namespace) -> None:
+    workspace = open_workspace()
+    library, profile = workspace.library, stored(workspace, args.profile)
+    conflicts = [c for c in library.profiles.listing().conflicts if c.original.key == profile.key]
+    if not conflicts:
+        raise LtbiasError(f"“{profile.name}” has no conflicting copy.")
+    settle = profiles.keep_both if args.keep_both else profiles.merge_conflict
+    for conflict in conflicts:
+        profile, kept = settle(library, conflict)
+        say(f"The copy's file is kept as {kept}.")
+    report(args, profile, "Saved")
+
+
 _EDITING = (
-    repeated("--add", "TEXT", "add a word, phrase or pattern"),
-    *TYPING,
+    repeated("--add", "TEXT", "add a word or phrase, or change one that is listed"),
+    BIAS._replace(settings=BIAS.settings | {"default": None}),
+    *(flag for flag in TYPING if flag is not BIAS),
     repeated("--pack", "ID", "add a starter pack"),
-    option("--persona", "your persona's name, for packs that need it", default=""),
+    option("--persona", "the name of the character that you play"),
+    repeated("--character", "NAME", "use this profile for chats with that character"),
     repeated("--include", "PROFILE", "use that profile's entries too"),
     *PLANNING,
 )
+_VERSION = option("--version", "the version N steps back", type=count, metavar="N")
 COMMANDS = (
     Command("list", list_all, "list your profiles"),
     Command("show", show, "print the entries of a profile or file", (SOURCE, *READING)),
@@ -180,12 +253,17 @@ COMMANDS = (
         (
             PROFILE,
             NAME,
-            repeated("--remove", "TEXT", "remove an entry, protected word or include"),
+            repeated("--remove", "TEXT", "remove an entry, protected word, character or include"),
+            switch("--own", "in a linked profile, add or remove for this model only"),
+            switch("--unlink", "stop sharing the list with other models"),
             *_EDITING,
         ),
     ),
     Command(
-        "copy", copy, "duplicate a profile, or move it to another model", (PROFILE, NAME, MODEL)
+        "copy",
+        copy,
+        "duplicate a profile, or use it with another model",
+        (PROFILE, NAME, MODEL, switch("--linked", "keep the two lists in step")),
     ),
     Command(
         "diff",
@@ -195,9 +273,21 @@ COMMANDS = (
     ),
     Command("delete", delete, "delete a profile; restore brings it back", (PROFILE,)),
     Command(
+        "history",
+        history,
+        "list a profile's versions, or name one",
+        (PROFILE, option("--name", "name the present version, and keep it for good"), _VERSION),
+    ),
+    Command(
         "restore",
         restore,
         "bring back a deleted, damaged or earlier profile",
-        (PROFILE, option("--version", "go back N saved versions", type=count, metavar="N")),
+        (PROFILE, _VERSION, option("--named", "the version of that name", metavar="NAME")),
+    ),
+    Command(
+        "merge",
+        merge,
+        "join a profile and a sync tool's conflicting copy of it",
+        (PROFILE, switch("--keep-both", "make the copy a profile of its own instead")),
     ),
 )

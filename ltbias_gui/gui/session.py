@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from typing import Any
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
@@ -12,7 +14,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.jobs import Worker
 from ltbias_gui.gui.widgets.basic import literal
-from ltbias_gui.library import preview
+from ltbias_gui.library import editing, preview, profiles, upkeep
 from ltbias_gui.library.library import Inheritance, Library
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.profile import Entry, Profile
@@ -22,8 +24,15 @@ _NOTHING_INHERITED = Inheritance((), {}, (), ())
 _UNDO_LIMIT = 500
 PAINT_MS = 5
 """A pause in which a change is drawn, and keys are handled, before the next slow step."""
-_FIRST_PAINT_MS = 30
-"""A new worker waits this long, so that it doesn't compete with the window that is opening."""
+_SETTLE_MS = 100
+"""Editors and sync tools replace a file in several steps."""
+
+Change = Callable[[Profile], Profile]
+
+
+class Unsaved(NamedTuple):
+    stored: Profile
+    edited: Profile
 
 
 class _Step(QUndoCommand):
@@ -44,8 +53,11 @@ class _Step(QUndoCommand):
 
 
 class Session(QObject):
+    """Only the user opens another profile. If the open one's file goes away, it stays open, and
+    its edits wait in `unsaved` until they can be written."""
+
     listed = Signal()
-    """The list of profiles changed."""
+    """`listing` is new: a profile was stored, by this window or from outside."""
     switched = Signal()
     edited = Signal()
     """The open profile changed, or another was opened."""
@@ -56,7 +68,9 @@ class Session(QObject):
     save_state_changed = Signal()
     refused = Signal(str)
     noted = Signal(str)
-    requested = Signal(str)
+    announced = Signal(str)
+    """Something about the user's files, which must stay in view until it is read."""
+    requested = Signal(object)
     """A fix asks for one of `problem.Action`."""
 
     def __init__(self, library: Library, parent: QObject) -> None:
@@ -69,17 +83,21 @@ class Session(QObject):
         self.inherited = _NOTHING_INHERITED
         self.overview: preview.Overview | None = None
         self.plan_error = ""
-        self.save_error = ""
-        self.unsaved: dict[str, tuple[Profile, Profile]] = {}
-        """By key: each profile that couldn't be written, as stored and as edited."""
+        self.unsaved: dict[str, Unsaved] = {}
+        self.save_errors: dict[str, str] = {}
+        self.last_seen: dict[str, Profile] = {}
+        """By key: each profile that has been open, as it was last stored."""
+        self._planned_as = ""
         self._vocabulary: str | None = None
-        self._replan = QTimer(self, singleShot=True, interval=0)
+        self._replan = QTimer(self, singleShot=True, interval=PAINT_MS)
         self._replan.timeout.connect(self._plan)
-        self._reread = QTimer(self, singleShot=True, interval=100)
+        self._reread = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._reread.timeout.connect(self.reload)
         self._watcher = QFileSystemWatcher(self)
         self._watcher.directoryChanged.connect(lambda: self._reread.start())
+        self._watcher.fileChanged.connect(lambda: self._reread.start())
         self._watch()
+        library.announce = self.announced.emit
 
     @property
     def current(self) -> Profile:
@@ -87,29 +105,54 @@ class Session(QObject):
         return self.profile
 
     @property
+    def planned(self) -> Profile:
+        """The open profile with the destination that it is planned for; see `plan_as`."""
+        return replace(self.current, destination=self._planned_as or self.current.destination)
+
+    @property
     def entries(self) -> tuple[Entry, ...]:
         return self.profile.entries + self.inherited.entries if self.profile else ()
+
+    @property
+    def linked(self) -> list[Profile]:
+        """The other profiles that share the open one's list."""
+        return self.listing.linked_with(self.profile) if self.profile else []
+
+    @property
+    def missing(self) -> list[str]:
+        """The keys of profiles whose file is gone, while they are open or have unsaved edits."""
+        keys = [self.profile.key, *self.unsaved] if self.profile else [*self.unsaved]
+        unreadable = {bad.key for bad in self.listing.unreadable}
+        return [k for k in dict.fromkeys(keys) if not self.listing.find(k) and k not in unreadable]
+
+    @property
+    def save_error(self) -> str:
+        return next((self.save_errors[key] for key in self.unsaved), "")
 
     @property
     def settled(self) -> bool:
         return not self._replan.isActive() and not self.worker.busy
 
+    def find(self, key: str) -> Profile | None:
+        """A profile as this window knows it, even if its file is away."""
+        if key in self.unsaved:
+            return self.unsaved[key].edited
+        return self.listing.find(key) or self.last_seen.get(key)
+
     def open(self, key: str) -> None:
         """Open that profile, or else the first there is."""
-        if self.profile and self.profile.key == key and self._find(key):
+        if self.profile and self.profile.key == key:
             return
         self.finishing.emit()
-        self.profile = self._find(key) or next(iter(self.listing.profiles), None)
-        self.overview = None
-        self._inherit()
-        self.switched.emit()
-        self.reviewed.emit()
-        self._changed()
+        self._show(self.find(key) or next(iter(self.listing.profiles), None))
 
-    def edit(self, text: str, change: Callable[[Profile], Profile]) -> bool:
-        """Make one undoable edit. A refusal is shown, and changes nothing."""
-        before = self.current
+    def edit(self, text: str, change: Change, key: str | None = None) -> bool:
+        """Make one undoable edit. A refusal is shown, and changes nothing.
+
+        `key` is the profile that the edit was begun on, if another may be open by now.
+        """
         try:
+            before = self._editable(key)
             after = change(before)
         except LtbiasError as error:
             self.refused.emit(str(error))
@@ -117,44 +160,59 @@ class Session(QObject):
         if after != before:
             self._carry(before, after)
             self.undo_stack.push(
-                _Step(text, lambda: self._carry(before, after), lambda: self._carry(after, before))
+                _Step(text, partial(self._redo, before, after), partial(self._redo, after, before))
             )
         return True
 
-    def fix(self, fix: Fix) -> bool:
+    def fix(self, fix: Fix, key: str | None = None) -> bool:
         if fix.action:
-            self.requested.emit(fix.action.value)
+            self.requested.emit(fix.action)
             return True
-        return self.edit(fix.label, lambda profile: fix.apply(profile, self.inherited.entries))
+
+        def apply(profile: Profile) -> Profile:
+            return fix.apply(profile, self.library.inheritance(profile).entries)
+
+        return self.edit(fix.label, apply, key)
 
     def set_fields(self, text: str, entries: Iterable[Entry], /, **fields: Any) -> bool:
+        entries = list(entries)
+        try:
+            for entry in entries if "mode" in fields else ():
+                editing.checked(replace(entry, **fields))
+        except LtbiasError as error:
+            self.refused.emit(str(error))
+            return False
         return self.fix(Fix(text, changes={entry.key: fields for entry in entries}))
 
     def set_profile(self, text: str, /, **fields: Any) -> bool:
         return self.fix(Fix(text, settings=fields))
 
-    def record(self, change: Callable[[Profile], Profile]) -> None:
+    def record(self, change: Change, key: str | None = None) -> None:
         """Store something that is no step to undo, such as the last export."""
-        self._carry(self.current, change(self.current))
+        if before := self.find(key or self.current.key):
+            self._carry(before, change(before))
 
-    def create(self, text: str, profile: Profile) -> None:
+    def create(self, text: str, profile: Profile, linked_to: Profile | None = None) -> None:
         """Raises if it can't be stored, so that the caller can keep what the user typed."""
-        key = self.library.profiles.create(profile).key
-        self._relist(key)
-        self.undo_stack.push(_Step(text, lambda: self._undelete(key), lambda: self._delete(key)))
+        if linked_to:
+            key = profiles.create_linked(self.library, linked_to, profile).key
+        else:
+            key = profiles.create(self.library, profile).key
+        self._refresh()
+        self.open(key)
+        self._push_existence(text, key, exists=True)
 
     def delete(self) -> None:
         self.finishing.emit()
         key, name = self.current.key, self.current.name
         if self._delete(key):
-            step = _Step(f"Delete “{name}”", lambda: self._delete(key), lambda: self._undelete(key))
-            self.undo_stack.push(step)
+            self._push_existence(f"Delete “{name}”", key, exists=False)
             self.noted.emit(f"Deleted “{name}”. Undo brings it back, as does Deleted profiles.")
 
     def undelete(self, key: str) -> None:
+        """Bring back a profile that was deleted, or whose file is gone."""
         if self._undelete(key):
-            step = _Step("Restore profile", lambda: self._undelete(key), lambda: self._delete(key))
-            self.undo_stack.push(step)
+            self._push_existence("Restore profile", key, exists=True)
 
     def remember(self, **settings: Any) -> None:
         """Conveniences, such as the last folder. Failing to keep them is not worth a message."""
@@ -162,19 +220,20 @@ class Session(QObject):
             self.library.settings.set(**settings)
 
     def retry_saving(self) -> None:
-        for stored, edited in list(self.unsaved.values()):
-            self._save(stored, edited)
         self.reload()
 
     def reload(self) -> None:
-        """Take in what another window or the command line has stored."""
-        self._relist(self.profile.key if self.profile else "")
-        if self.profile:
-            shown = self.profile, self.inherited
-            self.profile = self._find(self.profile.key) or self.profile
-            self._inherit()
-            if (self.profile, self.inherited) != shown:
-                self._changed()
+        """Take in what others have stored, and write the edits that have been waiting."""
+        for stored, edited in list(self.unsaved.values()):
+            self._save(stored, edited)
+        self._refresh()
+        if self.profile is None and self.listing.profiles:
+            self.open("")
+
+    def plan_as(self, destination: str) -> None:
+        """Plan for this destination, such as the relay, without storing it. "" goes back."""
+        self._planned_as = destination
+        self._changed()
 
     def replan(self) -> None:
         """For when something outside the profile has changed its plan."""
@@ -187,73 +246,105 @@ class Session(QObject):
         for source in (self._watcher, self.undo_stack, self):
             source.blockSignals(True)
         self.worker.stop()
+        upkeep.clean(self.library)
 
-    def _find(self, key: str) -> Profile | None:
-        if key in self.unsaved:
-            return self.unsaved[key][1]
-        return next((profile for profile in self.listing.profiles if profile.key == key), None)
+    def _editable(self, key: str | None) -> Profile:
+        if profile := self.find(key or self.current.key):
+            return profile
+        raise LtbiasError("The profile that this was meant for has been deleted.")
 
-    def _carry(self, before: Profile, after: Profile) -> None:
-        self.open(after.key)
-        if self.profile is None or self.profile.key != after.key:  # deleted from elsewhere
-            self.profile = before
-        stored = self.unsaved[after.key][0] if after.key in self.unsaved else self.profile
-        self.profile = self._save(stored, reconcile(before, after, self.profile))
-        self._relist(after.key)
-        self._inherit()
+    def _show(self, profile: Profile | None) -> None:
+        self.profile, self.overview = profile, None
+        self._follow()
+        self.switched.emit()
+        self.reviewed.emit()
         self._changed()
 
-    def _save(self, stored: Profile, edited: Profile) -> Profile:
+    def _redo(self, before: Profile, after: Profile) -> None:
+        self.last_seen.setdefault(before.key, before)
+        self.open(before.key)
+        self._carry(before, after)
+
+    def _carry(self, before: Profile, after: Profile) -> None:
+        shown = self.find(before.key) or before
+        stored = self.unsaved[before.key].stored if before.key in self.unsaved else shown
+        self._save(stored, reconcile(before, after, shown))
+        self._refresh()
+
+    def _save(self, stored: Profile, edited: Profile) -> None:
         try:
-            saved = self.library.profiles.save(stored, edited)
+            self.last_seen[edited.key] = profiles.save(self.library, stored, edited)
         except LtbiasError as error:
-            self.unsaved[edited.key] = stored, edited
-            self.save_error, saved = str(error), edited
+            self.unsaved[edited.key] = Unsaved(stored, edited)
+            self.save_errors[edited.key] = str(error)
         else:
             self.unsaved.pop(edited.key, None)
         self.save_state_changed.emit()
-        return saved
+
+    def _push_existence(self, text: str, key: str, *, exists: bool) -> None:
+        add, remove = partial(self._undelete, key), partial(self._delete, key)
+        self.undo_stack.push(_Step(text, add, remove) if exists else _Step(text, remove, add))
 
     def _delete(self, key: str) -> bool:
-        return self._shelve(self.library.profiles.delete, key)
-
-    def _undelete(self, key: str) -> bool:
-        return self._shelve(self.library.profiles.undelete, key)
-
-    def _shelve(self, move: Callable[[str], object], key: str) -> bool:
+        """What is unsaved goes with it, so that bringing it back brings back all of it."""
         try:
+            profile = profiles.bring_back(self.library, key, self.last_seen.get(key))
             if key in self.unsaved:
-                self.library.profiles.save(*self.unsaved[key])
+                stored, edited = self.unsaved[key]
+                profile = profiles.save(self.library, stored, edited)
                 del self.unsaved[key]
                 self.save_state_changed.emit()
-            move(key)
+            consequence = profiles.delete(self.library, profile)
         except LtbiasError as error:
             self.refused.emit(str(error))
             return False
-        self._relist(key)
+        self._refresh()
+        self.last_seen.pop(key, None)
+        if self.profile and self.profile.key == key:
+            self._show(next(iter(self.listing.profiles), None))
+        if consequence:
+            self.announced.emit(consequence)
         return True
 
-    def _relist(self, key: str) -> None:
+    def _undelete(self, key: str) -> bool:
+        try:
+            profiles.bring_back(self.library, key, self.last_seen.get(key))
+        except LtbiasError as error:
+            self.refused.emit(str(error))
+            return False
+        self.reload()
+        self.open(key)
+        return True
+
+    def _refresh(self) -> None:
+        shown = self.profile, self.inherited
         old, self.listing = self.listing, self.library.profiles.listing()
-        self._watch()
-        if old.outline != self.listing.outline:
+        self.profile = self.profile and (self.find(self.profile.key) or self.profile)
+        self._follow()
+        if (self.profile, self.inherited) != shown:
+            self._changed()
+        if self.listing != old:
             self.listed.emit()
-        if self.profile or self.listing.profiles:
-            self.open(key)
+
+    def _follow(self) -> None:
+        self.inherited = _NOTHING_INHERITED
+        if self.profile:
+            self.inherited = self.library.inheritance(self.profile)
+            if stored := self.listing.find(self.profile.key):
+                self.last_seen[stored.key] = stored
+        self._watch()
 
     def _watch(self) -> None:
+        """The files too, since a folder gives no notice of a file that is edited in place."""
         folder = self.library.profiles.folder
-        if not self._watcher.directories() and folder.is_dir():
-            self._watcher.addPath(str(folder))
-
-    def _inherit(self) -> None:
-        profile = self.profile
-        self.inherited = self.library.inheritance(profile) if profile else _NOTHING_INHERITED
+        paths = {str(path) for path in (folder, *folder.glob("*.json")) if path.exists()}
+        if fresh := paths - {*self._watcher.files(), *self._watcher.directories()}:
+            self._watcher.addPaths(sorted(fresh))
 
     def _changed(self) -> None:
         self.edited.emit()
         self.worker.forget(preview.overview)
-        self._replan.start(PAINT_MS if self._vocabulary else _FIRST_PAINT_MS)
+        self._replan.start()
 
     def _plan(self) -> None:
         if self.profile is None:
@@ -263,7 +354,7 @@ class Session(QObject):
             self._vocabulary, self.overview, self.plan_error = vocabulary, None, ""
             self.worker.reset()  # gives all of the old vocabulary's memory back
             self.reviewed.emit()
-        self.worker.run(self._review, self._review_failed, preview.overview, self.profile)
+        self.worker.run(self._review, self._review_failed, preview.overview, self.planned)
 
     def _review(self, overview: preview.Overview | None, error: str = "") -> None:
         self.overview, self.plan_error = overview, error

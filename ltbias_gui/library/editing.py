@@ -5,30 +5,68 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.library.library import destination_of
-from ltbias_gui.profile import Entry, Mode, Profile, bias_label, new_key
+from ltbias_gui.library.library import Library, destination_of
+from ltbias_gui.profile import Entry, Mode, Profile, bias_label, folded_name, new_key
+from ltbias_gui.text import patterns
+from ltbias_gui.text.expressions import is_expression
 from ltbias_gui.text.words import is_whole_text
 from ltbias_gui.vocab import Identity, Vocabulary
 
+_LIST_SIGN = re.compile("[，、；]")
 _ID_LIST = re.compile(r"\[?\s*[0-9]{1,9}(?:[\s,]+[0-9]{1,9})*[\s,]*\]?")
 
 
 def typed_entries(
     text: str, bias: float, mode: Mode = Mode.WORD, *, inflect: bool = True, vocabulary: str = ""
 ) -> list[Entry]:
-    """What one typed line stands for: an entry, or all the phrases of a pattern."""
-    bracketed = text.strip().startswith("[") and text.strip().endswith("]")
-    if mode is Mode.IDS or (mode is Mode.WORD and bracketed and _ID_LIST.fullmatch(text.strip())):
+    """What one text stands for in that mode. A word with choices is written out as phrases."""
+    if mode is Mode.IDS or (mode is Mode.WORD and _is_id_list(text)):
         return [Entry.of_ids(parse_ids(text), bias, vocabulary)]
     if mode is Mode.WORD:
-        from ltbias_gui.text import patterns
+        return [Entry(phrase.strip(), bias, inflect=inflect) for phrase in patterns.expand(text)]
+    if mode is Mode.PATTERN:
+        return [checked(Entry(patterns.offered(text) or text.strip(), bias, mode, inflect=inflect))]
+    return [checked(Entry(_unshown(text), bias, mode))]
 
-        phrases = [phrase.strip() for phrase in patterns.expand(text)]
-        return [Entry(phrase, bias, inflect=inflect) for phrase in phrases]
-    return [Entry(_unshown(text), bias, mode)]
+
+def line_entries(text: str, like: Entry, vocabulary: str = "") -> list[Entry]:
+    """What a line in the add box stands for: a word, one pattern, or a Chinese or Japanese list.
+
+    `like` gives the bias, the mode and so on.
+    """
+    parts, mode = [text], like.mode
+    if mode is Mode.WORD and is_meant_as_pattern(text):
+        mode = Mode.PATTERN
+    elif mode is Mode.WORD:
+        parts = [part for part in _LIST_SIGN.split(text) if part.strip()] or parts
+    return [
+        replace(entry, tags=like.tags, note=like.note, overrides=like.overrides, own=like.own)
+        for part in parts
+        for entry in typed_entries(
+            part, like.bias, mode, inflect=like.inflect, vocabulary=vocabulary
+        )
+    ]
+
+
+def is_meant_as_pattern(text: str) -> bool:
+    return not _is_id_list(text) and (patterns.is_pattern(text) or bool(patterns.offered(text)))
+
+
+def checked(entry: Entry) -> Entry:
+    """Refuses, with the reason, a pattern that is invalid, too broad or too slow."""
+    if entry.mode is Mode.PATTERN:
+        patterns.check(entry.text)
+    elif entry.mode is Mode.CONTAINING and is_expression(entry.text):
+        patterns.parse(entry.text)
+    return entry
+
+
+def _is_id_list(text: str) -> bool:
+    text = text.strip()
+    return text.startswith("[") and text.endswith("]") and bool(_ID_LIST.fullmatch(text))
 
 
 def parse_ids(text: str) -> tuple[int, ...]:
@@ -39,7 +77,7 @@ def parse_ids(text: str) -> tuple[int, ...]:
 
 def shown_text(entry: Entry) -> str:
     """With the spaces that matter made visible. `retyped` takes the same signs back."""
-    if entry.mode in (Mode.WORD, Mode.IDS):
+    if entry.mode in (Mode.WORD, Mode.IDS, Mode.PATTERN):
         return entry.text.replace("\n", "↵")
     edges = re.sub(r"^ +| +$", lambda spaces: "␣" * len(spaces[0]), entry.text)
     return edges.replace("\n", "↵")
@@ -54,9 +92,12 @@ def retyped(entry: Entry, text: str) -> dict[str, object]:
     if entry.mode is Mode.IDS:
         ids = parse_ids(text)
         return {"text": str(list(ids)), "ids": ids, "overrides": ()}
-    if entry.mode is Mode.WORD:
-        return {"text": _unshown(text).strip(), "overrides": ()}
-    return {"text": _unshown(text), "overrides": ()}
+    text, mode = _unshown(text), entry.mode
+    if mode in (Mode.WORD, Mode.PATTERN):
+        mode = Mode.PATTERN if is_meant_as_pattern(text) else Mode.WORD
+        text = patterns.offered(text) or text.strip()
+    checked(replace(entry, text=text, mode=mode))
+    return {"text": text, "mode": mode, "overrides": (), "source": ""}
 
 
 def adding(profile: Profile, entries: Iterable[Entry]) -> Profile:
@@ -67,6 +108,39 @@ def adding(profile: Profile, entries: Iterable[Entry]) -> Profile:
     for entry in profile.entries:
         fresh.pop(entry.identity, None)
     return profile.with_entries((*profile.entries, *fresh.values()))
+
+
+def listing(profile: Profile, entries: Sequence[Entry], **asked: Any) -> Profile:
+    """With entries that the user typed. One that is listed already is switched on, becomes the
+    user's, and takes the fields that were `asked` for."""
+    typed = {entry.identity for entry in entries}
+    listed = (entry for entry in profile.entries if entry.identity in typed)
+    changed = [replace(entry, enabled=True, source="", **asked) for entry in listed]
+    return adding(profile.updating(changed), entries)
+
+
+def removing(library: Library, profile: Profile, text: str, *, own: bool = False) -> Profile:
+    """Without the entry, protected word, character or include of that name.
+
+    With `own`, an entry that is shared with other models is switched off for this one instead.
+    """
+    wanted = folded_name(text)
+    entries = [entry for entry in profile.entries if entry.text == text]
+    smaller = replace(
+        profile.without(entry.key for entry in entries),
+        protected=tuple(word for word in profile.protected if word != text),
+        characters=tuple(name for name in profile.characters if name != text),
+        includes=tuple(
+            key
+            for key in profile.includes
+            if key != text and folded_name(library.name_of(key)) != wanted
+        ),
+    )
+    if smaller == profile:
+        raise LtbiasError(f"“{profile.name}” has no “{text}” to remove.")
+    if own and profile.shared_list and entries:
+        return profile.updating(replace(entry, own=True, enabled=False) for entry in entries)
+    return smaller
 
 
 def for_model(profile: Profile, name: str, found: Identity | None = None) -> Profile:
@@ -100,7 +174,8 @@ def ids_as_text(entry: Entry, source: Vocabulary) -> list[Entry]:
 
 
 def _as_text(like: Entry, text: str) -> Entry:
-    return Entry(text, like.bias, Mode.EXACT, like.enabled, tags=like.tags, note=like.note)
+    entry = Entry(text, like.bias, Mode.EXACT, like.enabled)
+    return replace(entry, tags=like.tags, note=like.note, source=like.source)
 
 
 class Difference(NamedTuple):
@@ -111,7 +186,12 @@ class Difference(NamedTuple):
 
 def diff(left: Profile, right: Profile) -> list[Difference]:
     """Where two profiles differ: first their settings, then their entries."""
-    found = [
+    entries = sorted(_entry_differences(left, right), key=lambda row: row.what.casefold())
+    return setting_differences(left, right) + entries
+
+
+def setting_differences(left: Profile, right: Profile) -> list[Difference]:
+    return [
         Difference(title, str(a), str(b))
         for title, a, b in (
             ("Model", left.model, right.model),
@@ -120,19 +200,26 @@ def diff(left: Profile, right: Profile) -> list[Difference]:
             ("Aim", left.aim, right.aim),
             ("Language", left.language, right.language),
             ("Protected words", ", ".join(left.protected), ", ".join(right.protected)),
+            ("Persona", left.persona, right.persona),
+            ("Characters", ", ".join(left.characters), ", ".join(right.characters)),
+            ("Most ids", _cap(left.max_ids), _cap(right.max_ids)),
+            ("Most strings", _cap(left.max_strings), _cap(right.max_strings)),
         )
         if a != b
     ]
-    return found + sorted(_entry_differences(left, right), key=lambda row: row.what.casefold())
+
+
+def _cap(limit: int | None) -> str:
+    return "no limit" if limit is None else str(limit)
 
 
 def _entry_differences(left: Profile, right: Profile) -> Iterator[Difference]:
     ours = {entry.identity: entry for entry in left.entries}
     theirs = {entry.identity: entry for entry in right.entries}
     for identity, entry in (theirs | ours).items():
-        a, b = _described(ours.get(identity)), _described(theirs.get(identity))
-        if a != b:
-            yield Difference(f"“{entry.text}”", a, b)
+        a, b = ours.get(identity), theirs.get(identity)
+        if a != b and _described(a) != _described(b):
+            yield Difference(f"“{entry.text}”", _described(a), _described(b))
 
 
 def _described(entry: Entry | None) -> str:
@@ -143,7 +230,7 @@ def _described(entry: Entry | None) -> str:
         "" if entry.enabled else "off",
         "" if entry.mode is Mode.WORD else entry.mode.value,
         "inflections" if entry.inflect else "",
-        *(f"{'ticked' if tick.on else 'unticked'} “{tick.piece}”" for tick in entry.overrides),
+        *(f"{'ticked' if each.on else 'unticked'} “{each.piece}”" for each in entry.overrides),
         *(f"#{tag}" for tag in entry.tags),
         entry.note and f"note: {entry.note}",
     )

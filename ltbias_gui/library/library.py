@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,7 +13,10 @@ from ltbias_gui.formats.destinations import DESTINATIONS, Destination
 from ltbias_gui.profile import Entry, Profile
 from ltbias_gui.store.profiles import ProfileStore
 from ltbias_gui.store.settings import Settings
+from ltbias_gui.store.user_files import UserFiles
 from ltbias_gui.vocab import FAMILIES, Identity, Vocabularies, identify_name, name_key
+
+_log = logging.getLogger(__name__)
 
 
 class Target(NamedTuple):
@@ -34,8 +38,13 @@ class Library:
     def __init__(self, home: Home | None = None) -> None:
         self.home = home or Home.default()
         self.profiles = ProfileStore(self.home.data)
-        self.settings = Settings(self.home.data)
+        self.settings = Settings(self.home.data, lambda text: self.announce(text))
+        self.user_files = UserFiles(self.home.data)
         self.vocabularies = Vocabularies(self.home)
+        self.announce: Callable[[str], object] = _log.warning
+        """Tells the user of something that was done to their files along the way."""
+        self.on_change: Callable[[], object] = lambda: None
+        """Called after `library.profiles` has stored anything, for what follows the profiles."""
 
     def identify(self, name: str) -> Identity:
         return identify_name(name, self.settings.get("taught", dict[str, str]()))
@@ -61,8 +70,8 @@ class Library:
         sources: dict[str, str] = {}
         protected: list[str] = []
         missing = []
-        taken = {entry.identity for entry in profile.entries} if profile.includes else set()
-        for key, included in self._included(profile):
+        taken = {entry.identity for entry in profile.entries}
+        for key, included in self.included(profile):
             if included is None:
                 missing.append(key)
                 continue
@@ -70,7 +79,7 @@ class Library:
             fresh = [entry for entry in included.entries if entry.identity not in taken]
             taken.update(entry.identity for entry in fresh)
             for entry in fresh:
-                entries.append(replace(entry, key=f"{key}/{entry.key}"))
+                entries.append(replace(entry, key=f"{key}/{entry.key}", own=False))
                 sources[entries[-1].key] = included.name
         return Inheritance(tuple(entries), sources, tuple(protected), tuple(missing))
 
@@ -83,7 +92,21 @@ class Library:
         entries = profile.entries + inherited.entries
         return replace(profile, entries=entries, protected=protected, includes=())
 
-    def _included(self, profile: Profile) -> Iterator[tuple[str, Profile | None]]:
+    def missing_includes(self, profile: Profile) -> list[str]:
+        """A sentence for each included profile that is gone or can't be read."""
+        return [
+            f"“{profile.name}” includes “{self.name_of(key)}”, which is missing or can't be read, "
+            "so those entries are left out."
+            for key, included in self.included(profile)
+            if included is None
+        ]
+
+    def name_of(self, key: str) -> str:
+        """A profile's name, even after it is gone."""
+        profile = self.profiles.listing().find(key) or self.profiles.history.latest_readable(key)
+        return profile.name if profile else key
+
+    def included(self, profile: Profile) -> Iterator[tuple[str, Profile | None]]:
         """Nearest first, and each once, so that profiles may include each other."""
         waiting = list(profile.includes)
         seen = {profile.key}

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from filelock import FileLock, Timeout
+
 from ltbias_gui.errors import LtbiasError, cause
 
 _WAIT_SECONDS = 10
@@ -14,8 +16,6 @@ _WAIT_SECONDS = 10
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """The system drops the lock when its holder dies, so a crash leaves nothing to clean up."""
-    from filelock import FileLock, Timeout
-
     lock = FileLock(folder / ".lock", timeout=_WAIT_SECONDS)
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
 import time
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
@@ -12,14 +14,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ltbias_gui import profile_json
-from ltbias_gui.errors import LtbiasError, cause
-from ltbias_gui.files import patiently, read_bytes, write_atomic
-from ltbias_gui.profile import MAX_NAME, Profile, new_key
+from ltbias_gui.errors import LtbiasError
+from ltbias_gui.files import free_path, move, read_bytes, write_atomic
+from ltbias_gui.profile import MAX_NAME, Profile, folded_name, new_key, one_line
 from ltbias_gui.store.history import History
 from ltbias_gui.store.locking import locked
-from ltbias_gui.store.reconcile import reconcile
+from ltbias_gui.store.reconcile import reconcile, united
+from ltbias_gui.store.shared_lists import Member, in_step
 
-_Stamp = tuple[int, int, int]
+_Stamp = tuple[int, int, int, int]
 
 
 class Unreadable(NamedTuple):
@@ -29,148 +32,295 @@ class Unreadable(NamedTuple):
     """False if the file may be sound: it is from a newer ltbias, or can't be opened just now."""
 
 
+class Conflict(NamedTuple):
+    """A second file for one profile, as sync tools leave when two computers have changed it."""
+
+    original: Profile
+    copy: Profile
+    path: Path
+
+
 class Listing(NamedTuple):
     profiles: tuple[Profile, ...]
     unreadable: tuple[Unreadable, ...]
+    conflicts: tuple[Conflict, ...]
 
-    @property
-    def outline(self) -> object:
-        """Equal for two listings that a list of names would show alike."""
-        return [(p.key, p.name, p.model) for p in self.profiles], self.unreadable
+    def find(self, key: str) -> Profile | None:
+        return next((profile for profile in self.profiles if profile.key == key), None)
+
+    def linked_with(self, profile: Profile) -> list[Profile]:
+        if not profile.shared_list:
+            return []
+        others = (other for other in self.profiles if other.key != profile.key)
+        return [other for other in others if other.shared_list == profile.shared_list]
 
 
 class DamagedError(LtbiasError):
     """A stored profile that no ltbias could read."""
 
 
+class _File(NamedTuple):
+    stamp: _Stamp | None
+    content: bytes
+    profile: Profile
+    """Its key is the file's name."""
+    written_key: str
+    """The key in the file, which a copy of another file gives away."""
+
+
 class ProfileStore:
+    """Reading never writes. Writing first puts whatever it replaces into the history."""
+
     def __init__(self, root: Path) -> None:
         self.folder = root / "profiles"
         self.history = History(root / "history")
         self._root = root
-        self._known: dict[Path, tuple[_Stamp, Profile]] = {}
+        self._files: dict[str, _File] = {}
+        self._unreadable: list[Unreadable] = []
+        self._listing = Listing((), (), ())
+
+    def path(self, key: str) -> Path:
+        return self.folder / f"{key}.json"
 
     def listing(self) -> Listing:
-        profiles, unreadable = [], []
+        files, unreadable = {}, []
         for path in sorted(self.folder.glob("*.json")):
             try:
-                profiles.append(self._read(path))
+                files[path.stem] = _read(path, self._files.get(path.stem))
             except LtbiasError as error:
-                if path.exists():
+                if os.path.lexists(path):
                     damaged = isinstance(error, DamagedError)
                     unreadable.append(Unreadable(path.stem, str(error), damaged))
-        profiles.sort(key=lambda profile: (profile.model.casefold(), profile.name.casefold()))
-        return Listing(tuple(profiles), tuple(unreadable))
+        if (files, unreadable) != (self._files, self._unreadable):
+            self._files, self._unreadable = files, unreadable
+            self._listing = self._list()
+        return self._listing
 
     def get(self, key: str) -> Profile | None:
-        path = self._path(key)
-        return self._read(path) if path.parent == self.folder and _stamp(path) else None
+        """Raises if its file is there but can't be read."""
+        listing = self.listing()
+        for bad in listing.unreadable:
+            if bad.key == key:
+                raise DamagedError(bad.message) if bad.damaged else LtbiasError(bad.message)
+        return listing.find(key) or (self._files[key].profile if key in self._files else None)
 
     def named(self, name: str) -> Profile | None:
-        wanted = name.strip().casefold()
-        return next((p for p in self.listing().profiles if p.name.casefold() == wanted), None)
-
-    def free_name(self, name: str) -> str:
-        """`name`, or "name 2" and so on if it is taken."""
-        taken = {profile.name.casefold() for profile in self.listing().profiles}
-        stem = name.strip()[: MAX_NAME - 8]
-        numbered = (f"{stem} {number}" if number > 1 else name.strip() for number in count(1))
-        return next(free for free in numbered if free.casefold() not in taken)
+        alike = [p for p in self.listing().profiles if folded_name(p.name) == folded_name(name)]
+        exact = (p for p in alike if p.name.casefold() == name.strip().casefold())
+        return next(exact, alike[0] if alike else None)
 
     def create(self, profile: Profile) -> Profile:
         """Store it as a new profile, under a new key and a name that is free."""
         slug = re.sub(r"[^a-z0-9]+", "-", profile.name.lower())[:40].strip("-") or "profile"
         with locked(self._root):
-            key = f"{slug}-{new_key()[:8]}"
-            return self._write(replace(profile, key=key, name=self.free_name(profile.name)))
+            return self._store(replace(profile, key=f"{slug}-{new_key()[:8]}"))
 
     def save(self, before: Profile, after: Profile) -> Profile:
         """Store the edit from `before` to `after`, on top of whatever is stored by now."""
         with locked(self._root):
-            try:
-                current = self.get(after.key)
-            except DamagedError:
-                self._set_aside(after.key)
-                current = None
-            merged = reconcile(before, after, current) if current else after
-            if current is None or merged.name != current.name:
-                other = self.named(merged.name)
-                if other and other.key != merged.key:
-                    merged = replace(merged, name=self.free_name(merged.name))
-            return self._write(merged)
+            return self._store(reconcile(before, after, self._current(after)))
+
+    def keep_version(self, profile: Profile) -> None:
+        """Take the file as it is now into the history, if it was changed from outside."""
+        with locked(self._root):
+            self._keep(self._current(profile))
 
     def delete(self, key: str) -> None:
         with locked(self._root):
-            _move(self._path(key), self._root / "deleted" / f"{key}.json")
-
-    def deleted(self) -> Iterator[Profile]:
-        for path in sorted((self._root / "deleted").glob("*.json")):
-            with suppress(LtbiasError):
-                if not self._path(path.stem).exists():
-                    yield self._read(path)
-
-    def undelete(self, key: str) -> Profile:
-        path = self._root / "deleted" / f"{key}.json"
-        with locked(self._root):
-            profile = self.get(key) or self._revive(self._read(path))
+            if profile := self.get(key):
+                self._keep(profile)
+            move(self.path(key), self._deleted_path(key))
             with suppress(OSError):
-                path.unlink()
-            return profile
+                os.utime(self._deleted_path(key))
 
-    def recover(self, key: str, *, restore: bool) -> tuple[Path, Profile | None]:
-        """Set a damaged file aside and, if asked, put its newest readable version in its place."""
+    def deleted(self) -> list[Profile]:
+        """The one that was deleted last comes first."""
+        files = []
+        for path in (self._root / "deleted").glob("*.json"):
+            with suppress(LtbiasError):
+                if not self.path(path.stem).exists():
+                    files.append(_read(path))
+        return [file.profile for file in sorted(files, key=_changed_at, reverse=True)]
+
+    def vanished(self) -> list[Profile]:
+        """Those whose file was moved or removed from outside, as they were last stored."""
+        keys = (
+            key
+            for key in self.history.profile_keys()
+            if not any(map(os.path.lexists, (self.path(key), self._deleted_path(key))))
+        )
+        latest = ((key, self.history.latest_readable(key)) for key in keys)
+        return [replace(profile, key=key) for key, profile in latest if profile]
+
+    def bring_back(self, key: str, last_seen: Profile | None = None) -> Profile:
+        """A deleted profile, or one whose file is gone: as it was last seen, or last stored."""
         with locked(self._root):
-            aside = self._set_aside(key)
-            backup = self.history.latest_readable(key) if restore else None
-            return aside, self._revive(replace(backup, key=key)) if backup else None
+            if profile := self.get(key):
+                return profile
+            if os.path.lexists(self._deleted_path(key)):
+                last_seen = _read(self._deleted_path(key)).profile
+                name = self._free_name(last_seen)
+                move(self._deleted_path(key), self.path(key))
+                return self._store(replace(self._current(last_seen), name=name))
+            if profile := last_seen or self.history.latest_readable(key):
+                return self._store(replace(profile, key=key))
+            raise LtbiasError(f"There is no copy of {self.path(key)} to bring back.")
 
-    def _revive(self, profile: Profile) -> Profile:
-        return self._write(replace(profile, name=self.free_name(profile.name)))
+    def recover(self, key: str, backup: Profile | None) -> Path:
+        """Set a damaged file aside, and put `backup` in its place. Returns where the file is."""
+        with locked(self._root):
+            if not any(bad.key == key and bad.damaged for bad in self.listing().unreadable):
+                raise LtbiasError(f"{self.path(key)} is no longer damaged, so it is left as it is.")
+            aside = self._root / "damaged" / f"{key}-{time.time_ns() // 1000}.json"
+            if backup:
+                write_atomic(aside, read_bytes(self.path(key)))
+                self._store(replace(backup, key=key))
+            else:
+                move(self.path(key), aside)
+            return aside
 
-    def _set_aside(self, key: str) -> Path:
-        aside = self._root / "damaged" / f"{key}-{time.time_ns() // 1000}.json"
-        _move(self._path(key), aside)
-        return aside
+    def settle(self, conflict: Conflict, *, merge: bool) -> tuple[Profile, Path]:
+        """Take the second file away, merged into the profile or not. Returns where it is kept."""
+        with locked(self._root):
+            profile, copy = self._current(conflict.original), self._current(conflict.copy)
+            if merge:
+                changed = {key: _changed_at(file) for key, file in self._files.items()}
+                older, newer = sorted((copy, profile), key=lambda each: changed[each.key])
+                merged = replace(united(older, newer), key=profile.key, name=profile.name)
+                profile = self._store(replace(merged, shared_list=profile.shared_list))
+            aside = free_path(self._root / "conflicts" / conflict.path.name)
+            move(conflict.path, aside)
+            return profile, aside
 
-    def _path(self, key: str) -> Path:
-        return self.folder / f"{key}.json"
+    def _list(self) -> Listing:
+        originals = {key: self._original_of(key) for key in self._files}
+        profiles = {key: file.profile for key, file in self._files.items() if not originals[key]}
+        for shared_list in {profile.shared_list for profile in profiles.values()} - {""}:
+            members = self._members(p for p in profiles.values() if p.shared_list == shared_list)
+            profiles |= {profile.key: profile for profile in in_step(members)}
+        namesakes = defaultdict(list)
+        for profile in profiles.values():
+            namesakes[profile.name.casefold()].append(profile)
+        for _, *later in namesakes.values():  # made on two computers, or named by hand
+            for profile in later:
+                name = _numbered(profile.name, (other.name for other in profiles.values()))
+                profiles[profile.key] = replace(profile, name=name)
+        conflicts = (
+            Conflict(profiles[original], self._files[key].profile, self.path(key))
+            for key, original in originals.items()
+            if original in profiles
+        )
+        ordered = sorted(profiles.values(), key=lambda p: (p.model.casefold(), p.name.casefold()))
+        return Listing(tuple(ordered), tuple(self._unreadable), tuple(conflicts))
 
-    def _read(self, path: Path) -> Profile:
-        stamp = _stamp(path)
-        if (known := self._known.get(path)) and known[0] == stamp:
-            return known[1]
-        content = read_bytes(path)
-        try:
-            profile = replace(profile_json.loads(content, str(path)), key=path.stem)
-        except profile_json.NewerFormatError:
-            raise
-        except LtbiasError as error:
-            raise DamagedError(str(error)) from error
-        if stamp:
-            self._known[path] = stamp, profile
-        return profile
+    def _original_of(self, key: str) -> str:
+        """The key of the profile that this file is a sync tool's copy of, if any.
 
-    def _write(self, profile: Profile) -> Profile:
-        path, content = self._path(profile.key), profile_json.dumps(profile).encode()
+        A copy that the user has made by hand and given another name is a profile of its own.
+        """
+        file = self._files[key]
+        for other in sorted(self._files, key=len):
+            if other == key:
+                break
+            namesake = self._files[other].profile.name == file.profile.name
+            if other == file.written_key or (namesake and key.startswith(other)):
+                return other if namesake or "conflict" in key.removeprefix(other).lower() else ""
+        return ""
+
+    def _members(self, profiles: Iterable[Profile]) -> list[Member]:
+        found = []
+        for profile in profiles:
+            latest = self.history.latest(profile.key)
+            untouched = latest and latest.holds(self._files[profile.key].content)
+            agreed = profile if untouched else self.history.latest_readable(profile.key)
+            if latest and agreed and agreed.shared_list == profile.shared_list:
+                found.append((latest.time, Member(agreed, profile)))
+            else:
+                found.append((0.0, Member(None, profile)))
+        return [member for _, member in sorted(found, key=lambda pair: -pair[0])]
+
+    def _current(self, profile: Profile) -> Profile:
+        if current := self.get(profile.key):
+            return current
+        raise LtbiasError(f"The file of “{profile.name}” is gone: {self.path(profile.key)}.")
+
+    def _keep(self, profile: Profile) -> None:
+        """Before a hand edit counts as stored, linked profiles must have got it."""
+        if profile.shared_list:
+            self._store(profile)
+        else:
+            self.history.keep(profile.key, self._files[profile.key].content)
+
+    def _store(self, profile: Profile) -> Profile:
+        """Write it, and the profiles that it is linked with."""
+        listing = self.listing()
+        current = listing.find(profile.key)
+        if current is None or current.name != profile.name:
+            profile = replace(profile, name=self._free_name(profile))
+        changed = [*listing.linked_with(current or profile), profile]
+        if others := listing.linked_with(profile):
+            linked = current if current and current.shared_list == profile.shared_list else None
+            members = [Member(other, other) for other in others]
+            changed = in_step([*members, Member(linked or profile, profile)])
+        for each in changed:
+            self._write(each)
+        self._listing = self._list()
+        return changed[-1]
+
+    def _write(self, profile: Profile) -> None:
+        old = self._files.get(profile.key)
+        if old:
+            self.history.keep(profile.key, old.content)
+            if old.profile == profile:
+                return
+        path, content = self.path(profile.key), profile_json.dumps(profile).encode()
         write_atomic(path, content)
-        if stamp := _stamp(path):
-            self._known[path] = stamp, profile
-        self.history.record(profile.key, content)
-        return profile
+        self._files[profile.key] = _File(None, content, profile, profile.key)
+        self._unreadable = [bad for bad in self._unreadable if bad.key != profile.key]
+        if old and replace(old.profile, last_export=profile.last_export) == profile:
+            self.history.amend(profile.key, content)
+        else:
+            self.history.record(profile.key, content)
+
+    def _free_name(self, profile: Profile) -> str:
+        others = (other for other in self._listing.profiles if other.key != profile.key)
+        return _numbered(one_line(profile.name), (other.name for other in others))
+
+    def _deleted_path(self, key: str) -> Path:
+        return self._root / "deleted" / f"{key}.json"
+
+
+def _numbered(name: str, taken: Iterable[str]) -> str:
+    """`name`, or "name 2" and so on if it is taken."""
+    folded = set(map(folded_name, taken))
+    names = (f"{name[: MAX_NAME - 8]} {number}" if number > 1 else name for number in count(1))
+    return next(free for free in names if folded_name(free) not in folded)
+
+
+def _read(path: Path, known: _File | None = None) -> _File:
+    stamp = _stamp(path)
+    if known and stamp and known.stamp == stamp:
+        return known
+    content = read_bytes(path)
+    if known and known.content == content:
+        return known._replace(stamp=stamp)
+    try:
+        profile = profile_json.loads(content, str(path))
+    except profile_json.NewerFormatError:
+        raise
+    except LtbiasError as error:
+        raise DamagedError(str(error)) from error
+    return _File(stamp, content, replace(profile, key=path.stem), profile.key)
 
 
 def _stamp(path: Path) -> _Stamp | None:
     """Changes whenever the file is replaced or edited."""
     try:
         status = path.stat()
-    except (OSError, ValueError):
+    except OSError:
         return None
-    return status.st_ino, status.st_mtime_ns, status.st_size
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_ino, status.st_size
 
 
-def _move(source: Path, target: Path) -> None:
-    try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        patiently(lambda: source.replace(target))
-    except OSError as error:
-        raise LtbiasError(f"Can't move {source} to {target.parent}: {cause(error)}.") from error
+def _changed_at(file: _File) -> int:
+    return file.stamp[0] if file.stamp else 0

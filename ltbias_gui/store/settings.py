@@ -3,28 +3,49 @@
 from __future__ import annotations
 
 import json
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
+import msgspec
+
+from ltbias_gui import profile_json
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.files import write_atomic
+from ltbias_gui.files import free_path, move, read_bytes, write_atomic
 from ltbias_gui.store.locking import locked
 
 VERSION = 1
 _T = TypeVar("_T")
+_ITEM_KINDS: dict[str, type] = {
+    "taught": str,
+    "ignored": bool,
+    "layout": str,
+    "prompts": str,
+    "chats": str,
+}
+"""What the settings that are lists or mappings hold."""
 
 
 class Settings:
     """Read afresh on each use, since another window may have written in between."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, announce: Callable[[str], object]) -> None:
         self._root = root
         self._path = root / "settings.json"
+        self._announce = announce
 
     def get(self, name: str, default: _T) -> _T:
-        value = (self._read() or {}).get(name)
-        return value if isinstance(value, type(default)) else default
+        """`default` also gives the type, which may be a dataclass. What doesn't fit is skipped."""
+        try:
+            value = self._read().get(name)
+            kind = _ITEM_KINDS.get(name, object)
+            if isinstance(value, dict):
+                value = {key: item for key, item in value.items() if isinstance(item, kind)}
+            elif isinstance(value, list):
+                value = [item for item in value if isinstance(item, kind)]
+            return msgspec.convert(value, type(default))
+        except (LtbiasError, msgspec.ValidationError):
+            return default
 
     def set(self, **values: Any) -> None:
         with locked(self._root):
@@ -37,21 +58,34 @@ class Settings:
             kept = {key: value for key, value in merged.items() if value is not None}
             self._write(self._writable() | {name: kept})
 
-    def _read(self) -> dict[str, Any] | None:
+    def problem(self) -> str:
+        """Why the file is not in use, if it isn't."""
         try:
-            stored = json.loads(self._path.read_bytes())
-        except (OSError, ValueError, RecursionError):
-            return None
-        return stored if isinstance(stored, dict) else None
+            self._read()
+        except LtbiasError as error:
+            return f"Your settings are not in use. {error}"
+        return ""
+
+    def _read(self) -> dict[str, Any]:
+        return self._parse(read_bytes(self._path)) if self._path.exists() else {}
+
+    def _parse(self, content: bytes) -> dict[str, Any]:
+        stored = profile_json.parse(content, str(self._path))
+        if not isinstance(stored, dict):
+            raise LtbiasError(f"{self._path} must hold an object.")
+        return stored
 
     def _writable(self) -> dict[str, Any]:
-        stored = self._read()
-        if stored is None:
-            with suppress(OSError):
-                self._path.replace(self._root / "settings.damaged.json")
-        elif isinstance(version := stored.get("version"), int) and version > VERSION:
+        content = read_bytes(self._path) if self._path.exists() else b"{}"
+        try:
+            stored = self._parse(content)
+        except LtbiasError as error:
+            aside, stored = free_path(self._root / "settings.damaged.json"), {}
+            move(self._path, aside)
+            self._announce(f"{error} Your settings start afresh; the old file is kept as {aside}.")
+        if isinstance(version := stored.get("version"), int) and version > VERSION:
             raise LtbiasError(f"{self._path} is from a newer ltbias, so it is left as it is.")
-        return (stored or {}) | {"version": VERSION}
+        return stored | {"version": VERSION}
 
     def _write(self, values: dict[str, Any]) -> None:
-        write_atomic(self._path, json.dumps(values, indent=2).encode())
+        write_atomic(self._path, json.dumps(msgspec.to_builtins(values), indent=2).encode())

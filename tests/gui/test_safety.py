@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QLabel
 from ltbias_gui.formats.read import read_file
 from ltbias_gui.gui.app import report_fault
 from ltbias_gui.gui.panels.entry_model import HITS, PHRASE
+from ltbias_gui.gui.theme import Theme
 from ltbias_gui.library.editing import adding
 from ltbias_gui.library.library import Library
 from ltbias_gui.profile import Entry
@@ -126,7 +127,7 @@ def test_the_layout_and_theme_are_remembered(user):
     window = user.start("smirk")
     window.panels.parentWidget().setSizes([200, 400])
     assert (height := window.panels.height()) > 300
-    window.set_theme("dark")
+    window.set_theme(Theme.DARK)
     user.close()
     window = user.open()
     assert window.panels.height() == pytest.approx(height, abs=30)

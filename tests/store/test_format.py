@@ -37,7 +37,9 @@ def test_format_1_opens_whole():
         key="format-1",
         entries=(
             Entry("smirk", -5, inflect=True, tags=("face",), note="Too often", key="a"),
-            Entry(" murm", -2.5, Mode.EXACT, enabled=False, origin="st-chat", key="b"),
+            Entry(
+                " murm", -2.5, Mode.EXACT, False, origin="st-chat", source="SillyTavern", key="b"
+            ),
             Entry("—", -100, Mode.CONTAINING, overrides=(Override(2345, "—", False),), key="c"),
             Entry("[11, 12]", 2, Mode.IDS, ids=(11, 12), vocabulary="gpt2", sequence=True, key="d"),
         ),

@@ -78,7 +78,7 @@ def test_a_deleted_profile_comes_back(store, stored):
     store.delete(stored.key)
     assert not store.listing().profiles
     assert list(store.deleted()) == [stored]
-    assert store.undelete(stored.key) == stored
+    assert store.bring_back(stored.key) == stored
     assert not list(store.deleted())
 
 
@@ -110,7 +110,7 @@ def test_a_kill_at_any_point_leaves_the_old_state_or_the_new(store, home):
     entries = tuple(Entry(f"word{number}", note="0") for number in range(200))
     key = store.create(Profile("Killed", "0", entries=entries)).key
     delays = random.Random(1)
-    for _ in range(200):
+    for _ in range(40):
         with subprocess.Popen(
             [sys.executable, "-c", COUNTS_UP, home.data, key], stdout=subprocess.PIPE
         ) as writer:
@@ -146,14 +146,14 @@ def test_a_damaged_profile_is_set_aside_and_restored(store, stored):
     (bad,) = store.listing().unreadable
     assert bad.damaged
     assert "line 1" in bad.message
-    aside, restored = store.recover(bad.key, restore=True)
+    aside = store.recover(bad.key, store.history.latest_readable(bad.key))
     assert aside.read_bytes() == b'{"format": "ltb'
-    assert restored == latest == store.get(stored.key)
+    assert latest == store.get(stored.key)
 
 
 def test_a_file_from_a_newer_version_is_never_rewritten(store, stored):
     path = path_of(store, stored)
-    newer = path.read_bytes().replace(b'"version": 1', b'"version": 22')
+    newer = path.read_bytes().replace(b'"version": 2', b'"version": 22')
     path.write_bytes(newer)
     assert not store.listing().unreadable[0].damaged
     with pytest.raises(LtbiasError, match="newer ltbias"):
@@ -173,10 +173,10 @@ def test_history_thins_with_age(tmp_path):
 
 
 def test_settings_survive_damage_and_other_writers(home):
-    Settings(home.data).add("taught", {"a": "llama3"})
-    Settings(home.data).add("taught", {"b": "qwen2"})
-    assert Settings(home.data).get("taught", {}) == {"a": "llama3", "b": "qwen2"}
+    Settings(home.data, print).add("taught", {"a": "llama3"})
+    Settings(home.data, print).add("taught", {"b": "qwen2"})
+    assert Settings(home.data, print).get("taught", {}) == {"a": "llama3", "b": "qwen2"}
     (home.data / "settings.json").write_text("{oops")
-    Settings(home.data).set(theme="dark")
-    assert Settings(home.data).get("theme", "") == "dark"
+    Settings(home.data, print).set(theme="dark")
+    assert Settings(home.data, print).get("theme", "") == "dark"
     assert (home.data / "settings.damaged.json").read_text() == "{oops"

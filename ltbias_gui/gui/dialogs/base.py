@@ -8,7 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QStandardPaths, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QPushButton, QWidget
 
-from ltbias_gui.gui.session import Session
+from ltbias_gui.gui.session import Change, Session
 from ltbias_gui.gui.widgets.basic import Item, button, column, label, row
 from ltbias_gui.gui.widgets.job_bar import JobBar
 
@@ -17,11 +17,16 @@ class Dialog(QDialog):
     def __init__(self, parent: QWidget, session: Session, title: str) -> None:
         super().__init__(parent)
         self.session = session
+        self.profile_key = session.profile.key if session.profile else None
         self.job = JobBar(session.library.home)
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.finished.connect(self.job.worker.stop)
         session.refused.connect(self.job.banner.fail)
+
+    def edit(self, text: str, change: Change) -> bool:
+        """Edit the profile that the dialog was opened for. `change` gets it as it is by now."""
+        return self.session.edit(text, change, self.profile_key)
 
     def closer(self, text: str = "Close") -> QPushButton:
         return button(text, self.reject)

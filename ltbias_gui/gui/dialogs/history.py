@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 
 from PySide6.QtWidgets import QWidget
 
@@ -11,65 +10,99 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.dialogs.base import Dialog
 from ltbias_gui.gui.dialogs.reports import difference_table
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.widgets.basic import button, row
+from ltbias_gui.gui.theme import Tone
+from ltbias_gui.gui.widgets.basic import Line, button, column, label
 from ltbias_gui.gui.widgets.tables import Table
-from ltbias_gui.library import editing
+from ltbias_gui.library import editing, profiles
+from ltbias_gui.library import versions as history
 from ltbias_gui.profile import Profile
-from ltbias_gui.store.history import Version
+from ltbias_gui.text.wording import quoted
 
 
-def versions(window: QWidget, session: Session) -> None:
-    def when(version: Version) -> tuple[str]:
-        return (datetime.fromtimestamp(version.time).strftime("%Y-%m-%d  %H:%M:%S"),)
+def _cells(step: history.Step) -> tuple[str, ...]:
+    saved = datetime.fromtimestamp(step.version.time)
+    day = "Today" if saved.date() == date.today() else f"{saved:%Y-%m-%d}"
+    return f"{day} {saved:%H:%M}", step.change, step.name
 
-    def chosen() -> Profile | None:
-        dialog.job.banner.clear()
+
+class VersionsDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, session, "Earlier versions")
+        self._profile = session.current
+        self._steps: list[history.Step] = []
+        self._earlier: Profile | None = None
+        columns = {"Saved": 16, "What changed": 0, "Name": 16}
+        self.table = Table("Versions", columns, _cells)
+        self.changes = difference_table("Then", "Now", "This is how the profile is now.")
+        self.name = Line("The version's name", "Name this version to keep it for good")
+        self.restore = button("Restore this version", self._restore, primary=True)
+        self.restore.setEnabled(False)
+        self.restore.setDefault(False)  # Enter after typing a name must not restore
+        linked = quoted(other.name for other in session.linked)
+        effect = f"Restoring also changes {linked}. " if linked else ""
+        body = column(self.table, self.name, self.changes)
+        body.setStretch(0, 3)
+        body.setStretch(2, 2)
+        hint = label(f"{effect}You can undo a restore.", Tone.MUTED, wrap=True)
+        self.present(
+            body, hint, grow=body, buttons=(None, self.closer(), self.restore), size=(660, 560)
+        )
+        self.table.on_selection(self._show)
+        self.name.textEdited.connect(self._rename)
+        self.job.run(self._list, history.all_steps, self._profile)
+
+    def _list(self, steps: list[history.Step]) -> None:
+        self._steps = steps
+        self.table.show_rows(steps)
+        self.table.select_row(min(1, len(steps) - 1))
+
+    def _show(self) -> None:
+        step = next(iter(self.table.selected()), None)
+        self.name.setEnabled(step is not None)
+        self.name.setText(step.name if step else "")
+        self.job.banner.clear()
         try:
-            return next((version.load() for version in times.selected()), None)
+            self._earlier = step.version.load() if step else None
         except LtbiasError as error:
-            dialog.job.banner.fail(str(error))
-            return None
+            self._earlier = None
+            self.job.banner.fail(str(error))
+        self.changes.show_rows(editing.diff(self._earlier, self._profile) if self._earlier else ())
+        self.restore.setEnabled(self._earlier is not None and self.table.selected_rows() != [0])
 
-    def show() -> None:
-        old = chosen()
-        changes.show_rows(editing.diff(old, session.current) if old else ())
-        restore.setEnabled(old is not None)
+    def _rename(self, name: str) -> None:
+        for number in self.table.selected_rows()[:1]:
+            try:
+                self._steps[number] = history.name_step(self._steps[number], name)
+            except LtbiasError as error:
+                self.job.banner.fail(str(error))
+            self.table.viewport().update()
 
-    def go_back() -> None:
-        if old := chosen():
-            session.edit(
-                "Restore earlier version",
-                lambda now: replace(old, key=now.key, last_export=now.last_export),
-            )
-            dialog.accept()
-
-    dialog = Dialog(window, session, "Earlier versions")
-    times = Table("Versions", {"Saved": 0}, when, "None yet.")
-    times.setFixedWidth(dialog.fontMetrics().horizontalAdvance("0") * 24)
-    changes = difference_table("Then", "Now", "Its entries and settings are the same as now.")
-    restore = button("Restore this version", go_back, "You can undo this.", primary=True)
-    times.on_selection(show)
-    body = row(times, changes, grow=changes)
-    dialog.present(body, grow=body, buttons=(None, dialog.closer(), restore), size=(880, 520))
-    times.show_rows(session.library.profiles.history.versions(session.current.key))
-    times.select_row(min(1, len(times.rows) - 1))
+    def _restore(self) -> None:
+        if earlier := self._earlier:
+            self.edit("Restore earlier version", lambda now: history.restored(now, earlier))
+            self.accept()
 
 
-def deleted(window: QWidget, session: Session) -> None:
+def versions(parent: QWidget, session: Session) -> None:
+    VersionsDialog(parent, session)
+
+
+def deleted(parent: QWidget, session: Session) -> None:
     def cells(profile: Profile) -> tuple[str, ...]:
         return profile.name, profile.model, f"{len(profile.entries):,}"
 
     def bring_back() -> None:
-        for profile in table.selected():
-            session.undelete(profile.key)
+        chosen = table.selected()
         dialog.accept()
+        for profile in chosen:
+            session.undelete(profile.key)
 
-    dialog = Dialog(window, session, "Deleted profiles")
+    dialog = Dialog(parent, session, "Deleted profiles")
     table = Table(
         "Deleted profiles", {"Name": 0, "Model": 0, "Entries": 8}, cells, "You haven't deleted any."
     )
     restore = button("Restore", bring_back, primary=True)
     table.on_selection(lambda: restore.setEnabled(bool(table.selected())))
     dialog.present(table, grow=table, buttons=(None, dialog.closer(), restore), size=(620, 380))
-    table.show_rows(list(session.library.profiles.deleted()))
+    table.show_rows(profiles.gone(session.library))
     table.select_row(0)

@@ -8,8 +8,12 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from ltbias_gui.errors import LtbiasError
+from ltbias_gui.gui.dialogs import conflict
 from ltbias_gui.gui.session import Session
+from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Banner, column
+from ltbias_gui.library import profiles
+from ltbias_gui.store.profiles import Unreadable
 
 
 class Alerts(QWidget):
@@ -17,64 +21,114 @@ class Alerts(QWidget):
         super().__init__()
         self._session, self._save_copy = session, save_copy
         self._dismissed: set[str] = set()
-        self.unsaved, self.unreadable, self.refusal = Banner(), Banner(), Banner()
-        self.setLayout(column(self.unsaved, self.unreadable, self.refusal))
-        session.save_state_changed.connect(self._show_unsaved)
-        session.listed.connect(self._show_unreadable)
-        session.refused.connect(partial(self.tell, "error"))
-        session.undo_stack.indexChanged.connect(self._dismiss)
-        self._show_unreadable()
+        self._banners = [Banner() for _ in range(6)]
+        self.missing, self.unreadable, self.unsaved, self.conflict = self._banners[:4]
+        self.notice, self.refusal = self._banners[4:]
+        self.setLayout(column(*self._banners))
+        for signal in (session.save_state_changed, session.listed, session.switched):
+            signal.connect(self._show_files)
+        session.refused.connect(partial(self.tell, Tone.ERROR))
+        session.announced.connect(self._announce)
+        session.undo_stack.indexChanged.connect(lambda: self._dismiss(self.refusal))
+        self._announce(session.library.settings.problem())
+        self._show_files()
 
-    def tell(self, tone: str, text: str) -> None:
-        self.refusal.say(tone, text, ("Dismiss", self._dismiss))
+    def tell(self, tone: Tone, text: str) -> None:
+        """Shown until the next edit."""
+        self.refusal.say(tone, text, ("Dismiss", partial(self._dismiss, self.refusal)))
         self._fit()
 
-    def _dismiss(self) -> None:
-        self.refusal.clear()
+    def _announce(self, text: str) -> None:
+        self.notice.say(Tone.INFO, text, ("Dismiss", partial(self._dismiss, self.notice)))
+        self._fit()
+
+    def _dismiss(self, banner: Banner) -> None:
+        banner.clear()
         self._fit()
 
     def _fit(self) -> None:
-        self.setVisible(any(b.text() for b in (self.unsaved, self.unreadable, self.refusal)))
+        self.setVisible(any(banner.text() for banner in self._banners))
 
-    def _show_unsaved(self) -> None:
+    def _show_files(self) -> None:
+        explained = self._show_missing(), self._show_unreadable()
         session = self._session
-        if session.unsaved:
-            text = f"Your changes are still in this window, but not saved. {session.save_error}"
+        reasons = [session.save_errors[key] for key in session.unsaved if key not in explained]
+        if reasons:
             self.unsaved.say(
-                "error",
-                text,
-                ("Try again", session.retry_saving),
+                Tone.ERROR,
+                f"Your changes are still in this window, but not saved. {reasons[0]}",
+                ("Try again", session.reload),
                 ("Save a copy…", self._save_copy),
             )
         else:
             self.unsaved.clear()
+        self._show_conflict()
         self._fit()
 
-    def _show_unreadable(self) -> None:
-        waiting = (
-            bad for bad in self._session.listing.unreadable if bad.key not in self._dismissed
-        )
-        if (bad := next(waiting, None)) is None:
+    def _show_missing(self) -> str:
+        """Returns the key of the profile that it is about, if any."""
+        session = self._session
+        for key in session.missing:
+            if profile := session.find(key):
+                self.missing.say(
+                    Tone.WARNING,
+                    f"The file of “{profile.name}” was moved or deleted. If it comes back, as it "
+                    "does after syncing, your changes will be saved to it.",
+                    ("Bring it back", partial(session.undelete, key)),
+                )
+                return key
+        self.missing.clear()
+        return ""
+
+    def _show_unreadable(self) -> str:
+        """Returns the key of the damaged profile that it is about, if any."""
+        session = self._session
+        waiting = [bad for bad in session.listing.unreadable if bad.key not in self._dismissed]
+        bad = min(waiting, key=lambda bad: bad.key not in session.last_seen, default=None)
+        if bad is None:
             self.unreadable.clear()
-        elif not bad.damaged:
-            self.unreadable.say("warning", bad.message, ("Dismiss", partial(self._skip, bad.key)))
+        elif bad.damaged:
+            self._offer_recovery(bad)
+            return bad.key
         else:
-            actions = [("Set it aside", partial(self._recover, bad.key, False))]
-            if self._session.library.profiles.history.latest_readable(bad.key):
-                actions.insert(0, ("Restore from backup", partial(self._recover, bad.key, True)))
-            self.unreadable.say("error", f"A profile is damaged. {bad.message}", *actions)
-        self._fit()
+            self.unreadable.say(Tone.WARNING, bad.message, ("Dismiss", partial(self._skip, bad)))
+        return ""
 
-    def _skip(self, key: str) -> None:
-        self._dismissed.add(key)
-        self._show_unreadable()
+    def _offer_recovery(self, bad: Unreadable) -> None:
+        session = self._session
+        backup = session.find(bad.key) or session.library.profiles.history.latest_readable(bad.key)
+        text = f"{f'“{backup.name}”' if backup else 'A profile'} can't be read. {bad.message}"
+        if bad.key in session.unsaved:
+            text += " Your changes here will be saved once it is mended or restored."
+        actions = [("Set it aside", partial(self._recover, bad.key, restore=False))]
+        if backup:
+            actions.insert(
+                0, ("Restore from backup", partial(self._recover, bad.key, restore=True))
+            )
+        self.unreadable.say(Tone.ERROR, text, *actions)
 
-    def _recover(self, key: str, restore: bool) -> None:
+    def _show_conflict(self) -> None:
+        if first := next(iter(self._session.listing.conflicts), None):
+            review = partial(conflict.show, self, self._session, first)
+            text = f"{profiles.describe_conflict(first)} What is only in the copy is not in use."
+            self.conflict.say(Tone.WARNING, text, ("Compare and merge…", review))
+        else:
+            self.conflict.clear()
+
+    def _skip(self, bad: Unreadable) -> None:
+        self._dismissed.add(bad.key)
+        self._show_files()
+
+    def _recover(self, key: str, *, restore: bool) -> None:
+        session = self._session
         try:
-            aside, _ = self._session.library.profiles.recover(key, restore=restore)
+            restored, note = profiles.recover(
+                session.library, key, restore=restore, last_seen=session.last_seen.get(key)
+            )
         except LtbiasError as error:
-            self.tell("error", str(error))
+            self.tell(Tone.ERROR, str(error))
             return
-        self._session.reload()
-        self._session.open(key)
-        self.tell("ok", f"{'Restored. ' * restore}The damaged file is kept as {aside}.")
+        session.reload()
+        if restored:
+            session.open(key)
+        self._announce(f"Restored “{restored.name}”. {note}" if restored else note)

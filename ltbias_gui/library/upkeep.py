@@ -1,0 +1,63 @@
+"""Clearing away what nothing needs any more, so that the user's folders don't grow for ever."""
+
+from __future__ import annotations
+
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from ltbias_gui.files import remove_leftovers
+from ltbias_gui.library.library import Library
+
+_LEXICONS_KEPT = 12
+_OFFERED_SECONDS = 86_400
+"""Counts are stored before the user decides to tune with them, so new ones are left alone."""
+_OFFERS_KEPT = 2
+
+
+def release_counts(library: Library, key: str) -> None:
+    """A profile has stopped using these counts. They stay until `clean`, for Undo."""
+    with suppress(OSError):
+        if key.isalnum():
+            os.utime(library.home.data / "chat-counts" / f"{key}.json", (0, 0))
+
+
+def clean(library: Library) -> None:
+    """For when a command ends, or the window closes."""
+    home = library.home
+    with suppress(OSError):
+        for root in home:
+            for folder in (root, *root.glob("*/"), *root.glob("history/*/")):
+                remove_leftovers(folder)
+        for path in _newest_first(home.cache / "lexicons")[_LEXICONS_KEPT:]:
+            path.unlink()
+        _clean_counts(library)
+
+
+def _clean_counts(library: Library) -> None:
+    paths = _newest_first(library.home.data / "chat-counts")
+    used = _counts_in_use(library) if paths else None
+    if used is not None:
+        for place, path in enumerate(path for path in paths if path.stem not in used):
+            if place >= _OFFERS_KEPT or time.time() - path.stat().st_mtime > _OFFERED_SECONDS:
+                path.unlink()
+        kept = {path.stem for path in paths if path.exists()}
+        for path in (library.home.cache / "lexicons").glob("*-*"):  # tuned, so with chat words
+            if path.name.partition("-")[0] not in kept:
+                path.unlink()
+
+
+def _counts_in_use(library: Library) -> set[str] | None:
+    """None if that can't be told. A profile whose file is away may come back, so it counts."""
+    store = library.profiles
+    listing = store.listing()
+    if listing.unreadable:
+        return None
+    present = [*listing.profiles, *(conflict.copy for conflict in listing.conflicts)]
+    return {profile.chat_counts for profile in (*present, *store.vanished())}
+
+
+def _newest_first(folder: Path) -> list[Path]:
+    files = (path for path in folder.glob("[!.]*") if path.is_file())
+    return sorted(files, key=lambda path: -path.stat().st_mtime)

@@ -1,0 +1,88 @@
+"""Linked profiles: one list for several models.
+
+Each file holds the whole list, so that any of them can be shared, deleted or lost by itself. What
+changed in one of them, through ltbias or by hand, is carried over to the others.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ltbias_gui.profile import Entry, Mode, Profile
+from ltbias_gui.store.reconcile import reconcile
+
+_NOTHING = Profile("Shared list", key="")
+
+
+class Member(NamedTuple):
+    agreed: Profile | None
+    """As ltbias last wrote it, in step with the others; None if that is not known."""
+    now: Profile
+
+
+class _Alike:
+    """Holds each entry that has the key or the word of one of these."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self._marks = {mark for entry in entries for mark in (entry.key, entry.identity)}
+
+    def __contains__(self, entry: Entry) -> bool:
+        return bool(self._marks) and (entry.key in self._marks or entry.identity in self._marks)
+
+
+def is_shared(entry: Entry) -> bool:
+    """Ids mean something else to another model, so they always stay with their own."""
+    return not entry.own and entry.mode is not Mode.IDS
+
+
+def in_step(members: Sequence[Member]) -> list[Profile]:
+    """Each profile with the changes of all. The one that ltbias wrote last comes first."""
+    shared = _last_agreed([member.agreed for member in members if member.agreed])
+    for agreed, now in reversed(members):
+        if agreed != now:
+            shared = _with_changes(shared, agreed or _NOTHING, now)
+    return [_following(member.now, shared) for member in members]
+
+
+def _exceptions(profile: Profile) -> _Alike:
+    return _Alike(entry for entry in profile.entries if not is_shared(entry))
+
+
+def _shared_part(profile: Profile) -> Profile:
+    entries = tuple(filter(is_shared, profile.entries))
+    return replace(
+        _NOTHING, entries=entries, protected=profile.protected, includes=profile.includes
+    )
+
+
+def _last_agreed(profiles: Sequence[Profile]) -> Profile:
+    """The list of the first, with the entries that its exceptions stand in for."""
+    if not profiles:
+        return _NOTHING
+    shared, exceptions = _shared_part(profiles[0]), _exceptions(profiles[0])
+    hidden: dict[str, Entry] = {}
+    for profile in profiles[1:]:
+        for entry in profile.entries:
+            if is_shared(entry) and entry in exceptions:
+                hidden.setdefault(entry.key, entry)
+    return shared.with_entries((*shared.entries, *hidden.values()))
+
+
+def _with_changes(shared: Profile, agreed: Profile, now: Profile) -> Profile:
+    """Making an exception takes nothing from the others. Sharing it again sets theirs to it."""
+    after, exceptions, earlier = _shared_part(now), _exceptions(now), _exceptions(agreed)
+    kept = [e for e in agreed.entries if is_shared(e) and e not in exceptions]
+    rejoined = _Alike(entry for entry in after.entries if entry in earlier)
+    kept += [entry for entry in shared.entries if entry in rejoined]
+    return reconcile(_shared_part(agreed).with_entries(kept), after, shared)
+
+
+def _following(profile: Profile, shared: Profile) -> Profile:
+    """With the shared list in place of its own copy of it, and its rows in their order."""
+    exceptions = _exceptions(profile)
+    waiting = {entry.key: entry for entry in shared.entries if entry not in exceptions}
+    rows = [waiting.pop(e.key, None) if is_shared(e) else e for e in profile.entries]
+    entries = (*filter(None, rows), *waiting.values())
+    return replace(profile, entries=entries, protected=shared.protected, includes=shared.includes)
