@@ -14,7 +14,7 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import existing_path
 from ltbias_gui.formats.destinations import DESTINATIONS, Destination, Frontend, find_destination
 from ltbias_gui.formats.read import Reading
-from ltbias_gui.library import importing, models
+from ltbias_gui.library import importing, models, profiles
 from ltbias_gui.library.editing import for_model
 from ltbias_gui.library.library import Library, destination_of
 from ltbias_gui.library.workspace import Workspace
@@ -25,7 +25,9 @@ PLAIN_IDS = DESTINATIONS["logit-bias"].id
 
 
 def open_workspace() -> Workspace:
-    return Workspace(Library())
+    library = Library()
+    library.announce = say
+    return Workspace(library)
 
 
 def say(*lines: str) -> None:
@@ -42,12 +44,11 @@ def answer(args: Namespace, data: object, lines: Iterable[str]) -> None:
 
 
 def stored(workspace: Workspace, name: str) -> Profile:
-    if profile := workspace.library.profiles.named(name):
-        return profile
-    unreadable = "".join(
-        f" {bad.message}" for bad in workspace.library.profiles.listing().unreadable
-    )
-    raise LtbiasError(f"There is no profile or file called “{name}”.{unreadable}")
+    profile = profiles.named(workspace.library, name)
+    for conflict in workspace.library.profiles.listing().conflicts:
+        if conflict.original.key == profile.key:
+            say(f"{profiles.describe_conflict(conflict)} To take it in, run: ltbias merge NAME")
+    return profile
 
 
 def read_source(workspace: Workspace, args: Namespace, path: Path) -> Reading:
@@ -117,8 +118,8 @@ def chosen_destination(args: Namespace, profile: Profile) -> Destination:
 
 
 def store(workspace: Workspace, args: Namespace, before: Profile | None, profile: Profile) -> None:
-    profiles = workspace.library.profiles
-    saved = profiles.save(before, profile) if before else profiles.create(profile)
+    library = workspace.library
+    saved = profiles.save(library, before, profile) if before else profiles.create(library, profile)
     if saved.name != profile.name.strip():
         say(f"The name “{profile.name}” is taken, so this one is “{saved.name}”.")
     report(args, saved, "Saved")

@@ -12,6 +12,8 @@ from ltbias_gui import __version__
 from ltbias_gui.cli import exporting, importing, mining, models, planning, profiles, server_test
 from ltbias_gui.cli.arguments import JSON
 from ltbias_gui.errors import LtbiasError, cause
+from ltbias_gui.library import upkeep
+from ltbias_gui.library.library import Library
 
 COMMANDS = (
     *profiles.COMMANDS,
@@ -48,6 +50,7 @@ def run(arguments: Sequence[str]) -> int:
     try:
         status = args.run(args)
         sys.stdout.flush()
+        upkeep.clean(Library())
     except LtbiasError as error:
         print(f"ltbias: {error}", file=sys.stderr)
         return 1
