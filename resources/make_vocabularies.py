@@ -18,15 +18,16 @@ import lzma
 import tempfile
 import tomllib
 import zipfile
-from dataclasses import asdict, replace
 from pathlib import Path
+
+import msgspec
 
 from ltbias_gui.vocab.encoders import encoder_for
 from ltbias_gui.vocab.families import FOLDER
 from ltbias_gui.vocab.probe import TEXTS
 from ltbias_gui.vocab.sources.detect import read_file
 from ltbias_gui.vocab.sources.found import Found, by_id, from_alphabet, gaps
-from ltbias_gui.vocab.table import Recipe, Table, fingerprint, spans_of
+from ltbias_gui.vocab.table import Algorithm, Recipe, Table, fingerprint, spans_of
 
 CHANGE = (
     "Reduced to the list of tokens in id order and compressed. Merges and scores are left out, "
@@ -47,7 +48,7 @@ def contents(folder):
 def read_source(family, content):
     if family == "gpt2":  # a bare map of tokens to ids
         tokens = by_id({i: from_alphabet(text) for text, i in json.loads(content).items()})
-        return Found(Table(tokens, frozenset(), Recipe("bytes")))
+        return Found(Table(tokens, frozenset(), Recipe(Algorithm.BYTES)))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, family)
         path.write_bytes(content)
@@ -61,9 +62,10 @@ def table_of(found, row):
         extra |= dict(enumerate(names.encode().split(), int(first)))
     listed = by_id(tokens | extra)
     special = found.table.special | gaps(listed) | set(extra)
-    recipe = Recipe(**row["recipe"])
-    if recipe.kind == "pieces":
-        return Table(listed, special, replace(recipe, whole=spans_of(sorted(found.added))))
+    recipe = msgspec.convert(row["recipe"], Recipe)
+    if recipe.kind is Algorithm.PIECES:
+        whole = spans_of(sorted(found.added))
+        return Table(listed, special, msgspec.structs.replace(recipe, whole=whole))
     return Table(listed, special | found.added, recipe)
 
 
@@ -78,7 +80,7 @@ def describe(family, row, found):
     return entry | {
         "fingerprint": fingerprint(table.tokens, table.core()),
         "core": table.core(),
-        "recipe": {key: value for key, value in asdict(table.recipe).items() if value},
+        "recipe": {key: value for key, value in msgspec.to_builtins(table.recipe).items() if value},
         "probes": encoder_for(table)(TEXTS),
     }
 

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import hashlib
-import json
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+import msgspec
 
 from ltbias_gui import __version__
 from ltbias_gui.errors import LtbiasError, cause
@@ -14,71 +14,67 @@ from ltbias_gui.files import read_cache, write_cache
 from ltbias_gui.vocab import recognise
 from ltbias_gui.vocab.encoders import encoder_for
 from ltbias_gui.vocab.families import Family
-from ltbias_gui.vocab.identity import Identity
-from ltbias_gui.vocab.kept import Card
+from ltbias_gui.vocab.identity import Confidence, Identity
 from ltbias_gui.vocab.probe import TEXTS
 from ltbias_gui.vocab.sources.detect import read_file
 from ltbias_gui.vocab.sources.found import Found
 from ltbias_gui.vocab.sources.locate import locate
+from ltbias_gui.vocab.storage import Header, Storage
 from ltbias_gui.vocab.table import Table, fingerprint
-
-if TYPE_CHECKING:
-    from ltbias_gui.vocab.vocabularies import Vocabularies
 
 _LONGEST_NAME = 120
 
 
-def add_file(vocabularies: Vocabularies, picked: Path) -> Identity:
+def add_file(storage: Storage, picked: Path) -> Identity:
     path, name = locate(picked)
     try:
         stat = path.stat()
     except OSError as error:
         raise LtbiasError(f"Can't read {path}: {cause(error)}.") from error
     stamp = (__version__, path.absolute(), name, stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)
-    memo = vocabularies.cache / f"file-{_hash(ascii(stamp).encode())}"
+    memo = storage.cache / f"identity-{_hash(ascii(stamp).encode())}"
     if remembered := read_cache(memo):
-        identity = Identity(**json.loads(remembered))
-        if identity.vocabulary and _sound_tokens(vocabularies, identity.vocabulary):
+        identity = msgspec.json.decode(remembered, type=Identity)
+        if identity.vocabulary and _sound_tokens(storage, identity.vocabulary):
             return identity
     found = read_file(path)
     # A GGUF's own name is often a leftover of its conversion; a blob's file name is a checksum.
     name = found.name if found.name and name.startswith("sha256-") else name
-    identity = keep(vocabularies, found, name, str(path), recognise.family_of(found.table))
-    write_cache(memo, json.dumps(asdict(identity)).encode())
+    identity = keep(storage, found, name, str(path), recognise.family_of(found.table))
+    write_cache(memo, msgspec.json.encode(identity))
     return identity
 
 
-def keep(
-    vocabularies: Vocabularies, found: Found, name: str, source: str, family: Family | None
-) -> Identity:
+def keep(storage: Storage, found: Found, name: str, source: str, family: Family | None) -> Identity:
     name = "".join(filter(str.isprintable, name))[:_LONGEST_NAME].strip()
     member = recognise.as_member(found.table, family) if family else None
     if family and member:
-        table, probes, mark = member, family.probes, family.fingerprint
+        table, probes, digest = member, family.probes, family.fingerprint
     else:
         table, probes = _try_out(found, source)
-        mark = fingerprint(table.tokens, table.core())
+        digest = fingerprint(table.tokens, table.core())
 
     key, family_id = None, family.id if family else None
     if family and (member or not family.fingerprint):
-        base = _sound_tokens(vocabularies, family.id)
+        base = _sound_tokens(storage, family.id)
         if base is None:
-            vocabularies.shelf.put(Card(family.id, family.label, family.id, mark, probes), table)
+            storage.add(Header(family.id, family.label, family.id, digest, probes), table)
         if base is None or recognise.adds_nothing(table, base):
             key = family.id
     if key is None:
         key = f"{family_id or 'file'}-{_hash(table.pack())}"
         label = f"{name or 'Unnamed'} ({family.label if family else 'own tokenizer'})"
-        if _sound_tokens(vocabularies, key) is None:
-            vocabularies.shelf.put(Card(key, label, family_id, mark, probes), table)
+        if _sound_tokens(storage, key) is None:
+            storage.add(Header(key, label, family_id, digest, probes), table)
 
     return Identity(
         family=family_id,
         vocabulary=key,
-        confidence="exact",
-        reason=f"{_reason(family)} {'' if member else found.doubt}".strip(),
+        confidence=Confidence.EXACT,
+        reason=f"{_reason(family)} {'' if member else found.caveat}".strip(),
         name=name,
         verified=bool(family and family.fingerprint),
+        architecture=found.architecture,
     )
 
 
@@ -107,10 +103,10 @@ def _try_out(found: Found, source: str) -> tuple[Table, list[list[int]]]:
     return table, probes
 
 
-def _sound_tokens(vocabularies: Vocabularies, key: str) -> list[bytes] | None:
+def _sound_tokens(storage: Storage, key: str) -> list[bytes] | None:
     """None if the vocabulary is missing or damaged, so that adding its file again mends it."""
     try:
-        return list(vocabularies.read(key).tokens)
+        return storage.table(key).tokens
     except LtbiasError:
         return None
 

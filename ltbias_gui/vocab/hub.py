@@ -8,7 +8,7 @@ import re
 import tempfile
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ltbias_gui.errors import LtbiasError, cause
 from ltbias_gui.progress import Progress
@@ -18,9 +18,7 @@ from ltbias_gui.vocab.identity import Identity
 from ltbias_gui.vocab.recognise import family_of
 from ltbias_gui.vocab.sources.detect import MAX_FILE, read_file
 from ltbias_gui.vocab.sources.locate import FILE_NAMES
-
-if TYPE_CHECKING:
-    from ltbias_gui.vocab.vocabularies import Vocabularies
+from ltbias_gui.vocab.storage import Storage
 
 _REPO = re.compile(
     r"(?:(?:https?://)?(?:www\.)?(?:huggingface\.co|hf\.co)/)?"
@@ -30,7 +28,7 @@ _REPO = re.compile(
 _OR_PICK = "or pick the model's GGUF or tokenizer.json on your computer"
 
 
-def download(vocabularies: Vocabularies, wanted: str, progress: Progress) -> Identity:
+def download(storage: Storage, wanted: str, progress: Progress) -> Identity:
     repo = _repo_id(wanted.strip())
     progress(None, f"Asking Hugging Face for {repo}")
     try:
@@ -50,7 +48,9 @@ def download(vocabularies: Vocabularies, wanted: str, progress: Progress) -> Ide
                 f"Try another repository, {_OR_PICK}."
             )
         family = expected
-    return replace(keep(vocabularies, found, repo, source, family), name=repo)
+    identity = keep(storage, found, repo, source, family)
+    storage.note_download(repo, identity.vocabulary or "")
+    return replace(identity, name=repo, repo=repo)
 
 
 def _repo_id(wanted: str) -> str:
@@ -91,7 +91,7 @@ def _fetch(repo: str, folder: Path, progress: Progress) -> Path:
 
 
 def _explain(error: Exception, repo: str) -> str:
-    from huggingface_hub import errors
+    from huggingface_hub import errors  # noqa: PLC0415 (heavy)
 
     if isinstance(error, errors.GatedRepoError):
         return (

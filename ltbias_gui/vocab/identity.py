@@ -3,7 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from enum import StrEnum
+
+
+class Confidence(StrEnum):
+    EXACT = "exact"
+    LIKELY = "likely"
+    UNKNOWN = "unknown"
+
+
+class Architecture(StrEnum):
+    """As far as it decides whether a server can take back what the model wrote."""
+
+    ORDINARY = "ordinary"
+    RECURRENT = "recurrent"
+    """Wholly or, like Qwen 3.5 and other hybrids, in part."""
+    DEEPSEEK_4 = "deepseek-4"
 
 
 @dataclass(frozen=True)
@@ -11,7 +26,7 @@ class Identity:
     family: str | None = None
     vocabulary: str | None = None
     """The key to load. A family that is not bundled may still have to be downloaded."""
-    confidence: Literal["exact", "likely", "unknown"] = "unknown"
+    confidence: Confidence = Confidence.UNKNOWN
     reason: str = ""
     name: str = ""
     """The model's name, if the source gives one."""
@@ -20,3 +35,8 @@ class Identity:
     warning: str = ""
     """Why ids or biases won't work on this model, and what does."""
     takes_bias: bool = True
+    assumed: bool = False
+    """The model is of a newer generation than any whose tokenizer ltbias knows."""
+    repo: str = ""
+    """A Hugging Face repository that has its tokenizer, if that isn't bundled."""
+    architecture: Architecture = Architecture.ORDINARY

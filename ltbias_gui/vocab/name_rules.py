@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from enum import StrEnum
 from functools import cache
 from typing import NamedTuple
 
 from ltbias_gui.files import DATA
+from ltbias_gui.vocab.families import FAMILIES
 
 _SIZE = re.compile(
     r"(?<![\d.])(?<!\b[ae])((?:\d+x)?\d+(?:\.\d+)?)(b|(?<=\d{3})m|(?<=-1)t)(?![a-z])"
@@ -30,11 +32,34 @@ class Name(NamedTuple):
         return cls(owner, _SIZE.sub("#", model), frozenset(sizes or "-"))
 
 
+class Section(StrEnum):
+    OWN_API = "own API"
+    FIRST = "first"
+    BASE = "base"
+    SERVICE = "service"
+    LINE = "line"
+    SIZE = "size"
+    ARCHITECTURE = "architecture"
+
+
+class Flag(StrEnum):
+    """The words in a rule's result that are no family and no repository."""
+
+    OTHER = "other"
+    CLOSED = "closed"
+    UNSURE = "?"
+    REJECTS = "rejects"
+    IGNORES = "ignores"
+    ASSUMED = "assumed"
+    RECURRENT = "recurrent"
+    DEEPSEEK_4 = "deepseek-4"
+
+
 class Rule(NamedTuple):
-    section: str
-    result: str
-    """A family id, "other", "closed" or "?"."""
-    note: str
+    section: Section
+    family: str | None
+    repo: str
+    flags: frozenset[Flag]
     sizes: frozenset[str]
     patterns: tuple[str, ...]
 
@@ -54,18 +79,23 @@ class Rule(NamedTuple):
 
 
 @cache
-def sections() -> dict[str, list[Rule]]:
-    found: dict[str, list[Rule]] = {}
-    section = ""
-    for line in (DATA / "models-rules.txt").read_text(encoding="utf-8").splitlines():
-        if line.startswith("["):
-            section = line.strip("[]")
-        elif line and not line.startswith("#"):
-            outcome, sizes, patterns = line.split("|", 2)
-            result, _, note = outcome.strip().partition(" ")
-            rule = Rule(section, result, note, frozenset(sizes.split()), tuple(patterns.split()))
-            found.setdefault(section, []).append(rule)
-    return found
+def groups(section: Section) -> list[list[Rule]]:
+    """The rules under each of a section's headings. Only `base` has several."""
+    text = (DATA / "models-rules.txt").read_text(encoding="utf-8")
+    _, *parts = re.split(r"^\[(.+)\]$", text, flags=re.MULTILINE)
+    return [
+        [_rule(section, line) for line in body.splitlines() if line and not line.startswith("#")]
+        for heading, body in zip(parts[::2], parts[1::2], strict=True)
+        if heading.startswith(section)
+    ]
+
+
+def _rule(section: Section, line: str) -> Rule:
+    result, sizes, patterns = (column.split() for column in line.split("|", 2))
+    family = next((word for word in result if word in FAMILIES), None)
+    repo = next((word for word in result if "/" in word), "")
+    flags = frozenset(Flag(word) for word in result if word not in (family, repo))
+    return Rule(section, family, repo, flags, frozenset(sizes), tuple(patterns))
 
 
 def _search(pattern: str, words: str) -> str | None:

@@ -8,8 +8,8 @@ from types import MappingProxyType
 
 from ltbias_gui.files import DATA
 from ltbias_gui.vocab.families import FAMILIES
-from ltbias_gui.vocab.identity import Identity
-from ltbias_gui.vocab.name_rules import Name, Rule, sections
+from ltbias_gui.vocab.identity import Architecture, Confidence, Identity
+from ltbias_gui.vocab.name_rules import Flag, Name, Rule, Section, groups
 
 _LONGEST = 400
 _PACKAGING = re.compile(
@@ -24,10 +24,11 @@ _WEB_PAGE = re.compile(r"/(tree|blob|resolve)/[^/]+|[?#].*")
 
 _INSTEAD = "Ask for it in the prompt instead: ltbias can export your list as prompt text."
 _WARNINGS = {
-    "closed": f"This model's tokenizer is not public, and its API takes no logit bias. {_INSTEAD}",
-    "rejects": "OpenAI's reasoning models refuse a request that has a logit bias. "
+    Flag.CLOSED: "This model's tokenizer is not public, and its API takes no logit bias. "
+    + _INSTEAD,
+    Flag.REJECTS: "OpenAI's reasoning models refuse a request that has a logit bias. "
     f"gpt-4o takes one. {_INSTEAD}",
-    "ignores": "The maker's own API has no logit bias. The same model takes one when you run it "
+    Flag.IGNORES: "The maker's own API has no logit bias. The same model takes one when you run it "
     f"yourself, and at some other hosts. {_INSTEAD}",
 }
 _PICK = "Pick its GGUF or tokenizer file, or connect to its server, to be sure."
@@ -68,8 +69,11 @@ def identify_name(name: str, taught: Mapping[str, str] = MappingProxyType({})) -
     """`taught` maps a `name_key` to a vocabulary key, and outranks the rules."""
     name = name.strip()
     parsed = Name.of(*_split(name))
-    rule, clue = _rule_for(parsed)
-    warning = _WARNINGS.get(rule.note or rule.result, "") if rule else ""
+    is_download = bool(parsed.owner or _PACKAGING.search(name[-_LONGEST:].casefold()))
+    rule, clue = _rule_for(parsed, is_download)
+    flags = rule.flags if rule else frozenset()
+    warning = next((text for flag, text in _WARNINGS.items() if flag in flags), "")
+    assumed = False
     if key := taught.get(name_key(name)):
         # The key of a kept file begins with its family, if it has one.
         family = next((each for each in (key, key.rpartition("-")[0]) if each in FAMILIES), None)
@@ -78,48 +82,69 @@ def identify_name(name: str, taught: Mapping[str, str] = MappingProxyType({})) -
         key = family = name.casefold()
         reason = f"This is the name of the {FAMILIES[key].label} tokenizer."
     else:
-        key = family = rule.result if rule and rule.result in FAMILIES else None
+        key = family = rule.family if rule else None
+        assumed = Flag.ASSUMED in flags
         as_typed = re.search(re.escape(clue), name[-_LONGEST:], re.IGNORECASE)
         reason = _reason(rule, as_typed[0] if as_typed else clue, parsed)
     return Identity(
         family=family,
         vocabulary=key,
-        confidence="likely" if key else "unknown",
+        confidence=Confidence.LIKELY if key else Confidence.UNKNOWN,
         reason=reason,
         name=name,
         warning=warning,
         takes_bias=not warning,
+        assumed=assumed,
+        repo=FAMILIES[family].repo if family else rule.repo if rule else "",
+        architecture=_architecture(parsed, family),
     )
 
 
-def _rule_for(name: Name) -> tuple[Rule | None, str]:
-    def first_in(section: str) -> tuple[Rule, str] | None:
-        clues = ((rule, rule.match(name)) for rule in sections()[section])
-        return next(((rule, clue) for rule, clue in clues if clue is not None), None)
+def _matches(section: Section, name: Name) -> list[tuple[Rule, str]]:
+    """The first rule that fits under each heading, with the part of the name that it goes by."""
+    found = []
+    for rules in groups(section):
+        for rule in rules:
+            if (clue := rule.match(name)) is not None:
+                found.append((rule, clue))
+                break
+    return found
 
-    if found := (not name.owner and first_in("own API")) or first_in("first"):
-        return found
-    bases = [found for each in sections() if each.startswith("base") and (found := first_in(each))]
-    if len({rule.result for rule, _ in bases}) > 1:
-        return None, " and ".join(f"“{clue}”" for _, clue in bases)
-    if bases:
-        return bases[0]
-    return first_in("service") or first_in("line") or first_in("size") or (None, "")
+
+def _rule_for(name: Name, is_download: bool) -> tuple[Rule | None, str]:
+    order = [Section.FIRST, Section.BASE, Section.SERVICE, Section.LINE, Section.SIZE]
+    for section in order if is_download else [Section.OWN_API, *order]:
+        found = _matches(section, name)
+        if len({rule.family for rule, _ in found}) > 1:
+            return None, " and ".join(f"“{clue}”" for _, clue in found)
+        if found:
+            return found[0]
+    return None, ""
+
+
+def _architecture(name: Name, family: str | None) -> Architecture:
+    flags = {flag for rule, _ in _matches(Section.ARCHITECTURE, name) for flag in rule.flags}
+    if Flag.RECURRENT in flags or family == "qwen35":
+        return Architecture.RECURRENT
+    return Architecture.DEEPSEEK_4 if Flag.DEEPSEEK_4 in flags else Architecture.ORDINARY
 
 
 def _reason(rule: Rule | None, clue: str, name: Name) -> str:
     if rule is None and clue:
         return f"The name points to more than one base model: {clue}. {_PICK}"
-    if rule is None or rule.result == "?":
+    if rule is None or Flag.UNSURE in rule.flags:
         hints = [_HINTS[size] for size in sorted(name.sizes) if size in _HINTS]
         return " ".join(["ltbias can't tell the tokenizer from this name.", *hints, _PICK])
-    if rule.result == "closed":
+    if Flag.CLOSED in rule.flags:
         return "Its maker doesn't publish its tokenizer."
-    if rule.result == "other":
-        return f"“{clue}” models have a tokenizer of their own. Pick its GGUF or tokenizer file."
-    uses = f"the {FAMILIES[rule.result].label} tokenizer"
-    if rule.section == "size":
+    if rule.family is None:
+        source = f"Download it from {rule.repo}, or pick" if rule.repo else "Pick"
+        return f"“{clue}” models have their own tokenizer. {source} its GGUF or tokenizer file."
+    uses = f"the {FAMILIES[rule.family].label} tokenizer"
+    if Flag.ASSUMED in rule.flags:
+        return f"“{clue}” is newer than the models that ltbias knows, so {uses} is assumed."
+    if rule.section is Section.SIZE:
         return f"Nearly all models of this size use {uses}."
-    if rule.section == "line":
+    if rule.section is Section.LINE:
         return f"“{clue}” models{'' if '-' in name.sizes else ' of this size'} use {uses}."
     return f"The name says “{clue}”, which points to {uses}."

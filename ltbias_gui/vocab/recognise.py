@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from msgspec.structs import replace
 
 from ltbias_gui.vocab.families import FAMILIES, Family
 from ltbias_gui.vocab.sources.found import MARKUP, is_marker

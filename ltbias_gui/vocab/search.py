@@ -7,6 +7,8 @@ import time
 from math import prod
 from weakref import WeakKeyDictionary
 
+import regex
+
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
@@ -52,8 +54,6 @@ def _by_text(vocabulary: Vocabulary, text: str) -> list[int]:
 
 
 def _by_pattern(vocabulary: Vocabulary, pattern: str) -> list[int]:
-    import regex
-
     if prod(int(n) or 1 for n in re.findall(r"\{\s*([0-9]{1,12})", pattern)) > _MOST_REPEATS:
         raise LtbiasError("The pattern's repeat counts are too large: tokens are short.")
     try:

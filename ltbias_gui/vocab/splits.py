@@ -16,9 +16,10 @@ def _by_letters(digits: str, letters: str = r"\p{L}", marks: str = "") -> str:
     return rf"{_ENDING}|{_LEAD}{letters}+|{digits}| ?[^\s\p{{L}}{marks}\p{{N}}]+[\r\n]*|{_SPACES}"
 
 
-def _by_case(digits: str, ending: str) -> str:
-    words = f"{_LEAD}{_UPPER}*{_LOWER}+{ending}|{_LEAD}{_UPPER}+{_LOWER}*{ending}"
-    return rf"{words}|{digits}| ?[^\s\p{{L}}\p{{N}}]+[\r\n/]*|{_SPACES}"
+def _by_case(digits: str, ending: str, *, unless: str = "", slash: str = "/") -> str:
+    upper, lower = (f"(?:{unless}{each})" if unless else each for each in (_UPPER, _LOWER))
+    words = f"{_LEAD}{upper}*{lower}+{ending}|{_LEAD}{upper}+{lower}*{ending}"
+    return rf"{words}|{digits}| ?[^\s\p{{L}}\p{{N}}]+[\r\n{slash}]*|{_SPACES}"
 
 
 SPLITS: dict[str, tuple[str, ...]] = {
@@ -31,6 +32,7 @@ SPLITS: dict[str, tuple[str, ...]] = {
     "qwen35": (_by_letters(_DIGIT, r"[\p{L}\p{M}]", r"\p{M}"),),
     "o200k": (_by_case(_DIGITS, _ENDING + "?"),),
     "tekken": (_by_case(_DIGIT, ""),),
+    "kimi-k2": (r"\p{Han}+|" + _by_case(_DIGITS, _ENDING + "?", unless=r"(?!\p{Han})", slash=""),),
     "deepseek-v3": (
         _DIGITS,
         "[\u4e00-\u9fa5\u3040-\u309f\u30a0-\u30ff]+",

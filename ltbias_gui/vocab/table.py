@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-import json
+import hashlib
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+import msgspec
 
 Spans = tuple[tuple[int, int], ...]
 """Ids as runs: each from its first id up to, but without, its second."""
@@ -21,12 +23,19 @@ PLACEHOLDER = re.compile(
 """The name of a slot that a maker left free."""
 
 
-@dataclass(frozen=True)
-class Recipe:
+class Algorithm(StrEnum):
+    """The first two merge in the order of the ids; the others run the table's own `model`."""
+
+    BYTES = "bytes"
+    PIECES = "pieces"
+    TOKENIZERS = "tokenizers"
+    SENTENCEPIECE = "sentencepiece"
+
+
+class Recipe(msgspec.Struct, frozen=True):
     """How text becomes ids."""
 
-    kind: Literal["bytes", "pieces", "tokenizers", "sentencepiece"]
-    """The first two merge in the order of the ids; the others run the table's `model`."""
+    kind: Algorithm
     splits: str = ""
     """bytes: a name in `splits.SPLITS`."""
     nfc: bool = False
@@ -38,9 +47,15 @@ class Recipe:
     spaces_last: bool = False
     """pieces: runs of spaces merge after all else, whatever their ids."""
 
-    @classmethod
-    def from_json(cls, fields: dict[str, Any]) -> Recipe:
-        return cls(**{**fields, "whole": spans_from_json(fields.get("whole", ()))})
+
+class _Layout(msgspec.Struct):
+    """The first line of a packed table."""
+
+    recipe: Recipe
+    special: Spans
+    model: int
+    """Its length in bytes."""
+    joint: str
 
 
 @dataclass(frozen=True)
@@ -61,23 +76,20 @@ class Table:
         # Two different bytes, so that a token's end and the joint can't add up to a joint.
         pairs = (bytes((a, b)) for a in range(0xC0, 0x100) for b in range(0xC1, 0x100) if a != b)
         joint = next(pair for pair in pairs if pair not in text)
-        head = {
-            "recipe": asdict(self.recipe),
-            "special": spans_of(sorted(self.special)),
-            "model": len(self.model),
-            "joint": joint.hex(),
-        }
-        return json.dumps(head).encode() + b"\n" + self.model + joint.join(self.tokens)
+        layout = _Layout(self.recipe, spans_of(sorted(self.special)), len(self.model), joint.hex())
+        # Spaced, since an added vocabulary's key is a hash of these bytes and must not change.
+        line = msgspec.json.format(msgspec.json.encode(layout), indent=0)
+        return line + b"\n" + self.model + joint.join(self.tokens)
 
     @classmethod
     def unpack(cls, packed: bytes) -> Table:
         line, _, body = packed.partition(b"\n")
-        head = json.loads(line)
+        layout = msgspec.json.decode(line, type=_Layout)
         return cls(
-            tokens=body[head["model"] :].split(bytes.fromhex(head["joint"])),
-            special=frozenset(ids_in(head["special"])),
-            recipe=Recipe.from_json(head["recipe"]),
-            model=body[: head["model"]],
+            tokens=body[layout.model :].split(bytes.fromhex(layout.joint)),
+            special=frozenset(ids_in(layout.special)),
+            recipe=layout.recipe,
+            model=body[: layout.model],
         )
 
 
@@ -88,10 +100,6 @@ def spans_of(ascending: Iterable[int]) -> Spans:
             runs[-1][1] += 1
         else:
             runs.append([token, token + 1])
-    return spans_from_json(runs)
-
-
-def spans_from_json(runs: Iterable[Sequence[int]]) -> Spans:
     return tuple((start, stop) for start, stop in runs)
 
 
@@ -101,8 +109,6 @@ def ids_in(spans: Spans) -> Iterable[int]:
 
 def fingerprint(tokens: Sequence[bytes], spans: Spans) -> str:
     """A hash of the bytes at these ids."""
-    import hashlib
-
     digest = hashlib.sha256()
     for start, stop in spans:
         digest.update(b"%d-%d:" % (start, stop) + b"\xc0\xc1".join(tokens[start:stop]))

@@ -2,38 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from ltbias_gui.errors import LtbiasError
-from ltbias_gui.files import Home, read_bytes, read_cache, write_cache
+from ltbias_gui.files import Home
 from ltbias_gui.progress import Progress, quiet
-from ltbias_gui.vocab import probe
-from ltbias_gui.vocab.families import FAMILIES, FOLDER
-from ltbias_gui.vocab.identity import Identity
-from ltbias_gui.vocab.kept import Shelf
-from ltbias_gui.vocab.table import Table
+from ltbias_gui.vocab import adding, hub, probe
+from ltbias_gui.vocab.encoders import encoder_for
+from ltbias_gui.vocab.families import FAMILIES
+from ltbias_gui.vocab.identity import Confidence, Identity
+from ltbias_gui.vocab.names import identify_name
+from ltbias_gui.vocab.storage import FAMILY_HEADERS, Header, NotInstalledError, Storage
+from ltbias_gui.vocab.table import Algorithm
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
 _IN_MEMORY = 2
-
-
-class NotInstalledError(LtbiasError):
-    def __init__(self, key: str) -> None:
-        super().__init__(key)  # the one argument, so that it survives pickling
-        self.key = key
-
-    def __str__(self) -> str:
-        if family := FAMILIES.get(self.key):
-            return (
-                f"The {family.label} tokenizer doesn't come with ltbias. Download it from Hugging "
-                f"Face ({family.repo}), or pick the model's GGUF or tokenizer.json."
-            )
-        return (
-            f'There is no tokenizer "{self.key}" on this computer. '
-            "Pick the model's GGUF or tokenizer.json."
-        )
+_WITHOUT_DUMMY_SPACE = ("gemma2", "gemma3")
 
 
 class Choice(NamedTuple):
@@ -44,9 +30,15 @@ class Choice(NamedTuple):
 
 class Vocabularies:
     def __init__(self, home: Home) -> None:
-        self.shelf = Shelf(home.data / "vocabularies")
-        self.cache = home.cache / "vocabularies"
+        self.storage = Storage(home)
         self._loaded: dict[str, Vocabulary] = {}
+
+    @property
+    def shelf(self) -> Vocabularies:
+        return self
+
+    def card(self, key: str) -> Header | None:
+        return self.storage.header(key)
 
     def load(self, key: str) -> Vocabulary:
         vocabulary = self._loaded.get(key)
@@ -58,69 +50,65 @@ class Vocabularies:
 
     def read(self, key: str) -> Vocabulary:
         """As `load`, for a passing look: the vocabularies in use stay in memory."""
-        from ltbias_gui.vocab.encoders import encoder_for
-
-        if _is_bundled(key):
-            family: str | None = key
-            table, fingerprint = self._bundled_table(key), FAMILIES[key].fingerprint
-        elif card := self.shelf.card(key):
-            table, fingerprint, family = self.shelf.table(key), card.fingerprint, card.family
-        else:
+        header = self.storage.header(key)
+        if header is None:
             raise NotInstalledError(key)
+        table = self.storage.table(key)
         return Vocabulary(
             key=key,
-            label=self.label(key),
-            family=family,
-            fingerprint=fingerprint,
+            label=header.label,
+            family=header.family,
+            fingerprint=header.fingerprint,
             tokens=table.tokens,
             special=table.special,
             encode_many=encoder_for(table),
+            dummy_space=table.recipe.kind in (Algorithm.PIECES, Algorithm.SENTENCEPIECE)
+            and header.family not in _WITHOUT_DUMMY_SPACE,
         )
 
     def available(self, key: str) -> bool:
-        return _is_bundled(key) or self.shelf.card(key) is not None
+        return self.storage.header(key) is not None
 
     def label(self, key: str) -> str:
-        known = FAMILIES.get(key) or self.shelf.card(key)
-        return known.label if known else key
+        header = self._header(key)
+        return header.label if header else key
 
     def choices(self) -> list[Choice]:
         families = [Choice(key, each.label, self.available(key)) for key, each in FAMILIES.items()]
-        kept = [Choice(c.key, c.label, True) for c in self.shelf.cards() if c.key not in FAMILIES]
-        return families + sorted(kept, key=lambda choice: choice.label.casefold())
+        added = [
+            Choice(h.key, h.label, True) for h in self.storage.added() if h.key not in FAMILIES
+        ]
+        return families + sorted(added, key=lambda choice: choice.label.casefold())
+
+    def identify(self, name: str, taught: Mapping[str, str], proven: str = "") -> Identity:
+        """A model by its name. `proven` is the key that its own file or server showed."""
+        named = identify_name(name, taught)
+        if proven:
+            header = self._header(proven)
+            return replace(
+                named,
+                family=header.family if header else None,
+                vocabulary=proven,
+                confidence=Confidence.EXACT,
+                reason="Its own file or server says so.",
+                assumed=False,
+            )
+        if not named.vocabulary and (key := self.storage.downloaded(named.repo)):
+            reason = f"The name points to the tokenizer of {named.repo}."
+            return replace(named, vocabulary=key, confidence=Confidence.LIKELY, reason=reason)
+        return named
 
     def add_file(self, path: Path) -> Identity:
         """Identify a model file, model folder or tokenizer file, and keep its vocabulary."""
-        from ltbias_gui.vocab.adding import add_file
-
-        return add_file(self, Path(path))
+        return adding.add_file(self.storage, Path(path))
 
     def download(self, repo: str, progress: Progress = quiet) -> Identity:
         """As `add_file`, from a Hugging Face repository, its address, or a family's id."""
-        from ltbias_gui.vocab.hub import download
-
-        return download(self, repo, progress)
+        return hub.download(self.storage, repo, progress)
 
     def identify_by_probe(self, tokenize: Callable[[str], list[int]]) -> Identity:
         """`tokenize` gives a server's ids for a text, as a continuation."""
-        return probe.identify(tokenize, self.shelf.cards())
+        return probe.identify(tokenize, self.storage.added())
 
-    def _bundled_table(self, key: str) -> Table:
-        path = FOLDER / f"{key}.xz"
-        compressed = read_bytes(path)
-        # The end of an xz file holds the checksum of its content, so an update gets a new name.
-        cached = self.cache / f"{key}-{compressed[-32:].hex()}"
-        packed = read_cache(cached)
-        if packed is None:
-            import lzma
-
-            try:
-                packed = lzma.decompress(compressed)
-            except lzma.LZMAError as error:
-                raise LtbiasError(f"{path} is damaged. Install ltbias again.") from error
-            write_cache(cached, packed)
-        return Table.unpack(packed)
-
-
-def _is_bundled(key: str) -> bool:
-    return key in FAMILIES and FAMILIES[key].bundled
+    def _header(self, key: str) -> Header | None:
+        return FAMILY_HEADERS.get(key) or self.storage.header(key)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 Encoder = Callable[[Sequence[str]], list[list[int]]]
 
@@ -24,9 +25,19 @@ class Vocabulary:
     """Control, reserved, padding and unused ids: all that is not ordinary text."""
     encode_many: Encoder = field(repr=False)
     """Each text as a continuation: no start token, no dummy space, never a special token."""
+    dummy_space: bool = False
+    """Servers put a space before any text that they tokenize, as SentencePiece does."""
 
     def encode(self, text: str) -> list[int]:
         return self.encode_many((text,))[0]
+
+    def special_id(self, name: str) -> int | None:
+        """The special token of exactly this name, such as `<|eot_id|>`."""
+        return self._special_ids.get(name)
+
+    @cached_property
+    def _special_ids(self) -> dict[str, int]:
+        return {self.piece(token): token for token in sorted(self.special) if self.tokens[token]}
 
     def __len__(self) -> int:
         return len(self.tokens)

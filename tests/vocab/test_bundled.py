@@ -1,19 +1,18 @@
 import gc
 import json
 import pickle
-import subprocess
-import sys
 import weakref
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ltbias_gui.files import Home
-from ltbias_gui.vocab import FAMILIES, NotInstalledError, Vocabularies, credits, encoders, same_ids
+from ltbias_gui.vocab import FAMILIES, NotInstalledError, Vocabularies, credits
 from ltbias_gui.vocab.families import FOLDER
 from ltbias_gui.vocab.probe import TEXTS
-from ltbias_gui.vocab.table import Recipe, Table, fingerprint
+from ltbias_gui.vocab.table import Algorithm, Recipe, Table, fingerprint
 
 BUNDLED = [key for key, family in FAMILIES.items() if family.bundled]
 TRICKY = st.lists(
@@ -24,7 +23,13 @@ TRICKY = st.lists(
 
 
 @pytest.mark.parametrize("key", BUNDLED)
-def test_ids_equal_the_reference(vocabularies, vectors, key):
+def test_ids_equal_those_of_the_original_files(vocabularies, key):
+    reference = json.loads(Path(__file__).with_name("reference-ids.json").read_bytes())
+    assert vocabularies.load(key).encode_many(reference["texts"]) == reference["ids"][key]
+
+
+@pytest.mark.parametrize("key", BUNDLED)
+def test_ids_equal_the_shared_vectors(vocabularies, vectors, key):
     assert vocabularies.load(key).encode_many(list(vectors[key])) == list(vectors[key].values())
 
 
@@ -35,19 +40,15 @@ def test_the_manifest_describes_the_table(vocabularies, key):
     assert vocabulary.encode_many(TEXTS) == family.probes
 
 
-@pytest.mark.parametrize("key", ["llama3", "mistral-v7", "gemma2", "smollm2"])
-def test_short_and_long_jobs_agree_and_lose_nothing(vocabularies, monkeypatch, key):
+@pytest.mark.parametrize("key", ["llama3", "mistral-v7", "gemma2"])
+def test_no_text_is_lost(vocabularies, key):
     vocabulary = vocabularies.load(key)
 
-    @given(st.lists(TRICKY, max_size=8))
-    def check(texts):
-        monkeypatch.setattr(encoders, "SHORT_JOB", 10_000)
-        short = vocabulary.encode_many(texts)
-        monkeypatch.setattr(encoders, "SHORT_JOB", -1)
-        assert vocabulary.encode_many(texts) == short
-        assert all(vocabulary.special.isdisjoint(ids) for ids in short)
-        if key != "smollm2":  # it has no token for some bytes
-            assert [vocabulary.decode(ids) for ids in short] == texts
+    @given(TRICKY)
+    def check(text):
+        ids = vocabulary.encode(text)
+        assert vocabulary.special.isdisjoint(ids)
+        assert vocabulary.decode(ids) == text
 
     check()
 
@@ -58,6 +59,11 @@ def test_text_that_makes_the_libraries_panic(vocabularies, key):
     assert vocabulary.encode("a\ud83d") == vocabulary.encode("a\ufffd")
     assert vocabulary.decode(vocabulary.encode(" " * 1_000_000)) == " " * 1_000_000
     assert vocabulary.decode(vocabulary.encode("a" + "\x04" * 400)).strip("\x04") == "a"
+
+
+def test_which_vocabularies_have_a_dummy_space(vocabularies):
+    keys = ("mistral-v3", "gemma2", "gpt2")
+    assert [vocabularies.load(key).dummy_space for key in keys] == [True, False, False]
 
 
 def test_only_the_last_two_stay_in_memory(vocabularies):
@@ -100,13 +106,6 @@ def test_choices_list_every_family(vocabularies):
     assert all(FAMILIES[choice.key].repo for choice in choices if not choice.available)
 
 
-def test_same_ids():
-    pairs = {(a, b) for a in FAMILIES for b in FAMILIES if a < b and same_ids(a, b)}
-    assert pairs == {("mistral-v3", "mistral-v7")}
-    assert same_ids("glm4", "glm4")
-    assert not same_ids("x", "x")
-
-
 def test_licences_and_credits_ship():
     for row in json.loads((FOLDER / "manifest.json").read_bytes()):
         if "file" in row:
@@ -119,14 +118,21 @@ def test_licences_and_credits_ship():
     st.lists(st.binary(max_size=3) | st.sampled_from([b"\xc0", b"\xc1", b"\xc0\xc1"]), min_size=1)
 )
 def test_any_tokens_survive_packing(tokens):
-    table = Table(tokens, frozenset({0}), Recipe("pieces", whole=((1, 2),)), b"model\n")
+    table = Table(tokens, frozenset({0}), Recipe(Algorithm.PIECES, whole=((1, 2),)), b"model\n")
     assert Table.unpack(table.pack()) == table
 
 
-def test_a_short_job_imports_no_tokenizer_library():
-    script = (
-        "import sys; from ltbias_gui.files import Home; from ltbias_gui.vocab import *;"
-        "Vocabularies(Home.default()).load(identify_name('gpt2').vocabulary).encode('a, b');"
-        "print({'tiktoken', 'tokenizers', 'sentencepiece', 'numpy', 'wordfreq'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "set()"
+@pytest.mark.parametrize(
+    ("key", "name", "token"),
+    [
+        ("llama3", "<|eot_id|>", 128009),
+        ("gemma2", "<end_of_turn>", 107),
+        ("qwen2", "<think>", 151667),
+        ("qwen2", "</think>", 151668),
+        ("mistral-v3", "[INST]", 3),
+        ("llama3", "smirk", None),
+        ("cl100k", "", None),
+    ],
+)
+def test_special_tokens_by_name(vocabularies, key, name, token):
+    assert vocabularies.load(key).special_id(name) == token

@@ -2,12 +2,14 @@ import io
 import json
 import lzma
 import random
+import shutil
 import struct
+from pathlib import Path
 
 import pytest
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.vocab import Vocabularies, adding, compare
+from ltbias_gui.vocab import Architecture, Vocabularies, adding, compare
 from tests.vocab import builders
 from tests.vocab.builders import SMIRK, byte_gguf, gguf
 
@@ -158,6 +160,21 @@ def test_a_family_without_a_fingerprint_is_unverified(add, vocabularies):
     assert vocabularies.load("glm4").encode(" smirk") == SMIRK
 
 
+def test_a_gguf_tells_whether_the_model_is_recurrent(add):
+    hybrid = byte_gguf(**{"general.architecture": "new", "new.ssm.state_size": 128})
+    assert add(hybrid, "a").architecture is Architecture.RECURRENT
+    assert add(byte_gguf(), "b").architecture is Architecture.ORDINARY
+
+
+@pytest.mark.parametrize("build", [byte_gguf, lambda: piece_gguf()])
+def test_a_vocabulary_added_with_the_first_release_loads_and_keeps_its_key(add, home, build):
+    shutil.copytree(Path(__file__).with_name("first-release"), home.data / "vocabularies")
+    vocabularies = Vocabularies(home)
+    before = {header.key: vocabularies.load(header.key) for header in vocabularies.storage.added()}
+    vocabulary = before[add(build()).vocabulary]
+    assert vocabulary.encode(" smirk") in (SMIRK, [5, 111, 120, 113])
+
+
 def test_a_guess_is_owned_up_to(add):
     assert "(strange)" in add(byte_gguf(pre="strange")).reason
 
@@ -170,7 +187,7 @@ def test_an_unchanged_file_is_not_read_again(add, vocabularies, tmp_path, monkey
 
 def test_adding_the_file_again_mends_a_damaged_copy(add, vocabularies, tmp_path):
     key = add(byte_gguf()).vocabulary
-    (kept,) = vocabularies.shelf.folder.iterdir()
+    (kept,) = vocabularies.storage.folder.iterdir()
     kept.write_bytes(kept.read_bytes()[:-20])
     with pytest.raises(LtbiasError, match="damaged"):
         vocabularies.load(key)
@@ -243,7 +260,7 @@ REFUSALS = [
 def test_refusals_name_the_file_and_keep_nothing(add, vocabularies, content, words):
     with pytest.raises(LtbiasError, match=f"picked.*{words}"):
         add(content)
-    assert vocabularies.shelf.cards() == []
+    assert vocabularies.storage.added() == []
 
 
 def piece_gguf():

@@ -94,7 +94,7 @@ def test_a_family_without_a_fingerprint_is_unverified(vocabularies, stand_in):
 def test_refusals(vocabularies, stand_in, repo, words):
     with pytest.raises(LtbiasError, match=words):
         vocabularies.download(repo)
-    assert vocabularies.shelf.cards() == []
+    assert vocabularies.storage.added() == []
 
 
 def test_an_oversized_file_is_not_downloaded(vocabularies, stand_in, monkeypatch):

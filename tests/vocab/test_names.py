@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ltbias_gui.vocab import FAMILIES, identify_name, known_names, name_key
-from ltbias_gui.vocab.name_rules import compiled, sections
+from ltbias_gui.vocab import FAMILIES, Architecture, identify_name, known_names, name_key
+from ltbias_gui.vocab.name_rules import Section, compiled, groups
 
 NAMES = {
     "llama2": "Llama-2-7b-chat-hf CodeLlama-34b TinyLlama-1.1B-Chat-v1.0 phi3:mini phi3.5 "
@@ -60,6 +60,9 @@ def test_the_sample_of_names(shared):
         ("x-ai/grok-4", None, "not public"),
         ("openai/gpt-5.1", "o200k", "refuse"),
         ("deepseek-reasoner", "deepseek-v3", "own API"),
+        ("deepseek-flash", "deepseek-v3", "own API"),
+        ("deepseek-v4-pro", "deepseek-v3", "own API"),
+        ("deepseek-v4-flash", "deepseek-v3", "own API"),
     ],
 )
 def test_models_that_take_no_bias(name, family, words):
@@ -67,6 +70,57 @@ def test_models_that_take_no_bias(name, family, words):
     assert (identity.family, identity.takes_bias) == (family, False)
     assert words in identity.warning
     assert "prompt" in identity.warning
+
+
+def test_this_years_names_get_their_family_or_a_source(shared):
+    lines = (shared / "lists" / "model-names-2026.tsv").read_text(encoding="utf-8").splitlines()
+    for name, _, label in (line.split("\t") for line in lines if not line.startswith("#")):
+        found = identify_name(name)
+        if label in FAMILIES:
+            assert (name, found.family, found.assumed) == (name, label, False)
+        elif label == "other":
+            assert (name, found.family, bool(found.repo)) == (name, None, True)
+        else:
+            assert found.assumed if label.endswith("?") else not found.takes_bias, name
+
+
+@pytest.mark.parametrize(
+    ("name", "assumed"),
+    [
+        ("Qwen3.5-27B", False),
+        ("Qwen3.6-35B-A3B", True),
+        ("qwen3.8:27b", True),
+        ("deepseek-ai/DeepSeek-V3.2", False),
+        ("deepseek-ai/DeepSeek-V4-Pro", True),
+        ("zai-org/GLM-5", False),
+        ("GLM 5.2", True),
+    ],
+)
+def test_a_newer_generation_is_only_assumed(name, assumed):
+    found = identify_name(name)
+    assert (found.assumed, bool(found.repo)) == (assumed, True)
+
+
+def test_the_open_weights_of_an_api_without_bias_take_one():
+    for name in ("deepseek/deepseek-v4-pro", "DeepSeek-V4-Flash-Q4_K_M.gguf"):
+        assert identify_name(name).takes_bias
+
+
+@pytest.mark.parametrize(
+    ("architecture", "names"),
+    [
+        (
+            Architecture.RECURRENT,
+            "Q3.5-BlueStar-27B qwen3.6:35b Qwen3-Next-80B-A3B Nemotron-H-8B granite-4.0-h-small "
+            "LFM2-24B-A2B LFM2.5-1.2B AI21-Jamba-Mini-1.7 Kimi-Linear-48B-A3B rwkv7-g1-7b",
+        ),
+        (Architecture.DEEPSEEK_4, "DeepSeek-V4-Flash"),
+        (Architecture.ORDINARY, "Qwen3-32B Qwen3-5B Llama-3_3-Nemotron-Super-49B granite-3.3-8b"),
+    ],
+)
+def test_a_name_tells_the_architecture(architecture, names):
+    found = {name: identify_name(name).architecture for name in names.split()}
+    assert found == dict.fromkeys(found, architecture)
 
 
 def test_every_download_of_a_model_has_one_key():
@@ -93,9 +147,8 @@ def test_family_ids_and_completions_are_known():
 
 
 def test_every_rule_is_well_formed():
-    for rule in (rule for rules in sections().values() for rule in rules):
-        assert rule.result in {*FAMILIES, "other", "closed", "?"}
-        assert rule.note in ("", "rejects", "ignores")
+    for rule in (rule for section in Section for rules in groups(section) for rule in rules):
+        assert rule.family or rule.flags
         for pattern in rule.patterns:
             assert pattern == pattern.lower()
             assert not any(compiled(part).search("") for part in pattern.split("&"))

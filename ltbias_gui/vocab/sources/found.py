@@ -7,11 +7,12 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from ltbias_gui.vocab.identity import Architecture
 from ltbias_gui.vocab.piece_model import BYTE, NORMAL, SPACE, USER, Piece
-from ltbias_gui.vocab.table import MAX_TOKENS, PLACEHOLDER, Recipe, Table
+from ltbias_gui.vocab.table import MAX_TOKENS, PLACEHOLDER, Algorithm, Recipe, Table
 
 MARKUP = re.compile(r"<[^\n]+>|\[[^\n]+\]")
-"""In a byte-level vocabulary, an added token of this shape is a chat marker, not text."""
+"""In a byte-level vocabulary, an added token of this form is a chat marker, not text."""
 _CHAT_MARK = re.compile(
     rb"<\|.*>|<.*\|>|<(start|end)_of_\w+>|<\w+_token>|<mask>|<2mass>|\[(multimodal|@BOS@|toxic.*)\]"
 )
@@ -31,12 +32,13 @@ class Found:
     table: Table
     name: str = ""
     """The model's, if the file says."""
-    doubt: str = ""
+    caveat: str = ""
     """What had to be guessed. It doesn't apply if the family turns out to be known."""
     added: frozenset[int] = frozenset()
     """Ids that are put on top of the vocabulary, though they aren't special."""
     model: Callable[[], bytes] = bytes
     """Makes the table's model, which takes time and which a known family doesn't need."""
+    architecture: Architecture = Architecture.ORDINARY
 
 
 def from_alphabet(token: str) -> bytes:
@@ -83,5 +85,5 @@ def from_pieces(pieces: Sequence[Piece], model: Callable[[], bytes], name: str =
             added.add(token)
         elif kind not in (NORMAL, BYTE):
             special.add(token)
-    table = Table(tokens, frozenset(special), Recipe("sentencepiece"))
+    table = Table(tokens, frozenset(special), Recipe(Algorithm.SENTENCEPIECE))
     return Found(table, name, added=frozenset(added), model=model)

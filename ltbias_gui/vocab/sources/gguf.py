@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import json
 import struct
+from dataclasses import replace
 from functools import partial
 from typing import IO, Any
 
+from ltbias_gui.vocab.identity import Architecture
 from ltbias_gui.vocab.piece_model import (
     BYTE,
     CONTROL,
@@ -20,7 +22,7 @@ from ltbias_gui.vocab.piece_model import (
 from ltbias_gui.vocab.sources import found
 from ltbias_gui.vocab.sources.found import Found, UnusableError
 from ltbias_gui.vocab.splits import SPLITS
-from ltbias_gui.vocab.table import MAX_TOKENS, Recipe, Table
+from ltbias_gui.vocab.table import MAX_TOKENS, Algorithm, Recipe, Table
 
 MAX_HEADER = 128_000_000
 _MAX_KEYS = 10_000
@@ -37,10 +39,13 @@ _PRE_NAMES = {
     "gpt2": "gpt-2 phi-2 mpt olmo exaone4",
     "digits-gpt2": "smollm command-r starcoder refact exaone",
     "deepseek-v3": "deepseek-v3 hunyuan-dense",
+    "kimi-k2": "kimi-k2",
     "falcon": "falcon",
     "default": "default",
 }
 _SPLITS_BY_PRE = {pre: name for name, pres in _PRE_NAMES.items() for pre in pres.split()}
+_RECURRENT_LAYERS = (".ssm.", ".wkv.", ".shortconv.", ".kda.")
+"""Keys with these describe layers that carry a state, in Mamba, RWKV, LFM2 and their hybrids."""
 _ABSURD = "is damaged: its header claims sizes that no model has"
 
 
@@ -118,6 +123,18 @@ class _Header:
 
 def read_gguf(file: IO[bytes]) -> Found:
     keys = _Header(file).read()
+    return replace(_tokenizer(keys), architecture=_architecture(keys))
+
+
+def _architecture(keys: dict[str, Any]) -> Architecture:
+    if keys.get("general.architecture") in (b"deepseek4", b"deepseek41"):
+        return Architecture.DEEPSEEK_4
+    if any(layer in key for key in keys for layer in _RECURRENT_LAYERS):
+        return Architecture.RECURRENT
+    return Architecture.ORDINARY
+
+
+def _tokenizer(keys: dict[str, Any]) -> Found:
     if not keys.get("tokens"):
         if keys.get("split.no"):
             raise UnusableError(
@@ -174,7 +191,7 @@ def _byte_level(keys: dict[str, Any], kinds: list[int], name: str) -> Found:
     special = found.gaps(tokens) | (unusual - added)
     pre = keys.get("pre", b"default").decode(errors="replace")
     splits = _SPLITS_BY_PRE.get(pre, "llama3")
-    doubt = (
+    caveat = (
         ""
         if pre in _SPLITS_BY_PRE
         else (
@@ -185,9 +202,11 @@ def _byte_level(keys: dict[str, Any], kinds: list[int], name: str) -> Found:
     merges = [merge.decode(errors="replace") for merge in keys.get("merges", ())]
     results = (result for merge in merges if (result := merge.replace(" ", "")) in ids)
     if not added and (not merges or found.merges_follow_ids(results, ids)):
-        return Found(Table(tokens, special, Recipe("bytes", splits)), name, doubt)
+        return Found(Table(tokens, special, Recipe(Algorithm.BYTES, splits)), name, caveat)
     model = partial(_tokenizer_json, ids, merges, {i: texts[i] for i in sorted(added)}, splits)
-    return Found(Table(tokens, special, Recipe("tokenizers")), name, doubt, frozenset(added), model)
+    return Found(
+        Table(tokens, special, Recipe(Algorithm.TOKENIZERS)), name, caveat, frozenset(added), model
+    )
 
 
 def _tokenizer_json(

@@ -8,8 +8,9 @@ from typing import Any
 from ltbias_gui.vocab import splits
 from ltbias_gui.vocab.piece_model import AS_CONTINUATION, read_pieces
 from ltbias_gui.vocab.sources.found import Found, UnusableError, by_id, from_pieces, gaps
-from ltbias_gui.vocab.table import MAX_TOKENS, Recipe, Table
+from ltbias_gui.vocab.table import MAX_TOKENS, Algorithm, Recipe, Table
 
+_KIMI_TOKENS = 163_584
 _GUESSED = (
     "The file doesn't say how text is cut up before it becomes tokens, so ids for numbers and "
     "punctuation may differ from the model's."
@@ -22,7 +23,8 @@ def read_tiktoken(content: bytes) -> Found:
     if len(ranked) < max(len(rows), 256):
         raise ValueError("a rank is repeated, or there are fewer tokens than bytes")
     tokens = by_id(ranked)
-    return Found(Table(tokens, gaps(tokens), Recipe("bytes", "llama3")), doubt=_GUESSED)
+    recipe = Recipe(Algorithm.BYTES, "kimi-k2" if len(tokens) == _KIMI_TOKENS else "llama3")
+    return Found(Table(tokens, gaps(tokens), recipe), caveat=_GUESSED)
 
 
 def read_tekken(document: dict[str, Any]) -> Found:
@@ -38,8 +40,10 @@ def read_tekken(document: dict[str, Any]) -> Found:
         found[reserved + row["rank"]] = a2b_base64(row["token_bytes"])
     tokens = by_id(found)
     known = splits.name_of([config["pattern"]])
-    table = Table(tokens, gaps(tokens).union(range(reserved)), Recipe("bytes", known or "tekken"))
-    return Found(table, doubt="" if known else _GUESSED)
+    table = Table(
+        tokens, gaps(tokens).union(range(reserved)), Recipe(Algorithm.BYTES, known or "tekken")
+    )
+    return Found(table, caveat="" if known else _GUESSED)
 
 
 def read_sentencepiece(content: bytes) -> Found:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ltbias_gui.errors import LtbiasError, cause
 from ltbias_gui.files import read_bytes
+from ltbias_gui.vocab.names import name_key
 
 FILE_NAMES = ("tokenizer.json", "tokenizer.model", "tekken.json", "spiece.model", "tiktoken.model")
 KINDS = "a GGUF model, tokenizer.json, tokenizer.model, tekken.json or a .tiktoken file"
@@ -50,8 +51,6 @@ def _in_folder(folder: Path) -> Path:
     ]
     if not others:
         raise LtbiasError(f"There is no tokenizer in {folder}. ltbias looks for {KINDS}.")
-    from ltbias_gui.vocab.names import name_key
-
     if len({name_key(path.name) for path in others}) > 1:
         raise LtbiasError(f"{folder} holds more than one model. Pick the file of the one you use.")
     return others[0]
