@@ -18,7 +18,7 @@ from ltbias_gui.cli.common import answer, open_workspace, tokenizer_key
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import existing_path
 from ltbias_gui.formats.read import read_file
-from ltbias_gui.library import models
+from ltbias_gui.library import lookup, models
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import Profile
 from ltbias_gui.text.words import visible
@@ -35,7 +35,7 @@ def identify(args: Namespace) -> None:
         workspace.library.teach(args.what, tokenizer_key(workspace, args.teach))
     guesses: list[Guess] = []
     if args.download:
-        found = models.from_hub(workspace, args.what)
+        found = lookup.look_up(workspace, args.what)
     elif _SERVER.match(args.what):
         found = models.from_server(workspace, args.what, model=args.server_model)
     else:
@@ -47,7 +47,11 @@ def identify(args: Namespace) -> None:
             found = Identity(reason="This is a list of token ids. They read best as:")
     data: dict[str, Any] = asdict(found)
     title = workspace.library.vocabularies.label(found.vocabulary or "unknown")
-    lines = [f"{found.family or title} ({found.confidence})", found.reason, found.warning]
+    lines = [
+        f"{found.family or title} ({'assumed' if found.assumed else found.confidence})",
+        found.reason,
+        found.warning,
+    ]
     if guesses:
         data["guesses"] = [{"family": guess.key, "sample": guess.sample} for guess in guesses]
         lines += (f"  {g.key}: {' '.join(map(visible, g.sample))}" for g in guesses[:5])
@@ -75,7 +79,10 @@ COMMANDS = (
         "tell a model's tokenizer",
         (
             option("what", metavar="NAME|FILE|URL"),
-            switch("--download", "fetch this repository's or family's tokenizer from Hugging Face"),
+            switch(
+                "--download",
+                "look the name up on Hugging Face or OpenRouter, and fetch its tokenizer",
+            ),
             option("--teach", "remember that this name has this tokenizer", metavar="T"),
             option("--search", "list its tokens by text, id or id range", metavar="QUERY"),
             switch("--pattern", "the query is a regular expression"),

@@ -16,22 +16,22 @@ from ltbias_gui.plan.explain import Explainer
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.plan.result import EntryPlan, Plan, Route
 from ltbias_gui.profile import Entry, Mode, Profile
+from ltbias_gui.servers import keys
 from ltbias_gui.text.wording import counted, rate_text
 from ltbias_gui.text.words import visible
-from ltbias_gui.vocab import Guess, Identity, rank_vocabularies, search_tokens
-
-_TOKENIZER_FILES = (".json", ".model", ".tiktoken", ".xz")
+from ltbias_gui.vocab import Confidence, Guess, Identity, rank_vocabularies, search_tokens
+from ltbias_gui.vocab.sources.locate import TOKENIZER_ENDINGS
 
 
 def from_name_or_path(workspace: Workspace, text: str) -> tuple[str, Identity]:
     """A model name, a vocabulary's key or a path; returned with the name to show for it."""
     library = workspace.library
     if library.vocabularies.available(text):
-        return text, replace(library.identify(text), vocabulary=text, confidence="exact")
+        return text, replace(library.identify(text), vocabulary=text, confidence=Confidence.EXACT)
     if path := existing_path(text):
         found = from_file(workspace, path)
         return found.name or path.name, found
-    if text.endswith(_TOKENIZER_FILES):
+    if text.endswith((*TOKENIZER_ENDINGS, ".xz")):
         raise LtbiasError(f"Can't read {text}: no such file.")
     return text, library.identify(text)
 
@@ -41,13 +41,9 @@ def from_file(workspace: Workspace, path: Path) -> Identity:
     return workspace.library.vocabularies.add_file(path)
 
 
-def from_hub(workspace: Workspace, repo: str) -> Identity:
-    return workspace.library.vocabularies.download(repo, workspace.progress)
-
-
 def from_server(workspace: Workspace, url: str, key: str = "", model: str = "") -> Identity:
     """What the server's tokenize route shows outranks the model's name."""
-    from ltbias_gui.servers import connect, keys
+    from ltbias_gui.servers.server import connect  # noqa: PLC0415 (seam: the server client)
 
     workspace.progress(None, "Asking the server")
     server = connect(url, key or keys.load_key(url), model)
@@ -59,9 +55,11 @@ def from_server(workspace: Workspace, url: str, key: str = "", model: str = "") 
     runs = f"runs {server.model} and " if server.model else ""
     warning = found.warning
     if not server.abilities.takes_ids:
-        warning = f"{server.label} ignores logit bias. Export prompt text instead."
+        warning = f"{server.label} ignores logit bias. Use the relay, or export prompt text."
     reason = f"{server.label} {runs}{how}. {found.reason}"
-    return replace(found, name=server.model, reason=reason, warning=warning)
+    return replace(
+        found, name=server.model, reason=reason, warning=warning, architecture=named.architecture
+    )
 
 
 def guess_id_source(workspace: Workspace, profile: Profile) -> list[Guess]:
@@ -120,7 +118,7 @@ def move(workspace: Workspace, profile: Profile, model: str, found: Identity | N
         source = sources.get(entry.vocabulary or old) if entry.mode is Mode.IDS else None
         entries += ids_as_text(entry, source) if source else [entry]
     as_text = replace(profile, entries=tuple(entries), last_export=None)
-    copy = for_model(as_text, model, found)
+    copy = for_model(replace(as_text, model=""), model, found)
     before = workspace.plan(as_text) if workspace.can_plan(as_text) else None
     after = workspace.plan(copy)
     changes = []

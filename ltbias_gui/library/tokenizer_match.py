@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from enum import StrEnum
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ltbias_gui.library.library import Library, Target
 from ltbias_gui.plan.problem import Action, Fix, Problem, Severity
+from ltbias_gui.plan.result import Plan
 from ltbias_gui.profile import Profile
 from ltbias_gui.text.wording import counted
 from ltbias_gui.text.words import visible
-from ltbias_gui.vocab import FAMILIES, NotInstalledError, compare
-
-if TYPE_CHECKING:
-    from ltbias_gui.plan.result import Plan
+from ltbias_gui.vocab import FAMILIES, Confidence, NotInstalledError, Vocabulary, compare
 
 _MOST_LISTED = 10
 _SAMPLE = " smirk whisper tapestry"
@@ -26,7 +24,9 @@ class Match(StrEnum):
     MISMATCH = "tokenizer-mismatch"
 
 
-class Stray(NamedTuple):
+class WrongId(NamedTuple):
+    """An id that means something else to the model."""
+
     entry: str
     token: int
     meant: str
@@ -43,11 +43,15 @@ class Verdict(NamedTuple):
     match: Match
     message: str
     fix: Fix | None = None
-    strays: tuple[Stray, ...] = ()
+    wrong_ids: tuple[WrongId, ...] = ()
 
     @property
     def full_text(self) -> str:
-        return "\n  ".join([self.message, *map(str, self.strays)])
+        return "\n  ".join([self.message, *map(str, self.wrong_ids)])
+
+    @property
+    def strays(self) -> tuple[WrongId, ...]:
+        return self.wrong_ids
 
     def problems(self) -> list[Problem]:
         if self.fix is None:
@@ -74,21 +78,25 @@ def without_plan(profile: Profile, target: Target) -> Verdict:
         return Verdict(
             Match.MISSING, "Name your model, so that words can become its tokens.", identify
         )
-    return Verdict(Match.UNVERIFIED, f"Can't verify the tokenizer. {target.model.reason}", identify)
+    return _unverified("Can't verify the tokenizer.", target)
 
 
 def judge(library: Library, target: Target, plan: Plan) -> Verdict:
     model, ours = target.model, plan.vocabulary
+    if ours is None:
+        return without_plan(plan.profile, target)
     name = plan.profile.model or "your model"
     if model.vocabulary is None:
         return _unverified(f"Can't verify that {ours.label} is the tokenizer of {name}.", target)
     theirs = library.vocabularies.label(model.vocabulary)
+    if model.assumed and (model.vocabulary == ours.key or ours.family == model.family):
+        return _unverified("The tokenizer is not confirmed.", target)
     if model.vocabulary == ours.key:
-        if model.confidence == "exact":
+        if model.confidence is Confidence.EXACT:
             return Verdict(Match.MATCHES, f"This tokenizer matches the model. {model.reason}")
         return Verdict(Match.MATCHES, f"This tokenizer matches the model's name. {model.reason}")
     if library.vocabularies.available(model.vocabulary):
-        return _by_content(library, model.vocabulary, plan, name)
+        return _by_content(ours, library.vocabularies.load(model.vocabulary), plan, name)
     if ours.family and ours.family == model.family:
         return Verdict(Match.MATCHES, f"This tokenizer belongs to the model's family, {theirs}.")
     if model.family and (ours.family or FAMILIES[model.family].fingerprint):
@@ -97,8 +105,7 @@ def judge(library: Library, target: Target, plan: Plan) -> Verdict:
     return _unverified(f"Can't verify {ours.label} without the model's own tokenizer.", target)
 
 
-def _by_content(library: Library, key: str, plan: Plan, name: str) -> Verdict:
-    ours, theirs = plan.vocabulary, library.vocabularies.load(key)
+def _by_content(ours: Vocabulary, theirs: Vocabulary, plan: Plan, name: str) -> Verdict:
     owners = {token: p.entry.text for p in reversed(plan.entries) for token in p.tokens}
     if not owners:
         if ours.fingerprint == theirs.fingerprint or not compare(
@@ -117,12 +124,12 @@ def _by_content(library: Library, key: str, plan: Plan, name: str) -> Verdict:
         outcome = f"They are the same for {same:,} of your {ids}, but not for the rest."
     else:
         outcome = f"{len(differences):,} of your {ids} would miss."
-    strays = tuple(
-        Stray(owners.get(found.token, ""), found.token, found.meant, found.hits)
+    wrong_ids = tuple(
+        WrongId(owners.get(found.token, ""), found.token, found.meant, found.hits)
         for found in differences[:_MOST_LISTED]
     )
     message = f"Wrong tokenizer: {name} uses {theirs.label}, not {ours.label}. {outcome}"
-    return Verdict(Match.MISMATCH, message, _follow(theirs.label), strays)
+    return Verdict(Match.MISMATCH, message, _follow(theirs.label), wrong_ids)
 
 
 def _follow(label: str) -> Fix:
@@ -130,5 +137,8 @@ def _follow(label: str) -> Fix:
 
 
 def _unverified(message: str, target: Target) -> Verdict:
-    fix = Fix("Identify the model…", action=Action.IDENTIFY)
+    if target.model.repo:
+        fix = Fix("Look it up" if target.model.assumed else "Download it", action=Action.DOWNLOAD)
+    else:
+        fix = Fix("Identify the model…", action=Action.IDENTIFY)
     return Verdict(Match.UNVERIFIED, f"{message} {target.model.reason}", fix)

@@ -18,7 +18,7 @@ from ltbias_gui.vocab.identity import Confidence, Identity
 from ltbias_gui.vocab.probe import TEXTS
 from ltbias_gui.vocab.sources.detect import read_file
 from ltbias_gui.vocab.sources.found import Found
-from ltbias_gui.vocab.sources.locate import locate
+from ltbias_gui.vocab.sources.locate import is_bare_tokenizer, locate
 from ltbias_gui.vocab.storage import Header, Storage
 from ltbias_gui.vocab.table import Table, fingerprint
 
@@ -27,6 +27,10 @@ _LONGEST_NAME = 120
 
 def add_file(storage: Storage, picked: Path) -> Identity:
     path, name = locate(picked)
+    return replace(_add(storage, path, name), tokenizer_only=is_bare_tokenizer(picked, path))
+
+
+def _add(storage: Storage, path: Path, name: str) -> Identity:
     try:
         stat = path.stat()
     except OSError as error:

@@ -6,6 +6,8 @@ import io
 import os
 import re
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,7 @@ from ltbias_gui.progress import Progress
 from ltbias_gui.vocab.adding import keep
 from ltbias_gui.vocab.families import FAMILIES
 from ltbias_gui.vocab.identity import Identity
+from ltbias_gui.vocab.names import name_key
 from ltbias_gui.vocab.recognise import family_of
 from ltbias_gui.vocab.sources.detect import MAX_FILE, read_file
 from ltbias_gui.vocab.sources.locate import FILE_NAMES
@@ -26,10 +29,42 @@ _REPO = re.compile(
     re.ASCII,
 )
 _OR_PICK = "or pick the model's GGUF or tokenizer.json on your computer"
+_SEARCHED = 50
+_MOST_NAMESAKES = 3
+_SECONDS = 20
+
+
+class NotThereError(LtbiasError):
+    """Hugging Face answered, but doesn't have this or won't give it. Another repository may do."""
+
+
+def repo_id(text: str) -> str:
+    """From a repository's name or address; empty if it is neither."""
+    match = _REPO.fullmatch(text.strip())
+    return match[1] if match else ""
+
+
+def base_model(repo: str) -> str:
+    """The repository that this one says it was made from, if any; of a merge, the first."""
+    try:
+        with _asking(repo) as api:
+            details = api.model_info(repo, timeout=_SECONDS).card_data
+    except NotThereError:
+        return ""
+    bases = details.get("base_model") if details else None
+    return repo_id(str(bases[0] if bases and isinstance(bases, list) else bases))
+
+
+def search(name: str) -> list[str]:
+    """The most used repositories of just this model, in whatever quantisation."""
+    wanted = name_key(name)
+    with _asking(name) as api:
+        found = api.list_models(search=wanted, sort="downloads", limit=_SEARCHED)
+        return [each.id for each in found if name_key(each.id) == wanted][:_MOST_NAMESAKES]
 
 
 def download(storage: Storage, wanted: str, progress: Progress) -> Identity:
-    repo = _repo_id(wanted.strip())
+    repo = _source(wanted.strip())
     progress(None, f"Asking Hugging Face for {repo}")
     try:
         with tempfile.TemporaryDirectory(prefix="ltbias-") as folder:
@@ -53,65 +88,71 @@ def download(storage: Storage, wanted: str, progress: Progress) -> Identity:
     return replace(identity, name=repo, repo=repo)
 
 
-def _repo_id(wanted: str) -> str:
+def _source(wanted: str) -> str:
     if wanted in FAMILIES:
         if FAMILIES[wanted].bundled:
             raise LtbiasError(f"The {FAMILIES[wanted].label} tokenizer already comes with ltbias.")
         return FAMILIES[wanted].repo
-    if match := _REPO.fullmatch(wanted):
-        return match[1]
+    if repo := repo_id(wanted):
+        return repo
     raise LtbiasError(
         f'"{wanted[:100]}" is not a Hugging Face repository. Its name looks like owner/model.'
     )
 
 
 def _fetch(repo: str, folder: Path, progress: Progress) -> Path:
-    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    from huggingface_hub import constants, errors, get_hf_file_metadata, hf_hub_download, hf_hub_url
+    with _asking(repo) as api:
+        from huggingface_hub import errors, hf_hub_url  # noqa: PLC0415 (heavy)
 
-    constants.HF_HUB_DISABLE_TELEMETRY = True  # in case it was imported before
-    endpoint = os.environ.get("HF_ENDPOINT")
-    for name in FILE_NAMES:
-        reporter = _reporter(progress, f"{name} from {repo}")
-        try:
-            # This fails at once when offline, where a download retries for half a minute.
-            get_hf_file_metadata(hf_hub_url(repo, name, endpoint=endpoint))
-            hf_hub_download(repo, name, local_dir=folder, endpoint=endpoint, tqdm_class=reporter)
+        for name in FILE_NAMES:
+            try:
+                # This fails at once when offline, where a download retries for half a minute.
+                api.get_hf_file_metadata(url=hf_hub_url(repo, name, endpoint=api.endpoint))
+            except errors.RemoteEntryNotFoundError:
+                continue
+            reporter = _reporter(progress, f"{name} from {repo}")
+            api.hf_hub_download(repo, name, local_dir=folder, tqdm_class=reporter)
             return folder / name
-        except errors.RemoteEntryNotFoundError:
-            continue
-        except LtbiasError:
-            raise
-        except Exception as error:  # its HTTP client, and so its errors, change between versions
-            raise LtbiasError(_explain(error, repo)) from error
-    raise LtbiasError(
+    raise NotThereError(
         f"{repo} has no tokenizer file; repositories of GGUFs seldom do. "
         f"Use the repository of the original model, {_OR_PICK}."
     )
 
 
-def _explain(error: Exception, repo: str) -> str:
-    from huggingface_hub import errors  # noqa: PLC0415 (heavy)
+@contextmanager
+def _asking(repo: str) -> Iterator[Any]:
+    """A client with telemetry off, whose failures come out in plain words."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
+    from huggingface_hub import HfApi, constants, errors  # noqa: PLC0415 (heavy)
 
-    if isinstance(error, errors.GatedRepoError):
-        return (
+    constants.HF_HUB_DISABLE_TELEMETRY = True  # in case it was imported before
+    try:
+        yield HfApi(os.environ.get("HF_ENDPOINT"))
+    except LtbiasError:
+        raise
+    except errors.GatedRepoError as error:
+        raise NotThereError(
             f"{repo} is gated: its maker wants you to sign in and accept terms. Accept them on "
             f"its page and set HF_TOKEN, use an ungated copy, {_OR_PICK}."
-        )
-    if isinstance(error, errors.RepositoryNotFoundError | errors.HFValidationError):
-        return f"Hugging Face has no public repository {repo}. Check the spelling."
-    for each in (error, error.__cause__):
-        if isinstance(each, errors.HfHubHTTPError):
-            status = each.response.status_code
-            return f"Hugging Face refused {repo} (HTTP {status}). Try again later, {_OR_PICK}."
-    if isinstance(error, OSError) and error.filename:
-        return f"Can't store the download from {repo}: {cause(error)}."
-    return f"Can't reach Hugging Face to get {repo}. Check your internet connection, {_OR_PICK}."
+        ) from error
+    except (errors.RepositoryNotFoundError, errors.HFValidationError) as error:
+        message = f"Hugging Face has no public repository {repo}. Check the spelling."
+        raise NotThereError(message) from error
+    except Exception as error:  # its HTTP client, and so its errors, change between versions
+        for each in (error, error.__cause__):
+            if isinstance(each, errors.HfHubHTTPError):
+                refusal = f"Hugging Face refused {repo} (HTTP {each.response.status_code})."
+                raise NotThereError(f"{refusal} Try again later, {_OR_PICK}.") from error
+        if isinstance(error, OSError) and error.filename:
+            raise LtbiasError(f"Can't store the download from {repo}: {cause(error)}.") from error
+        raise LtbiasError(
+            f"Can't reach Hugging Face to get {repo}. Check your internet connection, {_OR_PICK}."
+        ) from error
 
 
 def _reporter(progress: Progress, what: str) -> Any:
     """huggingface_hub reports progress only to a class like tqdm."""
-    from tqdm import tqdm  # type: ignore[import-untyped]
+    from tqdm import tqdm  # type: ignore[import-untyped]  # noqa: PLC0415 (heavy)
 
     class Reporter(tqdm):  # type: ignore[misc]
         def __init__(self, total: int | None = None, initial: int = 0, **_: Any) -> None:

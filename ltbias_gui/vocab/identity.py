@@ -39,4 +39,6 @@ class Identity:
     """The model is of a newer generation than any whose tokenizer ltbias knows."""
     repo: str = ""
     """A Hugging Face repository that has its tokenizer, if that isn't bundled."""
+    tokenizer_only: bool = False
+    """It is from a bare tokenizer file, so `name` is only that of the file or its folder."""
     architecture: Architecture = Architecture.ORDINARY

@@ -37,8 +37,8 @@ def test_an_empty_profile_is_judged_too(workspace):
 
 
 def test_a_mismatch_shows_what_the_users_ids_would_hit(workspace):
-    stray = verdict(workspace, "llama3", "qwen2", WORDS[:1]).strays[0]
-    assert tuple(stray) == ("smirk", 85024, " smirk", " pacientes")
+    wrong_id = verdict(workspace, "llama3", "qwen2", WORDS[:1]).wrong_ids[0]
+    assert tuple(wrong_id) == ("smirk", 85024, " smirk", " pacientes")
 
 
 def test_families_that_share_most_ids_list_the_rest(workspace):
@@ -49,7 +49,7 @@ def test_families_that_share_most_ids_list_the_rest(workspace):
         f"the same for {len(workspace.plan(Profile('x', 'llama3', entries=WORDS)).biases)} of"
         in found.message
     )
-    assert [stray.entry for stray in found.strays] == [" человек"]
+    assert [wrong_id.entry for wrong_id in found.wrong_ids] == [" человек"]
 
 
 def test_a_taught_name_holds_for_other_downloads_of_the_model(workspace):

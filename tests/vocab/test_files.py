@@ -4,6 +4,7 @@ import lzma
 import random
 import shutil
 import struct
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -197,8 +198,10 @@ def test_adding_the_file_again_mends_a_damaged_copy(add, vocabularies, tmp_path)
 
 def test_folders(add, vocabularies, tmp_path):
     identity = add(builders.tokenizer_json(), "Toy-7B/tokenizer.json")
-    assert identity.name == "Toy-7B"
-    assert vocabularies.add_file(tmp_path / "Toy-7B") == identity
+    assert (identity.name, identity.tokenizer_only) == ("Toy-7B", True)
+    assert vocabularies.add_file(tmp_path / "Toy-7B") == replace(identity, tokenizer_only=False)
+    (tmp_path / "Toy-7B/config.json").write_text("{}")
+    assert not vocabularies.add_file(tmp_path / "Toy-7B/tokenizer.json").tokenizer_only
     add(byte_gguf(), "ggufs/a-Q8_0.gguf")
     add(byte_gguf(), "ggufs/a-Q4_K_M.gguf")
     assert vocabularies.add_file(tmp_path / "ggufs").name == "a-Q4_K_M"

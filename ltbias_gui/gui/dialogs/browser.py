@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from ltbias_gui.gui.dialogs.base import Dialog
 from ltbias_gui.gui.session import Session
+from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets import pickers
 from ltbias_gui.gui.widgets.basic import Combo, Line, button, label, named, row
 from ltbias_gui.gui.widgets.tables import Table
@@ -38,7 +39,7 @@ class BrowserDialog(Dialog):
         self.table = Table(
             "Tokens", {"Id": 9, "Token": 0, "Kind": 10}, self._cells, "No token matches."
         )
-        self.count = label(tone="muted")
+        self.count = label(tone=Tone.MUTED)
         self.bias = pickers.BiasControl()
         self.add = button("Add selected", self._add_selected, primary=True)
         self.add_all = button(
@@ -97,7 +98,7 @@ class BrowserDialog(Dialog):
         before = len(self.session.current.entries)
         if self.session.edit("Add tokens", lambda profile: adding(profile, entries)):
             added = len(self.session.current.entries) - before
-            self.job.banner.say("ok", f"Added {counted(added, 'entry', 'entries')}.")
+            self.job.banner.say(Tone.OK, f"Added {counted(added, 'entry', 'entries')}.")
 
 
 def show(window: QWidget, session: Session) -> None:

@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import QLineEdit, QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.dialogs.base import Dialog, pick_files, pick_folder
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.widgets import pickers
 from ltbias_gui.gui.widgets.basic import Combo, Item, Line, button, column, label, page, row
-from ltbias_gui.library import models
+from ltbias_gui.gui.widgets.tokenizer_fix import ServerQuestion
+from ltbias_gui.library import lookup, models
 from ltbias_gui.library.editing import for_model
-from ltbias_gui.vocab import FAMILIES, Identity
+from ltbias_gui.vocab import Identity
 
-_HUB_TAB = 2
+_ONLINE_TAB = 2
 
 
 class IdentifyDialog(Dialog):
@@ -27,11 +29,10 @@ class IdentifyDialog(Dialog):
         self._as_tokenizer = as_tokenizer
         self._found: Identity | None = None
         library, profile = session.library, session.current
-        self.url = Line("Server address", "http://127.0.0.1:5001")
-        self.url.setText(library.settings.get("server", ""))
-        self.key = Line("API key", "API key, if it needs one")
-        self.key.setEchoMode(QLineEdit.EchoMode.Password)
-        self.repo = Line("Hugging Face repository", "owner/model")
+        self.server = ServerQuestion(session, self.job)
+        self.server.answered.connect(self._show)
+        self.repo = Line("Name to look up", "Such as owner/model")
+        self.repo.setText(profile.model)
         self.family = Combo("Tokenizer", pickers.vocabulary_items(library), pickers.TOKENIZER_TIP)
         self.family.setPlaceholderText("Choose its tokenizer")
         self.family.select(library.target(profile).vocabulary or "")
@@ -50,15 +51,14 @@ class IdentifyDialog(Dialog):
             "Its server",
             "ltbias asks your running server for the model's name and has it tokenize a test "
             "phrase. Nothing is sent to any other address.",
-            self.url,
-            self.key,
-            button("Ask", self._ask_server),
+            self.server,
         )
         self._add_tab(
-            "Hugging Face",
-            "Downloads only a repository's tokenizer files, a few megabytes, from huggingface.co.",
+            "Online",
+            "Looks up a Hugging Face repository, an OpenRouter model or a bare name on "
+            "huggingface.co and openrouter.ai, and downloads only its tokenizer.",
             self.repo,
-            button("Download", self._download),
+            button("Look it up", self._look_up),
         )
         self._add_tab(
             "I know it",
@@ -68,8 +68,7 @@ class IdentifyDialog(Dialog):
             button("Remember", lambda: self._teach(self.family.key or None)),
             button("Forget", lambda: self._teach(None)),
         )
-        self.url.returnPressed.connect(self._ask_server)
-        self.repo.returnPressed.connect(self._download)
+        self.repo.returnPressed.connect(self._look_up)
         self.present(self.tabs, None, buttons=(None, self.closer(), self.use), size=(660, 300))
 
     def _add_tab(self, title: str, text: str, *controls: Item) -> None:
@@ -85,29 +84,23 @@ class IdentifyDialog(Dialog):
         self.use.setEnabled(False)
         self.job.run(self._show, models.from_file, path)
 
-    def _ask_server(self) -> None:
-        url = self.url.text().strip() or self.url.placeholderText()
+    def _look_up(self) -> None:
         self.use.setEnabled(False)
-        self.session.remember(server=pickers.storable_address(url))
-        self.job.run(self._show, models.from_server, url, self.key.text())
+        self.job.run(self._show, lookup.look_up, self.repo.text())
 
-    def _download(self) -> None:
-        self.use.setEnabled(False)
-        self.job.run(self._show, models.from_hub, self.repo.text().strip())
-
-    def download_family(self, family: str) -> None:
-        """The profile already names this family, so it only has to be planned again."""
+    def download(self) -> None:
+        """Get the tokenizer that the profile lacks, and close if that is all it takes."""
+        profile = self.session.current
 
         def arrived(found: Identity) -> None:
-            self.session.replan()
-            self._show(found)
-            if self.session.library.vocabularies.available(family):
-                self.session.noted.emit(found.reason)
-                self.accept()
+            self._show(replace(found, name=profile.model))
+            if found.vocabulary:
+                self.session.noted.emit(f"{found.reason} {found.warning}".strip())
+                self._use()
 
-        self.tabs.setCurrentIndex(_HUB_TAB)
-        self.repo.setText(FAMILIES[family].repo)
-        self.job.run(arrived, models.from_hub, family)
+        self.tabs.setCurrentIndex(_ONLINE_TAB)
+        missing = self.session.library.target(profile).vocabulary
+        self.job.run(arrived, lookup.download_for, profile.model, missing)
 
     def _show(self, found: Identity) -> None:
         self._found = found
@@ -141,9 +134,7 @@ def show(window: QWidget, session: Session) -> None:
 
 
 def download(window: QWidget, session: Session) -> None:
-    IdentifyDialog(window, session).download_family(
-        session.library.target(session.current).vocabulary or ""
-    )
+    IdentifyDialog(window, session).download()
 
 
 def tokenizer_file(window: QWidget, session: Session) -> None:

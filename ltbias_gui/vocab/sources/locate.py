@@ -11,6 +11,7 @@ from ltbias_gui.files import read_bytes
 from ltbias_gui.vocab.names import name_key
 
 FILE_NAMES = ("tokenizer.json", "tokenizer.model", "tekken.json", "spiece.model", "tiktoken.model")
+TOKENIZER_ENDINGS = (".json", ".model", ".tiktoken")
 KINDS = "a GGUF model, tokenizer.json, tokenizer.model, tekken.json or a .tiktoken file"
 
 _PART = re.compile(r"-\d{5}(?=-of-\d{5})")
@@ -37,6 +38,12 @@ def locate(path: Path) -> tuple[Path, str]:
         raise LtbiasError(f"Can't read {path}: {cause(error)}.") from error
     except ValueError as error:
         raise LtbiasError(f"{str(path)!r} can't be the name of a file.") from error
+
+
+def is_bare_tokenizer(picked: Path, located: Path) -> bool:
+    """Whether it is a tokenizer file apart from its model, so that its path names no model."""
+    is_tokenizer = located.name.lower().removesuffix(".xz").endswith(TOKENIZER_ENDINGS)
+    return is_tokenizer and picked == located and not located.with_name("config.json").exists()
 
 
 def _in_folder(folder: Path) -> Path:
