@@ -41,7 +41,7 @@ def _without_surrogates(text: str) -> str:
 
 def _tiktoken(table: Table) -> _Encode:
     """Splitting is done here, since tiktoken takes one pattern and drops what it doesn't match."""
-    import tiktoken
+    import tiktoken  # noqa: PLC0415 (heavy)
 
     ranks = {text: i for i, text in enumerate(table.tokens) if text and i not in table.special}
     # tiktoken panics on a byte without a token, so those get ids past the end.
@@ -65,7 +65,7 @@ def _tiktoken(table: Table) -> _Encode:
 
 
 def _sentencepiece(table: Table) -> _Encode:
-    import sentencepiece
+    import sentencepiece  # noqa: PLC0415 (heavy)
 
     model = table.model or model_from_table(table)
     encode: _Encode = sentencepiece.SentencePieceProcessor(model_proto=model).encode
@@ -73,7 +73,7 @@ def _sentencepiece(table: Table) -> _Encode:
 
 
 def _tokenizers(table: Table) -> _Encode:
-    import tokenizers
+    import tokenizers  # noqa: PLC0415 (heavy)
 
     tokenizer = tokenizers.Tokenizer.from_buffer(table.model)
     tokenizer.encode_special_tokens = True

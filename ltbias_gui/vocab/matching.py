@@ -60,7 +60,7 @@ def rank_vocabularies(ids: Sequence[int], vocabularies: Vocabularies) -> list[Gu
     """The vocabularies on this machine, best first, by how well `ids` read as English words."""
     if not ids:
         return []
-    from wordfreq import top_n_list
+    from wordfreq import top_n_list  # noqa: PLC0415 (heavy)
 
     words = frozenset(top_n_list("en", _LEXICON))
     ids = ids[:_MOST_IDS]

@@ -1,59 +1,16 @@
 import os
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.vocab import FAMILIES, hub
+from ltbias_gui.vocab import hub
 from tests.vocab import builders
-
-FILES = {
-    "toy/json": ("tokenizer.json", builders.tokenizer_json()),
-    "toy/tekken": ("tekken.json", builders.tekken()),
-    "toy/page": ("tokenizer.json", b"<html>Sign in to this network</html>"),
-    "toy/weights": ("model.gguf", b"GGUF"),
-    FAMILIES["gemma3"].repo: ("tokenizer.json", builders.tokenizer_json()),
-    FAMILIES["glm4"].repo: ("tokenizer.json", builders.tokenizer_json()),
-}
-ERRORS = {"toy/gated": (401, "GatedRepo"), "toy/blocked": (403, "")}
-
-
-class StandIn(BaseHTTPRequestHandler):
-    def do_HEAD(self):
-        self.server.seen.append((self.path, self.headers["User-Agent"]))
-        repo, _, wanted = self.path[1:].partition("/resolve/main/")
-        name, content = FILES.get(repo, ("", b""))
-        status, code = ERRORS.get(repo) or (404, "EntryNotFound" if name else "RepoNotFound")
-        if name and name == wanted:
-            status, code = 200, ""
-        self.send_response(status)
-        self.send_header("X-Error-Code", code)
-        self.send_header("X-Repo-Commit", "a" * 40)
-        self.send_header("ETag", f'"{"b" * 40}"')
-        self.send_header("Content-Length", str(len(content) if status == 200 else 0))
-        self.end_headers()
-        if self.command == "GET" and status == 200:
-            self.wfile.write(content)
-
-    do_GET = do_HEAD
-
-    def log_message(self, *_):
-        pass
+from tests.vocab.online import online  # noqa: F401
 
 
 @pytest.fixture
-def stand_in(monkeypatch):
-    with ThreadingHTTPServer(("127.0.0.1", 0), StandIn) as server:
-        server.seen = []
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        # Patched after the import, which would keep this address for the whole run.
-        from huggingface_hub import constants
-
-        monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
-        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
-        yield server
-        server.shutdown()
+def stand_in(online):  # noqa: F811
+    return online
 
 
 @pytest.mark.parametrize("repo", ["toy/json", " https://huggingface.co/toy/json/tree/main "])

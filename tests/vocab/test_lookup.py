@@ -1,0 +1,77 @@
+import pytest
+
+from ltbias_gui.errors import LtbiasError
+from ltbias_gui.library import lookup
+from ltbias_gui.library.library import Library
+from ltbias_gui.library.workspace import Workspace
+from ltbias_gui.profile import Profile
+from tests.vocab.builders import SMIRK
+from tests.vocab.online import online  # noqa: F401
+
+
+@pytest.fixture
+def workspace(home, online):  # noqa: F811
+    return Workspace(Library(home))
+
+
+def by_name(workspace, name):
+    return workspace.vocabulary(Profile("Test", name))
+
+
+@pytest.mark.parametrize("name", ["Toy/Odd-9B-GGUF", "odd-9b.Q4_K_M.gguf"])
+def test_a_gguf_repository_leads_to_its_base_model(workspace, name):
+    found = lookup.look_up(workspace, name)
+    assert (found.name, found.confidence) == (name, "exact")
+    assert "made from toy/json" in found.reason
+    assert by_name(workspace, "Odd-9B-Q8_0.gguf").encode(" smirk") == SMIRK
+
+
+def test_a_gated_base_is_known_by_its_name(workspace):
+    assert lookup.look_up(workspace, "Toy/Plain-GGUF").confidence == "likely"
+    assert by_name(workspace, "Toy/Plain-GGUF").key == "llama3"
+
+
+@pytest.mark.parametrize("name", ["maker/open:free", "https://openrouter.ai/maker/open"])
+def test_an_openrouter_slug_gives_the_tokenizer_and_who_takes_a_bias(workspace, name):
+    found = lookup.look_up(workspace, name)
+    assert found.reason.endswith("take a bias: Alpha, Gamma.")
+    assert by_name(workspace, "maker/open").encode(" smirk") == SMIRK
+
+
+def test_a_model_whose_providers_all_ignore_a_bias(workspace):
+    found = lookup.look_up(workspace, "maker/unbiased")
+    assert not found.takes_bias
+    assert "prompt text" in found.warning
+
+
+def test_a_rule_names_the_source_for_a_whole_line(workspace):
+    assert lookup.download_for(workspace, "Kimi-K2-0905").confidence == "exact"
+    assert by_name(workspace, "moonshotai/kimi-k2-thinking").encode(" smirk") == SMIRK
+
+
+@pytest.mark.parametrize("name", ["GLM 5.2", "Qwen3.6-27B"])
+def test_an_older_generations_tokenizer_stays_an_assumption(workspace, name):
+    found = lookup.download_for(workspace, name, workspace.library.identify(name).vocabulary)
+    assert (found.assumed, found.confidence) == (True, "likely")
+    assert "assumed" in found.reason
+    assert by_name(workspace, name).encode(" smirk") == SMIRK
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [
+        ("Nobody-9B", "no model named.*GGUF"),
+        ("Toy/Loop-GGUF", "no tokenizer file"),
+        ("maker/missing", "no public repository"),
+        ("  ", "name first"),
+    ],
+)
+def test_a_name_that_leads_nowhere(workspace, name, words):
+    with pytest.raises(LtbiasError, match=words):
+        lookup.look_up(workspace, name)
+    assert workspace.library.identify(name).vocabulary is None
+
+
+def test_a_closed_model_is_not_searched_for(workspace, online):  # noqa: F811
+    assert "not public" in lookup.look_up(workspace, "Claude Opus 5.5").warning
+    assert online.seen == []
