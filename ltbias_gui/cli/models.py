@@ -47,11 +47,8 @@ def identify(args: Namespace) -> None:
             found = Identity(reason="This is a list of token ids. They read best as:")
     data: dict[str, Any] = asdict(found)
     title = workspace.library.vocabularies.label(found.vocabulary or "unknown")
-    lines = [
-        f"{found.family or title} ({'assumed' if found.assumed else found.confidence})",
-        found.reason,
-        found.warning,
-    ]
+    sureness = "assumed" if found.assumed else found.confidence
+    lines = [f"{found.family or title} ({sureness})", found.reason, found.warning]
     if guesses:
         data["guesses"] = [{"family": guess.key, "sample": guess.sample} for guess in guesses]
         lines += (f"  {g.key}: {' '.join(map(visible, g.sample))}" for g in guesses[:5])
@@ -81,7 +78,7 @@ COMMANDS = (
             option("what", metavar="NAME|FILE|URL"),
             switch(
                 "--download",
-                "look the name up on Hugging Face or OpenRouter, and fetch its tokenizer",
+                "look the name up online, and fetch its tokenizer",
             ),
             option("--teach", "remember that this name has this tokenizer", metavar="T"),
             option("--search", "list its tokens by text, id or id range", metavar="QUERY"),

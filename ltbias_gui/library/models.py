@@ -54,9 +54,9 @@ def from_server(workspace: Workspace, url: str, key: str = "", model: str = "") 
         how = "was asked to tokenize a test phrase"
     runs = f"runs {server.model} and " if server.model else ""
     warning = found.warning
-    if not server.abilities.takes_ids:
-        warning = f"{server.label} ignores logit bias. Use the relay, or export prompt text."
-    reason = f"{server.label} {runs}{how}. {found.reason}"
+    if not server.backend.abilities.takes_ids:
+        warning = f"{server.backend.no_bias}. Use the relay, or export prompt text."
+    reason = f"{server.backend.label} {runs}{how}. {found.reason}"
     return replace(
         found, name=server.model, reason=reason, warning=warning, architecture=named.architecture
     )

@@ -95,6 +95,8 @@ class Vocabularies:
             )
         if not named.vocabulary and (key := self.storage.downloaded(named.repo)):
             reason = f"The name points to the tokenizer of {named.repo}."
+            if named.assumed:
+                reason = f"This model is newer than {named.repo}, whose tokenizer is assumed."
             return replace(named, vocabulary=key, confidence=Confidence.LIKELY, reason=reason)
         return named
 

@@ -27,7 +27,7 @@ def test_a_model_is_identified_by_server_or_taught(user, home):
     assert window.header.tokenizer.currentText() == "Auto: Mistral v1"
     with StandIn(Vocabularies(home).load("smollm2"), model="Cydonia-24B") as server:
         user.command("identify").tabs.setCurrentIndex(1)
-        user.type(server.url, into=user.top.url)
+        user.type(server.url, into=user.top.server.url)
         user.click("Ask")
     user.click("Use it")
     assert (user.stored().model, user.stored().model_vocabulary) == ("Cydonia-24B", "smollm2")

@@ -121,7 +121,9 @@ class ProfileTokenizerFix(TokenizerFix):
     def _apply(self, found: Identity) -> None:
         if found.confidence is Confidence.EXACT:
             self._session.edit(
-                "Identify the model", lambda profile: for_model(profile, found.name, found)
+                "Identify the model",
+                lambda profile: for_model(profile, found.name, found),
+                self._key,
             )
         self._session.replan()
         self.fixed.emit()
