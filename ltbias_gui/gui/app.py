@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
+import logging
 import sys
-import time
-import traceback
-from contextlib import suppress
 from functools import partial
 from types import TracebackType
 
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from ltbias_gui import log
 from ltbias_gui.files import DATA
 from ltbias_gui.gui import commands, theme
 from ltbias_gui.gui.window import Window
@@ -51,13 +50,5 @@ def report_fault(
     if isinstance(error, KeyboardInterrupt):
         window.close()
         return
-    log = window.session.library.home.data / "errors.log"
-    with suppress(OSError):
-        log.parent.mkdir(parents=True, exist_ok=True)
-        with log.open("a", encoding="utf-8", errors="backslashreplace") as file:
-            print(
-                time.ctime(), *traceback.format_exception(kind, error, trace), sep="\n", file=file
-            )
-    window.alerts.tell(
-        theme.Tone.ERROR, f"Something went wrong inside ltbias. The details are in {log}."
-    )
+    logging.getLogger(__name__).error("A fault in the window", exc_info=(kind, error, trace))
+    window.alerts.tell(theme.Tone.ERROR, log.fault_message(window.session.library.home))

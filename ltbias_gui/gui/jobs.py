@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -11,13 +11,10 @@ from PySide6.QtCore import QObject, QProcess, Signal
 
 from ltbias_gui.files import Home
 from ltbias_gui.library import worker
+from ltbias_gui.library.worker import Answer
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
-
-
-class WorkerError(RuntimeError):
-    """A fault in ltbias itself, as against bad input. Its text is the worker's traceback."""
 
 
 @dataclass
@@ -26,6 +23,7 @@ class _Job:
     arguments: tuple[Any, ...]
     done: Callable[[Any], object]
     failed: Callable[[str], object]
+    each: Callable[[Any], object] | None = None
     wanted: bool = True
 
 
@@ -58,9 +56,20 @@ class Worker(QObject):
         **unused: _P.kwargs,
     ) -> None:
         assert not unused, "jobs take their arguments by position"
-        self.forget(function)
-        self._waiting.append(_Job(function, arguments, done, failed))
-        self._next()
+        self._queue(_Job(function, arguments, done, failed))
+
+    def stream(
+        self,
+        each: Callable[[_R], object],
+        failed: Callable[[str], object],
+        function: Callable[Concatenate[Any, _P], Iterator[_R]],
+        /,
+        *arguments: _P.args,
+        **unused: _P.kwargs,
+    ) -> None:
+        """For a generator, whose parts are delivered as they come."""
+        assert not unused, "jobs take their arguments by position"
+        self._queue(_Job(function, arguments, lambda _: None, failed, each))
 
     def forget(self, function: Callable[..., Any]) -> None:
         self._waiting = [job for job in self._waiting if job.function is not function]
@@ -87,6 +96,11 @@ class Worker(QObject):
         self.reset()
         for process in self.findChildren(QProcess):
             process.waitForFinished(2000)
+
+    def _queue(self, job: _Job) -> None:
+        self.forget(job.function)
+        self._waiting.append(job)
+        self._next()
 
     def _next(self) -> None:
         if self._running is None and self._waiting:
@@ -118,19 +132,18 @@ class Worker(QObject):
             del self._received[:end]
             self._deliver(kind, value)
 
-    def _deliver(self, kind: str, value: Any) -> None:
-        if kind == "progress":
+    def _deliver(self, kind: Answer, value: Any) -> None:
+        job = self._running
+        if kind is Answer.PROGRESS:
             self.progressed.emit(*value)
-            return
-        job, self._running = self._running, None
-        self._next()
-        if job and job.wanted:
-            if kind == "done":
-                job.done(value)
-            else:
-                job.failed(value if kind == "failed" else "Something went wrong inside ltbias.")
-        if kind == "crashed":
-            raise WorkerError(value)
+        elif kind is Answer.PART:
+            if job and job.wanted and job.each:
+                job.each(value)
+        else:
+            self._running = None
+            self._next()
+            if job and job.wanted:
+                (job.done if kind is Answer.DONE else job.failed)(value)
 
     def _died(self) -> None:
         jobs = [job for job in (self._running, *self._waiting) if job and job.wanted]

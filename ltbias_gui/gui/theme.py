@@ -161,6 +161,17 @@ def _style_sheet(c: Colours, font: QFont) -> str:
         QPushButton[look="quiet"]:hover {{ background: {c.accent_soft}; }}
         QPushButton[look="quiet"]:focus {{ border-color: {c.accent}; }}
         QPushButton[look="quiet"]:disabled {{ color: {c.muted}; }}
+        TokenChip {{
+            background: {c.window}; border: 1px solid {c.line}; border-radius: 5px;
+            padding: 1px 2px;
+        }}
+        TokenChip[biased="true"] {{
+            background: {c.accent}; border-color: {c.accent}; color: {c.on_accent};
+        }}
+        QComboBox[look="pill"] {{
+            border-radius: {line // 2 + 2}px; padding: 2px 9px; min-height: 0;
+        }}
+        QCheckBox::indicator:indeterminate {{ background: {c.muted}; }}
         QPushButton::menu-indicator {{ width: 0; image: none; }}
         QLineEdit, QAbstractSpinBox {{
             background: {c.base}; border: 1px solid {c.line}; border-radius: 5px; padding: 4px 6px;
@@ -202,7 +213,7 @@ def _style_sheet(c: Colours, font: QFont) -> str:
             background: {c.base}; color: {c.muted}; border: none;
             border-bottom: 1px solid {c.line}; padding: 5px 4px;
         }}
-        QTabWidget::pane {{ border: none; }}
+        QTabWidget::pane {{ border: none; padding-top: 6px; }}
         QTabBar::tab {{
             padding: 6px 12px; color: {c.muted}; border-bottom: 2px solid transparent;
         }}

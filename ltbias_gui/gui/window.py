@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from enum import IntEnum
+from enum import Enum
 from functools import partial
 from pathlib import Path
 from typing import Concatenate, ParamSpec
 
 from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QApplication,
     QDialog,
@@ -49,6 +49,9 @@ from ltbias_gui.library.library import Library
 from ltbias_gui.plan.problem import Action
 
 _P = ParamSpec("_P")
+_NARROWEST = 90
+_NARROW = 150
+"""The width, in letters, below which the sidebar gives way and the inspector becomes a tab."""
 _FRAME = QSize(8, 40)
 """Room for the title bar and borders, whose size is not known before the window shows."""
 _DIALOG_FOR: dict[Action, Callable[[QWidget, Session], object]] = {
@@ -59,12 +62,15 @@ _DIALOG_FOR: dict[Action, Callable[[QWidget, Session], object]] = {
 }
 
 
-class Panel(IntEnum):
-    """The tabs below the entries."""
+class Panel(Enum):
+    """The tabs below the entries, by their titles."""
 
-    PROBLEMS = 0
-    TRIAL = 1
-    SERVER = 2
+    TRIAL = "Try on text"
+    PROBLEMS = "Problems"
+    SERVER = "Test on my server"
+
+
+_PANEL_FOR = {Action.TEST_SERVER: Panel.SERVER, Action.PROBLEMS: Panel.PROBLEMS}
 
 
 def _splitter(orientation: Qt.Orientation, *parts: tuple[QWidget, int, int]) -> QSplitter:
@@ -97,21 +103,24 @@ class Window(QMainWindow):
         self.alerts = Alerts(session, dialog(export.save_copy))
         self.status = StatusBar(session, dialog(export.again), dialog(settings.show))
         self._usual_rows: list[int] = []
-        self.panels = QTabWidget()
-        self.panels.addTab(self.problems, "Problems")
+        self._narrow = False
         self.trial = TrialPanel(session)
-        self.server = ServerPanel(session, self.entries)
-        self.panels.addTab(self.trial, "Try on text")
-        self.panels.addTab(self.server, "Test on my server")
+        self.server = ServerPanel(session)
+        self._pages = {
+            Panel.TRIAL: self.trial,
+            Panel.PROBLEMS: self.problems,
+            Panel.SERVER: self.server,
+        }
+        self.panels = QTabWidget()
+        for panel, widget in self._pages.items():
+            self.panels.addTab(widget, panel.value)
         self._lay_out()
-        self._prepare_panel(Panel.PROBLEMS)
+        self._prepare_panel()
 
         self.panels.currentChanged.connect(self._prepare_panel)
-        self.problems.counted.connect(
-            lambda number: self.panels.setTabText(
-                0, f"Problems ({number})" if number else "Problems"
-            )
-        )
+        self.server.contradicted.connect(self.header.banner.contradict)
+        self.problems.counted.connect(self._count_problems)
+        self.entries.focus_changed.connect(self._raise_inspector)
         self.problems.reveal_wanted.connect(self.entries.reveal)
         self.header.file_wanted.connect(dialog(identify.tokenizer_file))
         self.entries.add_line.list_pasted.connect(partial(self.open_dialog, importing.show))
@@ -125,11 +134,12 @@ class Window(QMainWindow):
 
     def _lay_out(self) -> None:
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        self._rows = _splitter(down, (self.entries, 370, 3), (self.panels, 190, 1))
-        body = _splitter(across, (self._rows, 660, 3), (self.inspector, 390, 1))
-        work = page(column(self.header, body, grow=body))
+        self._body = _splitter(across, (self.entries, 700, 3), (self.inspector, 350, 1))
+        self._rows = _splitter(down, (self._body, 420, 3), (self.panels, 150, 1))
+        work = page(column(self.header, self._rows, grow=self._rows))
         whole = _splitter(across, (self.sidebar, 190, 0), (work, 1060, 1))
-        self._splitters = {"rows": self._rows, "body": body, "whole": whole}
+        self._splitters = {"down": self._rows, "inspector": self._body, "whole": whole}
+        self.header.profile.hide()
         self.pages = QStackedWidget()
         self.pages.addWidget(whole)
         layout = column(self.alerts, self.pages, grow=self.pages)
@@ -151,8 +161,23 @@ class Window(QMainWindow):
         return lambda: self.open_dialog(show)
 
     def show_panel(self, panel: Panel) -> None:
-        self.panels.setCurrentIndex(panel)
-        self.panels.tabBar().setFocus()
+        self.panels.setCurrentWidget(self._pages[panel])
+        (self.trial.text if panel is Panel.TRIAL else self.panels.tabBar()).setFocus()
+
+    def edit_bias(self) -> None:
+        if self._narrow:
+            self.panels.setCurrentWidget(self.inspector)
+        self.inspector.edit_bias()
+
+    def search_profiles(self) -> None:
+        if self._narrow:
+            self.header.profile.showPopup()
+        else:
+            self.sidebar.search.setFocus()
+
+    def rename_profile(self) -> None:
+        self.sidebar.show()
+        self.sidebar.rename()
 
     @property
     def theme(self) -> Theme:
@@ -165,26 +190,53 @@ class Window(QMainWindow):
             theme.apply(app, chosen)
         self.session.reviewed.emit()  # redraws the marks that carry their own colours
 
-    def _prepare_panel(self, number: int) -> None:
-        """The server's panel gets the room that it needs."""
-        policy = QSizePolicy.Policy  # a hidden page must not hold the panel at its own height
-        self.server.setSizePolicy(
-            policy.Preferred, policy.Preferred if number == Panel.SERVER else policy.Ignored
-        )
+    def _count_problems(self, number: int) -> None:
+        title = f"Problems ({number})" if number else "Problems"
+        self.panels.setTabText(self.panels.indexOf(self.problems), title)
+
+    def _raise_inspector(self) -> None:
+        """Not over the server test, whose dial follows the selection."""
+        at_work = self.entries.add_line.hasFocus() or self.entries.table.hasFocus()
+        if self._narrow and at_work and not self.server.isVisible():
+            self.panels.setCurrentWidget(self.inspector)
+
+    def _prepare_panel(self) -> None:
+        """A hidden page must not hold the tabs at its own size, and the server test needs room."""
+        current, policy = self.panels.currentWidget(), QSizePolicy.Policy
+        for widget in self._pages.values():
+            own = policy.Preferred if widget is current else policy.Ignored
+            widget.setSizePolicy(own, own)
         self.panels.updateGeometry()
         total = sum(self._rows.sizes())
-        if number == Panel.SERVER:
+        if current is self.server and not self._usual_rows:
             self._usual_rows = self._rows.sizes()
-            self._rows.setSizes([total // 5, total - total // 5])
-        elif self._usual_rows:
+            self._rows.setSizes([total // 4, total - total // 4])
+        elif current is not self.server and self._usual_rows:
             self._rows.setSizes(self._usual_rows)
             self._usual_rows = []
 
-    def _fulfil(self, action: str) -> None:
-        if action == Action.TEST_SERVER:
-            self.show_panel(Panel.SERVER)
+    def _fulfil(self, action: Action) -> None:
+        if action in _PANEL_FOR:
+            self.show_panel(_PANEL_FOR[action])
         else:
-            self.open_dialog(_DIALOG_FOR[Action(action)])
+            self.open_dialog(_DIALOG_FOR[action])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        narrow = self.width() < self.fontMetrics().averageCharWidth() * _NARROW
+        if narrow != self._narrow:
+            self._narrow = narrow
+            self.sidebar.setHidden(narrow)
+            self.header.profile.setVisible(narrow)
+            if narrow:
+                self.panels.insertTab(0, self.inspector, "Entry")
+                self._raise_inspector()
+            else:
+                self._body.addWidget(self.inspector)
+                self._body.setSizes([700, 350])
+                self.inspector.show()
+            if not self._usual_rows:
+                self._rows.setSizes([600, 400] if narrow else [740, 260])
+        super().resizeEvent(event)
 
     def _show_page(self) -> None:
         profile = self.session.profile
@@ -197,6 +249,7 @@ class Window(QMainWindow):
 
     def _restore_layout(self) -> None:
         room = self.screen().availableSize() - _FRAME
+        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * _NARROWEST)
         self.resize(QSize(1280, 720).boundedTo(room))
         stored = self.session.library.settings.get("layout", dict[str, str]())
         states = {
@@ -209,8 +262,7 @@ class Window(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         session = self.session
         session.finishing.emit()
-        if session.profile and self.entries.add_line.text().strip():
-            self.entries.add_typed()
+        self.entries.add_all_typed()
         session.retry_saving()
         if session.unsaved:
             self.open_dialog(export.before_closing)

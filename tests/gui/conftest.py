@@ -28,6 +28,7 @@ class User:
 
     def open(self):
         self.window = open_window(QApplication.instance(), Library(self.home))
+        self.window.resize(1280, 720)
         self.session = self.window.session
         self.activate(self.window)
         self.wait()

@@ -62,13 +62,15 @@ def assert_accessible(top):
 def test_every_part_fits_a_small_screen_and_names_its_controls(user, theme):
     window = user.start("<b>smirk</b> " * 30, model="<b>llama-3</b>" + "x" * 300)
     window.set_theme(Theme(theme))
+    window.resize(700, 720)
     user.click_row(0)
-    for keys in ("Ctrl+2", "Ctrl+3"):
+    user.wait()
+    for keys in ("Ctrl+3", "Ctrl+2"):
         user.keys(keys)
     for name in (None, *DIALOGS):
         top = user.command(name) if name else window
         assert_accessible(top)
-        assert top.minimumSizeHint().width() <= 1280, name
+        assert top.minimumSizeHint().width() <= 700, name
         assert top.minimumSizeHint().height() <= 720, name
         if name:
             user.keys("Escape")

@@ -1,43 +1,95 @@
 import random
 
-from PySide6.QtCore import QPoint, Qt
+import pytest
+from PySide6.QtCore import QPoint, QProcess, Qt
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
-from ltbias_gui.gui.panels.entry_model import BIAS, HITS, PHRASE, TAGS
-from ltbias_gui.gui.panels.trial import TrialPanel
+from ltbias_gui.gui.panels.add_line import may_be_list
+from ltbias_gui.gui.panels.entry_model import Column
+from ltbias_gui.gui.panels.forms import FormRow
+from ltbias_gui.gui.theme import Tone
 from ltbias_gui.library.library import Library
+from ltbias_gui.plan.result import Status
 from ltbias_gui.plan.views import Mark
 from ltbias_gui.profile import BAN, Entry, Mode, Profile
 
+PHRASE, BIAS, STATUS, TAGS = Column.PHRASE, Column.STRENGTH, Column.STATUS, Column.TAGS
 SHIFT = Qt.KeyboardModifier.ShiftModifier
 
 
 def test_the_preview_follows_typing_and_enter_adds(user):
-    forms = user.start(model="Fimbulvetr-11B-v2").inspector.forms
+    explanation = user.start(model="Fimbulvetr-11B-v2").inspector.explanation
     user.type("smirk")
     user.wait()
-    assert [(chip.shown, chip.token) for chip in forms.forms[0].chips] == [
-        ("␣sm", 991),
-        ("irk", 7316),
-    ]
-    _, also, safe = (line.text for line in forms.lines[0])
-    assert "smug" in also
-    assert "smile" in safe
+    usual = explanation.view.forms[0]
+    assert [(chip.shown, chip.token) for chip in usual.chips] == [("␣sm", 991), ("irk", 7316)]
+    assert "smug" in [hit.word for hit in usual.collateral]
+    assert "smile" in usual.safe
     assert not user.texts()
     user.keys("Return")
     assert user.stored().entries[0].inflect
     assert user.texts() == ["smirk"]
 
 
-def test_a_pattern_expands_and_is_one_undo(user):
+def test_a_pattern_is_one_row_with_examples(user):
     user.start()
     user.type("(eye|eyes) (glint|gleam)")
+    user.wait()
+    assert "eye glint" in user.window.inspector.explanation.view.examples
     user.keys("Return")
-    assert user.texts() == ["eye glint", "eye gleam", "eyes glint", "eyes gleam"]
-    user.keys("Ctrl+Z")
-    assert user.texts() == []
-    user.keys("Ctrl+Shift+Z")
-    assert len(user.texts()) == 4
+    assert [(e.text, e.mode) for e in user.stored().entries] == [
+        ("(eye|eyes) (glint|gleam)", Mode.PATTERN)
+    ]
+
+
+def test_placeholders_are_offered_as_a_pattern(user):
+    user.start()
+    user.type("not X, but Y")
+    user.click("Add the pattern")
+    assert [(e.text, e.mode) for e in user.stored().entries] == [("not *, but", Mode.PATTERN)]
+
+
+def test_a_broken_pattern_says_why_while_it_is_typed(user):
+    window = user.start()
+    user.type("/(ozone/")
+    assert "(ozone" in window.inspector.explanation.sentence.text()
+    user.keys("Return")
+    assert not user.texts()
+
+
+@pytest.mark.parametrize(
+    ("text", "several"),
+    [
+        ("仿佛，不易察觉、指节泛白", True),
+        ("smirk, chuckle, grin", True),
+        ("smirk; grin", True),
+        ("smirk\tgrin", True),
+        ("a living, breathing", False),
+        ("(eye|eyes) wide, dark, deep", False),
+        ("[12, 34, 56]", False),
+        ("，", False),
+    ],
+)
+def test_what_may_be_a_list(text, several):
+    assert may_be_list(text) is several
+
+
+def test_a_pasted_line_of_several_opens_the_preview(user):
+    window = user.start()
+    user.paste("仿佛，不易察觉、指节泛白")
+    assert user.top is not window
+    assert not window.entries.add_line.text()
+
+
+def test_ctrl_b_reaches_the_word_just_added_and_leads_back(user):
+    user.start()
+    for word in ("smirk", "glint"):
+        user.type(word)
+        user.keys("Return Ctrl+B")
+        user.type("ban")
+        user.keys("Return")
+    assert [(e.text, e.bias) for e in user.stored().entries] == [("smirk", BAN), ("glint", BAN)]
 
 
 def test_bad_input_is_refused_and_nothing_changes(user):
@@ -60,7 +112,7 @@ def test_editing_many_from_the_keyboard(user):
     user.keys("Down Shift+Down Ctrl+B")
     user.type("-2")
     user.keys("Return")
-    assert user.cells(BIAS) == ["−2", "−2", "−5"]
+    assert user.cells(BIAS) == ["rarer −2", "rarer −2", "much rarer −5"]
     assert window.inspector.bias.meaning.text() == "odds ÷ 7.4"
     user.keys("Ctrl+L Down Space")
     assert [entry.enabled for entry in user.stored().entries] == [False, False, True]
@@ -93,19 +145,108 @@ def test_sorting_and_filtering_keep_the_selection(user, qtmodeltester):
 
 
 def test_a_tick_in_the_inspector_is_kept(user):
-    forms = user.start("tapestry").inspector.forms
+    inspector = user.start("tapestry").inspector
     user.click_row(0)
     user.wait()
-    QTest.mouseClick(forms.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(14, 17))
+    for on, status in ((False, Status.NO_EFFECT), (True, Status.WORKS)):
+        box = next(row.box for row in inspector.findChildren(FormRow) if row.isVisible())
+        QTest.mouseClick(box, Qt.MouseButton.LeftButton, pos=QPoint(6, box.height() // 2))
+        user.wait()
+        assert [(o.piece, o.on) for o in user.stored().entries[0].overrides] == [(" tape", on)]
+        assert inspector.explanation.view.status is status
+
+
+def test_sparing_a_word_names_the_entries_that_it_stops(user):
+    window = user.start("tapestry", "smirk", destination="llamacpp")
+    assert window.header.banner.tone is Tone.OK
+    user.click_row(0)
     user.wait()
-    assert user.cells(HITS) == ["skipped"]
-    assert [(tick.piece, tick.on) for tick in user.stored().entries[0].overrides] == [
-        (" tape", False)
-    ]
-    forms.setFocus()
-    user.keys("Space")
-    user.wait()
-    assert user.cells(HITS) == ["␣tape"]
+    user.click("tape", window.inspector)
+    assert user.stored().protected == ("tape",)
+    assert "“tapestry”" in window.header.setback.text()
+    assert window.header.banner.tone is not Tone.OK
+    user.click("Undo", window.header)
+    assert user.stored().protected == ()
+    assert not window.header.setback.isVisible()
+
+
+def test_filters_by_status_tag_and_source(user):
+    filters = user.start(
+        Entry("smirk", tags=("face",)),
+        Entry("ozone", source="Smells"),
+        Entry("it was the", BAN, tags=("face",)),
+        destination="llamacpp",
+    ).entries.filters
+    user.click("No effect 1")
+    assert (user.cells(PHRASE), filters.shown.text()) == (["it was the"], "1 of 3 shown")
+    user.click("Work 2")
+    user.choose(filters.group, "Tagged face")
+    assert user.cells(PHRASE) == ["smirk"]
+    user.choose(filters.group, "From Smells")
+    assert user.cells(PHRASE) == ["ozone"]
+
+
+def test_bulk_edits_touch_only_the_rows_shown(user):
+    window = user.start(*(f"{word} {n}" for n in range(60) for word in ("red", "blue")))
+    user.keys("Down Ctrl+A Ctrl+F")
+    user.type("red")
+    user.keys("Ctrl+B")
+    user.type("ban")
+    user.keys("Return")
+    assert {e.bias for e in user.stored().entries if "blue" in e.text} == {-5}
+    window.entries.table.setFocus()
+    user.keys("Ctrl+A Del")
+    assert user.texts() == [f"blue {n}" for n in range(60)]
+
+
+def test_the_filter_and_half_typed_text_stay_with_their_profile(user, home):
+    other = Library(home).profiles.create(Profile("Zed", "zz", entries=(Entry("ozone"),)))
+    entries = user.start("smirk").entries
+    first = user.session.current.key
+    user.type("sm", into=entries.filters.line)
+    user.type("glin", into=entries.add_line)
+    user.session.open(other.key)
+    assert (user.cells(PHRASE), entries.add_line.text()) == (["ozone"], "")
+    user.session.open(first)
+    assert entries.add_line.text() == "glin"
+    user.session.open(other.key)
+    user.close()
+    stored = Library(home).profiles
+    assert [e.text for e in stored.get(first).entries] == ["smirk", "glin"]
+    assert [e.text for e in stored.get(other.key).entries] == ["ozone"]
+
+
+def test_a_new_plan_leaves_open_editors_alone(user):
+    inspector = user.start("smirk", "ozone").inspector
+    user.click_row(0)
+    for begin in (lambda: user.keys("Return"), inspector.note.setFocus):
+        begin()
+        user.type("half")
+        user.session.replan()
+        user.wait()
+        assert QApplication.focusWidget().text() == "half"
+        user.session.finishing.emit()
+    assert [(e.text, e.note) for e in user.stored().entries] == [("half", "half"), ("ozone", "")]
+
+
+def test_mixed_values_show_as_mixed(user):
+    inspector = user.start(Entry("a1", -2, note="x"), Entry("b1", BAN, Mode.EXACT)).inspector
+    user.keys("Down Ctrl+A")
+    for combo in (inspector.bias.words, inspector.mode):
+        assert (combo.currentIndex(), combo.placeholderText()) == (-1, "Mixed")
+    user.choose(inspector.bias.words, "much rarer")
+    assert [(e.bias, e.note) for e in user.stored().entries] == [(-5, "x"), (-5, "")]
+
+
+def test_columns_can_be_dragged(user):
+    table = user.start("smirk").entries.table
+    header, width = table.horizontalHeader().viewport(), table.columnWidth(PHRASE)
+    QTest.mouseMove(header, QPoint(width - 1, 8))
+    QTest.mousePress(header, Qt.MouseButton.LeftButton, pos=QPoint(width - 1, 8))
+    QTest.mouseMove(header, QPoint(width - 41, 8))
+    QTest.mouseRelease(header, Qt.MouseButton.LeftButton, pos=QPoint(width - 41, 8))
+    user.session.edited.emit()
+    assert table.columnWidth(PHRASE) == width - 40
 
 
 def test_tags_and_mode_in_bulk(user):
@@ -113,7 +254,6 @@ def test_tags_and_mode_in_bulk(user):
     user.click_row(0)
     user.click_row(1, modifier=SHIFT)
     user.choose(inspector.mode, "containing")
-    user.click("Notes")
     user.type("marks", into=inspector.tags)
     user.keys("Return")
     assert user.cells(TAGS) == ["marks, dash", "marks"]
@@ -122,21 +262,39 @@ def test_tags_and_mode_in_bulk(user):
 
 def test_a_problem_is_fixed_with_one_click(user):
     window = user.start(Entry("rain", 50))
+    user.keys("Ctrl+2")
     assert "over and over" in window.problems.banners[0].text()
     user.click("Lower to")
-    assert user.cells(BIAS) == ["+3"]
+    assert user.cells(BIAS) == ["commoner +3"]
     assert not window.problems.banners
 
 
 def test_try_on_text_marks_the_right_place_after_an_emoji(user):
     window = user.start("tapestry")
-    user.keys("Ctrl+2")
-    box = window.findChild(TrialPanel).text
-    box.setFocus()
+    user.keys("Ctrl+1")
+    box = window.trial.text
     user.paste("😏😏 e\u0301 the tape and the tapestry")
     assert [each.cursor.selectedText() for each in box.extraSelections()] == ["tape", "tapestry"]
     assert [span.mark for span in box.spans] == [Mark.COLLATERAL, Mark.MEANT]
     assert "17401" in box.explanation(box.spans[0].start + 1)
+
+
+@pytest.mark.parametrize("setting", [{"destination": "prompt-text"}, {"model": "claude-opus-4"}])
+def test_try_on_text_needs_no_bias(user, setting):
+    box = user.start("tapestry", **setting).trial.text
+    user.keys("Ctrl+1")
+    user.paste("the tape and the tapestry")
+    assert [each.cursor.selectedText() for each in box.extraSelections()] == ["tapestry"]
+
+
+def test_try_on_text_goes_on_after_the_worker_dies(user, qtbot):
+    box = user.start("tapestry").trial.text
+    process = user.session.worker.findChildren(QProcess)[-1]
+    with qtbot.waitSignal(process.finished):
+        process.kill()
+    user.keys("Ctrl+1")
+    user.paste("a tapestry")
+    assert [span.mark for span in box.spans] == [Mark.MEANT]
 
 
 def test_included_entries_are_shown_and_follow_their_base(user, home):
@@ -148,7 +306,7 @@ def test_included_entries_are_shown_and_follow_their_base(user, home):
     dialog.includes.setCurrentRow(0)
     user.keys("Space")
     user.click("OK")
-    assert user.cells(TAGS) == ["", "from Zbase"]
+    assert user.cells(PHRASE) == ["smirk", "ozone"]
     other.save(base, base.with_entries([*base.entries, Entry("glint")]))
     user.qtbot.waitUntil(lambda: user.cells(PHRASE) == ["smirk", "ozone", "glint"])
 

@@ -3,163 +3,217 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from enum import IntEnum
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QIcon
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.theme import colours
+from ltbias_gui.gui.theme import Tone, colours
 from ltbias_gui.gui.widgets.basic import tip
+from ltbias_gui.gui.widgets.icons import Icon, icon
 from ltbias_gui.gui.widgets.pickers import COLLATERAL_TIP
-from ltbias_gui.gui.widgets.tables import DISPLAY, ROOT, TOOLTIP, Index, TableModel
+from ltbias_gui.gui.widgets.status import status_icon
+from ltbias_gui.gui.widgets.strength import strength
+from ltbias_gui.gui.widgets.tables import DISPLAY, ROOT, Index, TableModel
 from ltbias_gui.library.editing import retyped, shown_text
+from ltbias_gui.plan.result import Status
 from ltbias_gui.plan.views import NOTABLE_RATE, Row
-from ltbias_gui.profile import Entry, Mode, bias_label, bias_meaning, parse_bias
+from ltbias_gui.profile import Entry, Mode, bias_meaning, parse_bias
 from ltbias_gui.text.wording import rate_text
 
-PHRASE, BIAS, HITS, COLLATERAL, CHATS, TAGS = range(6)
-_HEADINGS = ("Phrase", "Bias", "Hits", "Collateral", "In chats", "Tags")
-_TIPS = (
-    "Untick an entry to switch it off. Double-click to edit.",
-    "Below 0 makes it rarer, above 0 commoner. “ban” is −100.",
-    "The tokens that get the bias (␣ is a space), or in quotes the text that the server bans.",
-    COLLATERAL_TIP,
-    "How often it occurs in the chats that you searched for clichés.",
-    "Your tags, and the included profile that an entry comes from.",
-)
+
+class Column(IntEnum):
+    PHRASE = 0
+    STRENGTH = 1
+    STATUS = 2
+    TOKENS = 3
+    COLLATERAL = 4
+    CHATS = 5
+    TAGS = 6
+
+
+PHRASE, BIAS, _, HITS, COLLATERAL, CHATS, TAGS = Column
+_HEADINGS = {
+    "Phrase": "Untick an entry to switch it off. Double-click to edit.",
+    "Strength": "What you ask for. Double-click to type a bias: below 0 is rarer, −100 is never.",
+    "Status": "Whether the entry works with this model, frontend and server.",
+    "Tokens": "The tokens that get the bias (␣ is a space), or in quotes the text that is banned.",
+    "Collateral": COLLATERAL_TIP,
+    "In chats": "How often it occurs in the chats that you searched for clichés.",
+    "Tags": "Your tags.",
+}
 _ROLE = Qt.ItemDataRole
-_EDIT, _CHECK = _ROLE.EditRole.value, _ROLE.CheckStateRole.value
-_COLOUR = _ROLE.ForegroundRole.value
-_ANSWERED = frozenset({DISPLAY, TOOLTIP, _EDIT, _CHECK, _COLOUR})
 _PLAIN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _PLAIN | Qt.ItemFlag.ItemIsEditable
-_FLAGS = {PHRASE: _EDITABLE | Qt.ItemFlag.ItemIsUserCheckable, BIAS: _EDITABLE}
-_UNPLANNED = Row("", "", 0.0, 1.0)
+_FLAGS: dict[int, Qt.ItemFlag] = {
+    Column.PHRASE: _EDITABLE | Qt.ItemFlag.ItemIsUserCheckable,
+    Column.STRENGTH: _EDITABLE,
+}
 _MOST_REMOVALS = 50
+
+
+class Filter(NamedTuple):
+    text: str = ""
+    status: Status | None = None
+    tag: str | None = None
+    source: str | None = None
+    """Empty for what the user typed."""
 
 
 class EntryModel(TableModel):
     rows: list[Entry]
 
     def __init__(self, session: Session) -> None:
-        super().__init__(_HEADINGS, _TIPS)
+        super().__init__(list(_HEADINGS), list(_HEADINGS.values()))
         self.rows = []
         self._session = session
-        self._filter = ""
-        self._order: tuple[int, bool] | None = None
+        self._filter = Filter()
+        self._order: tuple[Column, bool] | None = None
         session.switched.connect(self._reset)
         session.edited.connect(self._follow)
         session.reviewed.connect(self._follow)
 
-    def set_filter(self, text: str) -> None:
-        self._filter = text.strip().casefold()
+    def set_filter(self, wanted: Filter) -> None:
+        self._filter = wanted
         self._follow()
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
-        self._order = (column, order == Qt.SortOrder.DescendingOrder) if column >= 0 else None
+        descending = order == Qt.SortOrder.DescendingOrder
+        self._order = (Column(column), descending) if column >= 0 else None
         self._follow()
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         return _FLAGS.get(index.column(), _PLAIN) if index.isValid() else Qt.ItemFlag.NoItemFlags
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
-        if role not in _ANSWERED:
-            return None
-        entry, column = self.rows[index.row()], index.column()
-        if role == DISPLAY:
-            return self._text(entry, column)
-        if role == _CHECK:
-            checked = Qt.CheckState.Checked if entry.enabled else Qt.CheckState.Unchecked
-            return checked if column == PHRASE else None
-        if role == _COLOUR:
-            return self._colour(entry, column)
-        if role == _EDIT:
-            return shown_text(entry) if column == PHRASE else f"{entry.bias:g}"
-        return tip(self._explanation(entry, column))
+        entry, column = self.rows[index.row()], Column(index.column())
+        match role:
+            case _ROLE.DisplayRole:
+                return self._text(entry, column)
+            case _ROLE.CheckStateRole if column is Column.PHRASE:
+                return Qt.CheckState.Checked if entry.enabled else Qt.CheckState.Unchecked
+            case _ROLE.DecorationRole:
+                return self._icon(entry, column)
+            case _ROLE.ForegroundRole:
+                return QColor(colours().strong(self._tone(entry, column)))
+            case _ROLE.EditRole:
+                return shown_text(entry) if column is Column.PHRASE else f"{entry.bias:g}"
+            case _ROLE.ToolTipRole:
+                return tip(self._explanation(entry, column))
+        return None
 
-    def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
+    def setData(self, index: Index, value: Any, role: int = _ROLE.EditRole) -> bool:
         entry, session = self.rows[index.row()], self._session
-        if role == _CHECK:
+        if role == _ROLE.CheckStateRole:
             on = Qt.CheckState(value) == Qt.CheckState.Checked
             return session.set_fields(f"Switch {'on' if on else 'off'}", [entry], enabled=on)
-        if value == self.data(index, _EDIT):
+        if value == self.data(index, _ROLE.EditRole):
             return True
         try:
-            fields = (
-                retyped(entry, value) if index.column() == PHRASE else {"bias": parse_bias(value)}
-            )
+            if index.column() == Column.PHRASE:
+                fields = retyped(entry, value)
+            else:
+                fields = {"bias": parse_bias(value)}
         except LtbiasError as error:
             session.refused.emit(str(error))
             return False
         return session.set_fields("Edit entry", [entry], **fields)
 
-    def _planned(self, entry: Entry) -> Row:
+    def source(self, entry: Entry) -> str:
+        return entry.source or self._session.inherited.sources.get(entry.key, "")
+
+    def _planned(self, entry: Entry) -> Row | None:
         overview = self._session.overview
-        return overview.rows.get(entry.key, _UNPLANNED) if overview else _UNPLANNED
+        return overview.rows.get(entry.key) if overview else None
 
     def _chat_hits(self, entry: Entry) -> int:
         overview = self._session.overview
         return overview.chat_hits.get(entry.key, -1) if overview else -1
 
-    def _text(self, entry: Entry, column: int) -> str:
-        if column == PHRASE:
-            return (
-                f"containing {shown_text(entry)}"
-                if entry.mode is Mode.CONTAINING
-                else shown_text(entry)
-            )
-        if column == BIAS:
-            return bias_label(entry.bias)
-        if column == HITS:
-            return self._planned(entry).hits if entry.enabled else "off"
-        if column == COLLATERAL:
-            row = self._planned(entry)
-            return row.collateral
-        if column == CHATS:
-            return f"{hits:,}" if (hits := self._chat_hits(entry)) >= 0 else ""
-        source = self._session.inherited.sources.get(entry.key)
-        return ", ".join(((f"from {source}",) if source else ()) + entry.tags)
-
-    def _colour(self, entry: Entry, column: int) -> QColor | None:
+    def _text(self, entry: Entry, column: Column) -> str:
         row = self._planned(entry)
-        if not entry.enabled or column == TAGS or (column == COLLATERAL and not row.rate):
-            return QColor(colours().muted)
-        if (column == COLLATERAL and row.rate >= NOTABLE_RATE) or (
-            column == HITS and not row.landed
-        ):
-            return QColor(colours().warning)
+        match column:
+            case Column.PHRASE if entry.mode is Mode.CONTAINING:
+                return f"containing {shown_text(entry)}"
+            case Column.PHRASE:
+                return shown_text(entry)
+            case Column.STRENGTH:
+                return strength(entry.bias)
+            case Column.STATUS if row:
+                return row.note
+            case Column.TOKENS if row:
+                return row.hits
+            case Column.COLLATERAL if row:
+                return row.collateral
+            case Column.CHATS if self._chat_hits(entry) >= 0:
+                return f"{self._chat_hits(entry):,}"
+            case Column.TAGS:
+                return ", ".join(entry.tags)
+        return ""
+
+    def _icon(self, entry: Entry, column: Column) -> QIcon | None:
+        if column is Column.STATUS and (row := self._planned(entry)):
+            return status_icon(row.status)
+        if self._tone(entry, column) is Tone.WARNING:
+            return icon(Icon.WARNING, Tone.WARNING)
         return None
 
-    def _explanation(self, entry: Entry, column: int) -> str:
+    def _tone(self, entry: Entry, column: Column) -> Tone:
+        if not entry.enabled or column is Column.TAGS:
+            return Tone.MUTED
+        if column is Column.COLLATERAL:
+            row = self._planned(entry)
+            return Tone.WARNING if row and row.rate >= NOTABLE_RATE else Tone.MUTED
+        return Tone.PLAIN
+
+    def _explanation(self, entry: Entry, column: Column) -> str:
         text, row = self._text(entry, column), self._planned(entry)
-        if column == BIAS:
+        if column is Column.STRENGTH:
             return bias_meaning(entry.bias)
-        if column == COLLATERAL and row.rate:
-            return f"{row.collateral}\n{rate_text(row.rate)} in 10,000 words"
-        return f"{text}\n{entry.note}".strip() if column == PHRASE else text
+        if column is Column.COLLATERAL and row and row.rate:
+            return f"{text}\n{rate_text(row.rate)} in 10,000 words"
+        return f"{text}\n{entry.note}".strip() if column is Column.PHRASE else text
+
+    def _passes(self, entry: Entry) -> bool:
+        """An entry that isn't planned yet passes any status, so that rows don't blink."""
+        wanted, row = self._filter, self._planned(entry)
+        return (
+            (row is None or wanted.status in (None, row.status))
+            and (wanted.tag is None or wanted.tag in entry.tags)
+            and wanted.source in (None, self.source(entry))
+            and wanted.text.casefold()
+            in "\n".join((entry.text, entry.note, *entry.tags)).casefold()
+        )
+
+    def _sort_key(self, column: Column) -> Callable[[Entry], Any]:
+        order = list(Status)
+
+        def key(entry: Entry) -> Any:
+            row = self._planned(entry)
+            match column:
+                case Column.STRENGTH:
+                    return entry.bias
+                case Column.STATUS:
+                    return (order.index(row.status), row.note) if row else (0, "")
+                case Column.COLLATERAL:
+                    return -row.rate if row else 0
+                case Column.CHATS:
+                    return self._chat_hits(entry)
+            return self._text(entry, column).strip().casefold()
+
+        return key
 
     def _wanted(self) -> list[Entry]:
         entries = list(self._session.entries)
-        if wanted := self._filter:
-            entries = [
-                entry
-                for entry in entries
-                if wanted in f"{entry.text}\n{entry.note}\n{self._text(entry, TAGS)}".casefold()
-            ]
+        if self._filter != Filter():
+            entries = list(filter(self._passes, entries))
         if self._order:
             column, descending = self._order
-            keys: dict[int, Callable[[Entry], Any]] = {
-                PHRASE: lambda entry: entry.text.strip().casefold(),
-                BIAS: lambda entry: entry.bias,
-                HITS: lambda entry: self._planned(entry).landed,
-                COLLATERAL: lambda entry: -self._planned(entry).rate,
-                CHATS: self._chat_hits,
-                TAGS: lambda entry: self._text(entry, TAGS).casefold(),
-            }
-            entries.sort(key=keys[column], reverse=descending)
+            entries.sort(key=self._sort_key(column), reverse=descending)
         return entries
 
     def _reset(self) -> None:
@@ -194,4 +248,4 @@ class EntryModel(TableModel):
             self.layoutChanged.emit()
         self.rows = wanted
         if wanted:
-            self.dataChanged.emit(self.index(0, 0), self.index(len(wanted) - 1, TAGS))
+            self.dataChanged.emit(self.index(0, 0), self.index(len(wanted) - 1, Column.TAGS))

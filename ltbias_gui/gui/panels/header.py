@@ -1,76 +1,96 @@
-"""The model, tokenizer and destination of the open profile, and whether they fit together."""
+"""The open profile's model, tokenizer and destination, and the ways in which it reaches a chat."""
 
 from __future__ import annotations
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QWidget
+from enum import StrEnum
 
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from ltbias_gui.gui.panels.headline import Headline, Setback
 from ltbias_gui.gui.session import Session
+from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets import pickers
-from ltbias_gui.gui.widgets.basic import Banner, Combo, button, column, label, row
+from ltbias_gui.gui.widgets.basic import Combo, column, label, page, row, tip
+from ltbias_gui.gui.widgets.destination_picker import DestinationPicker
+from ltbias_gui.gui.widgets.flow import Flow
+from ltbias_gui.gui.widgets.icons import icon, icon_of
 from ltbias_gui.library.editing import for_model
 from ltbias_gui.library.library import destination_of
 from ltbias_gui.library.tokenizer_match import Match
 from ltbias_gui.plan.problem import Action
 
-_FROM_FILE = "…"
-_STRAYS_SHOWN = 3
-_TONES = {Match.MATCHES: "ok", Match.MISMATCH: "error"}
+_TONES = {Match.MATCHES: Tone.OK, Match.MISMATCH: Tone.ERROR}
+
+
+class _Find(StrEnum):
+    """The choices of tokenizer that open a dialog."""
+
+    IDENTIFY = "Identify the model…"
+    FILE = "From a file…"
 
 
 class Header(QWidget):
     file_wanted = Signal()
 
-    def __init__(self, session: Session, export: QWidget) -> None:
+    def __init__(self, session: Session, *ways: QWidget) -> None:
         super().__init__()
         self._session = session
         self._shown: object = None
+        self._model_shown = ""
+        self.profile = Combo("Profile")
+        """Stands in for the sidebar in a narrow window."""
         self.model = pickers.ModelLine()
         self.tokenizer = Combo("Tokenizer", explanation=pickers.TOKENIZER_TIP)
-        self.destination = pickers.destination_combo(without=pickers.NOT_FOR_PLAY)
-        self.banner = Banner()
-        self.banner.setMinimumHeight(export.sizeHint().height() + 12)
-        identify = button(
-            "Identify…",
-            lambda: session.requested.emit(Action.IDENTIFY.value),
-            "Be sure of the tokenizer: read it from the model's file, its server or Hugging Face.",
-        )
-        top = row(
-            label("Model"),
-            self.model,
-            identify,
-            label("Tokenizer"),
-            self.tokenizer,
-            label("For"),
-            self.destination,
-        )
-        for widget, share in ((self.model, 5), (self.tokenizer, 4), (self.destination, 5)):
-            top.setStretchFactor(widget, share)
-        bottom = row(self.banner, export, grow=self.banner)
-        bottom.setAlignment(export, Qt.AlignmentFlag.AlignVCenter)
-        self.setLayout(column(top, bottom))
+        self.tokenizer.setMinimumContentsLength(13)
+        self.destination = DestinationPicker()
+        self.banner, self.setback = Headline(session), Setback(session)
+        self.banner.setMinimumHeight(self.model.sizeHint().height() + 14)
+        what = row(self.profile, label("Model", Tone.MUTED), self.model, self.tokenizer)
+        where = row(self.destination, *ways, grow=self.destination)
+        for widget in (self.profile, self.model):
+            what.setStretchFactor(widget, 1)
+        halves = page(what), page(where)
+        for half in halves:
+            half.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.setLayout(column(Flow(*halves), self.banner, self.setback))
 
+        self.profile.activated.connect(lambda: session.open(self.profile.key))
         self.model.editingFinished.connect(self._commit_model)
         self.tokenizer.activated.connect(self._pick_tokenizer)
-        self.destination.activated.connect(
-            lambda: session.set_profile("Change destination", destination=self.destination.key)
+        self.destination.chosen.connect(
+            lambda key: session.set_profile("Change destination", destination=key)
         )
         session.finishing.connect(self._commit_model)
+        session.listed.connect(self._list_profiles)
+        session.switched.connect(self._list_profiles)
         session.edited.connect(self._show_profile)
         session.reviewed.connect(self._show_verdict)
 
     def _commit_model(self) -> None:
         profile, name = self._session.profile, self.model.text().strip()
-        if profile and self._shown and name != profile.model:
+        if profile and self._shown and name != self._model_shown:
+            self._model_shown = name
             self._session.edit("Change model", lambda profile: for_model(profile, name))
 
     def _pick_tokenizer(self) -> None:
         key = self.tokenizer.key
         self.tokenizer.select(self._session.current.tokenizer)
-        if key == _FROM_FILE:
+        if key == _Find.FILE:
             self.file_wanted.emit()
+        elif key == _Find.IDENTIFY:
+            self._session.requested.emit(Action.IDENTIFY)
         else:
             self._session.set_profile("Change tokenizer", tokenizer=key)
+
+    def _list_profiles(self) -> None:
+        session = self._session
+        self.profile.fill(
+            (each.key, f"{each.name} ({each.model})" if each.model else each.name)
+            for each in session.listing.profiles
+        )
+        self.profile.select(session.profile.key if session.profile else "")
 
     def _show_profile(self) -> None:
         profile, library = self._session.profile, self._session.library
@@ -79,14 +99,15 @@ class Header(QWidget):
             return
         own = library.target(profile).model.vocabulary
         items = [
-            ("", f"Auto: {library.vocabularies.label(own) if own else 'unknown'}"),
+            ("", library.vocabularies.label(own) if own else "No tokenizer"),
+            *((each.value, each.value) for each in _Find),
+            (None, "Instead of the model's own:"),
             *pickers.vocabulary_items(library),
-            (_FROM_FILE, "From a file…"),
         ]
         if profile.tokenizer not in dict(items):
             items.append((profile.tokenizer, f"{profile.tokenizer} (missing)"))
         if (shown := (profile.key, profile.model, items)) != self._shown:
-            self._shown = shown
+            self._shown, self._model_shown = shown, profile.model.strip()
             self.model.setText(profile.model)
             self.model.setCursorPosition(0)
             self.tokenizer.fill(items)
@@ -94,19 +115,12 @@ class Header(QWidget):
         self.destination.select(destination_of(profile).id)
 
     def _show_verdict(self) -> None:
-        session = self._session
-        if session.overview is None:
-            if session.plan_error:
-                self.banner.say("error", session.plan_error, ("Try again", session.replan))
-            else:
-                self.banner.say("info", "Loading the tokenizer…")
-            return
-        verdict = session.overview.verdict
-        tone, fix = _TONES.get(verdict.match, "warning"), verdict.fix
-        text = "\n".join([verdict.message, *map(str, verdict.strays[:_STRAYS_SHOWN])])
-        deaf = [
-            p for p in session.overview.problems if p.code in ("bias-ignored", "model-ignores-bias")
-        ]
-        if deaf and verdict.match is Match.MATCHES:
-            tone, text, fix = deaf[0].severity.value, deaf[0].message, deaf[0].fix
-        self.banner.say(tone, text, *([(fix.label, lambda: session.fix(fix))] if fix else []))
+        overview, box = self._session.overview, self.tokenizer
+        for number in range(box.count()):
+            box.setItemIcon(number, QIcon())
+        if overview:
+            tone, said = _TONES.get(overview.verdict.match, Tone.WARNING), overview.verdict.message
+            if problem := self.banner.contradiction:
+                tone, said = Tone.ERROR, problem.message
+            box.setItemIcon(box.currentIndex(), icon(icon_of(tone), tone))
+            box.setToolTip(tip(f"{said}\n\n{pickers.TOKENIZER_TIP}"))

@@ -1,4 +1,4 @@
-"""The settings and the preview of what is being typed, or of the selected entries."""
+"""What is being typed, or the selected entries: how they fare, and their settings."""
 
 from __future__ import annotations
 
@@ -6,162 +6,183 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QCheckBox, QMenu, QSizePolicy, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QApplication, QBoxLayout, QCheckBox, QGridLayout, QWidget
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.panels.entries import EntriesPanel
-from ltbias_gui.gui.panels.forms import FormsView
+from ltbias_gui.gui.panels.explanation import Explanation
 from ltbias_gui.gui.session import Session
+from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import (
+    Box,
     Combo,
+    ElidedLabel,
     Line,
+    QuietButton,
     button,
     column,
     label,
-    literal,
     named,
     page,
     row,
-    tip,
+    scrolling,
 )
-from ltbias_gui.gui.widgets.pickers import BiasControl
+from ltbias_gui.gui.widgets.strength import BiasControl
 from ltbias_gui.library import preview
 from ltbias_gui.library.editing import shown_text
 from ltbias_gui.plan.problem import Fix, ticked
-from ltbias_gui.plan.views import EntryView
 from ltbias_gui.profile import Entry, Mode, Override
 from ltbias_gui.text.wording import counted
 from ltbias_gui.text.words import visible
 
-_MODES = (
-    (Mode.WORD.value, "Every form"),
-    (Mode.EXACT.value, "Exactly this"),
-    (Mode.CONTAINING.value, "Tokens containing it"),
-)
+_MODES = {
+    Mode.WORD: "Every form",
+    Mode.EXACT: "Exactly this",
+    Mode.CONTAINING: "Tokens containing it",
+    Mode.PATTERN: "As a pattern",
+}
 _MODE_TIP = (
     "Every form: with and without a space before it, capitalised or not.\n"
     "Exactly this: only as typed, spaces included.\n"
-    "Tokens containing it: every token that holds the text, such as * or —."
+    "Tokens containing it: every token that holds the text, such as * or —.\n"
+    "As a pattern: (her|his) is a choice, and a lone * is a gap of a few words."
 )
-_HINT = "Type a word or select an entry to see its tokens, and which other words go with them."
-_PROTECT_OFFERS = 8
+_HINT = "Type a word or select an entry to see whether it is stopped, and what goes with it."
+_TWO_COLUMNS = 85
+"""The width, in letters, from which the settings stand beside the explanation."""
 
 
-class Inspector(QWidget):
+class Inspector(Box):
     def __init__(self, session: Session, panel: EntriesPanel) -> None:
-        super().__init__()
-        self._session, self._panel = session, panel
+        super().__init__(layout := column(margin=1))
+        self._session, self._panel, self._line = session, panel, panel.add_line
         self._entries: list[Entry] = []
         self._is_draft = True
-        self.title = label(tone="title")
-        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._came_from: QWidget | None = None
+        self.title = ElidedLabel(Tone.TITLE)
         self.add = button("Add", panel.add_typed, "Or press Enter.", primary=True)
         self.title.setMinimumHeight(self.add.sizeHint().height())
-        self.bias = BiasControl()
-        self.mode = Combo("Match", _MODES, _MODE_TIP)
-        self.mode.setPlaceholderText("Token ids")
-        self.inflect = named(
-            QCheckBox("Inflections"),
-            "Inflections",
-            "Also smirks, smirked and smirking. English only.",
+        self.explanation = Explanation(session)
+        self.forget = QuietButton(
+            "Forget my ticks", partial(self._set, "Forget ticks", overrides=())
         )
-        self.tags = Line("Tags", "Tags, with commas")
-        self.note = Line("Note", "Note")
-        self._more = page(row(self.tags, self.note))
-        self._more.hide()
-        more = button(
-            "Notes", lambda: self._more.setVisible(self._more.isHidden()), "Tags and a note."
-        )
-        more.setCheckable(True)
-        self.forms = FormsView()
-        self.forms.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        self.forms.ticked.connect(self._tick)
-        self.forms.customContextMenuRequested.connect(self._menu)
-        self.setLayout(
-            column(
-                row(self.title, self.add, grow=self.title),
-                self.bias,
-                row(self.mode, self.inflect, more, grow=self.mode),
-                self._more,
-                self.forms,
-                grow=self.forms,
-            )
-        )
+        self.bias = BiasControl(title="")
+        self.mode = Combo("Match", [(mode.value, text) for mode, text in _MODES.items()], _MODE_TIP)
+        self.inflect = named(QCheckBox("Endings"), "Endings", "Also smirks, smirked and smirking.")
+        self.tags, self.note = Line("Tags"), Line("Note")
+        grid = QGridLayout()
+        grid.setContentsMargins(10, 8, 10, 8)
+        grid.setSpacing(6)
+        grid.setAlignment(Qt.AlignmentFlag.AlignTop)
+        match = page(row(self.mode, self.inflect, grow=self.mode))
+        fields = {"Strength": self.bias, "Match": match, "Tags": self.tags, "Note": self.note}
+        for number, (title, widget) in enumerate(fields.items()):
+            grid.addWidget(label(title, Tone.MUTED), number, 0)
+            grid.addWidget(widget, number, 1)
+        heading = row(self.title, self.add, grow=self.title)
+        story = page(column(heading, self.explanation, self.forget, None, margin=10))
+        self._parts = column(area := scrolling("About the entry", story), grid, grow=area)
+        self._parts.setSpacing(0)
+        layout.addLayout(self._parts)
 
         self.bias.chosen.connect(lambda bias: self._set("Set bias", bias=bias))
+        self.bias.box.returnPressed.connect(self._go_back)
         self.mode.activated.connect(lambda: self._set("Change match", mode=Mode(self.mode.key)))
-        self.inflect.clicked.connect(lambda on: self._set("Change inflections", inflect=on))
+        self.inflect.clicked.connect(lambda on: self._set("Change endings", inflect=on))
         for box in (self.tags, self.note):
             box.editingFinished.connect(self._commit)
+        self.explanation.overridden.connect(self._override)
+        self.explanation.offer_taken.connect(self._take_offer)
         panel.focus_changed.connect(self._follow)
         session.finishing.connect(self._commit)
         session.edited.connect(self._show_settings)
         session.reviewed.connect(self._follow)
 
     def edit_bias(self) -> None:
+        """Enter leads back to where the user was, so that they can go on typing."""
+        self._came_from = QApplication.focusWidget()
         self.bias.box.setFocus()
         self.bias.box.selectAll()
 
-    def _follow(self) -> None:
-        fault = self._show_settings()
-        session = self._session
-        session.worker.forget(preview.inspect)
-        if fault or not self._entries:
-            self.forms.show_entry(None, fault or _HINT)
-        elif len(self._entries) > 1 and not self._is_draft:
-            self.forms.show_entry(None, "The settings above change all the selected entries.")
-        elif session.overview is None:
-            self.forms.show_entry(None, session.plan_error or "Loading the tokenizer…")
-        else:
-            failed = partial(self.forms.show_entry, None)
-            session.worker.run(self._show_forms, failed, preview.inspect, self._entries[0])
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        wide = self.width() > self.fontMetrics().averageCharWidth() * _TWO_COLUMNS
+        direction = QBoxLayout.Direction
+        self._parts.setDirection(direction.LeftToRight if wide else direction.TopToBottom)
+        super().resizeEvent(event)
 
-    def _show_forms(self, view: EntryView | None) -> None:
-        self.forms.show_entry(view, "Tokens appear here once ltbias has the model's tokenizer.")
+    def _go_back(self) -> None:
+        if self._came_from in (self._line, self._panel.table):
+            self._came_from.setFocus()
+        self._came_from = None
+
+    def _follow(self) -> None:
+        fault, session, explanation = self._show_settings(), self._session, self.explanation
+        session.worker.forget(preview.explain)
+        if fault:
+            explanation.say(fault, Tone.ERROR)
+        elif not self._entries:
+            explanation.say(_HINT)
+        elif len(self._entries) > 1:
+            explanation.say("These settings change all the selected entries.")
+        elif session.overview is None:
+            explanation.say(session.plan_error or "Working it out…")
+        else:
+            done, failed = explanation.show_entry, partial(explanation.say, tone=Tone.ERROR)
+            session.worker.run(done, failed, preview.explain, session.current, self._entries[0])
 
     def _show_settings(self) -> str:
         """Returns what is wrong with the typed text, if anything."""
-        panel, fault = self._panel, ""
-        typing = bool(panel.add_line.text()) and self._session.profile is not None
-        self._entries = [] if typing else panel.selected()
-        self._is_draft = not self._entries
+        if any(box.isModified() for box in (self.bias.box, self.tags, self.note)):
+            return ""  # what is being typed there stays, and so do the entries that it is for
+        typing = bool(self._line.text()) and self._session.profile is not None
+        selected = self._panel.selected()
+        typing &= not (selected and self._panel.table.hasFocus())
+        self._is_draft, fault = typing or not selected, ""
         try:
-            self._entries = panel.typed() if typing else self._entries
+            self._entries = self._line.entries() if typing else selected
         except LtbiasError as error:
-            fault = str(error)
-        entries = self._entries
-        like = panel.template if self._is_draft else entries[0]
-        title = shown_text(entries[0]) if entries else "New entries"
+            self._entries, fault = [], str(error)
+        entries = self._entries or [self._line.template]
         if len(entries) > 1:
-            title = (
-                f"{title} + {len(entries) - 1:,} more"
-                if typing
-                else counted(len(entries), "entry", "entries")
-            )
-        self.title.setText(
-            self.title.fontMetrics().elidedText(
-                title, Qt.TextElideMode.ElideMiddle, self.width() - 80
-            )
-        )
-        self.title.setToolTip(tip(title))
+            self.title.show_text(counted(len(entries), "entry", "entries"))
+        else:
+            self.title.show_text(shown_text(entries[0]) if self._entries else "New entries")
         self.add.setVisible(typing)
-        self.bias.show_bias(like.bias)
-        self.mode.select(like.mode.value)
-        self.mode.setEnabled(all(entry.mode is not Mode.IDS for entry in entries))
-        self.inflect.setChecked(like.inflect and like.mode is Mode.WORD)
-        self.inflect.setEnabled(like.mode is Mode.WORD)
-        self.tags.setText(", ".join(self._shared_tags()))
-        self.note.setText(like.note if self._is_draft or len(entries) == 1 else "")
+        self.forget.setVisible(len(entries) == 1 and bool(entries[0].overrides))
+        self._show_values(entries)
         return fault
 
-    def _shared_tags(self) -> list[str]:
-        entries = [self._panel.template] if self._is_draft else self._entries
-        return [tag for tag in entries[0].tags if all(tag in entry.tags for entry in entries)]
+    def _show_values(self, entries: list[Entry]) -> None:
+        first = entries[0]
+        modes = {entry.mode for entry in entries}
+        if all(entry.bias == first.bias for entry in entries):
+            self.bias.show_bias(first.bias)
+        else:
+            self.bias.show_mixed()
+        self.mode.setPlaceholderText("Mixed" if len(modes) > 1 else "Token ids")
+        self.mode.select("" if len(modes) > 1 else first.mode.value)
+        self.mode.setEnabled(Mode.IDS not in modes)
+        inflects = {entry.inflect for entry in entries if entry.mode is Mode.WORD}
+        self.inflect.setTristate(False)
+        self.inflect.setEnabled(bool(inflects))
+        self.inflect.setCheckState(Qt.CheckState.Unchecked)
+        if len(inflects) > 1:
+            self.inflect.setCheckState(Qt.CheckState.PartiallyChecked)
+        else:
+            self.inflect.setChecked(True in inflects)
+        shared = _shared_tags(entries)
+        self.tags.setText(", ".join(shared))
+        mixed = any(len(entry.tags) > len(shared) for entry in entries)
+        self.tags.setPlaceholderText("Mixed; type to add one" if mixed else "With commas between")
+        mixed = any(entry.note != first.note for entry in entries)
+        self.note.setText("" if mixed else first.note)
+        self.note.setPlaceholderText("Mixed" if mixed else "")
 
     def _set(self, text: str, /, **fields: Any) -> None:
         if self._is_draft:
-            self._panel.template = replace(self._panel.template, **fields)
+            self._line.template = replace(self._line.template, **fields)
             self._follow()
         elif not self._session.set_fields(text, self._entries, **fields):
             self._show_settings()
@@ -173,44 +194,34 @@ class Inspector(QWidget):
             self._set("Edit note", note=self.note.text())
         if self.tags.isModified():
             self.tags.setModified(False)
-            typed = [tag.strip() for tag in self.tags.text().split(",") if tag.strip()]
-            if self._is_draft:
-                self._set("Edit tags", tags=tuple(dict.fromkeys(typed)))
-                return
-            shared = self._shared_tags()  # tags that only some of the entries have stay
-            changes = {
-                e.key: {
-                    "tags": tuple(dict.fromkeys([*typed, *(t for t in e.tags if t not in shared)]))
-                }
-                for e in self._entries
-            }
-            self._session.fix(Fix("Edit tags", changes=changes))
+            self._set_tags([tag.strip() for tag in self.tags.text().split(",") if tag.strip()])
 
-    def _tick(self, token: int, piece: str, on: bool) -> None:
-        tick = Override(token, piece, on)
+    def _set_tags(self, typed: list[str]) -> None:
+        """Tags that only some of the entries have stay."""
         if self._is_draft:
-            self._set("", overrides=ticked(self._panel.template, tick).overrides)
-        else:
-            text = f"{'Tick' if on else 'Untick'} {visible(piece)}"
-            self._session.fix(Fix(text, ticks=((self._entries[0].key, tick),)))
-
-    def _menu(self, place: QPoint) -> None:
-        """The rarer wishes: a later piece, protecting a word, or the planner's own choice again."""
-        if (form := self.forms.current_form()) is None:
+            self._set("Edit tags", tags=tuple(dict.fromkeys(typed)))
             return
-        menu = QMenu(self)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for chip in form.chips:
-            text = f"{'Untick' if chip.biased else 'Tick'} the token {visible(chip.piece)}"
-            menu.addAction(
-                literal(text), partial(self._tick, chip.token, chip.piece, not chip.biased)
-            )
-        menu.addSeparator()
-        for hit in form.collateral[:_PROTECT_OFFERS]:
-            words = (*self._session.current.protected, hit.word)
-            text = f"Protect “{hit.word}”"
-            menu.addAction(literal(text), partial(self._session.set_profile, text, protected=words))
-        if self._entries[0].overrides:
-            menu.addSeparator()
-            menu.addAction("Forget my ticks", partial(self._set, "Forget ticks", overrides=()))
-        menu.popup(self.forms.viewport().mapToGlobal(place))
+        shared = _shared_tags(self._entries)
+        changes = {
+            e.key: {"tags": tuple(dict.fromkeys([*typed, *(t for t in e.tags if t not in shared)]))}
+            for e in self._entries
+        }
+        self._session.fix(Fix("Edit tags", changes=changes))
+
+    def _override(self, override: Override) -> None:
+        if self._is_draft:
+            self._set("", overrides=ticked(self._line.template, override).overrides)
+        elif self._entries:
+            text = f"{'Tick' if override.on else 'Untick'} {visible(override.piece)}"
+            self._set(text, overrides=ticked(self._entries[0], override).overrides)
+
+    def _take_offer(self, fix: Fix) -> None:
+        """An offer that changes what is being typed applies to the entry that it becomes."""
+        if self._is_draft and self._entries and (fields := fix.changes.get(self._entries[0].key)):
+            self._set(fix.label, **fields)
+        else:
+            self._session.fix(fix)
+
+
+def _shared_tags(entries: list[Entry]) -> list[str]:
+    return [tag for tag in entries[0].tags if all(tag in entry.tags for entry in entries)]

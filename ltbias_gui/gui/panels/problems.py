@@ -5,17 +5,26 @@ from __future__ import annotations
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.widgets.basic import Banner, button, column, label, page, row
+from ltbias_gui.gui.theme import Tone
+from ltbias_gui.gui.widgets.basic import (
+    Banner,
+    Disclosure,
+    column,
+    label,
+    page,
+    refill,
+    scrolling,
+)
 from ltbias_gui.plan.problem import Problem, Severity
 from ltbias_gui.text.wording import counted
 
 _MOST_SHOWN = 25
 
 
-class ProblemsPanel(QScrollArea):
+class ProblemsPanel(QWidget):
     counted = Signal(int)
     reveal_wanted = Signal(object)
     """With the set of entry keys to select."""
@@ -23,54 +32,46 @@ class ProblemsPanel(QScrollArea):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
-        self._problems: tuple[Problem, ...] | None = None
-        self._tips_shown = False
+        self._problems: list[Problem] = []
         self.banners: list[Banner] = []
-        self.setAccessibleName("Problems")
-        self.setWidgetResizable(True)
-        self.setFrameShape(QFrame.Shape.NoFrame)
+        self._serious, self._tips = column(), column()
+        self._summary = label(tone=Tone.MUTED)
+        self.tips = Disclosure("", page(self._tips))
+        self.tips.hide()
+        content = column(self._serious, self._summary, self.tips, None)
+        for layout in (content, self._serious, self._tips):
+            layout.setSpacing(4)
+        self.setLayout(column(scrolling("Problems", page(content))))
         session.reviewed.connect(self._follow)
 
     def _follow(self) -> None:
+        """What the headline says is not said again."""
         overview = self._session.overview
-        problems = overview.problems if overview else None
-        if problems != self._problems:
-            self._problems = problems
-            self._fill()
-
-    def _toggle_tips(self) -> None:
-        self._tips_shown = not self._tips_shown
-        self._fill()
-
-    def _fill(self) -> None:
-        problems = self._problems or ()
-        serious = [problem for problem in problems if problem.severity is not Severity.INFO]
-        tips = [problem for problem in problems if problem.severity is Severity.INFO]
-        self.counted.emit(len(serious))
-        shown = serious[:_MOST_SHOWN] + tips * self._tips_shown
-        self.banners = [Banner() for _ in shown]
-        summary = "" if serious or self._problems is None else "Nothing is wrong with this profile."
+        problems = overview.problems if overview else ()
+        headline = overview.headline.text if overview else ""
+        listed = [problem for problem in problems if problem.message not in headline]
+        serious = [problem for problem in listed if problem.severity is not Severity.INFO]
+        tips = [problem for problem in listed if problem.severity is Severity.INFO]
         if len(serious) > _MOST_SHOWN:
-            summary = f"{len(serious) - _MOST_SHOWN} more appear as you fix these."
-        footer: list[QWidget] = [label(summary, "muted")] if summary else []
-        if tips:
-            text = f"{'Hide' if self._tips_shown else 'Show'} {counted(len(tips), 'tip')}"
-            footer.append(
-                button(text, self._toggle_tips, "Milder side effects, and ways around a ban.")
-            )
-        layout = column(*self.banners, row(*footer, None), None)
-        layout.setContentsMargins(0, 6, 4, 0)
-        layout.setSpacing(4)
-        scrolled = self.verticalScrollBar().value()
-        if old := self.takeWidget():
-            old.setParent(self)
-            old.deleteLater()  # one of its buttons may be what brought us here
-        self.setWidget(page(layout))
-        for banner, problem in zip(self.banners, shown, strict=True):
-            self._say(banner, problem)
-        self.verticalScrollBar().setValue(scrolled)
+            self._summary.setText(f"{len(serious) - _MOST_SHOWN} more appear as you fix these.")
+        else:
+            self._summary.setText("Nothing else is wrong." if overview and not serious else "")
+        self._summary.setVisible(bool(self._summary.text()))
+        if listed != self._problems:
+            self._problems = listed
+            self.counted.emit(len(serious))
+            self.banners = [Banner() for _ in serious[:_MOST_SHOWN]]
+            mild = [Banner() for _ in tips[:_MOST_SHOWN]]
+            refill(self._serious, self.banners)
+            refill(self._tips, mild)
+            for banners, each in ((self.banners, serious), (mild, tips)):
+                for banner, problem in zip(banners, each, strict=False):
+                    self._say(banner, problem)
+            self.tips.set_title(counted(len(mild), "tip"))
+            self.tips.setVisible(bool(tips))
 
     def _say(self, banner: Banner, problem: Problem) -> None:
-        actions = [(problem.fix.label, partial(self._session.fix, problem.fix))]
-        show = [("Show", partial(self.reveal_wanted.emit, set(problem.entries)))]
-        banner.say(problem.severity.value, problem.message, *show * bool(problem.entries), *actions)
+        show = ("Show", partial(self.reveal_wanted.emit, set(problem.entries)))
+        fix = (problem.fix.label, partial(self._session.fix, problem.fix))
+        actions = (show, fix) if problem.entries else (fix,)
+        banner.say(Tone(problem.severity), problem.message, *actions)

@@ -75,6 +75,26 @@ def label(text: str = "", tone: Tone = Tone.PLAIN, *, wrap: bool = False) -> QLa
     return made
 
 
+class ElidedLabel(QLabel):
+    """One line, cut to the room that it gets. The tooltip has all of it."""
+
+    def __init__(self, tone: Tone = Tone.PLAIN) -> None:
+        super().__init__()
+        self.full_text = ""
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        set_tone(self, tone)
+
+    def show_text(self, text: str) -> None:
+        self.full_text = text
+        self.setText(self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, self.width()))
+        self.setToolTip("" if self.text() == text else tip(text))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.show_text(self.full_text)
+        super().resizeEvent(event)
+
+
 def set_tone(widget: QWidget, tone: Tone) -> None:
     if widget.property("tone") != tone:
         widget.setProperty("tone", str(tone))
@@ -211,6 +231,18 @@ def column(*items: Item, grow: Item = None, margin: int = 0) -> QVBoxLayout:
     return _filled(QVBoxLayout(), items, grow, margin)
 
 
+def refill(layout: QLayout, widgets: Iterable[QWidget]) -> None:
+    """The old widgets are deleted later, since one of them may be what brought us here."""
+    while layout.count() and (item := layout.takeAt(0)):
+        if old := item.widget():
+            old.hide()
+            old.deleteLater()
+    for widget in widgets:
+        layout.addWidget(widget)
+        widget.show()
+    layout.invalidate()
+
+
 def page(layout: QLayout) -> QWidget:
     made = QWidget()
     made.setLayout(layout)
@@ -291,12 +323,8 @@ class Banner(QFrame):
         set_tone(self, tone)
         self._sign.show_tone(tone)
         self._text.setText(sentence(text))
-        for old in self.buttons:
-            old.hide()
-            old.deleteLater()
         self.buttons = [button(*action) for action in actions]
-        for new in self.buttons:
-            self._actions.addWidget(new)
+        refill(self._actions, self.buttons)
         self._arrange()
         self.setVisible(bool(text))
 

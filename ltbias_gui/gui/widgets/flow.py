@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtWidgets import QLayout, QLayoutItem, QWidget
 
+from ltbias_gui.gui.widgets.basic import refill
+
 
 class Flow(QLayout):
     """Widgets with an expanding size policy share what is left of their line."""
@@ -21,14 +23,7 @@ class Flow(QLayout):
 
     def replace(self, widgets: Iterable[QWidget]) -> None:
         """Delete the present widgets, and hold these instead."""
-        while item := self.takeAt(0):
-            if old := item.widget():
-                old.hide()
-                old.deleteLater()
-        for widget in widgets:
-            self.addWidget(widget)
-            widget.show()
-        self.invalidate()
+        refill(self, widgets)
 
     def addItem(self, item: QLayoutItem) -> None:
         self._items.append(item)
@@ -41,6 +36,9 @@ class Flow(QLayout):
 
     def takeAt(self, index: int) -> QLayoutItem | None:
         return self._items.pop(index) if 0 <= index < len(self._items) else None
+
+    def isEmpty(self) -> bool:
+        return not self._shown()
 
     def expandingDirections(self) -> Qt.Orientation:
         return Qt.Orientation(0)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from PySide6.QtWidgets import QProgressBar, QSizePolicy, QWidget
@@ -42,10 +42,25 @@ class JobBar(QWidget):
         *arguments: _P.args,
         **unused: _P.kwargs,
     ) -> None:
-        self.banner.clear()
-        self._show_progress(None, "Working…")
         self.worker.run(done, self.banner.fail, function, *arguments, **unused)
-        self._progress.setVisible(self.worker.busy)
+        self._begin()
+
+    def stream(
+        self,
+        each: Callable[[_R], object],
+        function: Callable[Concatenate[Any, _P], Iterator[_R]],
+        /,
+        *arguments: _P.args,
+        **unused: _P.kwargs,
+    ) -> None:
+        self.worker.stream(each, self.banner.fail, function, *arguments, **unused)
+        self._begin()
+
+    def _begin(self) -> None:
+        if self.worker.busy:  # or it could not be started, and the banner says so
+            self.banner.clear()
+            self._show_progress(None, "Working…")
+            self._progress.show()
 
     def _show_progress(self, done: float | None, step: str) -> None:
         self._bar.setRange(0, 0 if done is None else _STEPS)

@@ -6,16 +6,15 @@ import re
 from collections.abc import Collection, Iterator
 from itertools import groupby
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QCompleter, QSlider, QWidget
+from PySide6.QtWidgets import QCompleter
 
-from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import DESTINATIONS, PROMPT_TEXT, SHARING
 from ltbias_gui.gui.theme import Tone
-from ltbias_gui.gui.widgets.basic import Combo, Line, column, label, named, row, set_tone
+from ltbias_gui.gui.widgets.basic import Combo, Line
+from ltbias_gui.gui.widgets.strength import BiasControl as BiasControl
 from ltbias_gui.library.library import Library
-from ltbias_gui.profile import DEFAULT_BIAS, bias_label, bias_meaning, parse_bias
 from ltbias_gui.vocab import Identity, known_names
 
 NOT_FOR_PLAY = (PROMPT_TEXT, SHARING)
@@ -24,30 +23,6 @@ TOKENIZER_TIP = (
     "and a bias only works with the right numbers."
 )
 COLLATERAL_TIP = "Collateral: other words that share a biased token, and so are hit along with it."
-_STOPS = (
-    -100,
-    -50,
-    -20,
-    -15,
-    -10,
-    -8,
-    -7,
-    -6,
-    -5,
-    -4,
-    -3,
-    -2,
-    -1,
-    -0.5,
-    0,
-    0.5,
-    1,
-    2,
-    3,
-    5,
-    10,
-    100,
-)
 
 
 class ModelLine(Line):
@@ -110,61 +85,3 @@ def vocabulary_items(library: Library, *, installed: bool = False) -> list[tuple
         for choice in library.vocabularies.choices()
         if choice.available or not installed
     ]
-
-
-class BiasControl(QWidget):
-    """A slider with a box for exact values, and what the number means."""
-
-    moved = Signal(float)
-    chosen = Signal(float)
-    """Unlike `moved`, not while the slider is being dragged."""
-
-    def __init__(self, bias: float = DEFAULT_BIAS, title: str = "Bias") -> None:
-        super().__init__()
-        explanation = (
-            "The bias is added to a token's score at every step. −1 makes it about 3 times rarer, "
-            "−5 about 150 times, and −100 bans it."
-        )
-        self.slider = named(QSlider(Qt.Orientation.Horizontal), "Bias", explanation)
-        self.slider.setRange(0, len(_STOPS) - 1)
-        self.slider.setPageStep(3)
-        self.box = Line("Bias value", explanation="A number from −100 to 100, or “ban”.")
-        self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("−00.00") + 18)
-        self.meaning = label(tone=Tone.MUTED)
-        self.meaning.setMinimumWidth(self.fontMetrics().horizontalAdvance("odds ÷ 3,300,000"))
-        self.setLayout(
-            column(row(label(title), self.slider, self.box, self.meaning, grow=self.slider))
-        )
-        self.value = bias
-        self.show_bias(bias)
-        self.slider.valueChanged.connect(self._slid)
-        self.slider.sliderReleased.connect(lambda: self.chosen.emit(self.value))
-        self.box.editingFinished.connect(self.commit)
-
-    def show_bias(self, bias: float) -> None:
-        self.value = bias
-        self.slider.blockSignals(True)
-        self.slider.setValue(min(range(len(_STOPS)), key=lambda stop: abs(_STOPS[stop] - bias)))
-        self.slider.blockSignals(False)
-        self.box.setText(bias_label(bias))
-        self.meaning.setText(bias_meaning(bias))
-        set_tone(self.meaning, Tone.MUTED)
-
-    def commit(self) -> None:
-        if not self.box.isModified():
-            return
-        try:
-            self.show_bias(parse_bias(self.box.text()))
-        except LtbiasError:
-            self.box.setText(bias_label(self.value))
-            self.meaning.setText("only −100 to 100")
-            set_tone(self.meaning, Tone.ERROR)
-        else:
-            self.moved.emit(self.value)
-            self.chosen.emit(self.value)
-
-    def _slid(self, stop: int) -> None:
-        self.show_bias(float(_STOPS[stop]))
-        self.moved.emit(self.value)
-        if not self.slider.isSliderDown():
-            self.chosen.emit(self.value)

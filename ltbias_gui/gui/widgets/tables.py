@@ -10,16 +10,18 @@ from PySide6.QtCore import (
     QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
+    QSize,
     Qt,
 )
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractItemView, QTableView
 
 from ltbias_gui.gui.theme import colours
 from ltbias_gui.gui.widgets.basic import tip
 
 _T = TypeVar("_T")
 Index = QModelIndex | QPersistentModelIndex
+_LEAST_SHARE = 24
 ROOT = QModelIndex()
 DISPLAY, TOOLTIP = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.value
 
@@ -54,7 +56,7 @@ class TableModel(QAbstractTableModel):
 
 
 class TableView(QTableView):
-    """`widths` are in characters; 0 shares out the rest."""
+    """`widths` are in characters; 0 shares out the rest. The user can drag them all."""
 
     def __init__(self, name: str, model: TableModel, widths: Sequence[int], empty: str) -> None:
         super().__init__()
@@ -72,13 +74,35 @@ class TableView(QTableView):
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         # A header that follows the selection asks every row whether it is selected.
         header.setSelectionModel(QItemSelectionModel(model, header))
-        for section, width in enumerate(widths):
-            if width:
-                header.resizeSection(
-                    section, self.fontMetrics().horizontalAdvance("0") * width + 10
-                )
-            else:
-                header.setSectionResizeMode(section, QHeaderView.ResizeMode.Stretch)
+        self.setIconSize(QSize(1, 1) * self.fontMetrics().height())
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        letter = self.fontMetrics().horizontalAdvance("0")
+        self._widths = [width * letter + 10 if width else 0 for width in widths]
+        self._least_share = letter * _LEAST_SHARE
+        self._dragged = False
+        header.setStretchLastSection(True)
+        header.sectionResized.connect(self._resized)
+
+    def fit_columns(self) -> None:
+        """Where the room is short, the columns with a width give way to those that share."""
+        if self._dragged:
+            return
+        shown = [n for n in range(len(self._widths)) if not self.isColumnHidden(n)]
+        sharing = sum(not self._widths[n] for n in shown)
+        room, fixed = self.viewport().width(), sum(self._widths[n] for n in shown)
+        scale = max(0.6, min(1, (room - sharing * self._least_share) / max(1, fixed)))
+        share = max(self._least_share // 2, int(room - fixed * scale) // max(1, sharing))
+        for number in shown:
+            self.setColumnWidth(number, int(self._widths[number] * scale) or share)
+
+    def _resized(self) -> None:
+        """Once the user has dragged a column, the widths are theirs."""
+        if self.horizontalHeader().cursor().shape() == Qt.CursorShape.SplitHCursor:
+            self._dragged = True
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.fit_columns()
 
     def select_row(self, number: int) -> None:
         """Qt's own selectRow obeys Ctrl and Shift, which are still down after a shortcut."""
