@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -54,9 +53,8 @@ def _table(window: Window) -> dict[str, list[Command | None]]:
 
     def duplicate() -> None:
         session.finishing.emit()
-        copy = replace(session.current, last_export=None)
         try:
-            session.create(f"Duplicate “{copy.name}”", copy)
+            session.create(f"Duplicate “{session.current.name}”", session.current)
         except LtbiasError as error:
             session.refused.emit(str(error))
 
@@ -89,6 +87,7 @@ def _table(window: Window) -> dict[str, list[Command | None]]:
             Command("bias", "Set &bias", window.edit_bias, "Ctrl+B"),
             None,
             Command("toggle", "&Switch on or off", entries.toggle_selected, "Space", within=table),
+            Command("except", "&Not for this model", entries.except_selected, within=table),
             Command("copy", "&Copy", entries.copy_selected, "Ctrl+C", within=table),
             Command("paste", "&Paste…", paste, "Ctrl+V", within=table),
             Command("remove", "&Delete", entries.delete_selected, "Del Backspace", within=table),
@@ -97,7 +96,7 @@ def _table(window: Window) -> dict[str, list[Command | None]]:
         "&Profile": [
             Command("rename", "&Rename", window.rename_profile, "F2", within=tree),
             Command("duplicate", "D&uplicate", duplicate, "Ctrl+D", within=tree),
-            Command("move", "Copy to another &model…", dialog(move.show), within=tree),
+            Command("move", "Use this list with another &model…", dialog(move.show), within=tree),
             Command("delete", "&Delete", session.delete, "Del Backspace", within=tree),
             None,
             Command("settings", "&Protected words and settings…", dialog(settings.show), "Ctrl+,"),
@@ -149,12 +148,14 @@ def install(window: Window) -> None:
         stack = session.undo_stack
         for action in need_profile:
             action.setEnabled(session.profile is not None)
+        actions["except"].setVisible(bool(session.linked))
         actions["undo"].setText(f"&Undo {stack.undoText()}".strip())
         actions["undo"].setEnabled(stack.canUndo())
         actions["redo"].setText(f"&Redo {stack.redoText()}".strip())
         actions["redo"].setEnabled(stack.canRedo())
 
     session.switched.connect(follow)
+    session.listed.connect(follow)
     session.undo_stack.indexChanged.connect(follow)
     follow()
 

@@ -263,7 +263,7 @@ class Window(QMainWindow):
         session = self.session
         session.finishing.emit()
         self.entries.add_all_typed()
-        session.retry_saving()
+        session.reload()
         if session.unsaved:
             self.open_dialog(export.before_closing)
             event.ignore()

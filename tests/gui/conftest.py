@@ -96,6 +96,7 @@ class User:
         return self.top
 
     def choose(self, combo, key):
+        assert combo.findData(key) >= 0, key
         combo.showPopup()
         view = combo.view()
         view.setCurrentIndex(combo.model().index(combo.findData(key), 0))

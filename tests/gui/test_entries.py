@@ -52,7 +52,7 @@ def test_placeholders_are_offered_as_a_pattern(user):
 
 def test_a_broken_pattern_says_why_while_it_is_typed(user):
     window = user.start()
-    user.type("/(ozone/")
+    user.type("(ozone|tang")
     assert "(ozone" in window.inspector.explanation.sentence.text()
     user.keys("Return")
     assert not user.texts()
@@ -61,7 +61,6 @@ def test_a_broken_pattern_says_why_while_it_is_typed(user):
 @pytest.mark.parametrize(
     ("text", "several"),
     [
-        ("仿佛，不易察觉、指节泛白", True),
         ("smirk, chuckle, grin", True),
         ("smirk; grin", True),
         ("smirk\tgrin", True),
@@ -75,11 +74,40 @@ def test_what_may_be_a_list(text, several):
     assert may_be_list(text) is several
 
 
-def test_a_pasted_line_of_several_opens_the_preview(user):
+def test_a_pasted_line_of_several_is_not_one_entry(user):
     window = user.start()
     user.paste("仿佛，不易察觉、指节泛白")
+    user.keys("Return")
+    assert user.texts() == ["仿佛", "不易察觉", "指节泛白"]
+    user.paste("smirk, chuckle, grin")
     assert user.top is not window
-    assert not window.entries.add_line.text()
+
+
+def test_typing_a_listed_word_changes_only_what_was_asked_for(user):
+    user.start(Entry("smirk", BAN, enabled=False))
+    user.type("smirk")
+    user.keys("Return")
+    assert [(e.bias, e.enabled) for e in user.stored().entries] == [(BAN, True)]
+    user.type("smirk")
+    user.choose(user.window.inspector.bias.words, "rarer")
+    user.click("Add", user.window.inspector)
+    assert [e.bias for e in user.stored().entries] == [-2]
+
+
+def test_a_linked_list_has_own_entries_and_exceptions(user, home):
+    user.start("smirk", "ozone")
+    first = user.session.current
+    user.session.create("", Profile("Other", "gpt-4o"), linked_to=first)
+    user.keys("Ctrl+L")
+    user.type("glint")
+    user.click("Only for this model")
+    user.click("Add", user.window.inspector)
+    user.click_row(0)
+    user.command("except")
+    assert user.cells(TAGS) == ["only here", "", "only here"]
+    assert [e.enabled for e in user.stored().entries] == [False, True, True]
+    others = Library(home).profiles.get(first.key).entries
+    assert [(e.text, e.enabled) for e in others] == [("smirk", True), ("ozone", True)]
 
 
 def test_ctrl_b_reaches_the_word_just_added_and_leads_back(user):
@@ -306,7 +334,7 @@ def test_included_entries_are_shown_and_follow_their_base(user, home):
     dialog.includes.setCurrentRow(0)
     user.keys("Space")
     user.click("OK")
-    assert user.cells(PHRASE) == ["smirk", "ozone"]
+    assert user.cells(TAGS) == ["", "from Zbase"]
     other.save(base, base.with_entries([*base.entries, Entry("glint")]))
     user.qtbot.waitUntil(lambda: user.cells(PHRASE) == ["smirk", "ozone", "glint"])
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
+from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence
@@ -12,10 +13,9 @@ from PySide6.QtWidgets import QApplication
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.widgets.basic import Line, on_key
 from ltbias_gui.library import editing
-from ltbias_gui.profile import Entry, Mode
-from ltbias_gui.text import patterns
+from ltbias_gui.profile import Entry
 
-_SEVERAL = re.compile(r"\S\s*[\n\t，、；;]\s*\S|\w[^,]*,[^,]+,")
+_SEVERAL = re.compile(r"\S\s*[\t;]\s*\S|\w[^,]*,[^,]+,")
 
 
 def may_be_list(text: str) -> bool:
@@ -24,7 +24,7 @@ def may_be_list(text: str) -> bool:
     if "\n" in text:
         return True
     return bool(_SEVERAL.search(text[:1000])) and not (
-        text.startswith("[") or patterns.is_pattern(text) or patterns.offered(text)
+        text.startswith("[") or editing.is_meant_as_pattern(text)
     )
 
 
@@ -42,23 +42,29 @@ class AddLine(Line):
         self._profile = ""
         self.template = Entry("…", inflect=True)
         """The bias, mode and so on that typed entries get."""
+        self.asked: dict[str, Any] = {}
+        """What the user has set for this very text. An entry that is listed already takes it."""
         self.waiting: dict[str, tuple[str, Entry]] = {}
         """By profile key: the text and template that were left half-typed there."""
-        on_key(self, "Escape", self.clear)
+        on_key(self, "Escape", self.start_anew)
         self.textEdited.connect(self._catch_list)
         session.switched.connect(self._switch)
 
     def entries(self) -> list[Entry]:
         """Raises if the text can't be an entry."""
-        like, text = self.template, self.text()
         vocabulary = self._session.library.target(self._session.current).vocabulary or ""
-        mode = Mode.PATTERN if like.mode is Mode.WORD and patterns.is_pattern(text) else like.mode
-        entries = editing.typed_entries(
-            text, like.bias, mode, inflect=like.inflect, vocabulary=vocabulary
-        )
-        return [
-            replace(e, tags=like.tags, note=like.note, overrides=like.overrides) for e in entries
-        ]
+        return editing.line_entries(self.text(), self.template, vocabulary)
+
+    def set_fields(self, **fields: Any) -> None:
+        self.template = replace(self.template, **fields)
+        if self.text():
+            self.asked |= fields
+
+    def start_anew(self) -> None:
+        """What was meant for the last entry alone is forgotten."""
+        self.template = replace(self.template, note="", overrides=(), own=False)
+        self.asked = {}
+        self.clear()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste):
@@ -80,4 +86,5 @@ class AddLine(Line):
         self._profile = self._session.profile.key if self._session.profile else ""
         fresh = Entry("…", self.template.bias, inflect=self.template.inflect)
         text, self.template = self.waiting.pop(self._profile, ("", fresh))
+        self.asked = {}
         self.setText(text)

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-from functools import partial
-
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -83,11 +80,12 @@ class EntriesPanel(QWidget):
             session.refused.emit(str(error))
             return
         before, what = session.entries, quoted(entry.text for entry in entries)
-        if session.edit(f"Add {what}", lambda profile: editing.adding(profile, entries)):
+        if session.edit(
+            f"Add {what}", lambda profile: editing.listing(profile, entries, **line.asked)
+        ):
             if session.entries == before:
                 session.noted.emit(f"This profile already has {what}.")
-            line.clear()
-            line.template = replace(line.template, note="", overrides=())
+            line.start_anew()
             added = {entry.identity for entry in entries}
             self.reveal({entry.key for entry in session.entries if entry.identity in added})
 
@@ -134,22 +132,21 @@ class EntriesPanel(QWidget):
         on = not all(entry.enabled for entry in entries)
         self._session.set_fields(f"Switch {'on' if on else 'off'}", entries, enabled=on)
 
+    def except_selected(self) -> None:
+        """The other models that share the list keep them."""
+        self._session.set_fields("Not for this model", self.selected(), own=True, enabled=False)
+
     def copy_selected(self) -> None:
         QApplication.clipboard().setText("\n".join(entry.text for entry in self.selected()))
 
     def _make_offer(self, text: str) -> None:
         if pattern := patterns.offered(text):
-            add = ("Add the pattern", partial(self._add_instead, pattern))
-            self.offer.say(Tone.INFO, f"To match any words there, use “{pattern}”.", add)
+            said = f"As the pattern “{pattern}”, it matches any words in the gap."
+            self.offer.say(Tone.INFO, said, ("Add the pattern", self.add_typed))
         elif may_be_list(text):
             self.offer.say(Tone.INFO, "Are these several entries?", ("Split them…", self._split))
         else:
             self.offer.clear()
-
-    def _add_instead(self, text: str) -> None:
-        self.add_line.setFocus()
-        self.add_line.setText(text)
-        self.add_typed()
 
     def _split(self) -> None:
         text = self.add_line.text()
@@ -176,5 +173,5 @@ class EntriesPanel(QWidget):
         profile, entries = self._session.profile, self._session.entries
         self.table.empty_text = "No entry matches the filter." if entries else _EMPTY
         self.table.setColumnHidden(Column.CHATS, not (profile and profile.chat_counts))
-        self.table.setColumnHidden(Column.TAGS, not any(entry.tags for entry in entries))
+        self.table.setColumnHidden(Column.TAGS, not any(map(self.model.labels, entries)))
         self.table.fit_columns()

@@ -44,7 +44,7 @@ _HEADINGS = {
     "Tokens": "The tokens that get the bias (␣ is a space), or in quotes the text that is banned.",
     "Collateral": COLLATERAL_TIP,
     "In chats": "How often it occurs in the chats that you searched for clichés.",
-    "Tags": "Your tags.",
+    "Tags": "Your tags, and whether the entry is for this model only or included from elsewhere.",
 }
 _ROLE = Qt.ItemDataRole
 _PLAIN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -126,6 +126,11 @@ class EntryModel(TableModel):
     def source(self, entry: Entry) -> str:
         return entry.source or self._session.inherited.sources.get(entry.key, "")
 
+    def labels(self, entry: Entry) -> tuple[str, ...]:
+        if included := self._session.inherited.sources.get(entry.key):
+            return (f"from {included}", *entry.tags)
+        return ("only here", *entry.tags) if entry.own and self._session.linked else entry.tags
+
     def _planned(self, entry: Entry) -> Row | None:
         overview = self._session.overview
         return overview.rows.get(entry.key) if overview else None
@@ -152,7 +157,7 @@ class EntryModel(TableModel):
             case Column.CHATS if self._chat_hits(entry) >= 0:
                 return f"{self._chat_hits(entry):,}"
             case Column.TAGS:
-                return ", ".join(entry.tags)
+                return ", ".join(self.labels(entry))
         return ""
 
     def _icon(self, entry: Entry, column: Column) -> QIcon | None:
@@ -186,7 +191,7 @@ class EntryModel(TableModel):
             and (wanted.tag is None or wanted.tag in entry.tags)
             and wanted.source in (None, self.source(entry))
             and wanted.text.casefold()
-            in "\n".join((entry.text, entry.note, *entry.tags)).casefold()
+            in "\n".join((entry.text, entry.note, *self.labels(entry))).casefold()
         )
 
     def _sort_key(self, column: Column) -> Callable[[Entry], Any]:

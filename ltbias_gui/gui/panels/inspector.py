@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -34,7 +33,7 @@ from ltbias_gui.library import preview
 from ltbias_gui.library.editing import shown_text
 from ltbias_gui.plan.problem import Fix, ticked
 from ltbias_gui.profile import Entry, Mode, Override
-from ltbias_gui.text.wording import counted
+from ltbias_gui.text.wording import counted, quoted
 from ltbias_gui.text.words import visible
 
 _MODES = {
@@ -48,6 +47,10 @@ _MODE_TIP = (
     "Exactly this: only as typed, spaces included.\n"
     "Tokens containing it: every token that holds the text, such as * or —.\n"
     "As a pattern: (her|his) is a choice, and a lone * is a gap of a few words."
+)
+_OWN_TIP = (
+    "This list is shared with other models. While this is ticked, changes to the entry stay "
+    "here, and a new entry doesn't reach the others."
 )
 _HINT = "Type a word or select an entry to see whether it is stopped, and what goes with it."
 _TWO_COLUMNS = 85
@@ -72,6 +75,7 @@ class Inspector(Box):
         self.mode = Combo("Match", [(mode.value, text) for mode, text in _MODES.items()], _MODE_TIP)
         self.inflect = named(QCheckBox("Endings"), "Endings", "Also smirks, smirked and smirking.")
         self.tags, self.note = Line("Tags"), Line("Note")
+        self.own = named(QCheckBox("Only for this model"), "Only for this model", _OWN_TIP)
         grid = QGridLayout()
         grid.setContentsMargins(10, 8, 10, 8)
         grid.setSpacing(6)
@@ -81,6 +85,7 @@ class Inspector(Box):
         for number, (title, widget) in enumerate(fields.items()):
             grid.addWidget(label(title, Tone.MUTED), number, 0)
             grid.addWidget(widget, number, 1)
+        grid.addWidget(self.own, len(fields), 1)
         heading = row(self.title, self.add, grow=self.title)
         story = page(column(heading, self.explanation, self.forget, None, margin=10))
         self._parts = column(area := scrolling("About the entry", story), grid, grow=area)
@@ -91,6 +96,7 @@ class Inspector(Box):
         self.bias.box.returnPressed.connect(self._go_back)
         self.mode.activated.connect(lambda: self._set("Change match", mode=Mode(self.mode.key)))
         self.inflect.clicked.connect(lambda on: self._set("Change endings", inflect=on))
+        self.own.clicked.connect(lambda on: self._set("Change sharing", own=on))
         for box in (self.tags, self.note):
             box.editingFinished.connect(self._commit)
         self.explanation.overridden.connect(self._override)
@@ -98,6 +104,7 @@ class Inspector(Box):
         panel.focus_changed.connect(self._follow)
         session.finishing.connect(self._commit)
         session.edited.connect(self._show_settings)
+        session.listed.connect(self._show_settings)
         session.reviewed.connect(self._follow)
 
     def edit_bias(self) -> None:
@@ -124,13 +131,15 @@ class Inspector(Box):
             explanation.say(fault, Tone.ERROR)
         elif not self._entries:
             explanation.say(_HINT)
+        elif len(self._entries) > 1 and self._is_draft:
+            explanation.say(f"Enter adds {quoted((entry.text for entry in self._entries), 12)}.")
         elif len(self._entries) > 1:
             explanation.say("These settings change all the selected entries.")
         elif session.overview is None:
             explanation.say(session.plan_error or "Working it out…")
         else:
             done, failed = explanation.show_entry, partial(explanation.say, tone=Tone.ERROR)
-            session.worker.run(done, failed, preview.explain, session.current, self._entries[0])
+            session.worker.run(done, failed, preview.explain, session.planned, self._entries[0])
 
     def _show_settings(self) -> str:
         """Returns what is wrong with the typed text, if anything."""
@@ -164,14 +173,11 @@ class Inspector(Box):
         self.mode.setPlaceholderText("Mixed" if len(modes) > 1 else "Token ids")
         self.mode.select("" if len(modes) > 1 else first.mode.value)
         self.mode.setEnabled(Mode.IDS not in modes)
-        inflects = {entry.inflect for entry in entries if entry.mode is Mode.WORD}
-        self.inflect.setTristate(False)
+        inflects = {entry.inflect for entry in entries if entry.mode in (Mode.WORD, Mode.PATTERN)}
         self.inflect.setEnabled(bool(inflects))
-        self.inflect.setCheckState(Qt.CheckState.Unchecked)
-        if len(inflects) > 1:
-            self.inflect.setCheckState(Qt.CheckState.PartiallyChecked)
-        else:
-            self.inflect.setChecked(True in inflects)
+        _tick(self.inflect, inflects)
+        self.own.setVisible(bool(self._session.linked) and Mode.IDS not in modes)
+        _tick(self.own, {entry.own for entry in entries})
         shared = _shared_tags(entries)
         self.tags.setText(", ".join(shared))
         mixed = any(len(entry.tags) > len(shared) for entry in entries)
@@ -182,7 +188,7 @@ class Inspector(Box):
 
     def _set(self, text: str, /, **fields: Any) -> None:
         if self._is_draft:
-            self._line.template = replace(self._line.template, **fields)
+            self._line.set_fields(**fields)
             self._follow()
         elif not self._session.set_fields(text, self._entries, **fields):
             self._show_settings()
@@ -221,6 +227,14 @@ class Inspector(Box):
             self._set(fix.label, **fields)
         else:
             self._session.fix(fix)
+
+
+def _tick(box: QCheckBox, values: set[bool]) -> None:
+    box.setTristate(False)
+    if len(values) > 1:
+        box.setCheckState(Qt.CheckState.PartiallyChecked)
+    else:
+        box.setCheckState(Qt.CheckState.Checked if True in values else Qt.CheckState.Unchecked)
 
 
 def _shared_tags(entries: list[Entry]) -> list[str]:

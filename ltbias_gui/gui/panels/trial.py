@@ -33,7 +33,7 @@ class TrialPanel(QWidget):
         session = self._session
         session.worker.forget(preview.mark)
         if session.overview and (text := self.text.toPlainText()):
-            session.worker.run(self._show, self._fail, preview.mark, session.current, text)
+            session.worker.run(self._show, self._fail, preview.mark, session.planned, text)
         else:
             self._fail(session.plan_error)
 
