@@ -115,15 +115,15 @@ def main():
         }
         rounds = [{name: seconds(*case) for name, case in cases.items()} for _ in range(RUNS + 1)]
     median = {name: statistics.median(each[name] for each in rounds[1:]) for name in cases}
-    print("| What | Time | Baseline | Ratio | Goal |\n|---|---|---|---|---|")
-    for title, ours, baseline, goal in (
-        ("Start, 500 entries", "window", "empty window", 2),
-        ("Export 300 entries, warm", "warm", "bare script", 1.5),
-        ("The same, empty caches", "cold", "bare script", 6),
-        ("Export 3,000 entries", "tenfold", "warm", 3),
+    print("| What | Time | Baseline | Ratio |\n|---|---|---|---|")
+    for title, ours, baseline in (
+        ("Start, 500 entries", "window", "empty window"),
+        ("Export 300 entries, warm", "warm", "bare script"),
+        ("The same, empty caches", "cold", "bare script"),
+        ("Export 3,000 entries", "tenfold", "warm"),
     ):
         a, b = median[ours], median[baseline]
-        print(f"| {title} | {a:.2f} s | {baseline}, {b:.2f} s | {a / b:.2f} | {goal} |")
+        print(f"| {title} | {a:.2f} s | {baseline}, {b:.2f} s | {a / b:.2f} |")
 
 
 if __name__ == "__main__":

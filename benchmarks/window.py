@@ -74,7 +74,7 @@ class Watch:
 
     def keystrokes(self):
         """The 95th percentile, in ms, from a key to the painted preview."""
-        line, forms = self.window.entries.add_line, self.window.inspector.forms
+        line, explanation = self.window.entries.add_line, self.window.inspector.explanation
         times = []
         for text in TYPED:
             for character in text:
@@ -84,7 +84,7 @@ class Watch:
                     QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
                 QApplication.processEvents()
                 times.append(1000 * (time.perf_counter() - start))
-                if forms.forms[0].text.strip() != line.text().strip():
+                if explanation.view.text.strip() != line.text().strip():
                     raise SystemExit("The preview did not follow the key.")
             line.clear()
         return statistics.quantiles(times, n=20)[-1]

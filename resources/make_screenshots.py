@@ -1,11 +1,18 @@
 """Take the pictures for the README and the guide, or with --all, of every panel and dialog.
 
     python resources/make_screenshots.py
-    python resources/make_screenshots.py --all FOLDER [--theme dark] [--chats PATH]
+    python resources/make_screenshots.py --all FOLDER [--theme dark] [--width 700] [--points 13]
 
-The app runs for real, in an empty temporary home; --server URL adds the live test.
-Set QT_SCALE_FACTOR=2 for 200%. The window shrinks to fit a small screen, so without a desktop
-put `xvfb-run -s "-screen 0 2880x1620x24"` in front.
+The app runs for real, in an empty temporary home. Set QT_SCALE_FACTOR=2 for 200%. Dialogs shrink
+to fit the screen, so without a desktop put `xvfb-run -s "-screen 0 2880x1620x24"` in front.
+
+To walk through a task of your own, use `studio` in a script:
+
+    with studio(Path("pictures")) as camera:
+        camera.type(camera.window.focusWidget(), "Cydonia-24B")
+        camera.click("Create")
+        camera.take_every_way("created")
+        print(camera.actions)
 """
 
 from __future__ import annotations
@@ -14,37 +21,41 @@ import argparse
 import json
 import tempfile
 import time
-from dataclasses import replace
+from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, Qt
+from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog
 
 from ltbias_gui.files import Home
 from ltbias_gui.gui.app import application, open_window
-from ltbias_gui.gui.commands import open_dialog
+from ltbias_gui.gui.dialogs import importing, reports
 from ltbias_gui.gui.jobs import Worker
-from ltbias_gui.gui.panels.server.panel import ServerPanel
-from ltbias_gui.gui.panels.trial import TrialPanel
-from ltbias_gui.library.editing import adding
+from ltbias_gui.gui.theme import Theme
+from ltbias_gui.gui.widgets.pickers import ModelLine
+from ltbias_gui.gui.window import Panel
+from ltbias_gui.library.editing import adding, line_entries
 from ltbias_gui.library.library import Library
 from ltbias_gui.mining.packs import pack_entries
 from ltbias_gui.profile import BAN, Entry, Profile
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
-IN_DOCS = ("welcome", "window", "mismatch", "export", "try-on-text")
+IN_DOCS = ("welcome", "window", "mismatch", "export")
+WIDE, NARROW, HEIGHT = 1280, 700, 760
+MODEL = "Cydonia-24B-v4.1"
 WORDS = {
     "smirk": -5,
     "tapestry": BAN,
-    "Elara": BAN,
-    "glint": -5,
-    "ozone": -10,
+    "ministrations": BAN,
+    "ozone": -2,
     "barely above a whisper": BAN,
+    "not *, but": BAN,
 }
 REPLY = (
-    "Elara smirked, her voice barely above a whisper. “Hand me the tape,” she said, and pressed it "
-    "over the tear in the tapestry. A SMIRK tugged at her lips."
+    "She smirked, her voice barely above a whisper. “Don't tap the glass.” The room smelled of "
+    "ozone, and what moved behind the tapestry was not a draught, but a hand."
 )
 AWKWARD = (
     "深吸一口气",
@@ -54,15 +65,22 @@ AWKWARD = (
     "😏",
     "for what seemed like an eternity, " * 4,
 )
+NO_PICTURE = ("import", "again", "paste", "paste-list")
+"""Commands that end in "…" but open one of the system's dialogs, or need a clipboard."""
 
 
 class Camera:
-    def __init__(self, window, folder, wanted):
-        self.window, self._folder, self._wanted = window, folder, wanted
+    """Works the window with real clicks and keys, counts them, and takes pictures."""
+
+    def __init__(self, window, folder, wanted=None):
+        self.window, self.session, self.actions = window, window.session, []
+        self._folder, self._wanted = folder, wanted
 
     @property
-    def dialog(self):
-        return [each for each in self.window.findChildren(QDialog) if each.isVisible()][-1]
+    def top(self):
+        """The dialog in front, or else the window."""
+        dialogs = [each for each in self.window.findChildren(QDialog) if each.isVisible()]
+        return dialogs[-1] if dialogs else self.window
 
     def wait(self):
         calm = 0
@@ -72,95 +90,137 @@ class Camera:
             time.sleep(0.01)
             busy = any(worker.busy for worker in self.window.findChildren(Worker))
             calm = 0 if busy else calm + 1
+        self.top.activateWindow()
+        QApplication.processEvents()
 
-    def take(self, name, widget=None):
+    def click(self, text):
+        """The first visible button whose text starts so."""
+        buttons = self.top.findChildren(QAbstractButton)
+        found = next(each for each in buttons if each.isVisible() and each.text().startswith(text))
+        QTest.mouseClick(found, Qt.MouseButton.LeftButton, pos=QPoint(8, found.height() // 2))
+        self._did(f"click {found.text()}")
+
+    def type(self, box, text):
+        box.setFocus()
+        box.selectAll()
+        for character in text:
+            QTest.sendKeyEvent(
+                QTest.KeyAction.Click, box, Qt.Key.Key_unknown, character, Qt.KeyboardModifier(0)
+            )
+        if popup := QApplication.activePopupWidget():
+            popup.hide()
+        self._did(f"type {text}")
+
+    def press(self, keys):
+        chord = QKeySequence(keys)[0]
+        QTest.keyClick(self.top.focusWidget(), chord.key(), chord.keyboardModifiers())
+        self._did(f"press {keys}")
+
+    def choose(self, combo, text):
+        combo.showPopup()
+        number = combo.findText(text, Qt.MatchFlag.MatchStartsWith)
+        combo.view().setCurrentIndex(combo.model().index(number, 0))
+        QTest.keyClick(combo.view(), Qt.Key.Key_Return)
+        self._did(f"choose {text}")
+
+    def select(self, text):
+        self.window.entries.reveal({e.key for e in self.session.entries if e.text == text})
+        self._did(f"select {text}")
+
+    def take(self, name):
         self.wait()
         if self._wanted is None or name in self._wanted:
-            (widget or self.window).grab().save(str(self._folder / f"{name}.png"))
+            self.top.grab().save(str(self._folder / f"{name}.png"))
 
-    def take_dialog(self, name, opener, *arguments, then=None):
-        open_dialog(self.window, opener, *arguments)
+    def take_every_way(self, name):
+        """Light and wide, then dark and narrow."""
+        theme, size = self.window.theme, self.top.size()
+        self.window.set_theme(Theme.LIGHT)
+        self.take(f"{name}-light-wide")
+        self.window.set_theme(Theme.DARK)
+        self.top.resize(min(NARROW, size.width()), size.height())
+        self.take(f"{name}-dark-narrow")
+        self.window.set_theme(theme)
+        self.top.resize(size)
         self.wait()
-        dialog = self.dialog
-        if then:
-            then(dialog)
-        self.take(name, dialog)
-        dialog.reject()
+
+    def take_and_close(self, name):
+        self.take(name)
+        while self.top is not self.window:
+            self.top.reject()
+
+    def _did(self, action):
+        self.actions.append(action)
+        self.wait()
 
 
-def select(window, text):
-    window.entries.reveal({e.key for e in window.session.entries if e.text == text})
+@contextmanager
+def studio(folder, wanted=None, *, theme=Theme.LIGHT, width=WIDE, points=0):
+    """A camera on the window, as it is at the very first start."""
+    folder.mkdir(parents=True, exist_ok=True)
+    app = QApplication.instance() or application()
+    if points:
+        font = app.font()
+        font.setPointSize(points)
+        app.setFont(font)
+    with tempfile.TemporaryDirectory() as home:
+        library = Library(Home.at(Path(home)))
+        library.settings.set(theme=theme.value)
+        camera = Camera(open_window(app, library), folder, wanted)
+        camera.window.resize(width, HEIGHT)
+        camera.wait()
+        try:
+            yield camera
+        finally:
+            camera.window.close()
 
 
 def main_scenes(camera):
-    window, session = camera.window, camera.window.session
-    QTest.keyClicks(window.pages.widget(1).form.model, "L3-8B-Stheno-v3.2")
+    window, session = camera.window, camera.session
+    camera.type(window.pages.currentWidget().findChild(ModelLine), MODEL)
     camera.take("welcome")
-    session.create("", Profile("Noir", "Cydonia-24B-v4.1"))
+    session.create("", Profile("Noir", "gpt-4o", destination="sillytavern-chat"))
     camera.take("empty")
-    session.create("", Profile("Everyday", "gpt-4o", destination="sillytavern-chat"))
-    entries = [Entry(text, bias, inflect=True) for text, bias in WORDS.items()]
-    entries += (replace(entry, tags=()) for entry in pack_entries("assistant-speak")[::-1])
-    profile = Profile("Anti-cliché", "L3-8B-Stheno-v3.2", destination="sillytavern-text/llamacpp")
-    session.create("", adding(profile, entries))
-    select(window, "tapestry")
+    typed = [
+        entry
+        for text, bias in WORDS.items()
+        for entry in line_entries(text, Entry(text, bias, inflect=True))
+    ]
+    profile = Profile("My clichés", MODEL, destination="sillytavern-text/llamacpp")
+    session.create("", adding(profile, [*typed, *pack_entries("assistant-speak")]))
+    window.trial.text.setPlainText(REPLY)
+    camera.select("tapestry")
     camera.take("window")
-    window.show_panel(1)
-    window.findChild(TrialPanel).text.setPlainText(REPLY)
-    camera.take("try-on-text")
-    window.show_panel(0)
     session.set_profile("", tokenizer="qwen2")
     camera.take("mismatch")
-    session.set_profile("", tokenizer="", destination="sillytavern-text/koboldcpp")
-    camera.take_dialog("export", "export.show")
+    session.set_profile("", tokenizer="")
+    camera.click("Export…")
+    camera.take_and_close("export")
 
 
-def other_scenes(camera, chats, url):
-    window, session = camera.window, camera.window.session
-    preset = [
-        {"text": text, "value": -100} for text in (" shivers down her spine", " murm", "[558]")
-    ]
-    camera.take_dialog("import", "importing.show", json.dumps(preset))
-    camera.take_dialog("import-question", "importing.show", "smirk: 5\nchuckle: 3\ntapestry: 10")
-    camera.take_dialog("move", "move.show", then=lambda d: d.model.setText("Fimbulvetr-11B-v2"))
-    camera.take_dialog("browser", "browser.show", then=lambda d: d.query.setText("whisp"))
-    for opener in (
-        "start.new_profile", "start.add_packs", "identify.show", "settings.show", "reports.audit",
-        "reports.diff", "history.versions", "history.deleted", "about.primer", "about.about",
-        "export.prompt_text", "export.before_closing", "mine.show",
-    ):  # fmt: skip
-        camera.take_dialog(opener, opener)
-    if chats:
-        camera.take_dialog("mine", "mine.show", then=lambda d: d.search([chats]))
-
-        def chart(dialog):
-            dialog.search([chats])
-            camera.wait()
-            dialog.tabs.setCurrentIndex(2)
-
-        camera.take_dialog("mine-chart", "mine.show", then=chart)
-    window.show_panel(2)
-    panel = window.findChild(ServerPanel)
-    if url:
-        session.set_profile("", model="SmolLM2-135M-Instruct", destination="llamacpp")
-        session.remember(prompts=["Write a short scene in an old library."])
-        panel.connection.url.setText(url)
-    for name in ("diagnose", "compare", "dial"):
-        panel.tabs.setCurrentWidget(getattr(panel, name))
-        camera.take(f"{name}-empty")
-        if url:
-            getattr(panel, name).start.click()
-            camera.take(name)
-    window.show_panel(0)
-    entries = (
-        *(Entry(text, BAN, tags=("长标签",)) for text in AWKWARD),
-        Entry.of_ids([86124], BAN),
-    )
+def other_scenes(camera):
+    window, session = camera.window, camera.session
+    for text in ("barely above a whisper", "not *, but"):
+        camera.select(text)
+        camera.take(f"entry-{text[:3]}")
+    for name, action in window.commands.items():
+        if name not in NO_PICTURE and action.text().endswith("…"):
+            action.trigger()
+            camera.take_and_close(f"dialog-{name}")
+    preset = [{"text": text, "value": -100} for text in (" shivers down", " murm", "[558]")]
+    for name, text in (("import", json.dumps(preset)), ("import-question", "smirk: 5\ngrin: 3")):
+        window.open_dialog(importing.show, text)
+        camera.take_and_close(name)
+    for panel in reversed(Panel):
+        window.show_panel(panel)
+        camera.take(f"panel-{panel.name.lower()}")
+    entries = (*(Entry(t, BAN, tags=("长标签",)) for t in AWKWARD), Entry.of_ids([86124], BAN))
     name = "很长很长的名字 <b>and a long English one</b> too"
     session.create("", Profile(name, "TheDrummer_Cydonia-24B-v4.1-Q4_K_M.gguf", entries=entries))
-    select(window, AWKWARD[1])
+    camera.select(AWKWARD[1])
     camera.take("long-text")
-    camera.take_dialog("id-source", "reports.id_source")
+    window.open_dialog(reports.id_source)
+    camera.take_and_close("id-source")
     (session.library.profiles.folder / "damaged.json").write_text('{"format": ', "utf-8")
     session.set_profile("", model="my-merge-v2")
     camera.take("trouble")
@@ -169,22 +229,15 @@ def other_scenes(camera, chats, url):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--all", type=Path, metavar="FOLDER")
-    parser.add_argument("--theme", default="light")
-    parser.add_argument("--chats", type=Path)
-    parser.add_argument("--server")
+    parser.add_argument("--theme", type=Theme, default=Theme.LIGHT)
+    parser.add_argument("--width", type=int, default=WIDE)
+    parser.add_argument("--points", type=int, default=0, help="the size of the system's font")
     args = parser.parse_args()
-    folder = args.all or IMAGES
-    folder.mkdir(parents=True, exist_ok=True)
-    QApplication.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
-    app = application()
-    with tempfile.TemporaryDirectory() as home:
-        library = Library(Home.at(Path(home)))
-        library.settings.set(theme=args.theme)
-        camera = Camera(open_window(app, library), folder, None if args.all else IN_DOCS)
+    folder, wanted = (args.all, None) if args.all else (IMAGES, IN_DOCS)
+    with studio(folder, wanted, theme=args.theme, width=args.width, points=args.points) as camera:
         main_scenes(camera)
         if args.all:
-            other_scenes(camera, args.chats, args.server)
-        camera.window.close()
+            other_scenes(camera)
 
 
 if __name__ == "__main__":

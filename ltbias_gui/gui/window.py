@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from enum import Enum
-from functools import partial
 from pathlib import Path
 from typing import Concatenate, ParamSpec
 
@@ -123,7 +122,9 @@ class Window(QMainWindow):
         self.entries.focus_changed.connect(self._raise_inspector)
         self.problems.reveal_wanted.connect(self.entries.reveal)
         self.header.file_wanted.connect(dialog(identify.tokenizer_file))
-        self.entries.add_line.list_pasted.connect(partial(self.open_dialog, importing.show))
+        self.entries.add_line.list_pasted.connect(
+            lambda text: self.open_dialog(importing.show, text)
+        )
         session.requested.connect(self._fulfil)
         session.edited.connect(self._show_page)
         self.setAcceptDrops(True)

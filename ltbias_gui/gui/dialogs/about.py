@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QTextBrowser, QWidget
 from ltbias_gui import __version__
 from ltbias_gui.gui.dialogs.base import Dialog
 from ltbias_gui.gui.session import Session
+from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import label, named
 from ltbias_gui.vocab import credits
 
@@ -25,10 +26,11 @@ commoner, and soon makes the model repeat itself.</p>
 weighs what each token gains against what it costs, and skips those that cost too much. The
 <b>aim</b> sets how much it accepts, a tick overrules it, and <b>protected words</b> are never
 hit.</p>
-<h3>Phrases</h3>
+<h3>Phrases and patterns</h3>
 <p>A bias can't see a phrase. Some servers, such as KoboldCpp, can <b>ban strings</b>: they watch
-the text and rewrite when one appears. ltbias uses that for entries at −20 or below. Elsewhere it
-biases the phrase's <b>key word</b>, if it has a rare one.</p>
+the text and rewrite when one appears. The <b>relay</b> does the same in front of other servers,
+and for patterns too, with no collateral. Without either, a phrase works only if it has a word that
+is hardly used for anything else. Each entry's <b>status</b> says how it fares.</p>
 <h3>What a bias can't do</h3>
 <p>It stops words, not ideas, so a synonym may take over. And many servers ignore it without
 saying so. <b>Test on my server</b> shows you both.</p>
@@ -40,7 +42,7 @@ def primer(window: QWidget, session: Session) -> None:
     text = named(QTextBrowser(), "How bias works")
     text.document().setDocumentMargin(12)
     text.setHtml(_PRIMER)
-    dialog.present(text, grow=text, buttons=(None, dialog.closer()), size=(700, 520))
+    dialog.present(text, grow=text, buttons=(None, dialog.closer()), size=(660, 560))
 
 
 def about(window: QWidget, session: Session) -> None:
@@ -51,7 +53,9 @@ def about(window: QWidget, session: Session) -> None:
     )
     folder = f"Your profiles are in {session.library.profiles.folder}"
     texts = (label(text, wrap=True) for text in (terms, credits(), folder))
-    dialog.present(label(f"ltbias {__version__}", "title"), *texts, buttons=(None, dialog.closer()))
+    dialog.present(
+        label(f"ltbias {__version__}", Tone.TITLE), *texts, buttons=(None, dialog.closer())
+    )
 
 
 def data_folder(window: QWidget, session: Session) -> None:

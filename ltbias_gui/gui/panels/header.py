@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from enum import StrEnum
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from ltbias_gui.formats.destinations import suggested_destination
 from ltbias_gui.gui.panels.headline import Headline, Setback
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
@@ -72,7 +74,12 @@ class Header(QWidget):
         profile, name = self._session.profile, self.model.text().strip()
         if profile and self._shown and name != self._model_shown:
             self._model_shown = name
-            self._session.edit("Change model", lambda profile: for_model(profile, name))
+            usual = suggested_destination(name, destination_of(profile))
+            if usual is not destination_of(profile):
+                self._session.noted.emit(f"Going by the model's name, this is for {usual.label}.")
+            self._session.edit(
+                "Change model", lambda now: replace(for_model(now, name), destination=usual.id)
+            )
 
     def _pick_tokenizer(self) -> None:
         key = self.tokenizer.key

@@ -16,6 +16,7 @@ from ltbias_gui.gui.widgets.basic import Combo, Line
 from ltbias_gui.gui.widgets.strength import BiasControl as BiasControl
 from ltbias_gui.library.library import Library
 from ltbias_gui.vocab import Identity, known_names
+from ltbias_gui.vocab.identity import Confidence
 
 NOT_FOR_PLAY = (PROMPT_TEXT, SHARING)
 TOKENIZER_TIP = (
@@ -53,11 +54,13 @@ def describe(library: Library, found: Identity) -> tuple[Tone, str]:
     """A banner's tone and text for what is known about a model."""
     if found.vocabulary is None:
         return Tone.WARNING, found.warning or f"Can't tell its tokenizer. {found.reason}"
-    sure = "Exactly" if found.confidence == "exact" else "Likely"
-    text = f"{sure} {library.vocabularies.label(found.vocabulary)}. {found.reason}"
+    sure = "Exactly" if found.confidence is Confidence.EXACT else "Likely"
+    label = library.vocabularies.label(found.vocabulary)
+    text = f"{'Assumed to be' if found.assumed else sure} {label}. {found.reason}"
     if not library.vocabularies.available(found.vocabulary):
         text += " That tokenizer is one small download away."
-    return (Tone.WARNING, f"{text} {found.warning}") if found.warning else (Tone.OK, text)
+    tone = Tone.WARNING if found.warning or found.assumed else Tone.OK
+    return tone, f"{text} {found.warning}".strip()
 
 
 def storable_address(url: str) -> str:
