@@ -8,25 +8,26 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Generic, TypeVar
 
+import regex
+
 from ltbias_gui.text.patterns import GAP, MOST_GAP_WORDS
-from ltbias_gui.text.words import MARKS, UNSPACED_LETTERS, fold
+from ltbias_gui.text.words import UNSPACED_LETTERS, fold
 
 _T = TypeVar("_T")
 
 _SINGLY = f"{UNSPACED_LETTERS}\uac00-\ud7af"
 """Letters that are matched one by one. Korean is spaced, but its endings join the word."""
-_LETTER = rf"[^\W_{_SINGLY}]"
-_LETTERS = rf"{_LETTER}+(?:(?![{_SINGLY}])[{MARKS}]+{_LETTER}*)*"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_SINGLY}]]"
 _ENDING = rf"'(?:s|d|ll|re|ve|m)(?!{_LETTER})"
 _ELISION = rf"(?:[cdjlmnst]|(?:jus|lors|puis)?qu|un|(?:a|da|de|ne|su)ll)'(?={_LETTER}{{2}}|[ayà])"
-_UNIT = re.compile(
-    rf"(?<={_LETTER}){_ENDING}|{_ELISION}|{_LETTERS}(?:(?!{_ENDING})'{_LETTERS})*|\S"
+_UNIT = regex.compile(
+    rf"(?<={_LETTER}){_ENDING}|{_ELISION}|{_LETTER}+(?:(?!{_ENDING})'{_LETTER}+)*|\S", regex.V1
 )
 """So "Elara's" holds "Elara" and "l'amour" holds "amour", but "won't" doesn't hold "won"."""
-_UNFINISHED = re.compile(rf"(?:{_LETTER}|(?![{_SINGLY}])[{MARKS}]|')+\Z")
+_UNFINISHED = regex.compile(rf"(?:{_LETTER}|')+\Z", regex.V1 | regex.REVERSE)
 _LONGEST_WORD = 100
-_IS_LETTER = re.compile(_LETTER).match
-_IS_SINGLE = re.compile(f"[{_SINGLY}]").match
+_IS_LETTER = regex.compile(_LETTER, regex.V1).match
+_IS_SINGLE = regex.compile(f"[{_SINGLY}]").match
 _SENTENCE_ENDS = frozenset(".!?。！？")
 
 
@@ -85,7 +86,7 @@ class _Walk(Generic[_T]):
 
     def __init__(self, text: str, final: bool) -> None:
         self._text, self._final = text, final
-        last = None if final else _UNFINISHED.search(text, max(0, len(text) - _LONGEST_WORD))
+        last = None if final else _UNFINISHED.match(text, max(0, len(text) - _LONGEST_WORD))
         self._end = last.start() if last else len(text)
         self._ran_out = False
 
@@ -103,7 +104,7 @@ class _Walk(Generic[_T]):
                 return found, begin
         return found, len(self._text)
 
-    def _first(self, root: _Node[_T], unit: re.Match[str]) -> Iterator[tuple[int, _T]]:
+    def _first(self, root: _Node[_T], unit: regex.Match[str]) -> Iterator[tuple[int, _T]]:
         if node := root.next.get(unit[0]):
             yield from self._from(node, unit.end())
         if root.after_gap and unit[0][0].isalnum():  # one word is enough for a leading gap
@@ -141,6 +142,6 @@ def _plain(text: str) -> str:
     return fold(text).replace("ς", "σ")
 
 
-def _key(text: str, unit: re.Match[str]) -> str:
+def _key(text: str, unit: regex.Match[str]) -> str:
     spaced = unit.start() and text[unit.start() - 1].isspace()
     return f" {unit[0]}" if spaced else unit[0]

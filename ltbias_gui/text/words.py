@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 import unicodedata
 
-MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff\u0e31-\u0e4e"
-_LETTERS = rf"[^\W\d_](?:[^\W\d_]|[{MARKS}])*"
+_MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff\u0e31-\u0e4e"
+_LETTERS = rf"[^\W\d_](?:[^\W\d_]|[{_MARKS}])*"
 WORD = re.compile(rf"{_LETTERS}(?:['’]{_LETTERS})*")
 
 UNSPACED_LETTERS = (

@@ -5,8 +5,9 @@ import pytest
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.profile import Entry, Mode
 from ltbias_gui.text import patterns
+from ltbias_gui.text.expressions import looks_like_regex
 from ltbias_gui.text.matcher import Matcher
-from ltbias_gui.text.patterns import MAX_PHRASES, expand, is_pattern, looks_like_regex
+from ltbias_gui.text.patterns import MAX_PHRASES, expand, is_pattern
 
 TEN = "(0|1|2|3|4|5|6|7|8|9)"
 
