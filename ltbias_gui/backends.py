@@ -61,6 +61,10 @@ class Abilities:
     """A pattern for strings that this destination's file can't carry."""
     regexes: bool = False
     """It bans ECMAScript regular expressions."""
+    weighs_strings: bool = False
+    """A string can be made rarer, and not only banned."""
+    prompts: bool = False
+    """Entries are only asked for, in the prompt."""
     rewinds: bool = False
     """The relay is in front, and can stop any text."""
     cannot_rewind: str = ""
@@ -115,12 +119,6 @@ class Continuing:
     """Where that request goes, if not to the usual chat route."""
     raw_path: str = ""
     """The route that continues plain text without a template; empty if there is none."""
-    template_path: str = ""
-    """The route that turns messages into such a text."""
-    id_fields: Mapping[str, bool] = field(default_factory=dict)
-    """Ask for each streamed chunk's token ids."""
-    abort_path: str = ""
-    """To POST to, where closing the connection doesn't stop the server at once."""
 
 
 @dataclass(frozen=True)
@@ -273,7 +271,7 @@ LLAMACPP = Backend(
     port=8080,
     owner="llamacpp",
     tokenize=_LLAMA_TOKENIZE,
-    continuing=replace(_RAW, template_path="/apply-template"),
+    continuing=_RAW,
     bias_pairs=True,
     open_samplers=_OPEN,
     logprobs=5000,
@@ -288,7 +286,7 @@ KOBOLDCPP = Backend(
     port=5001,
     owner="koboldcpp",
     tokenize=TokenizeRoute("/api/extra/tokencount", "prompt", {"special": False}, "ids"),
-    continuing=replace(_RAW, abort_path="/api/extra/abort"),
+    continuing=_RAW,
     strings_field="banned_tokens",
     open_samplers=_OPEN,
 )
@@ -312,7 +310,7 @@ VLLM = Backend(
     port=8000,
     owner="vllm",
     tokenize=_VLLM_TOKENIZE,
-    continuing=replace(_ON_REQUEST, id_fields={"return_token_ids": True}),
+    continuing=_ON_REQUEST,
     strings_field="bad_words",
     open_samplers=_OPEN_MINUS_ONE,
 )

@@ -161,8 +161,13 @@ def _relayed(server: Backend) -> Destination:
     )
 
 
-def _from_text(id: str, label: str, frontend: Frontend, suffix: str = ".json") -> Destination:
-    return Destination(id, label, frontend, label, needs_plan=False, suffix=suffix)
+def _prompt(id: str, label: str) -> Destination:
+    abilities = Abilities(takes_ids=False, prompts=True)
+    return Destination(id, label, Frontend.PROMPT_TEXT, label, abilities, needs_plan=False)
+
+
+def _sharing(id: str, label: str, suffix: str) -> Destination:
+    return Destination(id, label, Frontend.SHARING, label, needs_plan=False, suffix=suffix)
 
 
 def _servers(ids: str) -> list[Backend]:
@@ -183,6 +188,16 @@ _TEXT = Destination(
 _CHAT = Destination(
     "sillytavern-chat", "SillyTavern Chat", Frontend.SILLYTAVERN_CHAT, _ANOTHER, _CAPPED
 )
+_NOVELAI = Destination(
+    "sillytavern-novelai",
+    "SillyTavern + NovelAI",
+    Frontend.SILLYTAVERN_TEXT,
+    "NovelAI",
+    Abilities(takes_ids=False, strings=StringRule.SEQUENCE, weighs_strings=True),
+    experimental=True,
+    merge=Merge.REQUIRED,
+    needs_plan=False,
+)
 _RISUAI = Destination("risuai", "RisuAI", Frontend.RISUAI, _ANOTHER, _CAPPED)
 _MIKUPAD = Destination("mikupad", "mikupad", Frontend.MIKUPAD, _ANOTHER)
 
@@ -192,15 +207,7 @@ _ROWS = (
         _servers("koboldcpp llamacpp ik-llamacpp tabby ollama ooba vllm aphrodite openrouter"),
         strings=(backends.KOBOLDCPP, backends.IK_LLAMACPP, backends.TABBY),
     ),
-    Destination(
-        "sillytavern-novelai",
-        "SillyTavern + NovelAI",
-        Frontend.SILLYTAVERN_TEXT,
-        "NovelAI",
-        experimental=True,
-        merge=Merge.REQUIRED,
-        needs_plan=False,
-    ),
+    _NOVELAI,
     *_over(_TEXT, [backends.GENERIC]),
     replace(_TEXT, label="SillyTavern Text Completion"),
     *_over(_CHAT, _servers("openrouter openai gpt-5 claude gemini deepseek")),
@@ -215,6 +222,7 @@ _ROWS = (
         f"OpenRouter there as a custom API and export for RisuAI (risuai), or {_PROMPT_TEXT}.",
     ),
     _RISUAI,
+    replace(_NOVELAI, id="agnai", label="Agnai + NovelAI", frontend=Frontend.AGNAI),
     replace(
         _request(backends.KOBOLDCPP),
         id="kobold-lite",
@@ -266,12 +274,19 @@ _ROWS = (
         "transformers",
         Abilities(strings=StringRule.SEQUENCE, unsafe_strings=_NAME_MACRO),
     ),
-    _from_text("antislop", "antislop sampler", Frontend.OWN_CODE),
-    replace(_from_text("authors-note", "Author's Note", Frontend.PROMPT_TEXT, ".txt"), paste=True),
-    _from_text("world-info", "SillyTavern World Info", Frontend.PROMPT_TEXT),
-    _from_text("ltbias", "ltbias profile", Frontend.SHARING, ".ltbias.json"),
-    _from_text("text", "Plain text", Frontend.SHARING, ".txt"),
-    _from_text("csv", "Spreadsheet (CSV)", Frontend.SHARING, ".csv"),
+    Destination(
+        "antislop",
+        "antislop sampler",
+        Frontend.OWN_CODE,
+        "antislop sampler",
+        Abilities(takes_ids=False, strings=StringRule.SUBSTRING, weighs_strings=True),
+        needs_plan=False,
+    ),
+    replace(_prompt("authors-note", "Author's Note"), paste=True, suffix=".txt"),
+    _prompt("world-info", "SillyTavern World Info"),
+    _sharing("ltbias", "ltbias profile", ".ltbias.json"),
+    _sharing("text", "Plain text", ".txt"),
+    _sharing("csv", "Spreadsheet (CSV)", ".csv"),
 )
 
 DESTINATIONS: dict[str, Destination] = {row.id: row for row in _ROWS}
@@ -301,7 +316,7 @@ def destinations_of(frontend: Frontend) -> list[Destination]:
 
 def with_server(frontend: Frontend, server: Backend | None) -> Destination | None:
     """The frontend's destination for just that server, if it has one."""
-    return next((row for row in destinations_of(frontend) if server and row.server is server), None)
+    return next((row for row in destinations_of(frontend) if server and row.server == server), None)
 
 
 def through_relay(destination: Destination) -> Destination:
@@ -313,7 +328,7 @@ def suggested_destination(model: str, current: Destination) -> Destination:
     """Where a model of this name is served, in the same frontend if possible; else `current`."""
     name = model.strip()
     server = next((row for sign, row in _SERVER_BY_MODEL_NAME if re.search(sign, name)), None)
-    if server is None or server is current.server:
+    if server is None or server == current.server:
         return current
     frontends = [current.frontend]
     if current.in_sillytavern:

@@ -1,23 +1,27 @@
-"""What a writer is given, what it hands back, and the small shapes that writers share."""
+"""What a writer is given, what it hands back, and the helpers that writers share."""
 
 from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from pathlib import Path
 
+from ltbias_gui.backends import plain_number
 from ltbias_gui.formats.destinations import Destination
-from ltbias_gui.profile import Entry, Profile
+from ltbias_gui.formats.write.losses import Loss
+from ltbias_gui.formats.write.preset import Preset
+from ltbias_gui.plan.result import Plan
+from ltbias_gui.profile import Entry, Mode, Profile
+from ltbias_gui.text import patterns
+from ltbias_gui.text.expressions import is_expression
 
-if TYPE_CHECKING:
-    from ltbias_gui.formats.write.preset import Preset
-    from ltbias_gui.plan.result import Plan
+NEEDS_MATCHER = "it is a pattern with a gap or a regular expression, which can't go out as text"
 
 
 @dataclass(frozen=True)
 class Extra:
-    """More text to copy: a second paste box, a code snippet, or prompt text."""
+    """More text to copy: a second paste box or a code snippet."""
 
     title: str
     text: str
@@ -30,10 +34,16 @@ class Export:
     content: bytes
     """For the file."""
     file_name: str
+    summary: str
+    """How many entries work, in a sentence."""
+    working: int
+    total: int
     steps: tuple[str, ...]
     notes: tuple[str, ...]
-    losses: tuple[str, ...]
+    losses: tuple[Loss, ...]
     extras: tuple[Extra, ...]
+    prompt: str
+    """Prompt text for the entries that have no effect."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +51,9 @@ class Job:
     destination: Destination
     profile: Profile
     name: str
-    """The file's name without its suffix, which is also the preset's name."""
+    """A name that no earlier export has had, for the preset."""
+    file: Path
+    """Where the export is saved, or else the name suggested for it."""
     preset: Preset | None
     """The user's own preset to merge into."""
 
@@ -57,14 +69,17 @@ class Draft:
     text: str
     steps: tuple[str, ...]
     notes: tuple[str, ...] = ()
-    losses: tuple[str, ...] = ()
+    losses: tuple[Loss, ...] = ()
     extras: tuple[Extra, ...] = ()
     encoding: str = "utf-8"
 
 
-def plain_number(value: float) -> float:
-    """-5 rather than -5.0, since some APIs take integers only."""
-    return int(value) if value == int(value) else value
+def literals(entry: Entry) -> tuple[str, ...]:
+    """What stands for an entry where only plain text can go; nothing for ids and open patterns."""
+    if entry.mode is Mode.PATTERN:
+        return patterns.parse(entry.text).literals or ()
+    picks_tokens = entry.mode is Mode.CONTAINING and is_expression(entry.text)
+    return () if entry.mode is Mode.IDS or picks_tokens else (entry.text,)
 
 
 def id_map(plan: Plan) -> dict[str, float]:

@@ -4,18 +4,11 @@ from __future__ import annotations
 
 import json
 
-from ltbias_gui.formats.write.export import (
-    Draft,
-    Extra,
-    Job,
-    id_map,
-    plain_number,
-    rows_json,
-    to_json,
-)
-from ltbias_gui.formats.write.losses import partial_loss
+from ltbias_gui.backends import LLAMACPP, plain_number
+from ltbias_gui.formats.write.export import Draft, Extra, Job, id_map, rows_json, to_json
 from ltbias_gui.plan.result import Plan
 from ltbias_gui.profile import BAN, FORCE
+from ltbias_gui.text.wording import quoted
 
 _MIKUPAD_SCALE = 10
 _MIKUPAD_BAN_BELOW = -99
@@ -29,21 +22,24 @@ def risuai(job: Job, plan: Plan) -> Draft:
         "Press the import button under Bias and pick this file.",
     )
     note = (
-        "RisuAI sends these ids only to OpenAI, OpenRouter and OpenAI-compatible addresses. Its "
-        "Kobold, Ooba, Ollama, Horde and NovelAI connections ignore them."
+        "RisuAI sends these ids only to OpenAI's GPT models and to a custom API. It drops them for "
+        "OpenRouter, and its Kobold, Ooba, Ollama, Horde and NovelAI connections ignore them."
     )
     return Draft(rows_json(rows) + "\n", steps, (note,))
 
 
 def kobold_lite(job: Job, plan: Plan) -> Draft:
-    steps = ("In KoboldAI Lite, open Settings, press Logit Biases and paste this into the box.",)
+    steps = (
+        "In KoboldAI Lite, open Settings, then Tokens, and press Expand Section.",
+        "Paste this into the box under Logit Biases.",
+    )
     if not plan.strings:
         return Draft(to_json(id_map(plan)), steps)
-    box = "Phrase / Token Ban (Anti-Slop)"
+    box = "Phrase / Word Ban (Anti-Slop)"
     bans = "||$||".join(string.replace("\n", "\\n") for string in plan.strings)
     return Draft(
         to_json(id_map(plan)),
-        (*steps, f"Press {box} and paste the second text there."),
+        (*steps, f"Paste the second text into the box under {box}."),
         ("Phrase bans work only when Lite is connected to KoboldCpp.",),
         extras=(Extra(box, bans),),
     )
@@ -51,19 +47,16 @@ def kobold_lite(job: Job, plan: Plan) -> Draft:
 
 def mikupad(job: Job, plan: Plan) -> Draft:
     powers = dict(plan.biases)
-    notes: tuple[str, ...] = ()
-    losses: tuple[str, ...] = ()
-    if job.destination.backend == "llamacpp":
+    notes = []
+    if job.destination.server == LLAMACPP:
         scaled = {token: round(bias * _MIKUPAD_SCALE, 6) for token, bias in powers.items()}
         powers = {token: max(BAN, min(FORCE, power)) for token, power in scaled.items()}
-        notes = ("mikupad divides by 10 for llama.cpp, so its numbers are 10 times ours.",)
-        banned = (t for t in scaled if scaled[t] < _MIKUPAD_BAN_BELOW and plan.biases[t] != BAN)
-        capped = (t for t in scaled if scaled[t] > FORCE)
-        piece = plan.vocabulary.piece
-        losses = (
-            *partial_loss("Banned outright (mikupad's scale ends at −9.9)", map(piece, banned)),
-            *partial_loss("Lowered to +10 (mikupad's scale ends there)", map(piece, capped)),
-        )
+        notes.append("mikupad divides by 10 for llama.cpp, so its numbers are 10 times ours.")
+        sent = [planned.entry for planned in plan.entries if planned.tokens]
+        if banned := [e.text for e in sent if BAN < e.bias < _MIKUPAD_BAN_BELOW / _MIKUPAD_SCALE]:
+            notes.append(f"Its scale ends at −9.9, so it bans {quoted(banned)} outright.")
+        if capped := [e.text for e in sent if e.bias > FORCE / _MIKUPAD_SCALE]:
+            notes.append(f"Its scale ends at +10, so that is all it gives {quoted(capped)}.")
     rows = {
         f"/{token}/": {"ids": [token], "strings": [], "power": plain_number(power)}
         for token, power in powers.items()
@@ -79,7 +72,7 @@ def mikupad(job: Job, plan: Plan) -> Draft:
     if plan.strings:
         steps += ("Switch on the Banned Strings sampler and paste the second text into its box.",)
         extras = (Extra("Banned Strings", json.dumps(plan.strings, ensure_ascii=False)),)
-    return Draft(to_json(document), steps, notes, losses, extras)
+    return Draft(to_json(document), steps, tuple(notes), extras=extras)
 
 
 def open_webui(job: Job, plan: Plan) -> Draft:

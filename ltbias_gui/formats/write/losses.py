@@ -1,55 +1,48 @@
-"""Say what an export leaves out, in lines that a person can read."""
+"""What an export leaves out, entry by entry."""
 
 from __future__ import annotations
 
-import re
-from collections import defaultdict
 from collections.abc import Iterable
+from typing import NamedTuple
 
-from ltbias_gui.plan.result import Plan, Skip
-
-_EXAMPLES = 8
-
-
-def loss(what: str, texts: Iterable[str], limit: int | None = None) -> tuple[str, ...]:
-    """One line that names each text, or no line if there are none."""
-    names = list(dict.fromkeys(texts))
-    if not names:
-        return ()
-    listed = ", ".join(_quoted(name) for name in names[:limit])
-    more = f" and {len(names) - limit:,} more" if limit and len(names) > limit else ""
-    return (f"{what}: {listed}{more}.",)
+from ltbias_gui.plan.result import Plan, Skip, Status
 
 
-def partial_loss(what: str, texts: Iterable[str]) -> tuple[str, ...]:
-    """Like `loss`, for entries that still go out: a few examples are enough."""
-    return loss(what, texts, _EXAMPLES)
+class Loss(NamedTuple):
+    entry: str
+    """Its text."""
+    status: Status
+    """`NO_EFFECT` if it is left out, `PARTLY` if only some of it is."""
+    reason: str
+    """A clause that can follow "because"."""
 
 
-def plan_losses(plan: Plan) -> tuple[str, ...]:
-    """Whole entries come first, and every one of them is named."""
-    entries: dict[str, list[str]] = defaultdict(list)
-    named = set()
-    forms: dict[str, list[str]] = defaultdict(list)
-    caps: dict[str, str] = {
-        Skip.OVER_CAP: f"over the limit of {plan.abilities.max_ids} ids",
-        Skip.OVER_STRING_CAP: f"over the limit of {plan.abilities.max_strings} string bans",
+def loss(reason: str, texts: Iterable[str]) -> tuple[Loss, ...]:
+    return tuple(Loss(text, Status.NO_EFFECT, reason) for text in texts)
+
+
+def partial_loss(reason: str, texts: Iterable[str]) -> tuple[Loss, ...]:
+    return tuple(Loss(text, Status.PARTLY, reason) for text in texts)
+
+
+def plan_losses(plan: Plan) -> tuple[Loss, ...]:
+    abilities = plan.abilities
+    caps: dict[Skip | None, str] = {
+        Skip.OVER_CAP: f"it is over the limit of {abilities.max_ids} ids",
+        Skip.OVER_STRING_CAP: f"it is over the limit of {abilities.max_strings} string bans",
     }
-    # An entry may have several reasons. It is named once, under the cap if that is one of them.
-    for item in sorted(plan.left_out, key=lambda item: item.reason not in caps):
-        reason = caps.get(item.reason, item.reason)
-        if not item.whole:
-            forms[reason] += (re.sub("^ ", "␣", form) for form in item.forms)
-        elif item.entry not in named:
-            named.add(item.entry)
-            entries[reason].append(item.entry)
-    lines: list[str] = []
-    for reason, texts in entries.items():
-        lines += loss(f"Left out ({reason})", texts)
-    for reason, texts in forms.items():
-        lines += partial_loss(f"Some spellings left out ({reason})", texts)
-    return tuple(lines)
+    if abilities.max_string_tokens:
+        caps[Skip.OVER_STRING_CAP] += f" or {abilities.max_string_tokens} tokens in them"
+    return tuple(
+        Loss(planned.entry.text, planned.status, caps.get(planned.reason, planned.reason or ""))
+        for planned in plan.entries
+        if planned.status is not Status.WORKS
+    )
 
 
-def _quoted(text: str) -> str:
-    return "“" + "".join(c if c.isprintable() else repr(c)[1:-1] for c in text) + "”"
+def worst_first(losses: Iterable[Loss]) -> tuple[Loss, ...]:
+    """Each entry once, under its worst loss."""
+    worst: dict[str, Loss] = {}
+    for each in sorted(losses, key=lambda each: each.status is Status.PARTLY):
+        worst.setdefault(each.entry, each)
+    return tuple(worst.values())

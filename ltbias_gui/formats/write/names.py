@@ -6,17 +6,19 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING
 
 from ltbias_gui.files import safe_stem
 from ltbias_gui.formats.destinations import Destination, Frontend
 from ltbias_gui.formats.write.preset import Preset
+from ltbias_gui.plan.result import Plan
 from ltbias_gui.profile import Profile
 
-if TYPE_CHECKING:
-    from ltbias_gui.plan.result import Plan
-
 _PART_BYTES = 60
+_FORMAT_WORDS = {
+    "sillytavern-text": "",
+    "sillytavern-chat": "chat",
+    "sillytavern-novelai": "novelai",
+}
 
 
 @dataclass(frozen=True)
@@ -31,29 +33,33 @@ class Series:
     def of(
         cls, destination: Destination, profile: Profile, plan: Plan | None, preset: Preset | None
     ) -> Series:
-        head = _part(profile.name)
+        words = [name_part(profile.name)]
         if preset:
-            head = f"{_part(preset.original_name)} + {head}"
-        if plan and destination.needs_plan:
-            head += f" ({_part(plan.vocabulary.family or plan.vocabulary.label)})"
-        if destination.format == "sillytavern-chat":
-            head += " chat"
-        elif not destination.in_sillytavern and destination.frontend is not Frontend.SHARING:
-            head += f" {destination.format}"
-        return cls(head, destination.suffix, destination.in_sillytavern)
+            words.insert(0, f"{name_part(preset.original_name)} +")
+        vocabulary = plan.vocabulary if plan else None
+        family = name_part(vocabulary.family or vocabulary.label) if vocabulary else None
+        if made_for := ", ".join(filter(None, (family, destination.backend))):
+            words.append(f"({made_for})")
+        if destination.frontend is not Frontend.SHARING:
+            words.append(_FORMAT_WORDS.get(destination.format, destination.format))
+        return cls(" ".join(filter(None, words)), destination.suffix, destination.in_sillytavern)
 
-    def name(self, number: int) -> str:
-        return f"{self.head} {number}" if self.always_numbered or number > 1 else self.head
+    def next_name(self, folder: Path | None, profile: Profile, preset: Preset | None) -> str:
+        """Past the highest number in use, since a deleted file may live on as an imported preset.
 
-    def number_after(self, folder: Path, last_path: str) -> int:
-        """Past the highest in use, since a deleted file may live on as an imported preset."""
-        taken = [PureWindowsPath(last_path).name]  # splits at either kind of slash
-        with suppress(OSError):
-            taken += [path.name for path in folder.iterdir()]
+        SillyTavern overwrites a preset of the same name without asking.
+        """
+        taken = [preset.name + self.suffix] if preset else []
+        if folder:
+            if profile.last_export:
+                taken.append(PureWindowsPath(profile.last_export.path).name)  # either slash splits
+            with suppress(OSError):
+                taken += [path.name for path in folder.iterdir()]
         ours = re.compile(rf"{re.escape(self.head)}(?: (\d+))?{re.escape(self.suffix)}", re.I)
-        return 1 + max((int(m[1] or 1) for name in taken if (m := ours.fullmatch(name))), default=0)
+        last = max((int(found[1] or 1) for found in map(ours.fullmatch, taken) if found), default=0)
+        return f"{self.head} {last + 1}" if self.always_numbered or last else self.head
 
 
-def _part(text: str) -> str:
+def name_part(text: str) -> str:
     """Each part is cut on its own, so that the family and the number always survive."""
     return safe_stem(text.encode(errors="replace")[:_PART_BYTES].decode(errors="ignore"))

@@ -1,4 +1,4 @@
-"""The user's own SillyTavern preset, and how our rows go into it without disturbing theirs."""
+"""The user's own preset, and how our rows go into it without disturbing theirs."""
 
 from __future__ import annotations
 
@@ -11,9 +11,10 @@ from typing import Any
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import read_bytes
+from ltbias_gui.formats.destinations import Destination, Merge
+from ltbias_gui.formats.read.syntax import MAX_BYTES, parse_json
+from ltbias_gui.text.decoding import decode
 
-TEXT_COMPLETION = "a Text Completion preset"
-NOVELAI = "a NovelAI preset"
 GLOBAL_KEYS = ("global_banned_tokens", "send_banned_tokens")
 """On import these would overwrite settings that all of the user's presets share."""
 
@@ -21,14 +22,19 @@ _ROW_ID = "ltbias-"
 # Ban lines have no ids, so ours are listed under "extensions", which SillyTavern preserves.
 _MARK, _MARKED_BANS = "ltbias", "ban_lines"
 _MERGED_NAME = re.compile(r"(.+) \+ .+ \d+( \(\d+\))?")
+_TEXT_COMPLETION = "a Text Completion preset from SillyTavern"
+_NOVELAI = "a NovelAI preset from SillyTavern"
+_AGNAI = "a preset from Agnai"
+_WANTED = {"sillytavern-text": _TEXT_COMPLETION, "sillytavern-novelai": _NOVELAI, "agnai": _AGNAI}
 # The first kind with one of its keys in the file wins.
 _KINDS = (
     ("SillyTavern's whole settings file", ("oai_settings", "textgenerationwebui_settings")),
     ("an ltbias profile or a World Info file", ("entries",)),
     ("a Chat Completion preset", ("chat_completion_source", "prompts", "openai_max_context")),
     ("a preset from NovelAI's own site", ("presetVersion",)),
-    (TEXT_COMPLETION, ("temp", "rep_pen")),
-    (NOVELAI, ("repetition_penalty_slope", "phrase_rep_pen", "tail_free_sampling")),
+    (_AGNAI, ("repetitionPenaltySlope", "tailFreeSampling", "gaslight")),
+    (_TEXT_COMPLETION, ("temp", "rep_pen")),
+    (_NOVELAI, ("repetition_penalty_slope", "phrase_rep_pen", "tail_free_sampling")),
 )
 
 
@@ -89,29 +95,45 @@ def bias_rows(pairs: Iterable[tuple[str, float]]) -> list[dict[str, Any]]:
     ]
 
 
-def read_preset(path: Path, wanted: str) -> Preset:
-    from ltbias_gui.formats.read.text import MAX_BYTES, decode_text, parse_json
-
-    fields = parse_json(decode_text(read_bytes(path, MAX_BYTES), str(path)), str(path))
+def preset_for(destination: Destination, path: Path | None) -> Preset | None:
+    """The preset at `path`, if it is of the kind that the destination merges into."""
+    if path is None:
+        if destination.merge is Merge.REQUIRED:
+            raise LtbiasError(
+                f"{destination.label} needs a preset of yours to merge into, because a file with "
+                f"only biases would blank your samplers. {how_to_get_preset(destination)}"
+            )
+        return None
+    if destination.merge is Merge.NONE:
+        raise LtbiasError(
+            f"{destination.label} can't be merged into a preset. Only Agnai's presets and "
+            "SillyTavern's for Text Completion and NovelAI hold a bias list."
+        )
+    wanted = _WANTED[destination.format]
+    fields = parse_json(decode(read_bytes(path, MAX_BYTES), str(path)).text, str(path))
     from_bundle = isinstance(fields, dict) and isinstance(fields.get("preset"), dict)
     if from_bundle:
         fields = fields["preset"]
     if (kind := _kind(fields)) != wanted:
         raise LtbiasError(
-            f"{path} is {f'{kind}, ' if kind else ''}not {wanted} from SillyTavern. In "
-            "SillyTavern's AI Response Configuration, press Export beside the list of presets, "
-            "and merge into that file."
+            f"{path} is {f'{kind}, ' if kind else ''}not {wanted}. {how_to_get_preset(destination)}"
         )
     _check(fields, path)
     name = fields.get("name")
     return Preset(name if isinstance(name, str) and name else path.stem, fields, from_bundle)
 
 
+def how_to_get_preset(destination: Destination) -> str:
+    if destination.in_sillytavern:
+        return "In SillyTavern's AI Response Configuration, press Export beside the list of presets."
+    return "On Agnai's Presets page, press the download button beside your preset."
+
+
 def _kind(fields: Any) -> str:
     if not isinstance(fields, dict):
         return "a list" if isinstance(fields, list) else ""
     only_lists = isinstance(fields.get("logit_bias"), list) and "temperature" not in fields
-    fallback = TEXT_COMPLETION if only_lists else ""
+    fallback = _TEXT_COMPLETION if only_lists else ""
     return next((kind for kind, keys in _KINDS if any(key in fields for key in keys)), fallback)
 
 
@@ -119,6 +141,7 @@ def _check(fields: dict[str, Any], path: Path) -> None:
     for key, kind, words in (
         ("logit_bias", list, "a list of rows"),
         ("banned_tokens", str, "text with one ban a line"),
+        ("phraseBias", list, "a list of rows"),
         ("extensions", dict, "an object"),
     ):
         if fields.get(key) and not isinstance(fields[key], kind):

@@ -8,8 +8,10 @@ import re
 from dataclasses import replace
 
 from ltbias_gui import profile_json
+from ltbias_gui.backends import plain_number
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.write.export import Draft, Job, plain_number
+from ltbias_gui.formats.read.reader import read_text
+from ltbias_gui.formats.write.export import Draft, Job
 from ltbias_gui.formats.write.losses import loss, partial_loss
 from ltbias_gui.profile import Entry, Mode
 
@@ -23,40 +25,43 @@ _STEPS = ("To use this file in ltbias, import it or drop it on the window.",)
 
 def profile(job: Job) -> Draft:
     # The last export names folders on this computer, which are nobody else's business.
-    text = profile_json.dumps(replace(job.profile, last_export=None))
-    note = "The profiles that this one includes are not in the file. Export them too."
-    return Draft(text, _STEPS, (note,) if job.profile.includes else ())
+    return Draft(profile_json.dumps(replace(job.profile, last_export=None)), _STEPS)
 
 
 def plain_text(job: Job) -> Draft:
     entries = job.profile.entries
     kept = [entry for entry in entries if entry.enabled and _fits_a_line(entry)]
-    text = "".join(f"{_line(entry.text, is_first=entry is kept[0])}\n" for entry in kept)
+    bare = [e for e in kept if e.mode is Mode.PATTERN or _FEW_WORDS.fullmatch(e.text)]
+    unquoted = {entry.text for entry in bare} - _misread(_lines(kept, {e.text for e in bare}), kept)
+    text = _lines(kept, unquoted)
+    changed = _misread(text, kept)
     losses = (
-        "Plain text keeps only the words: no biases, match modes, tags, notes or settings.",
-        *loss("Left out (switched off)", (e.text for e in entries if not e.enabled)),
-        *loss("Left out (not a line of text)", (e.text for e in entries if not _fits_a_line(e))),
-        *loss("Favored here, but a plain list suppresses", (e.text for e in kept if e.bias > 0)),
-        *_misread(text, kept),
+        *loss("it is switched off", (e.text for e in entries if not e.enabled)),
+        *loss("it is not a line of text", (e.text for e in entries if not _fits_a_line(e))),
+        *partial_loss("a plain list can only suppress", (e.text for e in kept if e.bias > 0)),
+        *partial_loss(
+            "it would be imported changed; use CSV", (e.text for e in kept if e.text in changed)
+        ),
     )
-    return Draft(text, _STEPS, losses=losses)
+    note = "Plain text keeps only the words and patterns: no biases, tags, notes or settings."
+    return Draft(text, _STEPS, (note,), losses)
 
 
 def spreadsheet(job: Job) -> Draft:
     entries = job.profile.entries
     table = io.StringIO()
     csv.writer(table).writerows([_COLUMNS, *map(_row, entries)])
+    split = (entry.text for entry in entries if any(";" in tag for tag in entry.tags))
     losses = (
-        *partial_loss("Ticks on single tokens are lost", (e.text for e in entries if e.overrides)),
-        *partial_loss("Protected words are lost", job.profile.protected),
-        *partial_loss(
-            "A semicolon splits these tags", (t for e in entries for t in e.tags if ";" in t)
-        ),
+        *partial_loss("your choice of its tokens is lost", (e.text for e in entries if e.overrides)),
+        *partial_loss("a semicolon splits its tag", split),
     )
-    note = "An apostrophe in front of a cell keeps it from running as a formula. Leave it there."
+    notes = ["An apostrophe in front of a cell keeps it from running as a formula. Leave it there."]
+    if job.profile.protected:
+        notes.append("Your protected words are not in the file.")
     steps = ("Open this file in any spreadsheet.", *_STEPS)
     # Without the byte order mark, Excel garbles everything outside ASCII.
-    return Draft(table.getvalue(), steps, (note,), losses, encoding="utf-8-sig")
+    return Draft(table.getvalue(), steps, tuple(notes), losses, encoding="utf-8-sig")
 
 
 def _fits_a_line(entry: Entry) -> bool:
@@ -64,28 +69,17 @@ def _fits_a_line(entry: Entry) -> bool:
     return entry.mode is not Mode.IDS and text.splitlines() == [text] and not text.isspace()
 
 
-def _line(text: str, *, is_first: bool) -> str:
-    is_bare = _FEW_WORDS.fullmatch(text) and not (is_first and _looks_like_a_title(text))
-    return text if is_bare else f'"{text}"'
+def _lines(entries: list[Entry], unquoted: set[str]) -> str:
+    return "".join(f"{e.text}\n" if e.text in unquoted else f'"{e.text}"\n' for e in entries)
 
 
-def _looks_like_a_title(text: str) -> bool:
-    from ltbias_gui.formats.read.headings import role_of, title_words
-
-    return bool(role_of(text) or title_words(text))
-
-
-def _misread(text: str, entries: list[Entry]) -> tuple[str, ...]:
-    """A plain list has no escapes, so stray quotes and brackets can defeat the quoting."""
-    from ltbias_gui.formats.read import read_text
-
+def _misread(text: str, entries: list[Entry]) -> set[str]:
+    """A plain list has no escapes, so a line may come back as a heading, a pattern or in parts."""
     try:
-        again = {entry.text for entry in read_text(text, "this list").entries}
-    except LtbiasError as error:
-        return (f"Use CSV, since ltbias could not import this again: {error}",)
-    return loss(
-        "Use CSV, or these come back changed", (e.text for e in entries if e.text not in again)
-    )
+        again = {(e.text, e.mode is Mode.PATTERN) for e in read_text(text).entries if e.enabled}
+    except LtbiasError:
+        again = set()
+    return {e.text for e in entries if (e.text, e.mode is Mode.PATTERN) not in again}
 
 
 def _row(entry: Entry) -> tuple[object, ...]:

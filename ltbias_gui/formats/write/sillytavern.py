@@ -1,19 +1,15 @@
-"""SillyTavern's three kinds of preset."""
+"""SillyTavern's Chat Completion and Text Completion presets."""
 
 from __future__ import annotations
 
 from collections import defaultdict
 from typing import Any
 
-from ltbias_gui.formats.write.export import Draft, Job, plain_number, rows_json, to_json
-from ltbias_gui.formats.write.losses import loss, partial_loss
+from ltbias_gui.backends import KOBOLDCPP, plain_number
+from ltbias_gui.formats.write.export import Draft, Job, rows_json, to_json
 from ltbias_gui.formats.write.preset import GLOBAL_KEYS, Preset, bias_rows
 from ltbias_gui.plan.result import Plan
-from ltbias_gui.profile import BAN, Entry, Mode
 
-NOVELAI_SCALE = 50
-"""Our −100..100 is NovelAI's −2..2, so the usual −5 becomes its usual −0.1."""
-_NOVELAI_ROWS, _NOVELAI_BANS = 1024, 2048
 _PANEL = "In SillyTavern, open AI Response Configuration (the sliders icon, top left)."
 # Master Import knows a preset by these keys; null leaves each sampler as it is.
 _NO_SAMPLERS = Preset("", dict.fromkeys(("name", "temp", "top_k", "top_p", "rep_pen")))
@@ -30,15 +26,16 @@ def chat(job: Job, plan: Plan) -> Draft:
         "and Chutes, and never for a model with “claude” in its name.",
         "The bias preset is named after the file, and SillyTavern refuses a name that is in use.",
     ]
-    if not job.destination.backend and len(plan.biases) > 512:
-        notes.append("KoboldCpp reads only 512 ids. If it is your server, pick it as the backend.")
+    cap = KOBOLDCPP.abilities.max_ids
+    if cap and len(plan.biases) > cap and not job.destination.server:
+        notes.append(f"KoboldCpp reads only {cap} ids. If it is your server, pick it.")
     return Draft(rows_json(_id_rows(plan)) + "\n", steps, tuple(notes))
 
 
 def text(job: Job, plan: Plan) -> Draft:
     bans = [f'"{string}"' for string in plan.strings]
     fields = (job.preset or _NO_SAMPLERS).merged(job.name, _id_rows(plan), bans)
-    steps = _import_steps(job, "Text Completion")
+    steps = import_steps(job, "Text Completion")
     if bans:
         steps += ("Under Banned Tokens/Strings, check that the switch is on.",)
     if not job.preset:
@@ -48,48 +45,7 @@ def text(job: Job, plan: Plan) -> Draft:
             "from SillyTavern and merge into it.",
         )
         return Draft(to_json(fields), steps, notes)
-    return Draft(to_json(fields), steps, _merge_notes(job.preset, plan.abilities.max_ids))
-
-
-def novelai(job: Job) -> Draft:
-    assert job.preset  # the destination requires a merge
-    room = _NOVELAI_ROWS - len(job.preset.own_rows)
-    ban_room = _NOVELAI_BANS - len(job.preset.own_bans)
-    rows: list[tuple[str, float]] = []
-    bans: list[str] = []
-    foreign, over = [], []
-    for entry in sorted(job.active, key=lambda entry: -abs(entry.bias)):
-        lines = _novelai_lines(entry)
-        if entry.vocabulary:
-            foreign.append(entry.text)
-        elif entry.bias == BAN and "\n" not in entry.text:
-            # SillyTavern turns a plain line into up to eight variants of case and spacing.
-            cost = 8 if entry.mode is Mode.WORD else len(lines)
-            if cost <= ban_room:
-                bans += lines
-                ban_room -= cost
-                continue
-            over.append(entry.text)
-        elif len(rows) + len(lines) <= room:
-            rows += [(line, plain_number(round(entry.bias / NOVELAI_SCALE, 6))) for line in lines]
-        else:
-            over.append(entry.text)
-    notes = (
-        f"NovelAI's scale is −2 to 2, so each bias is divided by {NOVELAI_SCALE}: −5 becomes "
-        "−0.1. Entries at −100 become bans. The two scales are not alike, so try it and adjust.",
-        "Entries go out as text, so ltbias can't show their tokens or collateral on NovelAI.",
-        *_merge_notes(job.preset, None),
-    )
-    losses = (
-        *loss("Left out (ids of another model's vocabulary)", foreign),
-        *loss(f"Left out (NovelAI takes {_NOVELAI_ROWS} biases and {_NOVELAI_BANS} bans)", over),
-        *partial_loss(
-            "Only the spelling that you typed is covered",
-            (entry.text for entry in job.active if _has_more_forms(entry)),
-        ),
-    )
-    fields = job.preset.merged(job.name, bias_rows(rows), bans)
-    return Draft(to_json(fields), _import_steps(job, "NovelAI"), notes, losses)
+    return Draft(to_json(fields), steps, merge_notes(job.preset, plan.abilities.max_ids))
 
 
 def _id_rows(plan: Plan) -> list[dict[str, Any]]:
@@ -100,22 +56,7 @@ def _id_rows(plan: Plan) -> list[dict[str, Any]]:
     return bias_rows((str(ids), plain_number(bias)) for bias, ids in sorted(by_value.items()))
 
 
-def _novelai_lines(entry: Entry) -> list[str]:
-    if entry.mode is Mode.IDS:  # one row is one sequence there
-        return [str(list(entry.ids))] if entry.sequence else [f"[{id}]" for id in entry.ids]
-    if entry.mode is not Mode.WORD:
-        return [f"{{{entry.text}}}"]
-    word = entry.text.strip()
-    return [f"{{ {word}}}" if word[0] + word[-1] in ("{}", "[]") else word]
-
-
-def _has_more_forms(entry: Entry) -> bool:
-    if entry.mode is Mode.WORD:
-        return entry.inflect or entry.bias != BAN
-    return entry.mode is Mode.CONTAINING
-
-
-def _import_steps(job: Job, api: str) -> tuple[str, ...]:
+def import_steps(job: Job, api: str) -> tuple[str, ...]:
     return (
         f"Connect SillyTavern to your model with the {api} API.",
         _PANEL,
@@ -124,7 +65,7 @@ def _import_steps(job: Job, api: str) -> tuple[str, ...]:
     )
 
 
-def _merge_notes(preset: Preset, max_ids: int | None) -> tuple[str, ...]:
+def merge_notes(preset: Preset, max_ids: int | None) -> tuple[str, ...]:
     notes = []
     if preset.own_rows or any(preset.own_bans):
         notes.append(

@@ -1,17 +1,22 @@
-"""Which function writes which format, and what every export of a plan says besides."""
+"""Which function writes which format, and what every export says besides."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
+from pathlib import Path
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.write import backends, frontends, prompt, sharing, sillytavern
-from ltbias_gui.formats.write.export import Draft, Extra, Job
-from ltbias_gui.formats.write.losses import plan_losses
-from ltbias_gui.plan.result import Plan
+from ltbias_gui.formats.destinations import Destination, Frontend
+from ltbias_gui.formats.write import frontends, novelai, prompt, requests, sharing, sillytavern
+from ltbias_gui.formats.write.export import Draft, Export, Job
+from ltbias_gui.formats.write.losses import plan_losses, worst_first
+from ltbias_gui.formats.write.names import Series
+from ltbias_gui.formats.write.preset import Preset, preset_for
+from ltbias_gui.plan.result import Plan, Status
+from ltbias_gui.profile import Profile
+from ltbias_gui.text.wording import counted
 
-# A format in neither table is a request with an id map.
+# A format in neither table is a request to its server.
 _FROM_PLAN: dict[str, Callable[[Job, Plan], Draft]] = {
     "sillytavern-text": sillytavern.text,
     "sillytavern-chat": sillytavern.chat,
@@ -20,44 +25,92 @@ _FROM_PLAN: dict[str, Callable[[Job, Plan], Draft]] = {
     "mikupad": frontends.mikupad,
     "open-webui": frontends.open_webui,
     "textgen-webui": frontends.textgen_webui,
-    "openai": backends.openai,
-    "llamacpp": backends.llamacpp,
-    "ik-llamacpp": backends.llamacpp,
-    "llamacpp-flags": backends.llamacpp_flags,
-    "transformers": backends.transformers,
+    "openai": requests.openai,
+    "llamacpp-flags": requests.llamacpp_flags,
+    "transformers": requests.transformers,
 }
 _FROM_ENTRIES: dict[str, Callable[[Job], Draft]] = {
-    "sillytavern-novelai": sillytavern.novelai,
-    "antislop": backends.antislop,
+    "sillytavern-novelai": novelai.sillytavern,
+    "agnai": novelai.agnai,
+    "antislop": requests.antislop,
     "authors-note": prompt.authors_note,
     "world-info": prompt.world_info,
     "ltbias": sharing.profile,
     "text": sharing.plain_text,
     "csv": sharing.spreadsheet,
 }
+_EXPERIMENTAL = "This export is experimental: it has not been confirmed with the real program."
 
 
-def draft_for(job: Job, plan: Plan | None) -> Draft:
-    if not job.destination.needs_plan:
-        return _FROM_ENTRIES[job.destination.format](job)
-    if plan is None:
-        raise LtbiasError(f"{job.destination.label} takes token ids, so choose a model first.")
-    if plan.abilities != job.destination.abilities:
-        raise ValueError(f"The plan was not made for {job.destination.id}.")
-    draft = _FROM_PLAN.get(job.destination.format, backends.request)(job, plan)
-    notes = []
-    if plan.biases:
-        notes.append(
+def write(
+    destination: Destination,
+    profile: Profile,
+    plan: Plan | None,
+    *,
+    merge: Path | None = None,
+    folder: Path | None = None,
+    file: Path | None = None,
+) -> Export:
+    """`plan` is the one for this destination, or None if it needs none.
+
+    The export's name is new to `folder`, and `file` is where it will be saved if not under that
+    name. Nothing is written to the disk.
+    """
+    if destination.no_export:
+        raise LtbiasError(destination.no_export)
+    preset = preset_for(destination, merge)
+    name = Series.of(destination, profile, plan, preset).next_name(folder, profile, preset)
+    file_name = name + destination.suffix
+    job = Job(destination, profile, name, file or (folder or Path()) / file_name, preset)
+    if plan:
+        draft = _FROM_PLAN.get(destination.format, requests.request)(job, plan)
+        losses = plan_losses(plan)
+        unmet = [each.entry for each in plan.entries if each.status is Status.NO_EFFECT]
+    else:
+        draft = _FROM_ENTRIES[destination.format](job)
+        losses, unmet = draft.losses, []
+    total = len(profile.entries if destination.frontend is Frontend.SHARING else job.active)
+    losses = worst_first(losses)
+    left_out = sum(each.status is Status.NO_EFFECT for each in losses)
+    working = sum(each.status is Status.WORKS for each in plan.entries) if plan else total - left_out
+    cautions = (_EXPERIMENTAL if destination.experimental else "", destination.caution)
+    # Half a character in the user's preset goes back out as the JSON escape that it came in.
+    content = draft.text.encode(draft.encoding, errors="backslashreplace")
+    return Export(
+        text=content.decode(draft.encoding),
+        content=content,
+        file_name=file_name,
+        summary=_summary(working, total - working - len(unmet), total, planned=bool(plan)),
+        working=working,
+        total=total,
+        steps=draft.steps,
+        notes=tuple(filter(None, (_about_ids(plan) if plan else "", *draft.notes, *cautions))),
+        losses=losses,
+        extras=draft.extras,
+        prompt=prompt.prompt_text(unmet)[0],
+    )
+
+
+def sent_text(destination: Destination, profile: Profile) -> str:
+    """For a destination that needs no plan: its export, apart from the name and the preset."""
+    job = Job(destination, profile, "", Path(), Preset("", {}))
+    return _FROM_ENTRIES[destination.format](job).text
+
+
+def _summary(working: int, partly: int, total: int, *, planned: bool) -> str:
+    share = f"{working:,} of {counted(total, 'entry', 'entries')}"
+    if not planned:
+        return f"It holds {share}."
+    more = f", and {partly:,} more partly" if partly else ""
+    return f"{share} {'works' if 1 in (working, total) else 'work'} here{more}."
+
+
+def _about_ids(plan: Plan) -> str:
+    if plan.biases and plan.vocabulary:
+        return (
             f"These ids hold only for models with the {plan.vocabulary.label} tokenizer. On any "
             "other model they hit unrelated words, so export again when you switch."
         )
-    elif not plan.strings:
-        notes.append("This export holds no biases or bans, so it will change nothing.")
-    text, _ = prompt.prompt_text(p.entry for p in plan.entries if not (p.tokens or p.strings))
-    fallback = (Extra("Prompt text for the entries that were left out", text),) if text else ()
-    return replace(
-        draft,
-        notes=(*notes, *draft.notes),
-        losses=plan_losses(plan) + draft.losses,
-        extras=draft.extras + fallback,
-    )
+    if plan.strings or plan.regexes:
+        return ""
+    return "This export holds no biases or bans, so it will change nothing."
