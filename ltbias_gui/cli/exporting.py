@@ -1,74 +1,176 @@
-"""The export command."""
+"""The commands export and release."""
 
 from __future__ import annotations
 
+import os
 import sys
 from argparse import Namespace
+from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-from ltbias_gui.cli.arguments import (
-    PLANNING,
-    READING,
-    SOURCE,
-    Command,
-    option,
-    switch,
-)
+from ltbias_gui.cli.arguments import PLANNING, READING, SOURCE, Command, Option, option, switch
 from ltbias_gui.cli.common import (
+    answer,
     chosen_destination,
+    find_source,
     open_workspace,
     say,
     source_profile,
     stored,
+    tokenizer_key,
+    with_flags,
 )
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.library import exporting
+from ltbias_gui.formats.destinations import find_destination
+from ltbias_gui.formats.write.export import Export
+from ltbias_gui.library import exporting, profiles, releasing
+from ltbias_gui.library.exporting import Prepared, Request
 from ltbias_gui.library.workspace import Workspace
+from ltbias_gui.plan.result import Status
 from ltbias_gui.profile import Profile
+from ltbias_gui.text.wording import counted, quoted
+
+_REASONS_SHOWN = 3
+_ENTRIES_SHOWN = 3
 
 
-def export(args: Namespace) -> None:
+def export(args: Namespace) -> int | None:
     workspace = open_workspace()
-    path: Path | None = args.output
-    if args.again:
-        profile = stored(workspace, args.source)
-        prepared, path = exporting.prepare_again(workspace, profile)
-    else:
-        profile = source_profile(workspace, args, args.source)
-        if not args.to and not workspace.library.profiles.get(profile.key):
-            args.usage_error("the following arguments are required: --to")
-        folder = path and (path if path.is_dir() else path.parent)
-        destination = chosen_destination(args, profile)
-        prepared = exporting.prepare(workspace, profile, destination, args.merge, folder)
-    made = prepared.export
-    if mismatch := prepared.mismatch:
+    if args.all:
+        if args.source or args.output or args.to or args.merge or args.tag:
+            args.usage_error("--all repeats each profile's own export, so it goes alone")
+        return _export_all(workspace, args)
+    if args.source is None:
+        args.usage_error("the following arguments are required: source")
+    profile, request = _again(workspace, args) if args.again else _afresh(workspace, args)
+    prepared = exporting.prepare(workspace, profile, _with_options(request, args))
+    if prepared.mismatch:
         if not args.force:
-            raise LtbiasError(f"{mismatch.full_text}\nLeave out --tokenizer, or add --force.")
-        say(mismatch.full_text)
-    if path and (path.is_dir() or path.is_file() or not path.exists()):
-        path = path / made.file_name if path.is_dir() else path
-        exporting.save(prepared, path)
-        say(f"Wrote {path}.")
-        _remember(workspace, profile, prepared, path)
-    elif path:  # a pipe or a device, which must not be replaced
-        path.write_bytes(made.content)
+            fault = prepared.mismatch.full_text
+            raise LtbiasError(f"{fault}\nLeave out --tokenizer, or add --force.")
+        say(prepared.mismatch.full_text)
+    if prepared.path:
+        say(exporting.save(workspace.library, profile, prepared))
+        _remember(workspace, args, profile, prepared)
     else:
-        sys.stdout.buffer.write(made.content)
-    say(*made.notes, *made.losses, *(f"{n}. {step}" for n, step in enumerate(made.steps, 1)))
-    say(*(f"{extra.title}:\n{extra.text}" for extra in made.extras))
+        sys.stdout.buffer.write(prepared.export.content)
+    _report(prepared, in_full=args.details)
+    return None
 
 
-def _remember(
-    workspace: Workspace, profile: Profile, prepared: exporting.Prepared, path: Path
-) -> None:
-    """Only an export of the profile as it is stored can be repeated from it."""
+def _afresh(workspace: Workspace, args: Namespace) -> tuple[Profile, Request]:
+    profile = source_profile(workspace, args, args.source)
+    source = _source_file(workspace, args)
+    if not args.to and not workspace.library.profiles.get(profile.key):
+        args.usage_error("the following arguments are required: --to")
+    return profile, Request(chosen_destination(args, profile), source=source)
+
+
+def _again(workspace: Workspace, args: Namespace) -> tuple[Profile, Request]:
+    profile = with_flags(workspace, args, stored(workspace, args.source))
+    return profile, exporting.repeated(profile)
+
+
+def _with_options(request: Request, args: Namespace) -> Request:
+    if args.merge:
+        request = replace(request, merge=args.merge, again=False)
+    if args.tag:
+        request = replace(request, tags=tuple(args.tag))
+    if not args.output:
+        return request
+    path = Path(args.output)
+    if os.path.basename(args.output) in ("", ".") or os.path.isdir(path):  # noqa: PTH112, PTH119
+        return replace(request, file=None, folder=path)
+    return replace(request, file=path, folder=None)
+
+
+def _source_file(workspace: Workspace, args: Namespace) -> Path | None:
+    source = find_source(workspace, args.source)
+    return source if isinstance(source, Path) else None
+
+
+def _remember(workspace: Workspace, args: Namespace, profile: Profile, prepared: Prepared) -> None:
+    """Only a file made from the profile as it is stored can be made from it again."""
     own = workspace.library.profiles.get(profile.key)
-    if own and replace(profile, destination=own.destination) == own:
+    if own is None or not (prepared.path and prepared.path.is_file()):
+        return
+    if args.again or replace(profile, destination=own.destination) == own:
         try:
-            workspace.library.profiles.save(own, exporting.remembering(own, prepared, path))
+            profiles.save(workspace.library, own, exporting.remembering(own, prepared))
         except LtbiasError as error:
             say(f"The export is not remembered. {error}")
+
+
+def _report(prepared: Prepared, *, in_full: bool) -> None:
+    made = prepared.export
+    say(made.summary, *_losses(made, in_full=in_full), *prepared.warnings, *made.notes)
+    say(*(f"{number}. {step}" for number, step in enumerate(made.steps, 1)))
+    say(*(f"{extra.title}:\n{extra.text}" for extra in made.extras))
+    if in_full and made.prompt:
+        say(f"Prompt text for the entries that have no effect:\n{made.prompt}")
+
+
+def _losses(made: Export, *, in_full: bool) -> list[str]:
+    groups: dict[tuple[Status, str], list[str]] = defaultdict(list)
+    for each in made.losses:
+        groups[each.status, each.reason].append(repr(each.entry)[1:-1].replace("\\'", "'"))
+    ranked = sorted(groups.items(), key=lambda group: (group[0][0] is Status.PARTLY, -len(group[1])))
+    most = len(made.losses) if in_full else _ENTRIES_SHOWN
+    lines = [
+        f"  {len(texts):,} {status.label}, as {reason}: {quoted(texts, most)}."
+        for (status, reason), texts in ranked
+    ]
+    if in_full or len(made.losses) <= _ENTRIES_SHOWN:
+        return lines
+    return [*lines[:_REASONS_SHOWN], "  Add --details to list them all, with prompt text for them."]
+
+
+def _export_all(workspace: Workspace, args: Namespace) -> int:
+    updates = list(exporting.update_all(workspace))
+    data = [
+        {"name": each.profile, "path": each.path and str(each.path), "message": each.message}
+        for each in updates
+    ]
+    lines = [f"{each.profile}: {each.message}" for each in updates]
+    answer(args, {"exports": data}, lines or ["No export is out of date."])
+    return 0 if all(each.path for each in updates) else 1
+
+
+def release(args: Namespace) -> None:
+    workspace = open_workspace()
+    try:
+        destinations = [find_destination(id) for id in args.targets or releasing.USUAL_DESTINATIONS]
+    except LtbiasError as error:
+        args.usage_error(str(error))
+    made = releasing.release(
+        workspace,
+        source_profile(workspace, args, args.source),
+        [tokenizer_key(workspace, name) for name in args.models] or releasing.USUAL_FAMILIES,
+        destinations,
+        args.output,
+        tuple(args.tag),
+        _source_file(workspace, args),
+    )
+    say(*made.notes, f"Wrote {counted(len(made.files), 'export')} and {made.table}.")
+    files = [
+        {
+            "tokenizer": file.tokenizer,
+            "destination": file.destination.id,
+            "works": file.working,
+            "entries": file.total,
+            "path": str(file.path),
+        }
+        for file in made.files
+    ]
+    rows = [releasing.COLUMNS, *(file.cells for file in made.files)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    answer(args, {"files": files, "table": str(made.table)}, lines)
+
+
+def _several(flag: str, dest: str, metavar: str, help: str) -> Option:
+    return option(flag, help, action="append", default=[], metavar=metavar, dest=dest)
 
 
 COMMANDS = (
@@ -77,13 +179,27 @@ COMMANDS = (
         export,
         "write the file for a frontend or server",
         (
-            SOURCE,
-            option("--merge", "your exported SillyTavern preset", type=Path, metavar="PRESET"),
-            option("-o --output", "a file, or a folder to name one in", type=Path, metavar="FILE"),
+            SOURCE._replace(settings=SOURCE.settings | {"nargs": "?"}),
+            option("--merge", "your exported preset", type=Path, metavar="PRESET"),
+            option("-o --output", "a file, or a folder to name one in", metavar="FILE"),
             switch("--force", "export although the tokenizer doesn't match"),
             switch("--again", "repeat the profile's last export"),
+            switch("--all", "repeat every profile's last export that is out of date"),
+            switch("--details", "list every entry that doesn't work"),
             *READING,
             *PLANNING,
+        ),
+    ),
+    Command(
+        "release",
+        release,
+        "write one list for several tokenizers and frontends, with a table of what works",
+        (
+            SOURCE,
+            option("-o --output", "where to write it", type=Path, required=True, metavar="FOLDER"),
+            _several("--model", "models", "MODEL", "a model or family; repeat for more"),
+            _several("--to", "targets", "FORMAT[/BACKEND]", "a destination; repeat for more"),
+            *READING,
         ),
     ),
 )

@@ -1,123 +1,268 @@
-"""Export a profile, remember it, and tell when that export is out of date."""
+"""Export a profile, remember it, tell when that export is out of date, and repeat it."""
 
 from __future__ import annotations
 
 import hashlib
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.files import safe_stem, write_atomic
-from ltbias_gui.formats.destinations import DESTINATIONS, SHARING, Destination
-from ltbias_gui.formats.write import Export, next_number, write
+from ltbias_gui.formats.destinations import DESTINATIONS, Destination, Frontend
+from ltbias_gui.formats.write.export import Export
+from ltbias_gui.formats.write.names import name_part
+from ltbias_gui.formats.write.preset import later_copies
+from ltbias_gui.formats.write.writers import sent_text, write
+from ltbias_gui.library import profiles
+from ltbias_gui.library.library import Library, destination_of
 from ltbias_gui.library.tokenizer_match import Match, Verdict
-from ltbias_gui.plan.result import Plan
-from ltbias_gui.profile import LastExport, Profile
+from ltbias_gui.library.workspace import Workspace
+from ltbias_gui.plan.result import Plan, Status
+from ltbias_gui.profile import LastExport, Mode, Profile
+from ltbias_gui.text import patterns
+from ltbias_gui.text.wording import counted, quoted
 
-if TYPE_CHECKING:  # the window names these jobs, and must not load the planner for it
-    from ltbias_gui.library.workspace import Workspace
+
+@dataclass(frozen=True)
+class Request:
+    """With neither `file` nor `folder`, the export is for the clipboard or standard output."""
+
+    destination: Destination
+    merge: Path | None = None
+    tags: tuple[str, ...] = ()
+    """Only entries with one of these go out; empty for all."""
+    file: Path | None = None
+    folder: Path | None = None
+    """Where to save it under a name that is new there."""
+    source: Path | None = None
+    """The file that the profile was read from, if it is not a stored one."""
+    again: bool = False
+    """Take the newest copy of the preset, since the user may have changed their samplers."""
 
 
 class Prepared(NamedTuple):
     """An export that is ready to be shown, saved or copied."""
 
+    request: Request
     export: Export
-    destination: Destination
-    merge: Path | None
     digest: str
-    verdict: Verdict | None
-    """None for exports without ids."""
+    warnings: tuple[str, ...]
+    """What the user must know before relying on it."""
+    mismatch: Verdict | None
 
     @property
-    def mismatch(self) -> Verdict | None:
-        return self.verdict if self.verdict and self.verdict.match is Match.MISMATCH else None
+    def path(self) -> Path | None:
+        folder = self.request.folder
+        return self.request.file or (folder / self.export.file_name if folder else None)
+
+    def for_clipboard(self) -> Prepared:
+        return self._replace(request=replace(self.request, file=None, folder=None))
 
 
-def prepare(
-    workspace: Workspace,
-    profile: Profile,
-    destination: Destination,
-    merge: Path | None = None,
-    folder: Path | None = None,
-) -> Prepared:
-    """With a `folder`, the export gets a name that is new there."""
-    plan = workspace.plan_for(profile, destination)
-    whole = plan.profile if plan else workspace.library.resolved(profile)
-    number = next_number(folder, destination, whole, plan, merge=merge) if folder else 1
-    export = write(destination, whole, plan, merge=merge, number=number)
-    verdict = workspace.verdict(profile, plan) if plan else None
-    warning = workspace.library.target(profile).model.warning if plan else ""
-    doubt = verdict.message if verdict and verdict.match is Match.UNVERIFIED else ""
-    export = replace(export, notes=(*filter(None, (warning, doubt)), *export.notes))
-    return Prepared(export, destination, merge, _digest(whole, plan), verdict)
+class Update(NamedTuple):
+    """What became of one profile's stale export."""
+
+    profile: str
+    """Its name."""
+    path: Path | None
+    """None if it could not be repeated."""
+    message: str
 
 
-def prepare_again(workspace: Workspace, profile: Profile) -> tuple[Prepared, Path | None]:
-    """The last export made anew, and where it goes: None for the clipboard."""
-    last = profile.last_export
-    if last is None or last.destination not in DESTINATIONS:
-        raise LtbiasError(f"“{profile.name}” has not been exported yet.")
-    destination = DESTINATIONS[last.destination]
-    merge = Path(last.merge_path) if last.merge_path else None
-    if not last.path:
-        return prepare(workspace, profile, destination, merge), None
-    path = Path(last.path)
-    if not destination.id.startswith("sillytavern"):
-        return prepare(workspace, profile, destination, merge), path
-    # SillyTavern refuses a name that it has, or overwrites that preset, so take the next number.
-    prepared = prepare(workspace, profile, destination, merge, path.parent)
-    return prepared, path.with_name(prepared.export.file_name)
+def prepare(workspace: Workspace, profile: Profile, request: Request) -> Prepared:
+    library, destination = workspace.library, request.destination
+    if destination.no_export:
+        raise LtbiasError(destination.no_export)
+    chosen = chosen_entries(library, profile, request.tags)
+    plan = _plan(workspace, chosen, destination)
+    if plan and not (plan.vocabulary or plan.strings or plan.regexes):
+        workspace.vocabulary(profile)  # says what is missing
+    warnings = library.missing_includes(profile)
+    merge = request.merge
+    if merge and request.again:
+        merge = _newest_preset(library, profile, merge)
+        warnings.append(_about_samplers(merge))
+    folder = request.file.parent if request.file else request.folder
+    export = write(destination, chosen, plan, merge=merge, folder=folder, file=request.file)
+    verdict = workspace.verdict(profile, plan) if plan and plan.vocabulary else None
+    if plan:
+        warnings += library.target(profile).model.warning, _without_ids(plan)
+    if verdict and verdict.match is Match.UNVERIFIED:
+        warnings.append(verdict.message)
+    if destination.for_play:
+        warnings.append(_unmarked_patterns(chosen))
+    mismatch = verdict if verdict and verdict.match is Match.MISMATCH else None
+    digest = _digest(chosen, destination, plan)
+    return Prepared(request, export, digest, tuple(filter(None, warnings)), mismatch)
 
 
-def save(prepared: Prepared, path: Path) -> None:
-    if prepared.merge and path.exists() and path.resolve() == prepared.merge.resolve():
-        raise LtbiasError(f"{path} is your own preset. Save the merged one under another name.")
-    write_atomic(path.resolve(), prepared.export.content)
+def save(library: Library, profile: Profile, prepared: Prepared) -> str:
+    """Write the file, never over what it was made from, and say what was done."""
+    request, path = prepared.request, prepared.path
+    assert path, "the request names a file or a folder"
+    sources = (request.source, request.merge, library.profiles.path(profile.key))
+    copy = library.user_files.write(path, prepared.export.content, sources)
+    return f"Wrote {path}." + (f" The file that was there is kept as {copy}." if copy else "")
 
 
-def copy_name(profile: Profile) -> str:
-    return safe_stem(profile.name) + DESTINATIONS["ltbias"].suffix
-
-
-def save_copy(profile: Profile, path: Path) -> None:
-    write_atomic(path, write(DESTINATIONS["ltbias"], profile, None).content)
-
-
-def remembering(profile: Profile, prepared: Prepared, path: Path | None) -> Profile:
+def remembering(profile: Profile, prepared: Prepared) -> Profile:
     """Sharing a profile doesn't displace the export that the user plays with."""
-    if prepared.destination.group == SHARING:
+    request, path = prepared.request, prepared.path
+    if request.destination.frontend is Frontend.SHARING:
         return profile
     last = LastExport(
-        prepared.destination.id,
+        request.destination.id,
         str(path.absolute()) if path else "",
-        str(prepared.merge.absolute()) if prepared.merge else "",
+        str(request.merge.absolute()) if request.merge else "",
         prepared.digest,
         datetime.now().astimezone().isoformat(timespec="seconds"),
+        request.tags,
+        profile.destination,
     )
     return replace(profile, last_export=last)
 
 
-def is_stale(workspace: Workspace, profile: Profile, plan: Plan | None) -> bool:
-    """`plan` is the profile's own, if it has one."""
+def repeated(profile: Profile) -> Request:
+    """The last export, but for the profile's destination if that has been changed since."""
     last = profile.last_export
-    if last is None or (destination := DESTINATIONS.get(last.destination)) is None:
+    if last is None or last.destination not in DESTINATIONS:
+        raise LtbiasError(f"“{profile.name}” has not been exported yet.")
+    before = DESTINATIONS[last.destination]
+    moved = profile.destination != last.profile_destination
+    destination = destination_of(profile) if moved else before
+    merge = Path(last.merge_path) if last.merge_path else None
+    request = Request(
+        destination, merge if destination.format == before.format else None, last.tags, again=True
+    )
+    if not last.path:
+        return request
+    # SillyTavern refuses a name that it has, or overwrites that preset, so it gets the next number.
+    if destination.in_sillytavern or destination.id != before.id:
+        return replace(request, folder=Path(last.path).parent)
+    return replace(request, file=Path(last.path))
+
+
+def can_repeat(profile: Profile) -> bool:
+    with suppress(LtbiasError):
+        return not repeated(profile).destination.no_export
+    return False
+
+
+def is_stale(workspace: Workspace, profile: Profile, plan: Plan | None = None) -> bool:
+    """Whether repeating the last export would change it. `plan` is the profile's, if at hand."""
+    if profile.last_export is None or not can_repeat(profile):
         return False
+    request = repeated(profile)
+    destination = request.destination
+    if destination.id != profile.last_export.destination:
+        return True
+    try:
+        chosen = chosen_entries(workspace.library, profile, request.tags)
+        if not plan or request.tags or destination.id != profile.destination:
+            plan = _plan(workspace, chosen, destination)
+        return _digest(chosen, destination, plan) != profile.last_export.digest
+    except LtbiasError:
+        return True
+
+
+def stale_keys(workspace: Workspace) -> set[str]:
+    listed = workspace.library.profiles.listing().profiles
+    return {profile.key for profile in listed if is_stale(workspace, profile)}
+
+
+def update_all(workspace: Workspace) -> Iterator[Update]:
+    """Repeat each stale export. One that fails doesn't hold up the others."""
+    for profile in workspace.library.profiles.listing().profiles:
+        workspace.progress(None, f"Checking “{profile.name}”…")
+        if is_stale(workspace, profile):
+            try:
+                yield _update(workspace, profile)
+            except LtbiasError as error:
+                yield Update(profile.name, None, str(error))
+
+
+def chosen_entries(library: Library, profile: Profile, tags: Sequence[str]) -> Profile:
+    """The profile with all that it includes, cut down to the entries with one of the tags."""
+    whole = library.resolved(profile)
+    if not tags:
+        return whole
+    known = tags_of(whole)
+    if unknown := [tag for tag in tags if tag.casefold() not in map(str.casefold, known)]:
+        hint = f"Its tags are {quoted(known, 12)}." if known else "It has no tags."
+        raise LtbiasError(f"No entry of “{profile.name}” has the tag {quoted(unknown)}. {hint}")
+    wanted = {tag.casefold() for tag in tags}
+    return whole.with_entries(e for e in whole.entries if wanted & {*map(str.casefold, e.tags)})
+
+
+def tags_of(profile: Profile) -> list[str]:
+    return sorted({tag for entry in profile.entries for tag in entry.tags}, key=str.casefold)
+
+
+def _update(workspace: Workspace, profile: Profile) -> Update:
+    prepared = prepare(workspace, profile, repeated(profile))
+    if prepared.path is None:
+        raise LtbiasError("Its last export went to the clipboard, so export it by itself.")
+    if prepared.mismatch:
+        raise LtbiasError(prepared.mismatch.message)
+    done = save(workspace.library, profile, prepared)
+    profiles.save(workspace.library, profile, remembering(profile, prepared))
+    message = " ".join([done, prepared.export.summary, *prepared.warnings])
+    return Update(profile.name, prepared.path, message)
+
+
+def _plan(workspace: Workspace, profile: Profile, destination: Destination) -> Plan | None:
     if not destination.needs_plan:
-        return last.digest != _digest(workspace.library.resolved(profile), None)
-    if plan and plan.abilities != destination.abilities:
-        plan = workspace.plan(profile, destination.abilities)
-    return plan is None or last.digest != _digest(profile, plan)
+        return None
+    return workspace.plan(replace(profile, destination=destination.id))
 
 
-def _digest(profile: Profile, plan: Plan | None) -> str:
+def _digest(profile: Profile, destination: Destination, plan: Plan | None) -> str:
     sent: object
-    if plan:
-        sent = (
-            sorted((token, float(bias)) for token, bias in plan.biases.items()),
-            sorted(plan.strings),
-        )
+    if plan and destination.needs_plan:
+        biases = sorted((token, float(bias)) for token, bias in plan.biases.items())
+        sent = (biases, sorted(plan.strings + plan.regexes))
     else:
-        sent = [(e.text, float(e.bias), e.mode.value) for e in profile.entries if e.enabled]
+        sent = sent_text(destination, profile)
     return hashlib.sha256(repr(sent).encode()).hexdigest()[:16]
+
+
+def _newest_preset(library: Library, profile: Profile, chosen: Path) -> Path:
+    """The user may have exported their preset anew, or changed it in SillyTavern itself."""
+    copies = later_copies(chosen, name_part(profile.name), [chosen.parent])
+    return next((path for path in copies if not library.user_files.is_ours(path)), chosen)
+
+
+def _about_samplers(preset: Path) -> str:
+    return f"The samplers are those of {preset}. If you have changed yours since, merge anew."
+
+
+def _without_ids(plan: Plan) -> str:
+    if plan.vocabulary:
+        return ""
+    unmet = [
+        planned.entry.text
+        for planned in plan.entries
+        if planned.status is not Status.WORKS and planned.entry.mode is not Mode.PATTERN
+    ]
+    fact = "Without the model's tokenizer, this holds string bans and no token ids."
+    if not unmet:
+        return f"{fact} Your entries need none."
+    return f"{fact} Ids could add {counted(len(unmet), 'entry', 'entries')}: {quoted(unmet)}."
+
+
+def _unmarked_patterns(profile: Profile) -> str:
+    texts = [
+        entry.text
+        for entry in profile.entries
+        if entry.enabled and entry.mode in (Mode.WORD, Mode.EXACT)
+        if patterns.is_pattern(entry.text) or patterns.offered(entry.text)
+    ]
+    if not texts:
+        return ""
+    return (
+        f"Taken letter for letter, since the mode is not “pattern”: {quoted(texts)}. A pattern "
+        "with a gap is written like “not *, but”."
+    )

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,7 +22,8 @@ GLOBAL_KEYS = ("global_banned_tokens", "send_banned_tokens")
 _ROW_ID = "ltbias-"
 # Ban lines have no ids, so ours are listed under "extensions", which SillyTavern preserves.
 _MARK, _MARKED_BANS = "ltbias", "ban_lines"
-_MERGED_NAME = re.compile(r"(.+) \+ .+ \d+( \(\d+\))?")
+_SECOND_DOWNLOAD = r"( ?\(\d+\))"
+_MERGED_NAME = re.compile(rf"(.+) \+ .+ \d+{_SECOND_DOWNLOAD}?")
 _TEXT_COMPLETION = "a Text Completion preset from SillyTavern"
 _NOVELAI = "a NovelAI preset from SillyTavern"
 _AGNAI = "a preset from Agnai"
@@ -121,6 +123,23 @@ def preset_for(destination: Destination, path: Path | None) -> Preset | None:
     _check(fields, path)
     name = fields.get("name")
     return Preset(name if isinstance(name, str) and name else path.stem, fields, from_bundle)
+
+
+def later_copies(path: Path, merged_with: str, folders: Iterable[Path]) -> list[Path]:
+    """The preset at `path` and files that go by its name, newest first.
+
+    Those are a browser's second download, "Mine (1)", and what was merged from it, "Mine + Noir 2".
+    """
+    stem = re.sub(f"{_SECOND_DOWNLOAD}$", "", path.stem)
+    original = merged[1] if (merged := _MERGED_NAME.fullmatch(stem)) else stem
+    endings = rf"( \+ {re.escape(merged_with)} .*)?{_SECOND_DOWNLOAD}?\.json"
+    name = re.compile(re.escape(original) + endings)
+    changed = {}
+    for found in (path, *(each for folder in folders for each in folder.glob("*.json"))):
+        if found == path or name.fullmatch(found.name):
+            with suppress(OSError):
+                changed[found] = found.stat().st_mtime_ns
+    return sorted(changed, key=lambda found: -changed[found])
 
 
 def how_to_get_preset(destination: Destination) -> str:

@@ -1,0 +1,117 @@
+"""A curator's release: one list for several tokenizers and frontends, with a table of results."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from ltbias_gui.errors import LtbiasError
+from ltbias_gui.formats.destinations import DESTINATIONS, Destination, Merge
+from ltbias_gui.formats.write.names import name_part
+from ltbias_gui.library import exporting
+from ltbias_gui.library.workspace import Workspace
+from ltbias_gui.profile import Profile
+
+USUAL_FAMILIES = ("llama3", "tekken", "gemma3", "qwen2")
+USUAL_DESTINATIONS = ("sillytavern-text/koboldcpp", "sillytavern-text/llamacpp", "sillytavern-chat")
+COLUMNS = ("Tokenizer", "For", "Entries that work", "File")
+_ANY_MODEL = "Any"
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>|&#~]")
+
+
+class ReleasedFile(NamedTuple):
+    tokenizer: str
+    """Its label."""
+    destination: Destination
+    working: int
+    total: int
+    path: Path
+
+    @property
+    def cells(self) -> tuple[str, ...]:
+        share = f"{self.working:,} of {self.total:,}"
+        return self.tokenizer, self.destination.label, share, self.path.name
+
+
+class Release(NamedTuple):
+    files: tuple[ReleasedFile, ...]
+    table: Path
+    notes: tuple[str, ...]
+
+
+def releasable() -> list[Destination]:
+    """A release is for other people, so nothing that needs a preset of one's own."""
+    rows = DESTINATIONS.values()
+    return [row for row in rows if not row.no_export and row.merge is not Merge.REQUIRED]
+
+
+def release(
+    workspace: Workspace,
+    profile: Profile,
+    vocabularies: Sequence[str],
+    destinations: Sequence[Destination],
+    folder: Path,
+    tags: tuple[str, ...] = (),
+    source: Path | None = None,
+) -> Release:
+    """Nothing is written until all is planned. A later release replaces the files of this one."""
+    library = workspace.library
+    if not destinations or (not vocabularies and any(row.needs_plan for row in destinations)):
+        raise LtbiasError("A release needs at least one tokenizer and one frontend.")
+    unique = {row.id: row for row in destinations}.values()
+    wanted = [(key, row) for key in dict.fromkeys(vocabularies) for row in unique if row.needs_plan]
+    wanted += [("", row) for row in unique if not row.needs_plan]
+    files, contents, steps = [], {}, {}
+    for number, (key, destination) in enumerate(wanted):
+        tokenizer = library.vocabularies.label(key) if key else _ANY_MODEL
+        workspace.progress(number / len(wanted), f"{tokenizer}, {destination.label}")
+        for_family = _for_vocabulary(profile, key, tokenizer)
+        if key:
+            workspace.vocabulary(for_family)  # refuses a tokenizer that is not installed
+        request = exporting.Request(destination, tags=tags)
+        export = exporting.prepare(workspace, for_family, request).export
+        path = folder / export.file_name
+        if path in contents:
+            raise LtbiasError(f"Two of the tokenizers would share the file {path.name}. Drop one.")
+        contents[path] = export.content
+        for number, extra in enumerate(export.extras, 2):
+            contents[path.with_name(f"{path.stem}, text {number}.txt")] = extra.text.encode()
+        steps[destination.label] = [_for_any_file(step, path) for step in export.steps]
+        files.append(ReleasedFile(tokenizer, destination, export.working, export.total, path))
+    table = folder / f"{name_part(profile.name)} - what works.md"
+    contents[table] = _page(profile.name, files, steps).encode()
+    notes = library.missing_includes(profile)
+    for path, content in contents.items():
+        if copy := library.user_files.write(path, content, [source]):
+            notes.append(f"The earlier {path.name} is kept as {copy}.")
+    return Release(tuple(files), table, tuple(notes))
+
+
+def _for_vocabulary(profile: Profile, key: str, label: str) -> Profile:
+    return replace(profile, model=label, model_vocabulary=key, tokenizer="") if key else profile
+
+
+def _for_any_file(step: str, path: Path) -> str:
+    return step.replace(f"“{path.stem}”", "of that name").replace(path.name, "it came as")
+
+
+def _page(name: str, files: Sequence[ReleasedFile], steps: dict[str, list[str]]) -> str:
+    rows = [COLUMNS, ["---"] * len(COLUMNS), *(map(_escaped, file.cells) for file in files)]
+    lines = [
+        f"# {_escaped(name)}",
+        "",
+        "Take the file for your model's tokenizer. On any other, its ids hit unrelated words.",
+        "",
+        *(f"| {' | '.join(row)} |" for row in rows),
+    ]
+    for label, listed in steps.items():
+        lines += ["", f"## {_escaped(label)}", ""]
+        lines += [f"{number}. {_escaped(step)}" for number, step in enumerate(listed, 1)]
+    return "\n".join(lines) + "\n"
+
+
+def _escaped(text: str) -> str:
+    return _MARKDOWN.sub(r"\\\g<0>", " ".join(text.split()))
