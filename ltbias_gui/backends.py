@@ -119,6 +119,8 @@ class Continuing:
     """Where that request goes, if not to the usual chat route."""
     raw_path: str = ""
     """The route that continues plain text without a template; empty if there is none."""
+    slots_path: str = ""
+    """Lists its slots, so that a rewind can be sent to the one that has read the prompt."""
 
 
 @dataclass(frozen=True)
@@ -271,7 +273,7 @@ LLAMACPP = Backend(
     port=8080,
     owner="llamacpp",
     tokenize=_LLAMA_TOKENIZE,
-    continuing=_RAW,
+    continuing=replace(_RAW, slots_path="/slots"),
     bias_pairs=True,
     open_samplers=_OPEN,
     logprobs=5000,

@@ -104,7 +104,7 @@ def _remember(workspace: Workspace, args: Namespace, profile: Profile, prepared:
 
 def _report(prepared: Prepared, *, in_full: bool) -> None:
     made = prepared.export
-    say(made.summary, *_losses(made, in_full=in_full), *prepared.warnings, *made.notes)
+    say(made.summary, *_losses(made, in_full=in_full), *prepared.remarks, *made.notes)
     say(*(f"{number}. {step}" for number, step in enumerate(made.steps, 1)))
     say(*(f"{extra.title}:\n{extra.text}" for extra in made.extras))
     if in_full and made.prompt:
@@ -127,7 +127,7 @@ def _losses(made: Export, *, in_full: bool) -> list[str]:
 
 
 def _export_all(workspace: Workspace, args: Namespace) -> int:
-    updates = list(exporting.update_all(workspace))
+    updates = exporting.update_all(workspace)
     data = [
         {"name": each.profile, "path": each.path and str(each.path), "message": each.message}
         for each in updates

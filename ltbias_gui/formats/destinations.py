@@ -77,6 +77,14 @@ class Destination:
         return self.frontend not in (Frontend.PROMPT_TEXT, Frontend.SHARING)
 
     @property
+    def reaches_relay(self) -> bool:
+        """Whether the relay can stand between this frontend and its server."""
+        if self.server is None:
+            return self.for_play and self.needs_plan and self.frontend is not Frontend.OWN_CODE
+        own_routes = self.frontend in (Frontend.TEXTGEN_WEBUI, Frontend.KOBOLD_LITE)
+        return not own_routes and with_server(Frontend.RELAY, self.server) is not None
+
+    @property
     def no_export(self) -> str:
         """Why there is nothing to export for it; empty if there is."""
         if self.frontend is Frontend.RELAY:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -18,7 +18,7 @@ from ltbias_gui.formats.write.preset import later_copies
 from ltbias_gui.formats.write.writers import sent_text, write
 from ltbias_gui.library import profiles
 from ltbias_gui.library.library import Library, destination_of
-from ltbias_gui.library.tokenizer_match import Match, Verdict
+from ltbias_gui.library.tokenizer_match import Match, Verdict, judge
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan.result import Plan, Status
 from ltbias_gui.profile import LastExport, Mode, Profile
@@ -52,6 +52,19 @@ class Prepared(NamedTuple):
     warnings: tuple[str, ...]
     """What the user must know before relying on it."""
     mismatch: Verdict | None
+    preset: Path | None
+    """The file that it was merged into."""
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        """The warnings, and for a repeated merge where its samplers are from."""
+        if not (self.request.again and self.preset):
+            return self.warnings
+        return (
+            f"Its samplers are those of {self.preset}. If you have changed yours since, export "
+            "your preset to that folder again.",
+            *self.warnings,
+        )
 
     @property
     def path(self) -> Path | None:
@@ -84,26 +97,26 @@ def prepare(workspace: Workspace, profile: Profile, request: Request) -> Prepare
     merge = request.merge
     if merge and request.again:
         merge = _newest_preset(library, profile, merge)
-        warnings.append(_about_samplers(merge))
     folder = request.file.parent if request.file else request.folder
     export = write(destination, chosen, plan, merge=merge, folder=folder, file=request.file)
-    verdict = workspace.verdict(profile, plan) if plan and plan.vocabulary else None
+    target = library.target(profile)
+    verdict = judge(library, target, plan) if plan and plan.vocabulary else None
     if plan:
-        warnings += library.target(profile).model.warning, _without_ids(plan)
+        warnings += target.model.warning, _without_ids(plan)
     if verdict and verdict.match is Match.UNVERIFIED:
         warnings.append(verdict.message)
     if destination.for_play:
         warnings.append(_unmarked_patterns(chosen))
     mismatch = verdict if verdict and verdict.match is Match.MISMATCH else None
     digest = _digest(chosen, destination, plan)
-    return Prepared(request, export, digest, tuple(filter(None, warnings)), mismatch)
+    return Prepared(request, export, digest, tuple(filter(None, warnings)), mismatch, merge)
 
 
 def save(library: Library, profile: Profile, prepared: Prepared) -> str:
     """Write the file, never over what it was made from, and say what was done."""
     request, path = prepared.request, prepared.path
     assert path, "the request names a file or a folder"
-    sources = (request.source, request.merge, library.profiles.path(profile.key))
+    sources = (request.source, request.merge, prepared.preset, library.profiles.path(profile.key))
     copy = library.user_files.write(path, prepared.export.content, sources)
     return f"Wrote {path}." + (f" The file that was there is kept as {copy}." if copy else "")
 
@@ -173,15 +186,17 @@ def stale_keys(workspace: Workspace) -> set[str]:
     return {profile.key for profile in listed if is_stale(workspace, profile)}
 
 
-def update_all(workspace: Workspace) -> Iterator[Update]:
+def update_all(workspace: Workspace) -> list[Update]:
     """Repeat each stale export. One that fails doesn't hold up the others."""
+    updates = []
     for profile in workspace.library.profiles.listing().profiles:
         workspace.progress(None, f"Checking “{profile.name}”…")
         if is_stale(workspace, profile):
             try:
-                yield _update(workspace, profile)
+                updates.append(_update(workspace, profile))
             except LtbiasError as error:
-                yield Update(profile.name, None, str(error))
+                updates.append(Update(profile.name, None, str(error)))
+    return updates
 
 
 def chosen_entries(library: Library, profile: Profile, tags: Sequence[str]) -> Profile:
@@ -209,7 +224,7 @@ def _update(workspace: Workspace, profile: Profile) -> Update:
         raise LtbiasError(prepared.mismatch.message)
     done = save(workspace.library, profile, prepared)
     profiles.save(workspace.library, profile, remembering(profile, prepared))
-    message = " ".join([done, prepared.export.summary, *prepared.warnings])
+    message = " ".join([done, prepared.export.summary, *prepared.remarks])
     return Update(profile.name, prepared.path, message)
 
 
@@ -233,10 +248,6 @@ def _newest_preset(library: Library, profile: Profile, chosen: Path) -> Path:
     """The user may have exported their preset anew, or changed it in SillyTavern itself."""
     copies = later_copies(chosen, name_part(profile.name), [chosen.parent])
     return next((path for path in copies if not library.user_files.is_ours(path)), chosen)
-
-
-def _about_samplers(preset: Path) -> str:
-    return f"The samplers are those of {preset}. If you have changed yours since, merge anew."
 
 
 def _without_ids(plan: Plan) -> str:

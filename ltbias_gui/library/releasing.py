@@ -77,9 +77,9 @@ def release(
         if path in contents:
             raise LtbiasError(f"Two of the tokenizers would share the file {path.name}. Drop one.")
         contents[path] = export.content
-        for number, extra in enumerate(export.extras, 2):
-            contents[path.with_name(f"{path.stem}, text {number}.txt")] = extra.text.encode()
-        steps[destination.label] = [_for_any_file(step, path) for step in export.steps]
+        for extra in export.extras:
+            contents[folder / f"{path.stem} - {name_part(extra.title)}.txt"] = extra.text.encode()
+        steps[destination.label] = [step.replace(path.stem, "…") for step in export.steps]
         files.append(ReleasedFile(tokenizer, destination, export.working, export.total, path))
     table = folder / f"{name_part(profile.name)} - what works.md"
     contents[table] = _page(profile.name, files, steps).encode()
@@ -92,10 +92,6 @@ def release(
 
 def _for_vocabulary(profile: Profile, key: str, label: str) -> Profile:
     return replace(profile, model=label, model_vocabulary=key, tokenizer="") if key else profile
-
-
-def _for_any_file(step: str, path: Path) -> str:
-    return step.replace(f"“{path.stem}”", "of that name").replace(path.name, "it came as")
 
 
 def _page(name: str, files: Sequence[ReleasedFile], steps: dict[str, list[str]]) -> str:

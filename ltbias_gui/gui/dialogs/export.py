@@ -1,199 +1,233 @@
-"""Export: the file as it will be, what it leaves out, and the clicks that import it."""
+"""Export: the way to use a profile, its steps, and what it leaves out."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtGui import QFontDatabase
-from PySide6.QtWidgets import QApplication, QPlainTextEdit, QTabWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QApplication, QWidget
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import DESTINATIONS, Destination, Merge
+from ltbias_gui.formats.write.export import Extra
+from ltbias_gui.formats.write.preset import how_to_get_preset
+from ltbias_gui.formats.write.writers import write
 from ltbias_gui.gui.dialogs.base import Dialog, confirm, last_folder, pick_files, pick_target
+from ltbias_gui.gui.dialogs.export_parts import Details, WayChoice
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.widgets import pickers
-from ltbias_gui.gui.widgets.basic import as_html, button, label, literal, named, row, text_box
-from ltbias_gui.library import exporting
-from ltbias_gui.library.exporting import Prepared
+from ltbias_gui.gui.theme import Tone
+from ltbias_gui.gui.widgets.basic import Banner, Combo, button, column, label, page, row, scrolling
+from ltbias_gui.gui.widgets.destination_picker import DestinationPicker
+from ltbias_gui.library import exporting, exporting_ways
+from ltbias_gui.library.exporting import Prepared, Request, Update
+from ltbias_gui.library.exporting_ways import PROMPT_TEXT, Comparison, Way
 from ltbias_gui.library.library import destination_of
-from ltbias_gui.plan.problem import Fix
+from ltbias_gui.plan.problem import Action, Fix
+from ltbias_gui.profile import Profile
+from ltbias_gui.text.wording import counted
 
-_SHOWN_CHARACTERS = 60_000
-_SHOWN_LINE = 600
-
-
-def _report(prepared: Prepared) -> str:
-    made = prepared.export
-    sections = (
-        ("To use it", "ol", made.steps),
-        ("Good to know", "ul", made.notes),
-        ("Left out", "ul", made.losses),
-    )
-    return "".join(
-        f"<h4>{title}</h4><{tag} style='margin-left: -18px'>"
-        + "".join(
-            f"<li style='margin-bottom: 5px'>{as_html(_cut(item, _SHOWN_LINE))}</li>"
-            for item in items
-        )
-        + f"</{tag}>"
-        for title, tag, items in sections
-        if items
-    )
-
-
-def _cut(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[:most]}… ({len(text) - most:,} more characters)"
-
-
-def _fix(session: Session, fix: Fix, then: Callable[[], object]) -> None:
-    if session.fix(fix):
-        then()
-
-
-def _unless_mismatched(
-    parent: QWidget,
-    session: Session,
-    prepared: Prepared,
-    proceed: Callable[[], object],
-    fixed: Callable[[], object],
-) -> None:
-    if (verdict := prepared.mismatch) is None or (fix := verdict.fix) is None:
-        proceed()
-        return
-    choices = (fix.label, partial(_fix, session, fix, fixed)), ("Export anyway", proceed)
-    confirm(parent, session, "The tokenizer doesn't match", verdict.full_text, *choices)
-
-
-def _deliver(session: Session, prepared: Prepared, path: Path | None) -> str:
-    """Save or copy, remember it, and say what was done."""
-    if path:
-        exporting.save(prepared, path)
-    else:
-        QApplication.clipboard().setText(prepared.export.text)
-    destination = prepared.destination
-    if destination.group not in pickers.NOT_FOR_PLAY:
-        session.set_profile("Change destination", destination=destination.id)
-    session.record(lambda profile: exporting.remembering(profile, prepared, path))
-    return f"Saved as {path}." if path else "Copied to the clipboard."
+_LINK_STEPS = (
+    "Point ltbias at your SillyTavern folder. It puts a small extension there.",
+    "Reload SillyTavern's page, once.",
+    "Chat. Each edit counts from the next message, and no preset of yours is changed.",
+)
+_RELAY_STEPS = (
+    "Turn the relay on, and tell it your server's address.",
+    "In your frontend, put the address that the relay shows in place of the server's.",
+    "Chat, with ltbias running. Each edit counts from the next message.",
+)
 
 
 class ExportDialog(Dialog):
     def __init__(self, window: QWidget, session: Session, destination: Destination) -> None:
         super().__init__(window, session, "Export")
-        self.prepared: Prepared | None = None
-        last = session.current.last_export
-        self._merge = Path(last.merge_path) if last and last.merge_path else None
-        self.destination = pickers.destination_combo()
+        self._opened_for = profile = session.current
+        self._comparison: Comparison | None = None
+        last = profile.last_export
+        self._merge: dict[str, Path] = {}
+        """By format: the user's preset."""
+        if last and last.merge_path:
+            self._merge[last.destination.partition("/")[0]] = Path(last.merge_path)
+        self._wants_newest = True
+        self.destination = DestinationPicker(for_play=False)
         self.destination.select(destination.id)
-        self.destination.setMinimumContentsLength(30)
-        self.merge = button(
-            "",
-            self._toggle_merge,
-            "Safest: export your preset from SillyTavern, and ltbias adds the biases to a copy of "
-            "it under a new name. Nothing else in it changes.",
-        )
-        self.texts = named(QTabWidget(), "Exported text")
-        self.report = named(QTextBrowser(), "Steps, notes and what was left out")
-        self.copy = button("Copy", self._copy)
-        self.save = button("Save as…", self._save, primary=True)
-        body = row(self.texts, self.report)
-        body.setStretch(0, 1)
-        body.setStretch(1, 1)
-        self.destination.currentIndexChanged.connect(self._prepare)
-        top = row(label("For"), self.destination, None, self.merge)
+        tags = exporting.tags_of(session.library.resolved(profile))
+        items = [("", "All entries"), *((tag, f"Only the tag “{tag}”") for tag in tags)]
+        self.tag = Combo("Entries to export", items)
+        self.tag.setMinimumContentsLength(18)
+        self.ways = WayChoice()
+        self.warning = Banner()
+        self.details = Details()
+        self.other = button("", partial(self._send, main=False))
+        self.main = button("", self._proceed, primary=True)
         self.present(
-            top,
-            body,
-            grow=body,
-            buttons=(None, self.closer(), self.copy, self.save),
-            size=(1000, 620),
+            row(label("For"), self.destination, grow=self.destination),
+            self.ways,
+            self.warning,
+            self.details,
+            grow=self.details,
+            buttons=(self.tag, None, self.closer(), self.other, self.main),
+            size=(660, 560),
         )
-        self._prepare()
+        self.destination.chosen.connect(self._offer_ways)
+        self.tag.activated.connect(self._compare)
+        self.ways.chosen.connect(self._show)
+        self._offer_ways()
 
-    def _prepare(self) -> None:
-        destination = DESTINATIONS[self.destination.key]
-        merge = None if destination.merge is Merge.NONE else self._merge
-        self.merge.setVisible(destination.merge is not Merge.NONE)
-        self.merge.setText(
-            literal(
-                f"Don't merge into {_cut(merge.name, 40)}" if merge else "Merge into my preset…"
-            )
+    @property
+    def prepared(self) -> Prepared | None:
+        return self._comparison.prepared if self._comparison else None
+
+    @property
+    def _profile(self) -> Profile:
+        return self.session.find(self._opened_for.key) or self._opened_for
+
+    @property
+    def _preset(self) -> Path | None:
+        return self._merge.get(self.destination.destination.format)
+
+    def _offer_ways(self) -> None:
+        destination = self.destination.destination
+        likely = exporting_ways.likely_way(self._profile, destination)
+        self.ways.offer(exporting_ways.ways_to(destination), likely)
+        self._compare()
+
+    def _compare(self) -> None:
+        request = Request(
+            self.destination.destination,
+            self._preset,
+            (self.tag.key,) if self.tag.key else (),
+            folder=last_folder(self.session),
+            again=self._wants_newest,
         )
-        self._show(None)
-        if destination.ignores_bias:
-            self.job.worker.stop()
-            prompt = ("Get prompt text", partial(self.destination.select, "authors-note"))
-            self.job.banner.say("warning", destination.ignores_bias, prompt)
-            return
-        profile, folder = self.session.current, last_folder(self.session)
-        self.job.run(self._show, exporting.prepare, profile, destination, merge, folder)
+        self._receive(None)
+        self.job.run(self._receive, exporting_ways.compare, self._profile, request)
 
-    def _toggle_merge(self) -> None:
-        if self._merge:
-            self._merge = None
+    def _receive(self, comparison: Comparison | None) -> None:
+        self._comparison = comparison
+        self.ways.show_outcomes(comparison.outcomes if comparison else {})
+        self._show()
+
+    def _show(self) -> None:
+        way = self.ways.way
+        outcome = self._comparison.outcomes.get(way) if self._comparison else None
+        self.details.show_losses(outcome.losses if outcome else ())
+        is_export = way in (Way.FILE, Way.PROMPT)
+        self.other.setVisible(is_export)
+        self.tag.setVisible(is_export and self.tag.count() > 1)
+        self.main.setEnabled(not is_export or self.prepared is not None)
+        if is_export:
+            self._show_export()
         else:
-            self._merge = next(iter(pick_files(self, self.session, "Your exported preset")), None)
-        self._prepare()
+            self.main.setText("Set up the link…" if way is Way.LINK else "Turn on the relay")
+            self.details.show_steps(_LINK_STEPS if way is Way.LINK else _RELAY_STEPS, (), None)
+            self.details.show_texts(())
+        self._show_warning(is_export=is_export)
+        self.main.setFocus()
 
-    def _show(self, prepared: Prepared | None) -> None:
-        self.prepared = prepared
-        for each in (self.copy, self.save):
-            each.setEnabled(prepared is not None)
-        while (old := self.texts.widget(0)) is not None:
-            self.texts.removeTab(0)
-            old.deleteLater()
-        self.report.setHtml(_report(prepared) if prepared else "")
-        if prepared is None:
+    def _show_export(self) -> None:
+        pasted = self._is_pasted()
+        self.main.setText("Copy" if pasted else "Save as…")
+        self.other.setText("Save as…" if pasted else "Copy")
+        self.other.setEnabled(self.prepared is not None)
+        if self.prepared is None:
+            self.details.show_steps((), (), self._merge_step())
+            self.details.show_texts(())
             return
-        made = prepared.export
-        first = "Text to paste" if prepared.destination.paste else "File"
-        for title, text in (
-            (first, made.text),
-            *((extra.title, extra.text) for extra in made.extras),
-        ):
-            box = text_box(title, read_only=True)
-            box.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-            if text.count("\n") > 3:
-                box.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
-            box.setPlainText(_cut(text, _SHOWN_CHARACTERS))
-            self.texts.addTab(box, literal(title))
-        if (verdict := prepared.mismatch) and (fix := verdict.fix):
-            self.job.banner.say(
-                "error",
-                verdict.message,
-                (fix.label, partial(_fix, self.session, fix, self._prepare)),
-            )
-        (self.copy if prepared.destination.paste else self.save).setFocus()
+        made = self.prepared.export
+        first = "Press Copy." if pasted else "Save the file."
+        self.details.show_steps((first, *made.steps), made.notes, self._merge_step())
+        texts = [Extra("Text" if pasted else "File", made.text), *made.extras]
+        if made.prompt:
+            texts.append(Extra("Prompt text for the rest", made.prompt))
+        self.details.show_texts(texts)
 
-    def _copy(self) -> None:
-        if self.prepared and (extra := self.texts.currentIndex()) > 0:
-            QApplication.clipboard().setText(self.prepared.export.extras[extra - 1].text)
-            self.job.banner.say("ok", "Copied to the clipboard.")
+    def _show_warning(self, *, is_export: bool) -> None:
+        prepared, comparison = self.prepared, self._comparison
+        destination = self.destination.destination
+        needs_preset = destination.merge is Merge.REQUIRED and not self._preset
+        if prepared and (verdict := prepared.mismatch) and (fix := verdict.fix):
+            action = (fix.label, partial(_fix, self.session, self._profile, fix, self._compare))
+            self.warning.say(Tone.ERROR, verdict.message, action)
+        elif is_export and comparison and comparison.refusal and not needs_preset:
+            self.warning.fail(comparison.refusal)
+        elif is_export and prepared and prepared.warnings:
+            self.warning.say(Tone.WARNING, "\n".join(prepared.warnings))
+        elif destination.ignores_bias:
+            self.warning.say(Tone.INFO, destination.ignores_bias.partition(". ")[0] + ".")
         else:
-            self._checked(lambda prepared: self._finish(prepared, None))
+            self.warning.clear()
 
-    def _save(self) -> None:
-        def save(prepared: Prepared) -> None:
-            if path := pick_target(self, self.session, prepared.export.file_name):
-                self._finish(prepared, path)
+    def _is_pasted(self) -> bool:
+        return self.ways.way is Way.PROMPT or self.destination.destination.paste
 
-        self._checked(save)
+    def _merge_step(self) -> QWidget | None:
+        destination = self.destination.destination
+        if destination.merge is Merge.NONE or self.ways.way is Way.PROMPT:
+            return None
+        if preset := self.prepared.preset if self.prepared else self._preset:
+            text = f"Your samplers are kept: the bias goes into a copy of {preset.name}."
+            buttons = [button("Another preset…", self._pick_preset)]
+            if destination.merge is Merge.OPTIONAL:
+                buttons.append(button("Don't merge", self._drop_preset))
+        else:
+            need = "It needs" if destination.merge is Merge.REQUIRED else "To keep your samplers, add"
+            text = f"{need} your own preset. {how_to_get_preset(destination)}"
+            buttons = [button("Merge into my preset…", self._pick_preset)]
+        return page(column(label(text, wrap=True), row(*buttons, None)))
 
-    def _checked(self, proceed: Callable[[Prepared], object]) -> None:
-        if self.prepared:
-            _unless_mismatched(
-                self, self.session, self.prepared, partial(proceed, self.prepared), self._prepare
-            )
+    def _pick_preset(self) -> None:
+        for path in pick_files(self, self.session, "Your exported preset"):
+            self._merge[self.destination.destination.format] = path
+            self._wants_newest = False
+            self._compare()
 
-    def _finish(self, prepared: Prepared, path: Path | None) -> None:
+    def _drop_preset(self) -> None:
+        del self._merge[self.destination.destination.format]
+        self._compare()
+
+    def _proceed(self) -> None:
+        way = self.ways.way
+        if way in (Way.FILE, Way.PROMPT):
+            self._send(main=True)
+            return
+        self._adopt_destination()
+        self.accept()
+        self.session.requested.emit(Action.RELAY)
+
+    def _send(self, *, main: bool) -> None:
+        if prepared := self.prepared:
+            send = self._copy if main == self._is_pasted() else self._save
+            proceed = partial(send, prepared)
+            _unless_mismatched(self, self.session, self._profile, prepared, proceed, self._compare)
+
+    def _copy(self, prepared: Prepared) -> None:
+        self._finish(prepared.for_clipboard())
+
+    def _save(self, prepared: Prepared) -> None:
+        """It is made anew, since steps and snippets name the file."""
+        if path := pick_target(self, self.session, prepared.export.file_name):
+            request = replace(prepared.request, file=path)
+            self.job.run(self._finish, exporting.prepare, self._profile, request)
+
+    def _finish(self, prepared: Prepared) -> None:
         try:
-            self.job.banner.say(
-                "ok", f"{_deliver(self.session, prepared, path)} Now follow the steps above."
-            )
+            done = _deliver(self.session, self._profile, prepared)
         except LtbiasError as error:
             self.job.banner.fail(str(error))
+            return
+        self._adopt_destination()
+        _remember(self.session, self._profile, prepared)
+        if self._comparison and prepared.path:
+            self._receive(self._comparison._replace(prepared=prepared))
+        self.details.setCurrentIndex(0)
+        self.job.banner.say(Tone.OK, f"{done} Now follow the steps above.")
+
+    def _adopt_destination(self) -> None:
+        if (destination := self.destination.destination).for_play:
+            self.edit("Change destination", partial(replace, destination=destination.id))
 
 
 def show(window: QWidget, session: Session) -> None:
@@ -201,35 +235,57 @@ def show(window: QWidget, session: Session) -> None:
 
 
 def prompt_text(window: QWidget, session: Session) -> None:
-    ExportDialog(window, session, DESTINATIONS["authors-note"])
+    ExportDialog(window, session, PROMPT_TEXT)
 
 
 def again(window: QWidget, session: Session) -> None:
     profile = session.current
-    if profile.last_export is None:
+    if not exporting.can_repeat(profile):
         show(window, session)
         return
 
-    def deliver(prepared: Prepared, path: Path | None) -> None:
+    def deliver(prepared: Prepared) -> None:
         try:
-            session.noted.emit(_deliver(session, prepared, path))
+            done = _deliver(session, profile, prepared)
         except LtbiasError as error:
             session.refused.emit(str(error))
+            return
+        _remember(session, profile, prepared)
+        session.announced.emit(" ".join([done, *prepared.remarks]))
 
-    def ready(result: tuple[Prepared, Path | None]) -> None:
-        if session.profile and session.profile.key == profile.key:
-            retry = partial(again, window, session)
-            _unless_mismatched(window, session, result[0], partial(deliver, *result), retry)
+    def ready(prepared: Prepared) -> None:
+        retry = partial(again, window, session)
+        _unless_mismatched(window, session, profile, prepared, partial(deliver, prepared), retry)
 
-    session.worker.run(ready, session.refused.emit, exporting.prepare_again, profile)
+    request = exporting.repeated(profile)
+    session.worker.run(ready, session.refused.emit, exporting.prepare, profile, request)
+
+
+def update_all(window: QWidget, session: Session) -> None:
+    dialog = Dialog(window, session, "Update all exports")
+    report = label("Looking for exports that are out of date…", wrap=True)
+
+    def done(updates: list[Update]) -> None:
+        session.reload()
+        lines = [f"{each.profile}: {each.message}" for each in updates]
+        report.setText("\n\n".join(lines) or "No export is out of date.")
+        if failed := sum(each.path is None for each in updates):
+            dialog.job.banner.say(Tone.WARNING, f"{counted(failed, 'export')} could not be made.")
+        elif updates:
+            dialog.job.banner.say(Tone.OK, "Now import the new files in your frontend.")
+
+    area = scrolling("What was done", page(column(report, None)))
+    dialog.present(area, grow=area, buttons=(None, dialog.closer()), size=(620, 320))
+    dialog.job.run(done, exporting.update_all)
 
 
 def save_copy(window: QWidget, session: Session) -> None:
     """A way out when the data folder can't be written: each unsaved profile, anywhere else."""
-    for _, edited in list(session.unsaved.values()):
-        if path := pick_target(window, session, exporting.copy_name(edited)):
+    for unsaved in list(session.unsaved.values()):
+        copy = write(DESTINATIONS["ltbias"], unsaved.edited, None)
+        if path := pick_target(window, session, copy.file_name):
             try:
-                exporting.save_copy(edited, path)
+                session.library.user_files.write(path, copy.content)
             except LtbiasError as error:
                 session.refused.emit(str(error))
             else:
@@ -244,3 +300,34 @@ def before_closing(window: QWidget, session: Session) -> None:
     text = f"Some changes are not saved, and closing loses them. {session.save_error}"
     choices = ("Save a copy…", partial(save_copy, window, session)), ("Close anyway", discard)
     confirm(window, session, "Changes not saved", text, *choices)
+
+
+def _deliver(session: Session, profile: Profile, prepared: Prepared) -> str:
+    if prepared.path:
+        return exporting.save(session.library, profile, prepared)
+    QApplication.clipboard().setText(prepared.export.text)
+    return "Copied to the clipboard."
+
+
+def _remember(session: Session, profile: Profile, prepared: Prepared) -> None:
+    session.record(lambda stored: exporting.remembering(stored, prepared), profile.key)
+
+
+def _fix(session: Session, profile: Profile, fix: Fix, then: Callable[[], object]) -> None:
+    if session.fix(fix, profile.key):
+        then()
+
+
+def _unless_mismatched(
+    parent: QWidget,
+    session: Session,
+    profile: Profile,
+    prepared: Prepared,
+    proceed: Callable[[], object],
+    fixed: Callable[[], object],
+) -> None:
+    if (verdict := prepared.mismatch) is None or (fix := verdict.fix) is None:
+        proceed()
+        return
+    choices = (fix.label, partial(_fix, session, profile, fix, fixed)), ("Export anyway", proceed)
+    confirm(parent, session, "The tokenizer doesn't match", verdict.full_text, *choices)
