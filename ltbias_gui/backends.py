@@ -5,13 +5,13 @@ Exports, the server test, the link and the relay all read it. `docs/export.md` e
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
 
 from ltbias_gui.profile import Profile
+from ltbias_gui.vocab.identity import Architecture
 
 
 class StringRule(Enum):
@@ -67,8 +67,8 @@ class Abilities:
     """Entries are only asked for, in the prompt."""
     rewinds: bool = False
     """The relay is in front, and can stop any text."""
-    cannot_rewind: str = ""
-    """A pattern for the models on which the server ignores its string and regex bans."""
+    cannot_rewind: tuple[Architecture, ...] = ()
+    """The models on which the server ignores its string and regex bans."""
     strings_ignored: bool = False
     """The model is one of those, which is why `strings` is None."""
 
@@ -78,21 +78,16 @@ class Abilities:
     def without_strings(self) -> Abilities:
         return replace(self, strings=None, max_strings=None, max_string_tokens=None, regexes=False)
 
-    def for_model(self, *names: str) -> Abilities:
-        """`names` are all that is known of the model: its name, its vocabulary's family."""
-        pattern = self.cannot_rewind
-        if self.strings and pattern and any(re.search(pattern, name, re.I) for name in names):
-            return replace(self.without_strings(), strings_ignored=True)
-        return self
-
-    def for_profile(self, profile: Profile, family: str = "") -> Abilities:
+    def for_profile(self, profile: Profile, architecture: Architecture) -> Abilities:
         """With the profile's model, and within the user's own caps."""
-        capped = replace(
+        abilities = replace(
             self,
             max_ids=_lower(self.max_ids, profile.max_ids),
             max_strings=_lower(self.max_strings, profile.max_strings),
         )
-        return capped.for_model(profile.model, family)
+        if self.strings and architecture in self.cannot_rewind:
+            return replace(abilities.without_strings(), strings_ignored=True)
+        return abilities
 
 
 def _lower(*caps: int | None) -> int | None:
@@ -195,13 +190,6 @@ def plain_number(value: float) -> float:
     return int(value) if value == int(value) else value
 
 
-_HYBRID_MODELS = (
-    r"qwen[\W_]?3[._-]?[5-9](?![\d.]*b)|qwen[\W_]?3[\W_](coder[\W_])?next|kimi[\W_]linear"
-    r"|nemotron[\W_](h\b|3[\W_](nano|super|ultra)|nano[\W_]\d+b[\W_]v2)|granite[\W_]4[\d.]*[\W_]h\b"
-    r"|falcon[\W_]h1|lfm[\W_]?2|\bjamba|mamba|rwkv"
-)
-"""Recurrent and hybrid models, whose state can't be rolled back by a few tokens."""
-
 _COMPLETIONS = "/v1/completions"
 _RAW = Continuing(raw_path=_COMPLETIONS)
 _ON_REQUEST = replace(
@@ -252,7 +240,7 @@ IK_LLAMACPP = Backend(
     Abilities(
         strings=StringRule.ASCII_SUBSTRING,
         regexes=True,
-        cannot_rewind=_HYBRID_MODELS + r"|deepseek[\W_]?v?4(?![\d.]*b)",
+        cannot_rewind=(Architecture.RECURRENT, Architecture.DEEPSEEK_4),
     ),
     caution="ik_llama.cpp gives up on string bans after many rewinds in one reply.",
     port=8080,
@@ -282,7 +270,7 @@ KOBOLDCPP = Backend(
     "koboldcpp",
     "KoboldCpp",
     Abilities(
-        max_ids=512, strings=StringRule.KOBOLD, max_strings=768, cannot_rewind=_HYBRID_MODELS
+        max_ids=512, strings=StringRule.KOBOLD, max_strings=768, cannot_rewind=(Architecture.RECURRENT,)
     ),
     caution="Older KoboldCpp takes far fewer ids (32 in 1.76), so keep it up to date.",
     port=5001,

@@ -115,7 +115,9 @@ def _losses(made: Export, *, in_full: bool) -> list[str]:
     groups: dict[tuple[Status, str], list[str]] = defaultdict(list)
     for each in made.losses:
         groups[each.status, each.reason].append(repr(each.entry)[1:-1].replace("\\'", "'"))
-    ranked = sorted(groups.items(), key=lambda group: (group[0][0] is Status.PARTLY, -len(group[1])))
+    ranked = sorted(
+        groups.items(), key=lambda group: (group[0][0] is Status.PARTLY, -len(group[1]))
+    )
     most = len(made.losses) if in_full else _ENTRIES_SHOWN
     lines = [
         f"  {len(texts):,} {status.label}, as {reason}: {quoted(texts, most)}."

@@ -144,7 +144,9 @@ def later_copies(path: Path, merged_with: str, folders: Iterable[Path]) -> list[
 
 def how_to_get_preset(destination: Destination) -> str:
     if destination.in_sillytavern:
-        return "In SillyTavern's AI Response Configuration, press Export beside the list of presets."
+        return (
+            "In SillyTavern's AI Response Configuration, press Export beside the list of presets."
+        )
     return "On Agnai's Presets page, press the download button beside your preset."
 
 

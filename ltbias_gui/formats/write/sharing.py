@@ -53,7 +53,9 @@ def spreadsheet(job: Job) -> Draft:
     csv.writer(table).writerows([_COLUMNS, *map(_row, entries)])
     split = (entry.text for entry in entries if any(";" in tag for tag in entry.tags))
     losses = (
-        *partial_loss("your choice of its tokens is lost", (e.text for e in entries if e.overrides)),
+        *partial_loss(
+            "your choice of its tokens is lost", (e.text for e in entries if e.overrides)
+        ),
         *partial_loss("a semicolon splits its tag", split),
     )
     notes = ["An apostrophe in front of a cell keeps it from running as a formula. Leave it there."]

@@ -72,7 +72,9 @@ def write(
     total = len(profile.entries if destination.frontend is Frontend.SHARING else job.active)
     losses = worst_first(losses)
     left_out = sum(each.status is Status.NO_EFFECT for each in losses)
-    working = sum(each.status is Status.WORKS for each in plan.entries) if plan else total - left_out
+    working = (
+        sum(each.status is Status.WORKS for each in plan.entries) if plan else total - left_out
+    )
     cautions = (_EXPERIMENTAL if destination.experimental else "", destination.caution)
     # Half a character in the user's preset goes back out as the JSON escape that it came in.
     content = draft.text.encode(draft.encoding, errors="backslashreplace")

@@ -20,6 +20,7 @@ from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Banner, Combo, button, column, label, page, row, scrolling
 from ltbias_gui.gui.widgets.destination_picker import DestinationPicker
+from ltbias_gui.gui.widgets.tokenizer_fix import ProfileTokenizerFix
 from ltbias_gui.library import exporting, exporting_ways
 from ltbias_gui.library.exporting import Prepared, Request, Update
 from ltbias_gui.library.exporting_ways import PROMPT_TEXT, Comparison, Way
@@ -59,12 +60,15 @@ class ExportDialog(Dialog):
         self.tag.setMinimumContentsLength(18)
         self.ways = WayChoice()
         self.warning = Banner()
+        self.tokenizer_fix = ProfileTokenizerFix(session, self.job)
+        self._fix_holder = page(column(self.tokenizer_fix))
         self.details = Details()
         self.other = button("", partial(self._send, main=False))
         self.main = button("", self._proceed, primary=True)
         self.present(
             row(label("For"), self.destination, grow=self.destination),
             self.ways,
+            self._fix_holder,
             self.warning,
             self.details,
             grow=self.details,
@@ -73,6 +77,7 @@ class ExportDialog(Dialog):
         )
         self.destination.chosen.connect(self._offer_ways)
         self.tag.activated.connect(self._compare)
+        self.tokenizer_fix.fixed.connect(self._compare)
         self.ways.chosen.connect(self._show)
         self._offer_ways()
 
@@ -147,11 +152,14 @@ class ExportDialog(Dialog):
     def _show_warning(self, *, is_export: bool) -> None:
         prepared, comparison = self.prepared, self._comparison
         destination = self.destination.destination
-        needs_preset = destination.merge is Merge.REQUIRED and not self._preset
+        takes_ids = destination.needs_plan and destination.abilities.takes_ids
+        lacks_tokenizer = takes_ids and not self.tokenizer_fix.isHidden()
+        self._fix_holder.setVisible(lacks_tokenizer)
+        is_explained = lacks_tokenizer or (destination.merge is Merge.REQUIRED and not self._preset)
         if prepared and (verdict := prepared.mismatch) and (fix := verdict.fix):
             action = (fix.label, partial(_fix, self.session, self._profile, fix, self._compare))
             self.warning.say(Tone.ERROR, verdict.message, action)
-        elif is_export and comparison and comparison.refusal and not needs_preset:
+        elif is_export and comparison and comparison.refusal and not is_explained:
             self.warning.fail(comparison.refusal)
         elif is_export and prepared and prepared.warnings:
             self.warning.say(Tone.WARNING, "\n".join(prepared.warnings))
@@ -173,7 +181,9 @@ class ExportDialog(Dialog):
             if destination.merge is Merge.OPTIONAL:
                 buttons.append(button("Don't merge", self._drop_preset))
         else:
-            need = "It needs" if destination.merge is Merge.REQUIRED else "To keep your samplers, add"
+            need = (
+                "It needs" if destination.merge is Merge.REQUIRED else "To keep your samplers, add"
+            )
             text = f"{need} your own preset. {how_to_get_preset(destination)}"
             buttons = [button("Merge into my preset…", self._pick_preset)]
         return page(column(label(text, wrap=True), row(*buttons, None)))

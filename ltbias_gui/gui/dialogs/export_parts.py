@@ -62,7 +62,9 @@ class WayChoice(Box):
         self.counts = {way: label() for way in _WAYS}
         for line, way in enumerate(_WAYS):
             self._group.addButton(self._buttons[way])
-            self.counts[way].setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+            self.counts[way].setAlignment(
+                Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            )
             for place, widget in enumerate(self._line(way)):
                 grid.addWidget(widget, line, place)
         self._group.buttonClicked.connect(lambda: self.chosen.emit())
@@ -113,7 +115,9 @@ class Details(QTabWidget):
         grid.setColumnStretch(1, 1)
         grid.setVerticalSpacing(10)
         for number, line in enumerate(lines):
-            grid.addWidget(label(f"{number + 1}.", Tone.MUTED), number, 0, Qt.AlignmentFlag.AlignTop)
+            grid.addWidget(
+                label(f"{number + 1}.", Tone.MUTED), number, 0, Qt.AlignmentFlag.AlignTop
+            )
             grid.addWidget(line, number, 1, Qt.AlignmentFlag.AlignTop)
         content = column(grid, margin=10)
         if notes:

@@ -79,7 +79,9 @@ class ReleaseDialog(Dialog):
     def _show(self, release: Release) -> None:
         self.files.show_rows(release.files)
         done = f"Wrote {counted(len(release.files), 'export')}, and this table as {release.table}."
-        self.job.banner.say(Tone.WARNING if release.notes else Tone.OK, "\n".join([done, *release.notes]))
+        self.job.banner.say(
+            Tone.WARNING if release.notes else Tone.OK, "\n".join([done, *release.notes])
+        )
 
 
 def show(window: QWidget, session: Session) -> None:

@@ -1,26 +1,21 @@
+from dataclasses import replace
 from functools import cache
 
 import pytest
 
 from ltbias_gui.files import Home
 from ltbias_gui.formats.destinations import find_destination
-from ltbias_gui.formats.write import write
-from ltbias_gui.plan import Planner
+from ltbias_gui.formats.write.writers import write
+from ltbias_gui.library.library import Library
+from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import BAN, Entry, Profile
-from ltbias_gui.vocab import Vocabularies
 from tests.live import llama_server  # noqa: F401
 
 
 @pytest.fixture(scope="session")
-def planner(warm_cache):
-    """The planner for a family."""
-    home = Home(warm_cache / "unused", warm_cache)
-    return cache(lambda family: Planner(Vocabularies(home).load(family), home))
-
-
-@pytest.fixture(scope="session")
-def export(planner):
+def export(warm_cache):
     """Plan and write, as the app does. Takes a profile or entries; gives the export and plan."""
+    workspace = cache(lambda family: Workspace(Library(Home(warm_cache / "unused", warm_cache))))
 
     def run(to, profile, family="llama3", **options):
         if not isinstance(profile, Profile):
@@ -28,7 +23,8 @@ def export(planner):
         destination = find_destination(to)
         plan = None
         if destination.needs_plan:
-            plan = planner(family).plan(profile, destination.abilities)
+            planned = replace(profile, destination=destination.id, tokenizer=family)
+            plan = workspace(family).plan(planned)
         return write(destination, profile, plan, **options), plan
 
     return run

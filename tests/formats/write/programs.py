@@ -20,7 +20,7 @@ def received(destination, export):
             rows = json.loads(text)
             return once((re.fullmatch(r"\[\[(\d+)]]", key)[1], bias) for key, bias in rows), []
         case "kobold-lite":
-            box = extras.get("Phrase / Token Ban (Anti-Slop)")
+            box = extras.get("Phrase / Word Ban (Anti-Slop)")
             assert not box or "\n" not in box
             strings = box.replace("\\n", "\n").split("||$||") if box else []
             return once(json.loads(text).items()), strings
@@ -50,6 +50,10 @@ def received(destination, export):
     body = json.loads(text)
     field = {"koboldcpp": "banned_tokens", "tabby": "banned_strings", "vllm": "bad_words"}
     return once(body["logit_bias"].items()), body.get(field.get(destination.format), [])
+
+
+def reasons(export):
+    return {loss.entry: loss.reason for loss in export.losses}
 
 
 def sillytavern_ids(rows):

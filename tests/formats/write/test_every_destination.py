@@ -1,6 +1,7 @@
 """The suite that every row of the table passes."""
 
 import pickle
+import re
 from dataclasses import replace
 
 import pytest
@@ -8,10 +9,11 @@ import pytest
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import safe_stem
 from ltbias_gui.formats.destinations import DESTINATIONS, Merge, find_destination
-from ltbias_gui.formats.read import read_file
-from ltbias_gui.formats.write import write
+from ltbias_gui.formats.read.reader import read_file
+from ltbias_gui.formats.write.writers import write
+from ltbias_gui.plan.result import Status
 from ltbias_gui.profile import BAN, DEFAULT_DESTINATION, Entry, Mode, Profile
-from tests.formats.write.programs import received
+from tests.formats.write.programs import reasons, received
 
 PROFILE = Profile(
     '../Noir: "dark" {0}',
@@ -28,6 +30,8 @@ PROFILE = Profile(
         Entry("on and on {{setvar::a::b}}", BAN),
         Entry("and then she", -5),
         Entry.of_ids([1234, 5678], -7),
+        Entry("(down|up) her spine", BAN, Mode.PATTERN),
+        Entry("not *, but", BAN, Mode.PATTERN),
         Entry("lighthouse", -9, enabled=False),
     ),
 )
@@ -43,9 +47,10 @@ def each(rows):
 @pytest.fixture
 def run(export, tmp_path):
     preset = tmp_path / "Mine.json"
-    preset.write_text('{"temperature": 1, "phrase_rep_pen": "off"}')
 
     def run(destination, profile=PROFILE):
+        sampler = "tailFreeSampling" if destination.id == "agnai" else "tail_free_sampling"
+        preset.write_text(f'{{"{sampler}": 1}}')
         merge = preset if destination.merge is Merge.REQUIRED else None
         return export(destination.id, profile, merge=merge)
 
@@ -66,14 +71,26 @@ def test_the_program_receives_exactly_the_plan(destination, run):
 @each(WORKING)
 def test_each_entry_goes_out_or_is_reported(destination, run):
     result, plan = run(destination)
-    losses = "\n".join(result.losses)
     if plan:
-        missing = [p.entry for p in plan.entries if not (p.tokens or p.strings)]
-        assert missing
+        failing = {p.entry.text: p.status for p in plan.entries if p.status is not Status.WORKS}
+        assert {loss.entry: loss.status for loss in result.losses} == failing != {}
+        assert result.summary.startswith(f"{len(plan.entries) - len(failing)} of 14 entries work")
     else:
-        missing = [e for e in PROFILE.entries if e.enabled and e.text[:3] not in result.text]
-    for entry in missing:
-        assert entry.text.replace("\n", "\\n") in losses
+        words = {e.text: re.findall(r"\w+", e.text)[-1] for e in PROFILE.entries if e.enabled}
+        absent = {text for text, word in words.items() if word not in result.text}
+        assert absent <= set(reasons(result))
+    assert all(reasons(result).values())
+
+
+@each([row for row in WORKING if row.for_play])
+def test_a_pattern_never_goes_out_as_its_own_text(destination, run):
+    result, _ = run(destination)
+    sent = "".join([result.text, *(extra.text for extra in result.extras)])
+    assert "not *, but" not in sent
+    assert "(down|up) her spine" not in sent
+    assert ("not *, but" in reasons(result)) != destination.abilities.regexes
+    if destination.abilities.strings and destination.id != "transformers":
+        assert "up her spine" in sent or "(down|up) her spine" in reasons(result)
 
 
 @each([row for row in WORKING if row.needs_plan and row.format not in ONE_WAY])
@@ -84,7 +101,8 @@ def test_ltbias_reads_its_own_export(destination, run, tmp_path):
     entries = read_file(path).entries
     assert {id: e.bias for e in entries if not e.sequence for id in e.ids} == plan.biases
     if destination.format not in ("kobold-lite", "transformers"):
-        assert {entry.text for entry in entries if not entry.ids} == set(plan.strings)
+        texts = {entry.text for entry in entries if entry.mode not in (Mode.IDS, Mode.PATTERN)}
+        assert texts == set(plan.strings)
 
 
 @each(WORKING)
@@ -112,9 +130,10 @@ def test_a_destination_without_bias_says_what_works_instead(destination):
         write(destination, PROFILE, None)
 
 
-def test_ids_need_a_model():
-    with pytest.raises(LtbiasError, match="choose a model"):
-        write(find_destination("openai"), PROFILE, None)
+def test_only_a_server_of_ones_own_is_sent_to_the_relay():
+    assert "relay" in find_destination("sillytavern-text/ollama").ignores_bias
+    assert "relay" not in find_destination("claude").ignores_bias
+    assert "custom API" in find_destination("risuai/openrouter").ignores_bias
 
 
 def test_the_names_that_scripts_rely_on():

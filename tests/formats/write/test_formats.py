@@ -5,6 +5,7 @@ import csv
 import io
 import json
 import math
+import re
 from dataclasses import replace
 
 import pytest
@@ -13,11 +14,9 @@ from hypothesis import strategies as st
 
 from ltbias_gui import profile_json
 from ltbias_gui.formats.destinations import find_destination
-from ltbias_gui.formats.read import read_text
-from ltbias_gui.formats.write import next_number
-from ltbias_gui.formats.write.prompt import MAX_PHRASES
+from ltbias_gui.formats.read.reader import read_text
 from ltbias_gui.profile import BAN, Entry, LastExport, Mode, Override, Profile
-from tests.formats.write.programs import received
+from tests.formats.write.programs import reasons, received
 
 AWKWARD = st.text("ab é=+-@'\",;#*[]{}|$\\n:1.<>\t\n\r—", min_size=1)
 
@@ -52,7 +51,7 @@ def test_only_name_macros_reach_sillytavern(export):
     texts = ["{{char}} purrs", "so {{setvar::a::b}} on", "then <USER> nods"]
     result, plan = export("sillytavern-text/koboldcpp", [Entry(text, BAN) for text in texts])
     assert plan.strings == ("{{char}} purrs",)
-    assert "setvar" not in "".join(extra.text for extra in result.extras)
+    assert "setvar" not in result.prompt
 
 
 def test_vllm_never_gets_more_banned_tokens_than_it_accepts(export):
@@ -62,14 +61,14 @@ def test_vllm_never_gets_more_banned_tokens_than_it_accepts(export):
     assert (
         900 < sum(len(plan.vocabulary.encode(lead + s)) for s in sent for lead in ("", " ")) <= 1024
     )
-    assert all(string in sent or string in result.losses[-1] for string in plan.strings)
+    assert all(entry.text in sent or entry.text in reasons(result) for entry in entries)
 
 
 def test_mikupad_reports_what_its_scale_cannot_hold(export):
     result, _ = export("mikupad", [Entry(" rain", 15, Mode.EXACT), Entry(" fog", -12, Mode.EXACT)])
     assert sorted(received(find_destination("mikupad"), result)[0].values()) == [-100, 10]
-    assert ["“ fog”" in line for line in result.losses] == [True, False]
-    assert "“ rain”" in result.losses[1]
+    assert any("bans “ fog” outright" in note for note in result.notes)
+    assert any("+10" in note and "“ rain”" in note for note in result.notes)
 
 
 def test_antislop_takes_multipliers_and_spares_protected_words(export):
@@ -78,20 +77,28 @@ def test_antislop_takes_multipliers_and_spares_protected_words(export):
     assert dict(json.loads(result.text)) == pytest.approx(
         {"ozone": math.exp(-2), "a whisper": 0}, rel=1e-5
     )
-    assert "“rain”" in result.losses[0]
-    assert "“aria”" in result.losses[1]
+    assert set(reasons(result)) == {"rain", "aria"}
 
 
-def test_prompt_text_is_short_and_keeps_the_strongest(export):
-    entries = [Entry(f"word{n}") for n in range(100)] + [Entry("ozone", BAN), Entry("rain", 9)]
-    note, _ = export("authors-note", entries)
-    avoid, favor = note.text.split("prefer")
-    assert '"ozone"' in avoid
-    assert '"rain"' in favor
-    assert note.text.count('"') == 2 * MAX_PHRASES
-    assert "“word99”" in note.losses[0]
-    entry = json.loads(export("world-info", entries)[0].text)["entries"]["0"]
-    assert (entry["content"], entry["constant"], entry["disable"]) == (note.text, True, False)
+def test_ik_llamacpp_gets_patterns_as_regular_expressions(export):
+    texts = ["not *, but", r"/\bOzone\b/", "(down|up) her spine"]
+    result, _ = export("ik-llamacpp", [Entry(text, BAN, Mode.PATTERN) for text in texts])
+    body = json.loads(result.text)
+    (gapped,) = (each for each in body["banned_regex_case_insensitive"] if "but" in each)
+    assert re.search(gapped, "It was not anger, but grief.")
+    assert not re.search(gapped, "It was not. He left, but slowly.")
+    assert body["banned_regex"] == [r"\bOzone\b"]
+    assert not result.losses
+
+
+@pytest.mark.parametrize("to", ["text", "csv", "ltbias"])
+def test_the_sharing_formats_keep_patterns(export, to):
+    texts = ["not *, but", r"/\bozone\b/i", "(down|up) [his/her] spine", "smirk(s)"]
+    result, _ = export(to, [Entry(text, BAN, Mode.PATTERN) for text in texts])
+    assert [(e.text, e.mode) for e in read_text(result.text).entries] == [
+        (text, Mode.PATTERN) for text in texts
+    ]
+    assert not result.losses
 
 
 def test_a_shared_profile_loses_nothing_but_the_local_paths(export):
@@ -138,27 +145,27 @@ WORDS = st.sampled_from(["text", "Banned words", "ozone", "a b", "and so on " * 
 def test_plain_text_reads_back_or_reports_the_line(export, texts):
     result, _ = export("text", map(Entry, [*texts, "smirk"]))
     kept = [text for text in texts if "\n" not in text and "\r" not in text]
-    losses = "".join(result.losses)
-    assert ("not a line of text" in losses) == (kept != texts)
-    if "Use CSV" in losses:
-        assert set('"[{') & set("".join(kept))
-    else:
-        assert [entry.text for entry in read_text(result.text).entries] == [*kept, "smirk"]
+    whole = [text for text in [*kept, "smirk"] if text not in reasons(result)]
+    assert all("not a line" in reasons(result)[text] for text in texts if text not in kept)
+    if whole:
+        assert set(whole) <= {entry.text for entry in read_text(result.text).entries}
+    if not set('"[{*|') & set("".join(kept)):
+        assert whole == [*kept, "smirk"]
 
 
 def test_each_export_gets_a_name_that_was_never_used(export, tmp_path):
-    profile = Profile("Noir", entries=(Entry("ozone"),))
-    destination = find_destination("sillytavern-chat")
-    first, plan = export(destination.id, profile)
-    assert first.file_name == "Noir (llama3) chat 1.json"
-    assert next_number(tmp_path / "missing", destination, profile, plan) == 1
+    def name(folder, **settings):
+        profile = Profile("Noir", entries=(Entry("ozone"),), **settings)
+        return export("sillytavern-chat", profile, folder=folder)[0].file_name
+
+    assert name(tmp_path / "missing") == "Noir (llama3) chat 1.json"
     (tmp_path / "noir (llama3) chat 4.JSON").touch()
-    assert next_number(tmp_path, destination, profile, plan) == 5
-    last = LastExport(destination.id, r"C:\gone\Noir (llama3) chat 8.json", "", "", "")
-    assert next_number(tmp_path, destination, replace(profile, last_export=last), plan) == 9
+    assert name(tmp_path) == "Noir (llama3) chat 5.json"
+    last = LastExport("sillytavern-chat", r"C:\gone\Noir (llama3) chat 8.json", "", "", "")
+    assert name(tmp_path, last_export=last) == "Noir (llama3) chat 9.json"
 
 
-def test_a_long_name_keeps_its_family_and_number(export):
-    result, _ = export("sillytavern-text", Profile("猫" * 200), number=12)
-    assert result.file_name.endswith("猫 (llama3) 12.json")
+def test_a_long_name_keeps_its_family_backend_and_number(export):
+    result, _ = export("sillytavern-text/tabby", Profile("猫" * 200))
+    assert result.file_name.endswith("猫 (llama3, tabby) 1.json")
     assert len(result.file_name.encode()) < 255

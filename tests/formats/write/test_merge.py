@@ -4,6 +4,7 @@ import pytest
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.profile import BAN, Entry, Mode
+from tests.formats.write.programs import reasons
 
 TO = "sillytavern-text/koboldcpp"
 OURS = ("name", "logit_bias", "banned_tokens", "extensions")
@@ -33,7 +34,7 @@ def merge(export, tmp_path):
 def test_the_users_preset_keeps_all_it_had_under_a_new_name(merge):
     result = merge(MINE)
     merged = json.loads(result.content)
-    assert f"{merged['name']}.json" == result.file_name == "Mine + Noir (llama3) 1.json"
+    assert f"{merged['name']}.json" == result.file_name == "Mine + Noir (llama3, koboldcpp) 1.json"
     assert set(merged) == {"name", *MINE}
     assert all(merged[key] == MINE[key] for key in MINE if key not in OURS)
     assert merged["logit_bias"][0] == MINE["logit_bias"][0]
@@ -45,7 +46,7 @@ def test_a_second_merge_doubles_nothing(merge):
     first = json.loads(merge(MINE).content)
     name = first.pop("name")  # SillyTavern's own export leaves it to the file name
     second = json.loads(merge(first, name=f"{name}.json").content)
-    assert second.pop("name") == "Mine + Noir (llama3) 2"
+    assert second.pop("name") == "Mine + Noir (llama3, koboldcpp) 2"
     assert second == first
 
 
@@ -125,11 +126,25 @@ def test_novelai_takes_text_on_its_own_scale(merge):
     rows = {row["text"]: row["value"] for row in merged["logit_bias"]}
     assert rows == {"ozone": -0.1, "{ [sic]}": 2, "{Elara}": -0.5, "[1, 2]": -0.1}
     assert (merged["banned_tokens"], merged["temperature"]) == ("a whisper", 1.35)
-    assert "“[3]”" in result.losses[0]
+    assert "another model" in reasons(result)["[3]"]
 
 
 def test_novelai_stays_within_its_cap_with_the_users_rows(merge):
     mine = {"phrase_rep_pen": "off", "logit_bias": [{"text": "a", "value": 1}] * 1023}
     result = merge(mine, [Entry("mild", -1), Entry("strong", -9)], "sillytavern-novelai")
     assert [row["text"] for row in json.loads(result.content)["logit_bias"][1023:]] == ["strong"]
-    assert "“mild”" in result.losses[0]
+    assert "1024" in reasons(result)["mild"]
+
+
+def test_agnai_gets_phrases_in_its_own_preset_and_never_a_key(merge):
+    theirs = {"seq": "Bob:", "bias": -1}
+    mine = {"temp": 0.7, "tailFreeSampling": 1, "thirdPartyKey": "sk-1", "phraseBias": [theirs]}
+    entries = [Entry("ozone"), Entry("(up|down) her spine", BAN, Mode.PATTERN), Entry.of_ids([3], -5)]
+    result = merge(mine, entries, "agnai")
+    merged = json.loads(result.content)
+    rows = {row["seq"]: row["bias"] for row in merged["phraseBias"]}
+    assert rows == {"Bob:": -1, " up her spine": -2, " down her spine": -2, " ozone": -0.1}
+    assert merged["temp"] == 0.7
+    assert "sk-1" not in result.text
+    assert "no ids" in reasons(result)["[3]"]
+    assert json.loads(merge(result.text, [], "agnai").content)["phraseBias"] == [theirs]

@@ -7,7 +7,7 @@ import pytest
 
 from ltbias_gui.formats.destinations import find_destination
 from ltbias_gui.profile import BAN, Entry, Mode
-from tests.formats.write.programs import received
+from tests.formats.write.programs import reasons, received
 
 
 @pytest.fixture
@@ -57,9 +57,9 @@ def test_a_long_list_says_what_falls_outside_the_cap(export):
     phrases = [f"and so {a} by {b} it was" for a, b in itertools.product(range(50), repeat=2)]
     result, _ = export("koboldcpp", [Entry(phrase, BAN) for phrase in phrases])
     sent = set(json.loads(result.text)["banned_tokens"])
-    (line,) = (line for line in result.losses if "768" in line)
     assert len(sent) == 768
-    assert all((phrase in sent) != (f"“{phrase}”" in line) for phrase in phrases)
+    assert set(reasons(result)) == set(phrases) - sent
+    assert all("limit of 768" in reason for reason in reasons(result).values())
 
 
 def test_a_word_brings_its_forms_each_id_once(pieces):
@@ -77,7 +77,7 @@ def test_an_id_beyond_the_vocabulary_is_flagged_and_left_out(export):
     """vllm-project/vllm#16529"""
     result, _ = export("vllm", [Entry.of_ids([191222], BAN)])
     assert json.loads(result.text) == {"logit_bias": {}}
-    assert "191222" in result.losses[0]
+    assert "no such id" in reasons(result)["[191222]"]
 
 
 def test_openai_gets_an_object_of_decimal_ids_and_integers(export):
@@ -93,8 +93,8 @@ def test_an_ids_only_target_says_what_it_cannot_express(export):
     entries = [Entry("ozone", BAN), Entry("barely above a whisper", BAN), Entry("and then", BAN)]
     result, plan = export("textgen-webui", entries)
     assert str(*plan.vocabulary.encode(" ozone")) in result.text.split(",")
-    assert "“barely above a whisper”" in "".join(result.losses)
-    assert '"and then"' in result.extras[0].text
+    assert "barely above a whisper" in reasons(result)
+    assert '"and then"' in result.prompt
 
 
 def test_an_ellipsis_hits_only_dots(pieces):
