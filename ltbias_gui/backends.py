@@ -270,7 +270,10 @@ KOBOLDCPP = Backend(
     "koboldcpp",
     "KoboldCpp",
     Abilities(
-        max_ids=512, strings=StringRule.KOBOLD, max_strings=768, cannot_rewind=(Architecture.RECURRENT,)
+        max_ids=512,
+        strings=StringRule.KOBOLD,
+        max_strings=768,
+        cannot_rewind=(Architecture.RECURRENT,),
     ),
     caution="Older KoboldCpp takes far fewer ids (32 in 1.76), so keep it up to date.",
     port=5001,

@@ -49,7 +49,11 @@ def test_the_summary_is_short_and_the_details_are_whole(cli):
 
 @pytest.mark.parametrize(
     ("to", "field"),
-    [("koboldcpp", "banned_tokens"), ("ik-llamacpp", "banned_strings"), ("tabby", "banned_strings")],
+    [
+        ("koboldcpp", "banned_tokens"),
+        ("ik-llamacpp", "banned_strings"),
+        ("tabby", "banned_strings"),
+    ],
 )
 def test_string_bans_need_no_tokenizer(cli, to, field):
     Path("list.txt").write_text("barely above a whisper: -100\nozone: -5\n")
@@ -66,7 +70,9 @@ def test_ids_alone_need_a_tokenizer(cli):
 
 def test_the_users_own_caps(cli):
     Path("list.txt").write_text("".join(f"and so {n} it went\n" for n in range(60)))
-    assert len(cli("export list.txt --to tabby --bias -100 --max-strings 48")["banned_strings"]) == 48
+    assert (
+        len(cli("export list.txt --to tabby --bias -100 --max-strings 48")["banned_strings"]) == 48
+    )
     assert "limit of 48" in cli.said
     Path("list.txt").write_text("smirk\nwhisper\nozone\n")
     assert len(cli("export list.txt --to openai --model llama3 --max-ids 2")["logit_bias"]) == 2
@@ -74,7 +80,9 @@ def test_the_users_own_caps(cli):
 
 @pytest.mark.parametrize(("to", "has_strings"), [("koboldcpp", False), ("tabby", True)])
 def test_a_hybrid_model_gets_no_string_bans_where_they_are_ignored(cli, to, has_strings):
-    body = cli(f"export list.txt --to {to} --bias -100 --model LFM2-8B-A1B --tokenizer llama3 --force")
+    body = cli(
+        f"export list.txt --to {to} --bias -100 --model LFM2-8B-A1B --tokenizer llama3 --force"
+    )
     assert ("barely above a whisper" in str(body)) == has_strings
 
 
@@ -111,7 +119,7 @@ def test_a_missing_include_is_named(cli):
     cli("new Base --add ozone")
     cli("new Noir --model llama3 --add smirk --include Base")
     cli("delete Base")
-    for to in ("openai", "text", "authors-note"):
+    for to in ("openai", "text", "world-info"):
         cli(f"export Noir --to {to}")
         assert "includes “Base”, which is missing" in cli.said
 
@@ -146,7 +154,9 @@ class TestTheUsersFiles:
 
     def test_a_closing_slash_makes_a_folder(self, cli):
         cli("export list.txt --model llama3 --to koboldcpp -o new/deep/")
-        assert [path.name for path in Path("new/deep").iterdir()] == ["list (llama3) koboldcpp.json"]
+        assert [path.name for path in Path("new/deep").iterdir()] == [
+            "list (llama3) koboldcpp.json"
+        ]
 
 
 class TestAgain:
@@ -221,7 +231,7 @@ class TestAgain:
 
 
 def test_a_release_is_the_single_exports_and_a_table(cli):
-    cli("new", "A|B", *"--model gpt-4o --bias -100 --add smirk --add".split(), "and then he said")
+    cli("new", "A|B", *["--model", "gpt-4o", "--bias", "-100", "--add", "smirk", "--add"], "and then he said")
     wanted = "--model llama3 --model tekken --to koboldcpp --to sillytavern-chat --to text"
     release = cli(f"release A|B {wanted} -o out --json")
     assert [file["works"] for file in release["files"]] == [2, 1, 2, 1, 2]

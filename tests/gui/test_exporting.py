@@ -1,4 +1,5 @@
 import json
+import lzma
 
 from PySide6.QtWidgets import QApplication
 
@@ -106,11 +107,13 @@ def test_ollama_leads_with_the_relay_and_also_offers_prompt_text(user):
     assert user.stored().destination == "sillytavern-text/ollama"
 
 
-def test_a_missing_tokenizer_is_fixed_in_the_dialog(user, shared):
+def test_a_missing_tokenizer_is_fixed_in_the_dialog(user, shared, tmp_path):
     user.start("smirk", model="Unheard-of-9B", destination="logit-bias")
     user.click("Export…")
     assert not user.top.main.isEnabled()
-    user.will_pick(shared / "vocab" / "ggml-vocab-llama-bpe.gguf")
+    packed = (shared / "vocab" / "ggml-vocab-llama-bpe.gguf.xz").read_bytes()
+    (tmp_path / "model.gguf").write_bytes(lzma.decompress(packed))
+    user.will_pick(tmp_path / "model.gguf")
     user.click("Pick its file")
     user.click("Copy")
     assert json.loads(QApplication.clipboard().text()) == {"logit_bias": {"86124": -5}}

@@ -139,7 +139,11 @@ def test_novelai_stays_within_its_cap_with_the_users_rows(merge):
 def test_agnai_gets_phrases_in_its_own_preset_and_never_a_key(merge):
     theirs = {"seq": "Bob:", "bias": -1}
     mine = {"temp": 0.7, "tailFreeSampling": 1, "thirdPartyKey": "sk-1", "phraseBias": [theirs]}
-    entries = [Entry("ozone"), Entry("(up|down) her spine", BAN, Mode.PATTERN), Entry.of_ids([3], -5)]
+    entries = [
+        Entry("ozone"),
+        Entry("(up|down) her spine", BAN, Mode.PATTERN),
+        Entry.of_ids([3], -5),
+    ]
     result = merge(mine, entries, "agnai")
     merged = json.loads(result.content)
     rows = {row["seq"]: row["bias"] for row in merged["phraseBias"]}
