@@ -231,7 +231,7 @@ class TestAgain:
 
 
 def test_a_release_is_the_single_exports_and_a_table(cli):
-    cli("new", "A|B", *["--model", "gpt-4o", "--bias", "-100", "--add", "smirk", "--add"], "and then he said")
+    cli("new A|B --model gpt-4o --bias -100 --add smirk --add", "and then he said")
     wanted = "--model llama3 --model tekken --to koboldcpp --to sillytavern-chat --to text"
     release = cli(f"release A|B {wanted} -o out --json")
     assert [file["works"] for file in release["files"]] == [2, 1, 2, 1, 2]
