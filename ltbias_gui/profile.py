@@ -134,6 +134,8 @@ class Profile:
     model: str = ""
     model_vocabulary: str = ""
     """The vocabulary that the model's file or server proved; empty to go by its name."""
+    model_architecture: str = ""
+    """What the model's file said, such as "recurrent"; empty to go by its name."""
     tokenizer: str = ""
     """The vocabulary that the user picked instead; empty to follow the model."""
     destination: str = DEFAULT_DESTINATION
@@ -164,8 +166,8 @@ class Profile:
             raise LtbiasError(f"A profile's name can have at most {MAX_NAME} characters.")
         if len(self.entries) > MAX_ENTRIES:
             raise LtbiasError(f"A profile can hold at most {MAX_ENTRIES:,} entries.")
-        if any(cap is not None and cap < 0 for cap in (self.max_ids, self.max_strings)):
-            raise LtbiasError("A limit on ids or strings must be a whole number from 0 up.")
+        if any(cap is not None and cap < 1 for cap in (self.max_ids, self.max_strings)):
+            raise LtbiasError("A limit on ids or strings must be a whole number from 1 up.")
         for text in (self.name, self.model, self.persona, *self.protected, *self.characters):
             check_unicode(text)
 

@@ -31,7 +31,10 @@ _KIND_NAMES = {
     "array": "a list",
     "object": "an object",
 }
-_NEW_IN_2 = {"source", "own", "shared_list", "max_ids", "max_strings", "persona", "characters"}
+_NEW_IN_2 = {
+    *("source", "own"),
+    *("model_architecture", "shared_list", "max_ids", "max_strings", "persona", "characters"),
+}
 _SOURCE_OF_TAG_IN_1 = {
     "roleplay-cliches": "roleplay-cliches",
     "stock-names": "stock-names",
@@ -157,11 +160,14 @@ def _steady_key(entry: Entry, taken: Container[str]) -> str:
 
 
 def _from_format_1(profile: Profile) -> Profile:
-    """Format 1 showed an entry's source only by its tags and origin."""
+    """Format 1 showed an entry's source only by its tags and origin, and the persona only as
+    the one entry of its pack."""
 
     def with_source(entry: Entry) -> Entry:
         tagged = (_SOURCE_OF_TAG_IN_1[tag] for tag in entry.tags if tag in _SOURCE_OF_TAG_IN_1)
         source = next(tagged, "SillyTavern" if entry.origin else "")
         return replace(entry, source=source) if source else entry
 
-    return profile.with_entries(map(with_source, profile.entries))
+    entries = tuple(map(with_source, profile.entries))
+    persona = next((entry.text for entry in entries if entry.source == "dont-speak-for-me"), "")
+    return replace(profile, entries=entries, persona=persona)

@@ -66,6 +66,7 @@ class Session(QObject):
     finishing = Signal()
     """Whatever is being typed must be committed now."""
     save_state_changed = Signal()
+    closed = Signal()
     refused = Signal(str)
     noted = Signal(str)
     announced = Signal(str)
@@ -219,9 +220,6 @@ class Session(QObject):
         with suppress(LtbiasError):
             self.library.settings.set(**settings)
 
-    def retry_saving(self) -> None:
-        self.reload()
-
     def reload(self) -> None:
         """Take in what others have stored, and write the edits that have been waiting."""
         for stored, edited in list(self.unsaved.values()):
@@ -243,6 +241,7 @@ class Session(QObject):
     def close(self) -> None:
         self._replan.stop()
         self._reread.stop()
+        self.closed.emit()
         for source in (self._watcher, self.undo_stack, self):
             source.blockSignals(True)
         self.worker.stop()

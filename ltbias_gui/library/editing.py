@@ -13,7 +13,7 @@ from ltbias_gui.profile import Entry, Mode, Profile, bias_label, folded_name, ne
 from ltbias_gui.text import patterns
 from ltbias_gui.text.expressions import is_expression
 from ltbias_gui.text.words import is_whole_text
-from ltbias_gui.vocab import Identity, Vocabulary
+from ltbias_gui.vocab import Architecture, Confidence, Identity, Vocabulary
 
 _LIST_SIGN = re.compile("[，、；]")
 _ID_LIST = re.compile(r"\[?\s*[0-9]{1,9}(?:[\s,]+[0-9]{1,9})*[\s,]*\]?")
@@ -145,8 +145,13 @@ def removing(library: Library, profile: Profile, text: str, *, own: bool = False
 
 def for_model(profile: Profile, name: str, found: Identity | None = None) -> Profile:
     """The profile with another model, whose own tokenizer it follows."""
-    proven = found.vocabulary if found and found.confidence == "exact" else None
-    return replace(profile, model=name.strip(), model_vocabulary=proven or "", tokenizer="")
+    found = found or Identity()
+    proven = found.vocabulary if found.confidence is Confidence.EXACT else None
+    profile = replace(profile, model_vocabulary=proven or "", tokenizer="")
+    if found.tokenizer_only and profile.model:  # such a file says nothing else about the model
+        return profile
+    architecture = "" if found.architecture is Architecture.ORDINARY else found.architecture.value
+    return replace(profile, model=name.strip(), model_architecture=architecture)
 
 
 def token_entries(tokens: Sequence[int], vocabulary: Vocabulary, like: Entry) -> list[Entry]:

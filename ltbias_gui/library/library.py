@@ -14,7 +14,7 @@ from ltbias_gui.profile import Entry, Profile
 from ltbias_gui.store.profiles import ProfileStore
 from ltbias_gui.store.settings import Settings
 from ltbias_gui.store.user_files import UserFiles
-from ltbias_gui.vocab import FAMILIES, Identity, Vocabularies, identify_name, name_key
+from ltbias_gui.vocab import Architecture, Identity, Vocabularies, name_key
 
 _log = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ class Library:
         """Called after `library.profiles` has stored anything, for what follows the profiles."""
 
     def identify(self, name: str) -> Identity:
-        return identify_name(name, self.settings.get("taught", dict[str, str]()))
+        return self.vocabularies.identify(name, self._taught())
 
     def teach(self, name: str, vocabulary: str | None) -> None:
         """Remember which vocabulary models of this name have; None forgets it."""
@@ -56,12 +56,9 @@ class Library:
         self.settings.add("taught", {name_key(name): vocabulary})
 
     def target(self, profile: Profile) -> Target:
-        model = self.identify(profile.model)
-        if key := profile.model_vocabulary:
-            card = self.vocabularies.shelf.card(key)
-            family = key if key in FAMILIES else card.family if card else None
-            reason = "Its own file or server says so."
-            model = replace(model, family=family, vocabulary=key, confidence="exact", reason=reason)
+        model = self.vocabularies.identify(profile.model, self._taught(), profile.model_vocabulary)
+        if profile.model_architecture in list(Architecture):
+            model = replace(model, architecture=Architecture(profile.model_architecture))
         return Target(model, profile.tokenizer or model.vocabulary)
 
     def inheritance(self, profile: Profile) -> Inheritance:
@@ -119,6 +116,9 @@ class Library:
                     included = None
                 waiting += included.includes if included else ()
                 yield key, included
+
+    def _taught(self) -> dict[str, str]:
+        return self.settings.get("taught", dict[str, str]())
 
 
 def destination_of(profile: Profile) -> Destination:

@@ -29,10 +29,11 @@ def create(library: Library, profile: Profile) -> Profile:
 
 def create_linked(library: Library, original: Profile, copy: Profile) -> Profile:
     """A profile that shares the list of `original`. `copy` is that, set up for another model."""
+    known = {entry.key for entry in original.entries}  # the rest were ids, and are now text
+    original = library.profiles.get(original.key) or original
     if not original.shared_list:
         original = library.profiles.save(original, replace(original, shared_list=new_key()))
-    shared = {entry.key for entry in original.entries}
-    entries = tuple(e if e.key in shared else replace(e, own=True) for e in copy.entries)
+    entries = tuple(e if e.key in known else replace(e, own=True) for e in copy.entries)
     linked = replace(copy, entries=entries, shared_list=original.shared_list, last_export=None)
     created = library.profiles.create(linked)
     library.on_change()

@@ -90,8 +90,10 @@ def _change(old: Profile, new: Profile) -> str:
     settings = [row.what.lower() for row in setting_differences(old, new)]
     if old.includes != new.includes:
         settings.append("included profiles")
-    if (old.chat_counts, old.model_vocabulary) != (new.chat_counts, new.model_vocabulary):
-        settings.append("tuning" if old.chat_counts != new.chat_counts else "model's tokenizer")
+    if old.chat_counts != new.chat_counts:
+        settings.append("tuning")
+    if old.model == new.model and old.model_vocabulary != new.model_vocabulary:
+        settings.append("model's tokenizer")
 
     parts = []
     if old.name != new.name:

@@ -58,16 +58,14 @@ def _shared_part(profile: Profile) -> Profile:
 
 
 def _last_agreed(profiles: Sequence[Profile]) -> Profile:
-    """The list of the first, with the entries that its exceptions stand in for."""
-    if not profiles:
-        return _NOTHING
-    shared, exceptions = _shared_part(profiles[0]), _exceptions(profiles[0])
-    hidden: dict[str, Entry] = {}
-    for profile in profiles[1:]:
-        for entry in profile.entries:
-            if is_shared(entry) and entry in exceptions:
-                hidden.setdefault(entry.key, entry)
-    return shared.with_entries((*shared.entries, *hidden.values()))
+    """Each entry as the first profile has it that makes no exception for it."""
+    entries: list[Entry] = []
+    earlier: list[_Alike] = []
+    for profile in profiles:
+        shared = filter(is_shared, profile.entries)
+        entries += [entry for entry in shared if all(entry in each for each in earlier)]
+        earlier.append(_exceptions(profile))
+    return _shared_part(profiles[0]).with_entries(entries) if profiles else _NOTHING
 
 
 def _with_changes(shared: Profile, agreed: Profile, now: Profile) -> Profile:

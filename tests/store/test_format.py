@@ -47,6 +47,47 @@ def test_format_1_opens_whole():
     assert profile_json.loads(profile_json.dumps(profile), "again") == profile
 
 
+def test_format_2_opens_whole_and_is_written_as_it_stands():
+    sample = SAMPLE.with_name("format-2.json")
+    profile = profile_json.loads(sample.read_bytes(), "sample")
+    assert profile == Profile(
+        name="Noir",
+        model="Qwen3.5-27B",
+        model_architecture="recurrent",
+        language="en",
+        shared_list="0a1b2c3d4e5f",
+        max_ids=300,
+        max_strings=100,
+        persona="Ann",
+        characters=("Seraphina",),
+        last_export=LastExport("openai", "", "", "ab12", "2026-12-25", ("face",), "relay"),
+        key="format-2",
+        entries=(
+            Entry("not *, but", -100, Mode.PATTERN, source="roleplay-cliches", key="a"),
+            Entry("smirk", -2.5, enabled=False, own=True, key="b"),
+        ),
+    )
+    assert profile_json.dumps(profile) == sample.read_text("utf-8")
+
+
+def test_what_format_1_let_pass_still_opens():
+    row = {"text": "smirk", "bias": -5, "mode": " Exact ", "key": "", "source": 5, "x": None}
+    document = {"format": "ltbias-profile", "version": 1, "name": "a\nb", "entries": [row]}
+    document |= {"aim": "STRONG", "last_export": {}, "characters": "Ann", "x": float("nan")}
+    profile = profile_json.loads(json.dumps(document), "x")
+    assert (profile.name, profile.aim, profile.last_export) == ("a b", Aim.STRONG, None)
+    assert [(entry.mode, entry.source) for entry in profile.entries] == [(Mode.EXACT, "")]
+
+
+def test_rows_without_a_key_get_the_same_one_at_each_read():
+    rows = [{"text": "a", "bias": 1}] * 2 + [{"text": "b", "bias": 1, "key": "k"}] * 2
+    document = {"format": "ltbias-profile", "version": 2, "name": "x", "key": "x"}
+    first = profile_json.from_json(document | {"entries": rows}, "x").entries
+    assert len({entry.key for entry in first}) == 4
+    longer = [{"text": "new", "bias": 1}, *rows]
+    assert profile_json.from_json(document | {"entries": longer}, "x").entries[1:] == first
+
+
 def test_each_entry_has_one_line_whatever_its_text():
     texts = ('}, {"text": ', "}, {", "two\nlines")
     profile = Profile("x", entries=tuple(Entry(text, mode=Mode.EXACT, note=text) for text in texts))
@@ -57,28 +98,48 @@ def test_each_entry_has_one_line_whatever_its_text():
     assert profile_json.loads(written, "x") == profile
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be"])
 def test_a_profile_saved_by_notepad_opens(encoding):
     text = SAMPLE.read_text("utf-8").replace("\n", "\r\n")
     assert profile_json.loads(text.encode(encoding), "x").name == "Noir – 夜"
 
 
 @pytest.mark.parametrize(
-    "damage",
+    ("damage", "cause"),
     [
-        {"bias": 500},
-        {"bias": float("nan")},
-        {"bias": "5"},
-        {"text": ""},
-        {"mode": "x"},
-        {"tags": [1]},
+        ({"bias": 500}, "from −100 to 100, not 500"),
+        ({"bias": float("nan")}, "from −100 to 100"),
+        ({"bias": 10**400}, "bias"),
+        ({"bias": "5"}, "“bias” must be a number"),
+        ({"bias": True}, "“bias” must be a number"),
+        ({"text": ""}, "needs a word"),
+        ({"text": "\ud800"}, "broken character"),
+        ({"mode": "x"}, "“mode” must be one of word, exact"),
+        ({"tags": [1]}, "each item of “tags” must be text"),
+        ({"tags": "face"}, "“tags” must be a list"),
+        ({"enabled": "no"}, "“enabled” must be true or false"),
+        ({"overrides": [{"token": 1}]}, "each item of “overrides” needs “piece”"),
     ],
 )
-def test_a_bad_entry_is_named(damage):
+def test_a_bad_entry_is_named_with_the_cause(damage, cause):
     document = json.loads(SAMPLE.read_bytes())
     document["entries"][1] |= damage
-    with pytest.raises(LtbiasError, match=r"^noir\.json, entry 2: "):
+    with pytest.raises(LtbiasError, match=rf"^noir\.json, entry 2: .*{cause}"):
         profile_json.loads(json.dumps(document), "noir.json")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        (b'"careful",', b'"careful"', "noir.json, line 10, column 3: expecting ','"),
+        (b"Elowen", b"\xc9lowen", "noir.json, line 11: this is not UTF-8"),
+        (b'"name"', b'"title"', "noir.json: “name” is missing"),
+        (b'["Elowen"]', b'"Elowen"', "noir.json: “protected” must be a list"),
+    ],
+)
+def test_a_slip_in_a_hand_edit_is_named_with_its_place(old, new, message):
+    with pytest.raises(LtbiasError, match=message):
+        profile_json.loads(SAMPLE.read_bytes().replace(old, new), "noir.json")
 
 
 @pytest.mark.parametrize("text", ["500", "nan", "inf", "", "five"])

@@ -9,11 +9,11 @@ from dataclasses import replace
 import pytest
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.library.editing import adding
 from ltbias_gui.profile import Entry, Profile
 from ltbias_gui.store.history import History
-from ltbias_gui.store.profiles import ProfileStore
+from ltbias_gui.store.profiles import DamagedError, ProfileStore
 from ltbias_gui.store.settings import Settings
+from ltbias_gui.store.user_files import UserFiles
 
 WRITER = """
 import sys
@@ -54,6 +54,14 @@ def stored(store):
     return store.create(Profile("Noir", entries=(Entry("smirk"), Entry("ozone"))))
 
 
+def adding(profile, text, **fields):
+    return profile.with_entries((*profile.entries, Entry(text, **fields)))
+
+
+def texts(profile):
+    return [entry.text for entry in profile.entries]
+
+
 def path_of(store, profile):
     return store.folder / f"{profile.key}.json"
 
@@ -84,11 +92,9 @@ def test_a_deleted_profile_comes_back(store, stored):
 
 def test_two_writers_keep_each_others_edits(store, stored, home):
     smirk, ozone = stored.entries
-    theirs = adding(
-        stored.updating([replace(smirk, note="theirs"), replace(ozone, bias=-9)]), [Entry("a")]
-    )
+    theirs = adding(stored.updating([replace(smirk, note="theirs"), replace(ozone, bias=-9)]), "a")
     ProfileStore(home.data).save(stored, replace(theirs, protected=("Tom",)))
-    ours = adding(stored.updating([replace(smirk, bias=-1)]).without([ozone.key]), [Entry("b")])
+    ours = adding(stored.updating([replace(smirk, bias=-1)]).without([ozone.key]), "b")
     merged = store.save(stored, replace(ours, protected=("Ann",)))
     assert {(e.text, e.bias, e.note) for e in merged.entries} == {
         ("smirk", -1, "theirs"),
@@ -110,7 +116,7 @@ def test_a_kill_at_any_point_leaves_the_old_state_or_the_new(store, home):
     entries = tuple(Entry(f"word{number}", note="0") for number in range(200))
     key = store.create(Profile("Killed", "0", entries=entries)).key
     delays = random.Random(1)
-    for _ in range(40):
+    for _ in range(60):
         with subprocess.Popen(
             [sys.executable, "-c", COUNTS_UP, home.data, key], stdout=subprocess.PIPE
         ) as writer:
@@ -172,11 +178,131 @@ def test_history_thins_with_age(tmp_path):
     assert kept[-1] < start + 8 * 24 * hour
 
 
+def test_named_versions_and_hand_edits_are_never_thinned(tmp_path):
+    history = History(tmp_path)
+    history.keep("key", b"by hand")
+    history.record("key", b"named")
+    history.latest("key").rename("Good")
+    for _ in range(40):
+        history.record("key", b"{}")
+    versions = history.versions("key")
+    assert len(versions) < 25
+    assert [version.path.read_bytes() for version in versions[-2:]] == [b"named", b"by hand"]
+
+
+def test_a_word_that_two_writers_add_is_listed_once(store, stored):
+    store.save(stored, adding(stored, "glint", note="theirs"))
+    merged = store.save(stored, adding(stored, "Glint", bias=-9))
+    assert [(e.text, e.bias, e.note) for e in merged.entries[2:]] == [("Glint", -9, "theirs")]
+
+
+def test_a_hand_edit_is_kept_to_the_byte_before_it_is_replaced(store, stored):
+    path = path_of(store, stored)
+    by_hand = path.read_bytes().replace(b'"entries": [', b'"todo": "more names", "entries": [')
+    path.write_bytes(by_hand)
+    store.save(stored, adding(stored, "glint"))
+    assert store.history.versions(stored.key)[1].holds(by_hand)
+
+
+def test_saving_replaces_neither_a_damaged_file_nor_a_missing_one(store, stored):
+    path = path_of(store, stored)
+    path.write_text("{typo")
+    with pytest.raises(DamagedError, match="line 1"):
+        store.save(stored, adding(stored, "glint"))
+    assert path.read_text() == "{typo"
+    path.unlink()
+    with pytest.raises(LtbiasError, match="“Noir” is gone"):
+        store.save(stored, adding(stored, "glint"))
+    assert store.vanished() == [stored]
+    assert store.bring_back(stored.key) == stored
+
+
+@pytest.mark.skipif(os.name == "nt", reason="making links needs a privilege on Windows")
+def test_a_symlinked_profile_stays_a_link(store, stored, tmp_path):
+    path, real = path_of(store, stored), tmp_path / "synced.json"
+    path.rename(real)
+    path.symlink_to(real)
+    edited = store.save(stored, adding(stored, "glint"))
+    store.delete(stored.key)
+    store.bring_back(stored.key)
+    real.write_text("{")
+    store.recover(stored.key, edited)
+    assert path.is_symlink()
+    assert "glint" in real.read_text()
+
+
+def test_names_are_one_line_and_unique_in_any_unicode_form(store):
+    assert store.create(Profile(" Caf\u00e9\r\nnoir\n")).name == "Caf\u00e9 noir"
+    assert store.create(Profile("Cafe\u0301 noir")).name == "Cafe\u0301 noir 2"
+    assert store.named("CAFE\u0301 NOIR").name == "Caf\u00e9 noir"
+
+
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        "{} (conflicted copy)",
+        "{} (Ann's conflicted copy 2026-12-25)",
+        "{}.sync-conflict-20261225-120000-ABCDEFG",
+        "{}-LAPTOP",
+        "{} 2",
+        "Copy of {}",
+    ],
+)
+def test_a_sync_copy_is_a_conflict_and_merges_without_loss(store, stored, pattern):
+    copy = store.path(pattern.format(stored.key))
+    theirs = path_of(store, stored).read_bytes().replace(b'"ozone"', b'"theirs"')
+    copy.write_bytes(theirs)
+    store.save(stored, adding(store.named("Noir"), "ours"))
+    assert copy.read_bytes() == theirs
+    (conflict,) = store.listing().conflicts
+    assert [profile.key for profile in store.listing().profiles] == [stored.key]
+    merged, kept = store.settle(conflict, merge=True)
+    assert sorted(texts(merged)) == ["ours", "ozone", "smirk", "theirs"]
+    assert len({entry.key for entry in merged.entries}) == 4
+    assert kept.read_bytes() == theirs
+    assert store.listing() == ((merged,), (), ())
+
+
+def test_a_file_copied_and_renamed_by_hand_is_a_profile_of_its_own(store, stored):
+    content = path_of(store, stored).read_bytes()
+    store.path(f"{stored.key} - Copy").write_bytes(content.replace(b'"Noir"', b'"Mine"'))
+    store.path("other").write_bytes(content.replace(stored.key.encode(), b"other"))
+    assert [profile.name for profile in store.listing().profiles] == ["Mine", "Noir", "Noir 2"]
+
+
 def test_settings_survive_damage_and_other_writers(home):
-    Settings(home.data, print).add("taught", {"a": "llama3"})
-    Settings(home.data, print).add("taught", {"b": "qwen2"})
-    assert Settings(home.data, print).get("taught", {}) == {"a": "llama3", "b": "qwen2"}
-    (home.data / "settings.json").write_text("{oops")
-    Settings(home.data, print).set(theme="dark")
-    assert Settings(home.data, print).get("theme", "") == "dark"
+    said = []
+    settings = Settings(home.data, said.append)
+    Settings(home.data, said.append).add("taught", {"a": "llama3"})
+    settings.add("taught", {"b": "qwen2"})
+    assert settings.get("taught", {}) == {"a": "llama3", "b": "qwen2"}
+    for damage in ("{oops", "[]"):
+        (home.data / "settings.json").write_text(damage)
+        assert "settings.json" in settings.problem()
+        settings.set(theme="dark")
+    assert settings.get("theme", "") == "dark"
     assert (home.data / "settings.damaged.json").read_text() == "{oops"
+    assert "settings.damaged 2.json" in said[1]
+
+
+def test_a_setting_of_the_wrong_type_is_skipped(home):
+    home.data.mkdir()
+    text = '{"taught": {"a": 5, "b": "qwen2"}, "chats": [1, "x"], "theme": [], "port": true}'
+    (home.data / "settings.json").write_text(text, "utf-16")
+    settings = Settings(home.data, print)
+    assert settings.get("taught", {}) == {"b": "qwen2"}
+    assert settings.get("chats", []) == ["x"]
+    assert (settings.get("theme", "system"), settings.get("port", 80)) == ("system", 80)
+
+
+def test_a_copy_is_kept_only_of_what_ltbias_did_not_write(home, tmp_path):
+    files, path = UserFiles(home.data), tmp_path / "preset.json"
+    path.write_bytes(b"mine")
+    first = files.write(path, b"one")
+    assert files.write(path, b"two") is None
+    path.write_bytes(b"two, changed")
+    second = files.write(path, b"three")
+    assert (first.read_bytes(), second.read_bytes()) == (b"mine", b"two, changed")
+    with pytest.raises(LtbiasError, match="made from"):
+        files.write(path, b"four", [None, tmp_path / "home" / ".." / "preset.json"])
+    assert path.read_bytes() == b"three"

@@ -1,78 +1,95 @@
-"""Copy a profile to another model, after showing what changes."""
+"""Use a profile's list with another model, after showing what changes."""
 
 from __future__ import annotations
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.dialogs.base import Dialog
 from ltbias_gui.gui.session import Session
+from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets import pickers
 from ltbias_gui.gui.widgets.basic import Banner, button, label, row
 from ltbias_gui.gui.widgets.tables import Table
-from ltbias_gui.library import models
-from ltbias_gui.profile import MAX_NAME
+from ltbias_gui.gui.widgets.tokenizer_fix import TokenizerFix
+from ltbias_gui.library import models, profiles
+from ltbias_gui.vocab import Identity
+
+_TITLE = "Use this list with another model"
 
 
 def _cells(change: models.Change) -> tuple[str, ...]:
     gained, lost = "  ".join(change.gained), "  ".join(change.lost)
-    return change.text, gained, lost, change.collateral_before, change.collateral_after
+    return change.text, gained, lost, change.collateral_after
 
 
 class MoveDialog(Dialog):
-    def __init__(self, window: QWidget, session: Session) -> None:
-        super().__init__(window, session, "Copy to another model")
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, session, _TITLE)
+        self._original = session.current
         self._move: models.Move | None = None
         self.model = pickers.ModelLine()
         self.identity = Banner()
-        columns = dict.fromkeys(
-            ("Phrase", "Forms gained", "Forms lost", "Collateral before", "Collateral after"), 0
-        )
-        self.table = Table(
-            "What changes", columns, _cells, "Name the other model to see what changes."
-        )
-        self.confirm = button("Make the copy", self._create, primary=True)
-        self.confirm.setEnabled(False)
-        self.model.textChanged.connect(self._preview)
-        top = row(label(f"Copy “{session.current.name[:30]}” to"), self.model, grow=self.model)
-        buttons = (None, self.closer("Cancel"), self.confirm)
+        self.fix = TokenizerFix(session, self.job)
+        columns = dict.fromkeys(("Entry", "Now stopped", "No longer stopped", "Also stops"), 0)
+        self.table = Table("What changes", columns, _cells)
+        self.summary = label(tone=Tone.MUTED, wrap=True)
+        self.linked = QCheckBox("Keep both in step: a word added to one reaches the other")
+        self.linked.setChecked(True)
+        self.confirm = button("Add this model", self._create, primary=True)
+        self.model.textChanged.connect(lambda: self._preview())
+        self.fix.found.connect(self._preview)
+        self._preview()
         self.present(
-            top, self.identity, self.table, grow=self.table, buttons=buttons, size=(920, 560)
+            row(label("The other model"), self.model, grow=self.model),
+            self.identity,
+            self.fix,
+            self.table,
+            self.summary,
+            self.linked,
+            grow=self.table,
+            buttons=(None, self.closer("Cancel"), self.confirm),
+            size=(660, 500),
         )
 
-    def _preview(self, name: str) -> None:
-        library = self.session.library
-        found = library.identify(name)
-        self.identity.say(*pickers.describe(library, found))
+    def _preview(self, found: Identity | None = None) -> None:
+        library, name = self.session.library, self.model.text().strip()
+        self._move = None
         self.confirm.setEnabled(False)
+        self.summary.clear()
+        self.table.empty_text = "" if name else "Name the model to see what changes."
         self.table.show_rows(())
         self.job.banner.clear()
         self.job.worker.forget(models.move)
-        if found.vocabulary:
-            self.job.run(self._show, models.move, self.session.current, name)
+        self.fix.show_for(name, found.vocabulary if found else None)
+        if name and self.fix.isHidden():
+            self.identity.say(*pickers.describe(library, found or library.identify(name)))
+        else:
+            self.identity.clear()
+        if name:
+            self.job.run(self._show, models.move, self._original, name, found)
 
     def _show(self, move: models.Move) -> None:
         self._move = move
         self.table.empty_text = "Nothing changes."
         self.table.show_rows(move.changes)
-        self.job.banner.say("info", move.summary)
+        self.summary.setText(move.summary)
         self.confirm.setEnabled(True)
 
     def _create(self) -> None:
-        if self._move:
-            copy = self._move.profile
-            try:
-                self.session.create(
-                    "Copy to another model",
-                    replace(copy, name=f"{copy.name} ({copy.model})"[:MAX_NAME]),
-                )
-            except LtbiasError as error:
-                self.job.banner.fail(str(error))
-            else:
-                self.accept()
+        if self._move is None:
+            return
+        copy = self._move.profile
+        copy = replace(copy, name=profiles.name_for_model(self._original, copy.model))
+        try:
+            self.session.create(_TITLE, copy, self._original if self.linked.isChecked() else None)
+        except LtbiasError as error:
+            self.job.banner.fail(str(error))
+        else:
+            self.accept()
 
 
-def show(window: QWidget, session: Session) -> None:
-    MoveDialog(window, session)
+def show(parent: QWidget, session: Session) -> None:
+    MoveDialog(parent, session)

@@ -1,0 +1,56 @@
+"""`data-1` is a data folder as the first release wrote it. Never edit it."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from ltbias_gui.library import chat_counts, profiles, upkeep, versions
+from ltbias_gui.library.library import Library
+
+
+@pytest.fixture
+def library(home):
+    shutil.copytree(Path(__file__).with_name("data-1"), home.data)
+    return Library(home)
+
+
+def contents(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*.json")}
+
+
+def test_all_of_it_opens_and_reading_rewrites_nothing(library, home):
+    before = contents(home.data)
+    base, other, noir = library.profiles.listing().profiles
+    assert (other.name, other.language) == ("Zwei Zeilen", "de")
+    assert {entry.text: entry.source for entry in library.resolved(noir).entries} == {
+        **dict.fromkeys(("smirk", "eye glint", "eyes glint", "ozone"), ""),
+        **dict.fromkeys(("*", "—", "…", "..."), "formatting"),
+        " murm": "SillyTavern",
+        "Ann": "dont-speak-for-me",
+        "a beat": "chats",
+    }
+    assert (base.persona, base.protected) == ("Ann", ("Elowen",))
+    assert noir.last_export.destination == "openai"
+    assert [profile.name for profile in profiles.gone(library)] == ["Gone"]
+    assert library.identify("My-Merge-12B").vocabulary == "llama3"
+    assert library.settings.get("ignored", {}) == {"a beat": True}
+    assert library.settings.get("prompts", []) == ["Go on."]
+    assert chat_counts.load(home, base.chat_counts).words == 900
+    assert [step.change for step in versions.steps(library, noir)] == [
+        "Added “ murm”",
+        "Added “eye glint” and “eyes glint”",
+        "First version",
+    ]
+    upkeep.clean(library)
+    assert contents(home.data) == before
+
+
+def test_the_first_edit_writes_format_2_and_changes_nothing_else(library, home):
+    noir = library.profiles.named("Noir")
+    profiles.save(library, noir, replace(noir, persona="Tom"))
+    assert '"version": 2' in library.profiles.path(noir.key).read_text("utf-8")
+    assert Library(home).profiles.named("Noir") == replace(noir, persona="Tom")
+    assert versions.step_back(library, noir, 0).change == "Changed the persona"
+    assert versions.step_back(library, noir, 1).version.load() == noir
