@@ -145,10 +145,11 @@ def release(args: Namespace) -> None:
         destinations = [find_destination(id) for id in args.targets or releasing.USUAL_DESTINATIONS]
     except LtbiasError as error:
         args.usage_error(str(error))
+    vocabularies = [tokenizer_key(workspace, name) for name in args.models]
     made = releasing.release(
         workspace,
         source_profile(workspace, args, args.source),
-        [tokenizer_key(workspace, name) for name in args.models] or releasing.USUAL_FAMILIES,
+        vocabularies or releasing.usual_vocabularies(workspace.library),
         destinations,
         args.output,
         tuple(args.tag),

@@ -12,10 +12,11 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import DESTINATIONS, Destination, Merge
 from ltbias_gui.formats.write.names import name_part
 from ltbias_gui.library import exporting
+from ltbias_gui.library.library import Library
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import Profile
 
-USUAL_FAMILIES = ("llama3", "tekken", "gemma3", "qwen2")
+_USUAL_FAMILIES = ("llama3", "tekken", "gemma3", "qwen2")
 USUAL_DESTINATIONS = ("sillytavern-text/koboldcpp", "sillytavern-text/llamacpp", "sillytavern-chat")
 COLUMNS = ("Tokenizer", "For", "Entries that work", "File")
 _ANY_MODEL = "Any"
@@ -40,6 +41,10 @@ class Release(NamedTuple):
     files: tuple[ReleasedFile, ...]
     table: Path
     notes: tuple[str, ...]
+
+
+def usual_vocabularies(library: Library) -> list[str]:
+    return [key for key in _USUAL_FAMILIES if library.vocabularies.available(key)]
 
 
 def releasable() -> list[Destination]:
@@ -79,7 +84,7 @@ def release(
         contents[path] = export.content
         for extra in export.extras:
             contents[folder / f"{path.stem} - {name_part(extra.title)}.txt"] = extra.text.encode()
-        steps[destination.label] = [step.replace(path.stem, "…") for step in export.steps]
+        steps[destination.label] = [step.replace(path.stem, "(file name)") for step in export.steps]
         files.append(ReleasedFile(tokenizer, destination, export.working, export.total, path))
     table = folder / f"{name_part(profile.name)} - what works.md"
     contents[table] = _page(profile.name, files, steps).encode()

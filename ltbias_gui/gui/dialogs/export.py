@@ -73,7 +73,7 @@ class ExportDialog(Dialog):
             self.details,
             grow=self.details,
             buttons=(self.tag, None, self.closer(), self.other, self.main),
-            size=(660, 560),
+            size=(660, 530),
         )
         self.destination.chosen.connect(self._offer_ways)
         self.tag.activated.connect(self._compare)

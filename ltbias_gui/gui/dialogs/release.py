@@ -42,7 +42,7 @@ class ReleaseDialog(Dialog):
         self.tokenizers = CheckList(
             "Tokenizers",
             ((c.key, c.label) for c in session.library.vocabularies.choices() if c.available),
-            settings.get("release_tokenizers", list(releasing.USUAL_FAMILIES)),
+            settings.get("release_tokenizers", releasing.usual_vocabularies(session.library)),
         )
         self.destinations = CheckList(
             "Frontends",
