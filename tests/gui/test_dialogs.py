@@ -14,6 +14,8 @@ from PySide6.QtWidgets import (
 )
 
 from ltbias_gui.gui.theme import Theme
+from ltbias_gui.library.library import Library
+from ltbias_gui.profile import BAN, Profile
 
 INPUTS = (
     QLineEdit,
@@ -76,3 +78,25 @@ def test_every_part_fits_a_small_screen_and_names_its_controls(user, theme):
             user.keys("Escape")
             user.wait()
             assert user.top is window
+
+
+def test_a_narrow_window_keeps_everything_in_reach(user, home):
+    other = Library(home).profiles.create(Profile("Zed", "zz"))
+    window = user.start("smirk")
+    window.resize(700, 720)
+    user.click_row(0)
+    user.wait()
+    assert window.width() == 700
+    assert not window.sidebar.isVisible()
+    assert window.inspector.explanation.sentence.isVisible()
+    assert not window.entries.table.horizontalScrollBar().maximum()
+    user.keys("Ctrl+1 Ctrl+B")
+    user.type("ban")
+    user.keys("Return")
+    assert user.stored().entries[0].bias == BAN
+    user.choose(window.header.profile, other.key)
+    assert user.session.current.name == "Zed"
+    window.resize(1280, 720)
+    user.wait()
+    assert window.sidebar.isVisible()
+    assert window.inspector.isVisible()
