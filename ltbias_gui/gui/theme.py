@@ -124,7 +124,7 @@ def apply(app: QApplication, theme: Theme) -> None:
 def _style_sheet(c: Colours, font: QFont) -> str:
     """Sizes come from the system's font."""
     points, line = QFontInfo(font).pointSizeF(), QFontMetrics(font).height()
-    box = line * 4 // 5
+    box = line * 2 // 5 * 2
     tones = "".join(
         f'Banner[tone="{tone}"] {{ background: {c.soft(tone)}; }}'
         f'QLabel[tone="{tone}"] {{ color: {c.strong(tone)}; }}'
@@ -201,6 +201,13 @@ def _style_sheet(c: Colours, font: QFont) -> str:
         }}
         QCheckBox::indicator:checked, QAbstractItemView::indicator:checked {{
             background: {c.accent}; border-color: {c.accent}; image: {tick};
+        }}
+        QRadioButton::indicator {{
+            background: {c.base}; border: 1px solid {c.muted}; border-radius: {box // 2 + 1}px;
+            width: {box}px; height: {box}px;
+        }}
+        QRadioButton::indicator:checked {{
+            border: 4px solid {c.accent}; width: {box - 6}px; height: {box - 6}px;
         }}
         QCheckBox::indicator:disabled {{ background: {c.line}; border-color: {c.line}; }}
         QAbstractItemView, QTextEdit, QPlainTextEdit {{ border: 1px solid {c.line}; }}
