@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
@@ -123,8 +124,7 @@ class Session(QObject):
     def missing(self) -> list[str]:
         """The keys of profiles whose file is gone, while they are open or have unsaved edits."""
         keys = [self.profile.key, *self.unsaved] if self.profile else [*self.unsaved]
-        unreadable = {bad.key for bad in self.listing.unreadable}
-        return [k for k in dict.fromkeys(keys) if not self.listing.find(k) and k not in unreadable]
+        return [key for key in keys if not os.path.lexists(self.library.profiles.path(key))]
 
     @property
     def save_error(self) -> str:
@@ -138,7 +138,8 @@ class Session(QObject):
         """A profile as this window knows it, even if its file is away."""
         if key in self.unsaved:
             return self.unsaved[key].edited
-        return self.listing.find(key) or self.last_seen.get(key)
+        copies = (each.copy for each in self.listing.conflicts if each.copy.key == key)
+        return self.listing.find(key) or next(copies, None) or self.last_seen.get(key)
 
     def open(self, key: str) -> None:
         """Open that profile, or else the first there is."""

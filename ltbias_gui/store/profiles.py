@@ -214,18 +214,10 @@ class ProfileStore:
         return Listing(tuple(ordered), tuple(self._unreadable), tuple(conflicts))
 
     def _original_of(self, key: str) -> str:
-        """The key of the profile that this file is a sync tool's copy of, if any.
-
-        A copy that the user has made by hand and given another name is a profile of its own.
-        """
-        file = self._files[key]
-        for other in sorted(self._files, key=len):
-            if other == key:
-                break
-            namesake = self._files[other].profile.name == file.profile.name
-            if other == file.written_key or (namesake and key.startswith(other)):
-                return other if namesake or "conflict" in key.removeprefix(other).lower() else ""
-        return ""
+        """The key of the profile that this file is a sync tool's copy of, if any."""
+        others = [file.profile for other, file in self._files.items() if other != key]
+        originals = (other.key for other in others if _is_copy(self._files[key], other))
+        return min(originals, key=len, default="")
 
     def _members(self, profiles: Iterable[Profile]) -> list[Member]:
         found = []
@@ -254,6 +246,10 @@ class ProfileStore:
     def _store(self, profile: Profile) -> Profile:
         """Write it, and the profiles that it is linked with."""
         listing = self.listing()
+        if any(conflict.copy.key == profile.key for conflict in listing.conflicts):
+            self._write(profile)
+            self._listing = self._list()
+            return profile
         current = listing.find(profile.key)
         if current is None or current.name != profile.name:
             profile = replace(profile, name=self._free_name(profile))
@@ -283,11 +279,23 @@ class ProfileStore:
             self.history.record(profile.key, content)
 
     def _free_name(self, profile: Profile) -> str:
-        others = (other for other in self._listing.profiles if other.key != profile.key)
-        return _numbered(one_line(profile.name), (other.name for other in others))
+        """A copy that stood in while this profile's file was away doesn't take its name."""
+        taken = (
+            other.name
+            for other in self._listing.profiles
+            if other.key != profile.key and not _is_copy(self._files[other.key], profile)
+        )
+        return _numbered(one_line(profile.name), taken)
 
     def _deleted_path(self, key: str) -> Path:
         return self._root / "deleted" / f"{key}.json"
+
+
+def _is_copy(file: _File, original: Profile) -> bool:
+    """A copy that the user has made by hand and given another name is a profile of its own."""
+    key, namesake = file.profile.key, file.profile.name == original.name
+    related = file.written_key == original.key or key.startswith(original.key)
+    return related and (namesake or "conflict" in key.replace(original.key, "").lower())
 
 
 def _numbered(name: str, taken: Iterable[str]) -> str:

@@ -1,13 +1,168 @@
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+
+from ltbias_gui.gui.panels.entry_model import Column
 from ltbias_gui.gui.widgets.tables import Table
+from ltbias_gui.library import profiles
 from ltbias_gui.library.library import Library
+from ltbias_gui.profile import Entry, Profile
 
 
-def test_a_profile_is_copied_to_another_model(user, home):
+def add(user, text):
+    user.keys("Ctrl+L")
+    user.type(text)
+    user.keys("Return")
+    user.wait()
+
+
+def lists(home):
+    listing = Library(home).profiles.listing()
+    return {profile.name: [entry.text for entry in profile.entries] for profile in listing.profiles}
+
+
+def sidebar_says(user, name):
+    (item,) = user.window.sidebar.tree.findItems(name, Qt.MatchFlag.MatchRecursive)
+    return item.toolTip(0)
+
+
+def path_of(user):
+    return user.session.library.profiles.path(user.session.current.key)
+
+
+def test_one_list_is_used_with_another_model(user, home):
+    user.start("smirk")
+    user.click("Use with another model")
+    user.type("Fimbulvetr-11B-v2", into=user.top.model)
+    user.wait()
+    user.click("Add this model")
+    add(user, "ozone")
+    assert list(lists(home).values()) == [["smirk", "ozone"]] * 2
+    assert "Shares its list with “Noir (Fimbulvetr-11B-v2)”" in sidebar_says(user, "Noir")
+    user.keys("Ctrl+Z")
+    assert list(lists(home).values()) == [["smirk"]] * 2
+    user.command("settings").tabs.setCurrentIndex(1)
+    user.click("Keep this list in step")
+    user.click("OK")
+    add(user, "glint")
+    assert lists(home)["Noir"] == ["smirk"]
+
+
+def test_a_separate_copy_is_made_for_another_model(user, home):
     user.start("smirk")
     user.command("move")
     user.type("Fimbulvetr-11B-v2", into=user.top.model)
     user.wait()
-    assert user.cells(2, user.top.table) == ["␣smirk"]
-    user.click("Make the copy")
-    assert len(Library(home).profiles.listing().profiles) == 2
+    assert user.cells(0, user.top.table) == ["smirk"]
+    user.click("Keep both in step")
+    user.click("Add this model")
+    assert not user.session.linked
     assert user.cells(0, user.command("diff").findChild(Table)) == ["Model"]
+
+
+def test_a_missing_tokenizer_is_offered_in_the_copy_dialog(user):
+    user.start("smirk")
+    dialog = user.command("move")
+    user.type("gemma-3-27b-it", into=dialog.model)
+    user.wait()
+    assert dialog.fix.banner.buttons[0].isVisible()
+
+
+def test_stale_exports_are_shown_and_updated_at_once(user, tmp_path):
+    sidebar = user.start("smirk", destination="logit-bias").sidebar
+    user.will_pick(path := tmp_path / "noir.json")
+    user.command("export")
+    user.click("Save")
+    if user.top is not user.window:
+        user.keys("Escape")
+        user.wait()
+    exported = path.read_bytes()
+    add(user, "ozone")
+    user.qtbot.waitUntil(sidebar.update_all.isVisible, timeout=60_000)
+    assert "out of date" in sidebar_says(user, "Noir")
+    user.click("Update 1 export")
+    assert path.read_bytes() != exported
+    user.qtbot.waitUntil(sidebar.update_all.isHidden, timeout=60_000)
+
+
+def test_the_settings_write_only_what_was_changed(user, home):
+    user.start("smirk", protected=("Ann, Jr.",))
+    other, theirs = Library(home), user.stored()
+    user.command("settings")
+    theirs = profiles.save(other, theirs, replace(theirs, protected=("Ann, Jr.", "Tom")))
+    user.session.reload()
+    user.click("OK")
+    assert user.stored() == theirs
+
+    dialog = user.command("settings")
+    profiles.save(other, theirs, replace(theirs, protected=("Ann, Jr.", "Eve"), language="de"))
+    user.session.reload()
+    dialog.protected.appendPlainText("Bob, Cy")
+    user.type("Seraphina", into=dialog.characters)
+    user.type("Ann", into=dialog.persona)
+    dialog.tabs.setCurrentIndex(2)
+    user.type("300", into=dialog.max_ids)
+    user.click("OK")
+    assert user.stored() == replace(
+        theirs,
+        protected=("Ann, Jr.", "Eve", "Bob", "Cy"),
+        language="de",
+        characters=("Seraphina",),
+        persona="Ann",
+        max_ids=300,
+    )
+
+
+def test_an_edit_waits_for_a_file_that_is_away(user, home, tmp_path):
+    alerts = user.start("smirk").alerts
+    profiles.create(Library(home), Profile("First"))
+    path_of(user).rename(tmp_path / "away")
+    user.qtbot.waitUntil(lambda: "“Noir” was moved or deleted" in alerts.missing.text())
+    add(user, "ozone")
+    assert lists(home) == {"First": []}
+    (tmp_path / "away").rename(path_of(user))
+    user.qtbot.waitUntil(alerts.isHidden)
+    assert lists(home) == {"First": [], "Noir": ["smirk", "ozone"]}
+
+
+def test_an_edit_waits_for_a_typo_to_be_mended(user):
+    alerts = user.start("smirk").alerts
+    sound = path_of(user).read_bytes()
+    path_of(user).write_bytes(sound.replace(b'"smirk"', b'"glint'))
+    user.qtbot.waitUntil(lambda: "“Noir” can't be read" in alerts.unreadable.text())
+    add(user, "ozone")
+    path_of(user).write_bytes(sound.replace(b'"smirk"', b'"glint"'))
+    user.qtbot.waitUntil(alerts.isHidden)
+    assert user.texts() == user.cells(Column.PHRASE) == ["glint", "ozone"]
+
+
+def test_deleting_says_who_includes_it(user, home):
+    window = user.start("smirk")
+    profiles.create(Library(home), Profile("Outer", includes=(user.session.current.key,)))
+    user.command("delete")
+    assert "included by “Outer”" in window.alerts.notice.text()
+    assert user.command("settings").includes.item(0).text() == "Noir (missing)"
+
+
+def test_a_conflicting_copy_can_be_kept_as_a_profile(user, home):
+    window = user.start("smirk")
+    path = path_of(user)
+    copy = path.with_stem(f"{path.stem} (conflicted copy)")
+    copy.write_bytes(path.read_bytes().replace(b"smirk", b"ozone"))
+    user.qtbot.waitUntil(lambda: copy.name in window.alerts.conflict.text())
+    user.click("Compare and merge")
+    assert user.cells(0, user.top.findChild(Table)) == ["“ozone”", "“smirk”"]
+    user.click("Keep both")
+    assert lists(home) == {"Noir": ["smirk"], "Noir 2": ["ozone"]}
+
+
+def test_versions_say_what_changed_and_can_be_named(user):
+    user.start(Entry("smirk"))
+    add(user, "ozone")
+    dialog = user.command("history")
+    assert user.cells(1, dialog.table) == ["Added “ozone”", "First version"]
+    user.type("Before ozone", into=dialog.name)
+    user.keys("Return Escape")
+    user.wait()
+    assert user.texts() == ["smirk", "ozone"]
+    assert user.cells(2, user.command("history").table) == ["", "Before ozone"]

@@ -6,11 +6,11 @@ import sys
 from dataclasses import replace
 
 import pytest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QApplication, QLabel
 
 from ltbias_gui.formats.read import read_file
-from ltbias_gui.gui.app import report_fault
-from ltbias_gui.gui.panels.entry_model import HITS, PHRASE
+from ltbias_gui.gui.app import open_window, report_fault
+from ltbias_gui.gui.panels.entry_model import Column
 from ltbias_gui.gui.theme import Theme
 from ltbias_gui.library.editing import adding
 from ltbias_gui.library.library import Library
@@ -77,8 +77,8 @@ def test_a_full_disk_keeps_the_edit_in_the_window(user, monkeypatch, tmp_path):
         user.keys("Return")
         user.wait()
         assert "no space left" in window.alerts.unsaved.text()
-        assert user.cells(PHRASE) == ["smirk", "ozone"]
-        assert user.cells(HITS)[1].startswith("␣ozone")
+        assert user.cells(Column.PHRASE) == ["smirk", "ozone"]
+        assert user.cells(Column.TOKENS)[1].startswith("␣ozone")
         assert user.texts() == ["smirk"]
         assert not window.close()
         user.click("Cancel")
@@ -99,7 +99,7 @@ def test_another_writer_is_never_overwritten_not_even_by_undo(user, home):
         theirs, replace(adding(theirs, [Entry("glint")]), protected=("Tom",))
     )
     user.keys("Ctrl+Z")
-    assert user.texts() == user.cells(PHRASE) == ["smirk", "glint"]
+    assert user.texts() == user.cells(Column.PHRASE) == ["smirk", "glint"]
     assert user.stored().protected == ("Tom",)
 
 
@@ -125,11 +125,15 @@ def test_an_earlier_version_is_browsed_and_restored(user):
 
 def test_the_layout_and_theme_are_remembered(user):
     window = user.start("smirk")
+    window.resize(720, 720)  # within the screen that the tests have
+    user.wait()
     window.panels.parentWidget().setSizes([200, 400])
     assert (height := window.panels.height()) > 300
     window.set_theme(Theme.DARK)
     user.close()
-    window = user.open()
+    window = user.window = open_window(QApplication.instance(), Library(user.home))
+    user.session = window.session
+    user.wait()
     assert window.panels.height() == pytest.approx(height, abs=30)
     assert window.palette().window().color().lightness() < 80
 
@@ -142,14 +146,14 @@ def test_a_worker_that_dies_is_reported_and_replaced(user):
     user.wait()
     assert "stopped unexpectedly" in window.header.banner.text()
     user.click("Try again")
-    assert user.cells(HITS) == ["␣smirk"]
+    assert user.cells(Column.TOKENS) == ["␣smirk"]
 
 
-def test_a_fault_is_logged_and_told(user, home):
+def test_a_fault_is_logged_and_told(user, caplog):
     window = user.start()
     try:
         raise KeyError("lost")
     except KeyError:
         report_fault(window, *sys.exc_info())
     assert "errors.log" in window.alerts.refusal.text()
-    assert "KeyError" in (home.data / "errors.log").read_text("utf-8")
+    assert "KeyError" in caplog.text
