@@ -223,6 +223,10 @@ class Window(QMainWindow):
             self.open_dialog(_DIALOG_FOR[action])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_width()
+        super().resizeEvent(event)
+
+    def _fit_width(self) -> None:
         narrow = self.width() < self.fontMetrics().averageCharWidth() * _NARROW
         if narrow != self._narrow:
             self._narrow = narrow
@@ -237,7 +241,6 @@ class Window(QMainWindow):
                 self.inspector.show()
             if not self._usual_rows:
                 self._rows.setSizes([600, 400] if narrow else [740, 260])
-        super().resizeEvent(event)
 
     def _show_page(self) -> None:
         profile = self.session.profile
@@ -257,6 +260,7 @@ class Window(QMainWindow):
             name: QByteArray.fromBase64(str(state).encode()) for name, state in stored.items()
         }
         self.restoreGeometry(states.get("window", QByteArray()))
+        self._fit_width()
         for name, splitter in self._splitters.items():
             splitter.restoreState(states.get(name, QByteArray()))
 

@@ -94,8 +94,7 @@ class EntriesPanel(QWidget):
         session, line = self._session, self.add_line
         if session.profile is None:
             return
-        listed = {profile.key for profile in session.listing.profiles}
-        for key in (*(line.waiting.keys() & listed), session.current.key):
+        for key in (*filter(session.find, line.waiting), session.current.key):
             session.open(key)
             if line.text().strip():
                 self.add_typed()
