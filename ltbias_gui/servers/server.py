@@ -20,8 +20,6 @@ _NAMES_SHOWN = 5
 class Server:
     def __init__(self, connected: client.Client) -> None:
         self.backend = connected.backend
-        self.label = self.backend.label
-        self.abilities = self.backend.abilities
         self.model = connected.model
         self._client = connected
         self._refused: set[str] = set()

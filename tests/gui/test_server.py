@@ -1,6 +1,6 @@
 import pytest
 
-from ltbias_gui.gui.panels.entry_model import BIAS
+from ltbias_gui.gui.panels.entry_model import Column
 from ltbias_gui.gui.panels.server.panel import ServerPanel
 from ltbias_gui.profile import BAN, Entry
 from ltbias_gui.servers import cost
@@ -127,7 +127,7 @@ def test_the_dial_moves_on_the_example_and_sets_a_real_entry(user, panel, vocabu
         user.click("Ask the model")
     offered = dial.use.text().removeprefix("Use ")
     user.click("Use ")
-    assert user.cells(BIAS) == [offered]
+    assert user.cells(Column.STRENGTH)[0].endswith(offered)
     assert 0.009 < dial.chart.bars[0].value <= 0.01
     assert panel.connection.job.banner.text() == f"Set “whisper” to {offered}."
     user.choose(dial.token, "1")

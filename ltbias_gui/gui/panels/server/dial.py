@@ -9,7 +9,7 @@ from ltbias_gui.gui.panels.server.connection import Connection
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Combo, Line, button, column, label, named, row
 from ltbias_gui.gui.widgets.chart import Bar, BarChart
-from ltbias_gui.gui.widgets.pickers import BiasControl
+from ltbias_gui.gui.widgets.strength import BiasControl
 from ltbias_gui.library import server_test
 from ltbias_gui.library.editing import adding
 from ltbias_gui.profile import Entry, bias_label
@@ -32,7 +32,7 @@ class DialPage(QWidget):
         self.caption = label(tone=Tone.MUTED, wrap=True)
         self.chart = BarChart("Chance of each next token")
         self.token = Combo("Token to bias", explanation="Or click its bar.")
-        self.bias = BiasControl(0)
+        self.bias = BiasControl(0, "Bias", sliding=True)
         self.heat = named(
             QSlider(Qt.Orientation.Horizontal),
             "Temperature",

@@ -18,7 +18,7 @@ class ServerPanel(QWidget):
     contradicted = Signal(object)
     """The `Problem` of a server that has another tokenizer, or None once that is past."""
 
-    def __init__(self, session: Session, entries: object = None) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
         link = self.connection = Connection(session)
         self.diagnose = DiagnosePage(link, self.contradicted.emit)
