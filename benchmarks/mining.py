@@ -1,11 +1,12 @@
 """Quality, speed and memory of mining, beside a plain Counter of 1- to 5-grams.
 
-    python benchmarks/mining.py ../shared [--sizes 10 100]
+    python -m benchmarks.mining ../shared [--sizes 10 100]
 
 Each timing runs in a fresh process, and includes imports and reading the file.
 """
 
 import argparse
+import random
 import re
 import sys
 import tempfile
@@ -15,16 +16,28 @@ from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from multiprocessing import get_context
 from pathlib import Path
+from unittest.mock import patch
+
+import numpy as np
 
 from ltbias_gui.formats.chats.reading import read_chats
-from ltbias_gui.mining import count_hits, mine, word_counts
+from ltbias_gui.mining import baseline, constructions
+from ltbias_gui.mining.choose import mine
+from ltbias_gui.mining.hits import count_hits
+from ltbias_gui.mining.words import word_counts
 from ltbias_gui.profile import Entry
+from ltbias_gui.text.words import is_unspaced
+from resources.make_baseline import in_parts, write_table
 
 PLANTED = "the velvet arithmetic of regret"
 STORY_WORDS = 1000
 JUMP_CHANCE = 0.3
 NEW_WORD_CHANCE = 0.005
 COUNTER_MB = 10
+LANGUAGES = ("zh", "ja", "ru", "de", "fr", "es")
+STORIES = 50
+PHRASES_LISTED = 12
+TOP = 50
 
 
 def padded(text):
@@ -53,8 +66,48 @@ def planted_rank(messages, phrase=PLANTED):
         text = planted[index].text
         middle = text.find(" ", len(text) // 2)
         planted[index] = replace(planted[index], text=f"{text[:middle]} {phrase}{text[middle:]}")
-    texts = [candidate.text for candidate in mine(planted)]
+    texts = [found.text for found in mine(planted)]
     return texts.index(phrase) + 1 if phrase in texts else None
+
+
+def plant(stories, phrases):
+    """Each phrase in one story of ten, in the middle of a clause."""
+    chance = random.Random(0)
+    texts = [story.text for story in stories]
+    for number, phrase in enumerate(phrases):
+        spaced = not is_unspaced(phrase)
+        for index in range(number % 10, len(texts), 10):
+            text = texts[index]
+            places = re.finditer(r"(?<=\w)(?= \w)" if spaced else r"(?<=\w)(?=\w)", text)
+            at = chance.choice([place.start() for place in places])
+            texts[index] = text[:at] + (" " if spaced else "") + phrase + text[at:]
+    return [replace(story, text=text) for story, text in zip(stories, texts, strict=True)]
+
+
+def held_out_ranks(shared, language, scratch):
+    """Each listed phrase's place when planted in half of the prose, or None.
+
+    The baseline is made afresh from the other half, and then the halves swap.
+    """
+    halves = in_parts((shared / f"prose/languages/{language}.txt").read_text("utf-8"), 2)
+    listed = (shared / f"lists/languages/{language}.txt").read_text("utf-8").splitlines()
+    phrases, table = listed[-PHRASES_LISTED:], scratch / f"{language}.npz"
+    for known, unseen in halves, halves[::-1]:
+        write_table(in_parts(known.text), language, table)
+        with patch.object(baseline, "prose_table", lambda _: table):
+            found = mine(plant(in_parts(unseen.text, STORIES), phrases), top=TOP)
+        for phrase in phrases:
+            places = (n for n, each in enumerate(found, 1) if phrase.lower() in each.text.lower())
+            yield phrase, next(places, None)
+
+
+def print_languages(shared):
+    print(f"Language  planted  in the top {TOP}  missed")
+    with tempfile.TemporaryDirectory() as scratch:
+        for language in LANGUAGES:
+            ranks = list(held_out_ranks(shared, language, Path(scratch)))
+            missed = [phrase for phrase, rank in ranks if rank is None]
+            print(f"{language:8} {len(ranks):8} {len(ranks) - len(missed):14}  {', '.join(missed)}")
 
 
 def write_stories(sources, path, megabytes):
@@ -62,23 +115,21 @@ def write_stories(sources, path, megabytes):
 
     Some words get a random ending, so that the vocabulary keeps growing as a real one does.
     """
-    import numpy as np
-
     text = " ".join(message.text for message in read_chats(sources).messages)
     words, tokens = np.unique(np.array(re.findall(r"\S+\s*", text), object), return_inverse=True)
     uses, counts = np.argsort(tokens, kind="stable"), np.bincount(tokens)
     first_use = np.cumsum(counts) - counts
-    random = np.random.default_rng(0)
+    dice = np.random.default_rng(0)
     with path.open("wb") as file:
         while True:
-            steps = [random.integers(len(tokens), size=500)]
+            steps = [dice.integers(len(tokens), size=500)]
             for _ in range(STORY_WORDS):
                 at = (steps[-1] + 1) % len(tokens)
-                other = uses[first_use[tokens[at]] + random.integers(counts[tokens[at]])]
-                steps.append(np.where(random.random(len(at)) < JUMP_CHANCE, other, at))
+                other = uses[first_use[tokens[at]] + dice.integers(counts[tokens[at]])]
+                steps.append(np.where(dice.random(len(at)) < JUMP_CHANCE, other, at))
             for story in words[tokens[np.array(steps).T]]:
-                for index in np.flatnonzero(random.random(len(story)) < NEW_WORD_CHANCE):
-                    ending = "".join(random.choice(list("aeioulmnrst"), 3))
+                for index in np.flatnonzero(dice.random(len(story)) < NEW_WORD_CHANCE):
+                    ending = "".join(dice.choice(list("aeioulmnrst"), 3))
                     story[index] = f"{story[index].strip()}{ending} "
                 file.write(f"{''.join(story)}\n\n---\n\n".encode())
                 if file.tell() >= megabytes * 1_000_000:
@@ -93,7 +144,9 @@ def count_grams(path):
 
 
 def run_mine(path):
-    mine(read_chats([path]).messages)
+    messages = read_chats([path]).messages
+    mine(messages)
+    constructions.over_used(messages, "en")
 
 
 def run_word_counts(path):
@@ -106,7 +159,7 @@ def run_hits(path):
     texts = [*dict.fromkeys(words)][-2500:]
     texts += (" ".join(words[start : start + 3]) for start in range(0, 25_000, 10))
     entries = [Entry(text, inflect=True) for text in texts]
-    count_hits(messages, entries, lambda text: (f"{text}s", f"{text}ed", f"{text}ing"))
+    count_hits(messages, entries)
 
 
 def measured(job, *arguments):
@@ -129,7 +182,7 @@ def print_quality(shared):
     folder = shared / "prose" / "llm-score"
     for source in (folder, *sorted(folder.glob("*.txt"))):
         messages = read_chats([source]).messages
-        texts = [candidate.text for candidate in mine(messages)]
+        texts = [found.text for found in mine(messages)]
         phrases, listed, fragments = quality(texts, shared / "lists" / "known-cliches.txt")
         print(f"{source.stem:24} {phrases:7} {listed:7} {fragments:10}  {planted_rank(messages)}")
 
@@ -155,6 +208,7 @@ def main():
     parser.add_argument("--sizes", type=int, nargs="*", default=[10, 100], metavar="MB")
     arguments = parser.parse_args()
     print_quality(arguments.shared)
+    print_languages(arguments.shared)
     if arguments.sizes:
         print_speed(arguments.shared, arguments.sizes)
 

@@ -2,56 +2,52 @@
 
     python resources/measure_packs.py ../shared/prose/llm-train ../shared/prose/human
 
-The first folder holds one file for each model. With --mine N it lists the N best candidates
-instead, which is where most lines were picked from.
+The first folder holds one file for each model.
 """
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ltbias_gui.formats.chats.reading import read_chats
-from ltbias_gui.mining import count_hits, mine
-from ltbias_gui.mining.packs import pack_lines, packs
-from ltbias_gui.text.english import inflections
+from ltbias_gui.mining.hits import count_hits
+from ltbias_gui.mining.packs import pack_entries, packs
+from ltbias_gui.profile import Entry
+
+
+class Measure(NamedTuple):
+    entry: Entry
+    hits: int
+    models: int
+    """How many of them wrote it."""
+    human_rate: float
+    """Per 10,000 words."""
+    ratio: float
 
 
 def measure(models_folder, human_folder):
-    """Rows of pack, line, hits, models that wrote it, hits in human prose, and ratio of rates."""
-    lines = [
-        (pack.id, line, entries)
-        for pack in packs()
-        if not pack.needs_persona
-        for line, entries in pack_lines(pack.id).items()
-    ]
-    # With one key for all phrases of a line, their hits are counted together.
-    entries = [replace(entry, key=line) for _, line, entries in lines for entry in entries]
+    entries = [entry for pack in packs() if pack.recommended for entry in pack_entries(pack.id)]
 
     def usage(path):
-        return count_hits(read_chats([path]).messages, entries, inflections)
+        return count_hits(read_chats([path]).messages, entries)
 
     models = [usage(path) for path in sorted(models_folder.glob("*.txt"))]
     human = usage(human_folder)
     scale = human.words / sum(model.words for model in models)
-    for pack, line, _ in lines:
-        hits = [model.hits[line] for model in models]
-        ratio = scale * sum(hits) / max(human.hits[line], 0.5)
-        yield pack, line, sum(hits), sum(map(bool, hits)), human.hits[line], ratio
+    for entry in entries:
+        hits, by_humans = [model.hits[entry.key] for model in models], human.hits[entry.key]
+        ratio = scale * sum(hits) / max(by_humans, 0.5)
+        yield Measure(entry, sum(hits), sum(map(bool, hits)), 1e4 * by_humans / human.words, ratio)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("models", type=Path)
     parser.add_argument("human", type=Path)
-    parser.add_argument("--mine", type=int, metavar="N")
     arguments = parser.parse_args()
-    if arguments.mine:
-        for found in mine(read_chats([arguments.models]).messages, top=arguments.mine):
-            print(f"{found.kind:7} {found.count:5} {found.ratio:6.0f}×  {found.text}")
-        return
-    print("pack               hits models  human   ratio  line")
-    for pack, line, hits, models, human, ratio in measure(arguments.models, arguments.human):
-        print(f"{pack:17} {hits:5} {models:6} {human:6} {ratio:6.1f}×  {line}")
+    print(" hits models  human per 10,000   ratio  line")
+    for entry, hits, models, human, ratio in measure(arguments.models, arguments.human):
+        print(f"{hits:5} {models:6} {human:17.2f} {ratio:6.1f}×  {entry.text}")
 
 
 if __name__ == "__main__":

@@ -7,38 +7,67 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from ltbias_gui.cli.arguments import (
+    ENCODING,
     Command,
     count,
     option,
     repeated,
+    switch,
 )
 from ltbias_gui.cli.common import answer, open_workspace, say, stored
-from ltbias_gui.library import mining
+from ltbias_gui.library import mining, profiles
 from ltbias_gui.mining import packs
+from ltbias_gui.mining.values import Finding
 
 
 def mine(args: Namespace) -> None:
     workspace = open_workspace()
+    library = workspace.library
     if args.ignore:
-        mining.ignore(workspace.library, args.ignore)
-    profile = stored(workspace, args.tune) if args.tune else None
-    request = mining.Request(args.paths, args.top, args.by_model, args.character, bool(profile))
-    found = mining.mine(workspace, request, profile)
-    say(*found.chats.notes)
-    if profile and found.counts:
-        workspace.library.profiles.save(profile, replace(profile, chat_counts=found.counts))
+        mining.ignore(library, args.ignore)
+    name = args.profile or args.tune
+    profile = stored(workspace, name) if name else None
+    tuned = stored(workspace, args.tune) if args.tune else None
+    request = mining.Request(args.paths, args.top, args.by_model, args.character, args.encoding)
+    results = mining.search(workspace, request, profile)
+    say(*results.chats.notes)
+    everything = [*results.findings, *results.constructions]
+    if tuned and (counts := mining.count_for_tuning(workspace, request, tuned, everything)):
+        profiles.save(library, tuned, replace(tuned, chat_counts=counts))
+
+    def fields(found: Finding) -> dict[str, object]:
+        row = results.prospects.get(found.text)
+        return asdict(found) | ({"status": row.status, "collateral": row.rate} if row else {})
+
+    def line(found: Finding) -> str:
+        text = f"{found.count:>6,} {found.ratio:>7,.0f}×  {found.kind:<6}  {found.text}"
+        if row := results.prospects.get(found.text):
+            text += (
+                f"  [{row.note}; also {row.collateral}]" if row.collateral else f"  [{row.note}]"
+            )
+        return text
+
     data = {
-        "candidates": [asdict(candidate) for candidate in found.candidates],
-        "replies": found.replies,
-        "skipped": found.chats.skipped,
+        "candidates": list(map(fields, results.findings)),
+        "constructions": list(map(fields, results.constructions)),
+        "replies": results.replies,
+        "skipped": results.chats.skipped,
     }
-    lines = (f"{c.count:>6,} {c.ratio:>7,.0f}×  {c.kind:<6}  {c.text}" for c in found.candidates)
-    answer(args, data, lines)
+    if results.trend:
+        data |= {"helps": results.trend.helps, "verdict": results.trend.verdict}
+        say(f"Does it help? {results.trend.verdict}")
+    answer(args, data, map(line, everything))
 
 
 def list_packs(args: Namespace) -> None:
-    lines = (f"{pack.id}\n  {pack.description}" for pack in packs.packs())
-    answer(args, {"packs": [asdict(pack) for pack in packs.packs()]}, lines)
+    listed, lines = [], []
+    for pack in packs.packs():
+        entries = [entry.text for entry in packs.pack_entries(pack.id, "{persona}")]
+        listed.append(asdict(pack) | {"entries": entries})
+        lines.append(f"{pack.id}\n  {pack.description}")
+        if args.entries:
+            lines += (f"    {text}" for text in entries)
+    answer(args, {"packs": listed}, lines)
 
 
 COMMANDS = (
@@ -51,9 +80,13 @@ COMMANDS = (
             option("--top", type=count, default=100),
             option("--by-model", "only this model's replies", default="", metavar="NAME"),
             option("--character", "only this character's replies", default="", metavar="NAME"),
+            option("--profile", "say what would work there, and if it helps", metavar="PROFILE"),
             option("--tune", "let these chats tune this profile's plan", metavar="PROFILE"),
             repeated("--ignore", "TEXT", "never offer this again"),
+            ENCODING,
         ),
     ),
-    Command("packs", list_packs, "list the starter packs"),
+    Command(
+        "packs", list_packs, "list the starter packs", (switch("--entries", "and what each holds"),)
+    ),
 )

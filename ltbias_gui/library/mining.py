@@ -3,22 +3,31 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from ltbias_gui import mining
+from ltbias_gui.errors import LtbiasError
+from ltbias_gui.formats.chats.log import parse_time
 from ltbias_gui.formats.chats.reading import Chats, read_chats
-from ltbias_gui.library import chat_counts
+from ltbias_gui.library import chat_counts, preview
 from ltbias_gui.library.library import Library
 from ltbias_gui.library.workspace import Workspace
-from ltbias_gui.plan.explain import Explainer
-from ltbias_gui.plan.result import Plan
-from ltbias_gui.profile import BAN, DEFAULT_BIAS, Entry, Profile
-from ltbias_gui.text import english
+from ltbias_gui.mining import constructions
+from ltbias_gui.mining.hits import count_hits
+from ltbias_gui.mining.language import caveat, language_of
+from ltbias_gui.mining.trend import Trend, trend
+from ltbias_gui.mining.values import Finding, Kind
+from ltbias_gui.mining.words import word_counts
+from ltbias_gui.plan.views import Row
+from ltbias_gui.profile import BAN, CHATS, DEFAULT_BIAS, Entry, Mode, Profile
 from ltbias_gui.text.words import fold
 
-_WHOLLY = 0.85
+_BIASES = {Kind.PHRASE: BAN, Kind.NAME: BAN, Kind.WORD: DEFAULT_BIAS, Kind.CONSTRUCTION: -3.0}
+"""People use the words and sentence shapes too, so those only get rarer."""
+_MOST_CHOICES = 6
 
 
 class Request(NamedTuple):
@@ -26,55 +35,79 @@ class Request(NamedTuple):
     top: int = 100
     model: str = ""
     character: str = ""
-    tune: bool = False
+    encoding: str | None = None
 
 
-class Findings(NamedTuple):
-    candidates: list[mining.Candidate]
+class Results(NamedTuple):
+    findings: list[Finding]
+    constructions: list[Finding]
     chats: Chats
     """Without the messages."""
     replies: int
-    reach: dict[str, str]
-    """By candidate text: how well the profile's destination could suppress it."""
-    usage: mining.Usage | None
-    counts: str
-    """The key of the stored counts, for `Profile.chat_counts`; empty unless tuning was asked."""
+    prospects: dict[str, Row]
+    """By a finding's text: what it would come to in the profile."""
+    trend: Trend | None
 
 
-def mine(workspace: Workspace, request: Request, profile: Profile | None = None) -> Findings:
-    library = workspace.library
-    chats = read_chats(request.paths, workspace.progress).filtered(request.model, request.character)
+def search(workspace: Workspace, request: Request, profile: Profile | None = None) -> Results:
+    """Changes nothing, and stores nothing."""
+    from ltbias_gui.mining.choose import mine  # noqa: PLC0415 (loads numpy)
+
+    library, progress = workspace.library, workspace.progress
+    chats = _read(workspace, request)
     messages = chats.messages
-    candidates = mining.mine(
+    language, unwanted = language_of(messages), ignored(library)
+    findings = mine(
         messages,
+        language=language,
         top=request.top,
-        ignored=ignored(library),
+        ignored=unwanted,
         cast=chats.characters + chats.personas,
-        progress=workspace.progress,
+        progress=progress,
     )
-    findings = Findings(candidates, replace(chats, messages=()), len(messages), {}, None, "")
+    built = constructions.over_used(messages, language, progress)
+    built = [found for found in built if found.text not in unwanted]
+    chats = replace(chats, messages=(), notes=(*chats.notes, *filter(None, [caveat(language)])))
     if profile is None or not messages:
-        return findings
-    workspace.progress(None, "Counting your entries")
-    listed = library.resolved(profile).entries
-    # Candidates are counted too, switched off, so that they show hits as soon as they are added.
-    offered = [replace(e, enabled=False) for found in candidates for e in entries_for(found)]
-    usage = mining.count_hits(messages, [*offered, *listed], english.inflections)
-    if request.tune:
-        hits = {fold(e.text): usage.hits[e.key] for e in (*offered, *listed) if e.key in usage.hits}
-        counts = chat_counts.keep(library.home, mining.word_counts(messages), hits, usage.words)
-        profile, findings = replace(profile, chat_counts=counts), findings._replace(counts=counts)
-    if workspace.can_plan(profile):
-        workspace.progress(None, "Planning the candidates")
-        plan = workspace.plan(profile)
-        findings.reach.update({found.text: _reach(workspace, plan, found) for found in candidates})
-    return findings._replace(usage=usage)
+        return Results(findings, built, chats, len(messages), {}, None)
+    whole = library.resolved(profile)
+    usage = count_hits(messages, whole.entries, whole.protected, whole.language, progress)
+    progress(None, "Planning what was found")
+    offered = [*findings, *built]
+    rows = preview.prospects(workspace, profile, [entry_for(found) for found in offered])
+    prospects = {found.text: row for found, row in zip(offered, rows, strict=True)}
+    helped = trend(usage.replies, in_use_since(library, profile))
+    return Results(findings, built, chats, len(messages), prospects, helped)
 
 
-def entries_for(candidate: mining.Candidate) -> list[Entry]:
-    """Stock phrases and names get a ban; ordinary words only get rarer."""
-    bias = DEFAULT_BIAS if candidate.kind == "word" else BAN
-    return [Entry(text, bias, tags=("mined",)) for text in candidate.variants]
+def count_for_tuning(
+    workspace: Workspace, request: Request, profile: Profile, findings: Sequence[Finding]
+) -> str:
+    """Store the chats' counts and return their key for `Profile.chat_counts`; empty if none."""
+    if not (messages := _read(workspace, request).messages):
+        return ""
+    whole = workspace.library.resolved(profile)
+    # Findings are counted too, so that they show their hits as soon as they are added.
+    entries = [*map(entry_for, findings), *whole.entries]
+    usage = count_hits(messages, entries, whole.protected, whole.language, workspace.progress)
+    hits = {fold(entry.text): usage.hits[entry.key] for entry in entries if entry.key in usage.hits}
+    return chat_counts.keep(workspace.library.home, word_counts(messages), hits, usage.words)
+
+
+def _read(workspace: Workspace, request: Request) -> Chats:
+    chats = read_chats(request.paths, workspace.progress, request.encoding)
+    return chats.filtered(request.model, request.character)
+
+
+def entry_for(found: Finding) -> Entry:
+    """One row: "down her spine" and "down my spine" become "down (her|my) spine"."""
+    slots = []
+    for words in zip(*(variant.split() for variant in found.variants), strict=True):
+        choices = list({fold(word): word for word in words}.values())[:_MOST_CHOICES]
+        slots.append(f"({'|'.join(choices)})" if len(choices) > 1 else words[0])
+    text = " ".join(slots)
+    mode = Mode.PATTERN if text != found.text or found.kind is Kind.CONSTRUCTION else Mode.WORD
+    return Entry(text, _BIASES[found.kind], mode, tags=("mined",), source=CHATS)
 
 
 def ignored(library: Library) -> list[str]:
@@ -85,11 +118,15 @@ def ignore(library: Library, texts: Sequence[str], *, on: bool = True) -> None:
     library.settings.add("ignored", dict.fromkeys(texts, True if on else None))
 
 
-def _reach(workspace: Workspace, plan: Plan, candidate: mining.Candidate) -> str:
-    preview = workspace.planner.preview(entries_for(candidate)[0], plan)
-    planned = preview.entries[0]
-    landed = Explainer(preview).row(planned).landed
-    if not landed:
-        return "no"
-    how = planned.forms[0].route if planned.forms[0].reason is None else "rarer forms"
-    return f"{'yes' if landed >= _WHOLLY else 'partly'}: {how}"
+def note_use(library: Library, profile: Profile) -> None:
+    """To call whenever a profile is exported, linked or relayed. The first time is kept."""
+    if profile.key not in library.settings.get("in_use", dict[str, str]()):
+        since = in_use_since(library, profile) or datetime.now()
+        with suppress(LtbiasError):  # not worth failing an export for
+            library.settings.add("in_use", {profile.key: since.astimezone().isoformat()})
+
+
+def in_use_since(library: Library, profile: Profile) -> datetime | None:
+    """Profiles from before this was noted go by their last export."""
+    noted = library.settings.get("in_use", dict[str, str]()).get(profile.key)
+    return parse_time(noted or (profile.last_export and profile.last_export.time))

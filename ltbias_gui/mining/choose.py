@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from itertools import cycle, islice
+from itertools import cycle, islice, pairwise
 
 import numpy as np
 
 from ltbias_gui.mining.corpus import LONGEST, Corpus, Ints
+from ltbias_gui.mining.language import language_of
 from ltbias_gui.mining.scoring import Scored, shortlist
-from ltbias_gui.mining.values import Candidate, Kind, Message
-from ltbias_gui.mining.words import ARTICLES, BREAK, NEVER_FIRST, NEVER_LAST, folded, plain
-from ltbias_gui.progress import Progress
+from ltbias_gui.mining.values import EXAMPLES, Finding, Kind, Message
+from ltbias_gui.mining.words import ARTICLES, BREAK, NEVER_FIRST, NEVER_LAST, rough_stem, terms_of
+from ltbias_gui.progress import Progress, quiet
+from ltbias_gui.text.words import fold, is_unspaced
 
-_TURNS: tuple[Kind, ...] = ("phrase", "word") * 4 + ("word", "name")
+_TURNS = (Kind.PHRASE, Kind.WORD) * 4 + (Kind.WORD, Kind.NAME)
 """The kinds take turns, because their baselines differ and so their scores don't compare."""
 _SHORTLIST_PER_RESULT = 20
 _SHORTLIST_PER_IGNORED = 4
@@ -24,19 +25,25 @@ _WHOLE_SHARE = 0.5
 _OVERLAP_SHARE = 1 / 3
 _REPEAT_SHARE = 0.9
 _LONGEST_REPEAT = 300
-_EXAMPLES = 3
-_INFLECTION = re.compile(r"(?<=\w{3})(?:(?<=(\w))\1?(?:ing|ed)|es|(?<!s)s|e)$")
 
 Stems = tuple[str, ...]
 
 
-def best_candidates(
+def mine(
     messages: Sequence[Message],
-    top: int,
-    ignored: Collection[str],
-    cast: Collection[str],
-    progress: Progress,
-) -> list[Candidate]:
+    *,
+    language: str = "",
+    top: int = 100,
+    ignored: Collection[str] = (),
+    cast: Collection[str] = (),
+    progress: Progress = quiet,
+) -> list[Finding]:
+    """The most over-used phrases, words and names, best first.
+
+    Nothing in `ignored` is offered, nor its variants and fragments. Nor are the names in `cast`
+    and those of the characters who speak.
+    """
+
     def stage(start: float, end: float) -> Progress:
         return lambda done, step: progress(start + (done or 0) * (end - start), step)
 
@@ -45,15 +52,21 @@ def best_candidates(
     if top < 1 or not corpus.words:
         return []
     names = {*cast, *(message.character for message in messages)}
-    size = max(_LEAST_SHORTLIST, _SHORTLIST_PER_RESULT * top) + _SHORTLIST_PER_IGNORED * len(
-        ignored
-    )
-    runs = _whole(shortlist(corpus, names, size, stage(0.5, 0.9)))
+    size = max(_LEAST_SHORTLIST, _SHORTLIST_PER_RESULT * top)
+    size += _SHORTLIST_PER_IGNORED * len(ignored)
+    runs = shortlist(corpus, language or language_of(messages), names, size, stage(0.5, 0.9))
+    runs = _whole(_without_names(corpus, runs, [name for name in names if is_unspaced(name)]))
     chosen = []
     for run, positions in islice(_Chooser(corpus, ignored).in_turns(runs), top):
         chosen.append(_describe(corpus, run, positions))
         progress(0.9 + 0.1 * len(chosen) / top, "Finding examples")
     return chosen
+
+
+def _without_names(corpus: Corpus, runs: list[Scored], names: list[str]) -> list[Scored]:
+    """Where no capital marks a name, any two of its letters in a row give it away."""
+    pairs = {pair for name in names for pair in pairwise(terms_of(name))}
+    return [run for run in runs if pairs.isdisjoint(pairwise(corpus.terms[t] for t in run.terms))]
 
 
 def _parts(length: int) -> Iterator[slice]:
@@ -75,20 +88,19 @@ def _whole(runs: list[Scored]) -> list[Scored]:
 
 
 def _stems(terms: Sequence[str]) -> Stems:
-    """Rough on purpose: it only keeps "flickered" and "flickering" from taking two places."""
     core = [term for term in terms if term != BREAK]
     while len(core) > 1 and core[0] in NEVER_FIRST | ARTICLES:
         del core[0]
     while len(core) > 1 and core[-1] in NEVER_LAST:
         del core[-1]
-    return tuple(_INFLECTION.sub("", term) for term in core)
+    return tuple(map(rough_stem, core))
 
 
 class _Chooser:
     def __init__(self, corpus: Corpus, ignored: Collection[str]) -> None:
         self._corpus = corpus
         self._covered = np.zeros(len(corpus.tokens), np.bool_)
-        self._ignored = {_stems(folded(text)) for text in ignored}
+        self._ignored = {_stems(terms_of(text)) for text in ignored}
         self._ignored_parts = {
             stems[part] for stems in self._ignored for part in _parts(len(stems))
         }
@@ -97,7 +109,7 @@ class _Chooser:
 
     def in_turns(self, runs: list[Scored]) -> Iterator[tuple[Scored, Ints]]:
         queues = {
-            kind: self._new([run for run in runs if run.kind == kind]) for kind in set(_TURNS)
+            kind: self._new([run for run in runs if run.kind is kind]) for kind in set(_TURNS)
         }
         for kind in cycle(_TURNS):
             if not queues:
@@ -120,10 +132,12 @@ class _Chooser:
             if self._covered[places].any(axis=1).mean() > _OVERLAP_SHARE:
                 continue
             # An ignored run still takes its ground, or its fragments would move up in its place.
-            self._covered[places] = True
-            self._cover_repeat(positions, -1)
-            self._cover_repeat(places[:, -1], 1)
-            self._taken.add(stems)
+            # Two or three letters take none: they are often a piece of several clichés.
+            if run.kind is not Kind.WORD or len(run.terms) == 1:
+                self._covered[places] = True
+                self._cover_repeat(positions, -1)
+                self._cover_repeat(places[:, -1], 1)
+                self._taken.add(stems)
             self._fragments |= parts
             yield run, positions, self._is_ignored(stems, parts)
 
@@ -147,16 +161,16 @@ class _Chooser:
             self._covered[positions] = True
 
 
-def _describe(corpus: Corpus, run: Scored, positions: Ints) -> Candidate:
+def _describe(corpus: Corpus, run: Scored, positions: Ints) -> Finding:
     spellings = corpus.spellings(positions, len(run.terms))
     totals: Counter[str] = Counter()
     for text, count in spellings.items():
-        totals[plain(text)] += count
+        totals[fold(text)] += count
     shown: dict[str, str] = {}
-    wants_capital = run.kind == "name"
+    wants_capital = run.kind is Kind.NAME
     for text in sorted(spellings, key=lambda s: (s[0].isupper() != wants_capital, -spellings[s])):
-        shown.setdefault(plain(text), text)
+        shown.setdefault(fold(text), text)
     variants = tuple(shown[variant] for variant, _ in totals.most_common())
-    picks = np.unique(np.linspace(0, len(positions) - 1, _EXAMPLES).astype(int))
+    picks = np.unique(np.linspace(0, len(positions) - 1, EXAMPLES).astype(int))
     examples = tuple(corpus.example(at, len(run.terms)) for at in positions[picks].tolist())
-    return Candidate(variants[0], run.kind, run.count, run.chats, run.ratio, variants, examples)
+    return Finding(variants[0], run.kind, run.count, run.chats, run.ratio, variants, examples)

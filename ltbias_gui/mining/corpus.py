@@ -13,22 +13,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ltbias_gui.mining.values import Example, Message
-from ltbias_gui.mining.words import BREAK, COMMA, ENDINGS, TOKEN, fold, spell
+from ltbias_gui.mining.words import BREAK, COMMA, ENDINGS, TOKEN, spell, term_of
 from ltbias_gui.progress import Progress, quiet
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
-LONGEST = 12
-"""Tokens in a phrase, commas and endings included."""
+LONGEST = 18
+"""Tokens in a phrase: words, commas and endings, or the letters of a script without spaces."""
 _PASSAGE_CHARACTERS = (600, 12_000)
 _PASSAGES_WANTED = 60
 _LONE_SHARE = 0.8
 _SCENES = 6
-_CONTEXT = 70
 _CHUNK = 1 << 20
-_CUTS = (re.compile(r"\n"), re.compile(r"[.!?] "), re.compile(r"\s"))
+_CUTS = (re.compile(r"\n"), re.compile(r"[.!?] |[。！？]"), re.compile(r"\s"))
 
 
 class Corpus:
@@ -51,9 +50,9 @@ class Corpus:
         terms: dict[str, int] = defaultdict(count().__next__)
         self._spellings = list(numbers)
         self._written = np.frombuffer(written, np.int32)
-        self._term_of = np.array([terms[fold(token)] for token in numbers], np.int32)
+        self._term_of = np.array([terms[term_of(token)] for token in numbers], np.int32)
         self.terms = list(terms)
-        """The distinct folded tokens. The break is number 0."""
+        """What the tokens are counted as. The break is number 0."""
         digests = b"".join(blake2b(term.encode(), digest_size=8).digest() for term in terms)
         self.hashes = np.frombuffer(digests, "<u8")
         self.tokens = np.concatenate([self._term_of[part] for part in _chunks(self._written)])
@@ -109,14 +108,7 @@ class Corpus:
         text, *span = self._passages[passage]
         skipped = position - int(self.starts[passage])
         tokens = list(islice(TOKEN.finditer(text, *span), skipped, skipped + length))
-        start, end = tokens[0].start(), tokens[-1].end()
-        before = text[max(0, start - _CONTEXT) : start].rpartition("\n")[2]
-        after = text[end : end + _CONTEXT].partition("\n")[0]
-        if len(before) == _CONTEXT:
-            before = "…" + before.partition(" ")[2]
-        if len(after) == _CONTEXT:
-            after = after.rpartition(" ")[0] + "…"
-        return Example(before, text[start:end], after.rstrip())
+        return Example.at(text, tokens[0].start(), tokens[-1].end())
 
 
 def _chunks(numbers: NDArray[np.int32]) -> Iterator[NDArray[np.int32]]:

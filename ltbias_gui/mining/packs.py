@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+import tomllib
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -9,8 +11,9 @@ from typing import Any
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import DATA
 from ltbias_gui.profile import Entry, Mode
-from ltbias_gui.text.patterns import expand
+from ltbias_gui.text.patterns import is_pattern
 
+PERSONA_PACK = "dont-speak-for-me"
 _PERSONA = "{persona}"
 
 
@@ -21,65 +24,72 @@ class Pack:
     description: str
     needs_persona: bool = False
     recommended: bool = False
-    """Safe to tick for a new user, whatever their taste."""
+    """Safe to choose for a new user, whatever their taste."""
+    parts: tuple[str, ...] = ()
+    """The packs that it is made of, if it has no lines of its own."""
 
 
 @cache
 def _tables() -> dict[str, dict[str, Any]]:
-    import tomllib
-
     tables = tomllib.loads((DATA / "packs.toml").read_text("utf-8"))["pack"]
     return {table["id"]: table for table in tables}
 
 
 def packs() -> tuple[Pack, ...]:
     return tuple(
-        Pack(**{key: value for key, value in table.items() if key != "group"})
+        Pack(
+            table["id"],
+            table["title"],
+            table["description"],
+            table.get("needs_persona", False),
+            table.get("recommended", False),
+            tuple(table.get("parts", ())),
+        )
         for table in _tables().values()
     )
 
 
-def pack_lines(id: str, persona: str = "") -> dict[str, tuple[Entry, ...]]:
-    """New entries, by the line or pattern that they come from."""
+def pack_entries(id: str, persona: str = "") -> tuple[Entry, ...]:
+    """New entries, with the pack's id as their tag and source."""
     if id not in _tables():
         raise LtbiasError(f"There is no pack called “{id}”. The packs are {', '.join(_tables())}.")
-    return {
-        line: tuple(
-            Entry(
-                text,
-                float(group["bias"]),
-                Mode(group.get("mode", Mode.WORD)),
-                inflect=group.get("inflect", False),
-                tags=(id,),
-            )
-            for text in ([_name(persona)] if line == _PERSONA else expand(line))
+    return tuple(
+        Entry(
+            _name(persona) if line == _PERSONA else line,
+            float(group["bias"]),
+            Mode.PATTERN if is_pattern(line) else Mode(group.get("mode", Mode.WORD)),
+            inflect=group.get("inflect", False),
+            tags=(id,),
+            source=id,
         )
-        for group in _tables()[id]["group"]
+        for part in _tables()[id].get("parts", [id])
+        for group in _tables()[part]["group"]
         for line in group["lines"]
-    }
+    )
 
 
-def pack_entries(id: str, persona: str = "") -> tuple[Entry, ...]:
-    """New entries, tagged with the pack's id."""
-    return tuple(entry for entries in pack_lines(id, persona).values() for entry in entries)
+def persona_stop(persona: str) -> str:
+    """The stopping string that ends a reply where the model would begin the user's turn."""
+    return f"\n{_name(persona)}:"
+
+
+def persona_prompt(persona: str) -> str:
+    name = _name(persona)
+    return (
+        f"The user alone decides what {name} says, does, thinks and feels. Write only for the "
+        f"other characters and the world around them, and end your reply when it is {name}'s "
+        "turn to speak or act."
+    )
 
 
 def persona_extras(persona: str) -> tuple[tuple[str, str], ...]:
     """What a bias can't do, as a title and a text to paste into SillyTavern."""
-    import json
-
-    name = _name(persona)
     return (
         (
             "Stopping string (Advanced Formatting, Custom Stopping Strings)",
-            json.dumps([f"\n{name}:"], ensure_ascii=False),
+            json.dumps([persona_stop(persona)], ensure_ascii=False),
         ),
-        (
-            "Prompt text (system prompt or Author's Note)",
-            f"The user alone decides what {name} says, does, thinks and feels. Write only for the "
-            f"other characters and the world around them, and end your reply when it is {name}'s "
-            "turn to speak or act.",
-        ),
+        ("Prompt text (system prompt or Author's Note)", persona_prompt(persona)),
     )
 
 

@@ -10,10 +10,12 @@ import numpy as np
 
 from ltbias_gui.mining.baseline import Baseline
 from ltbias_gui.mining.corpus import Corpus, Flags, Floats
+from ltbias_gui.mining.language import UNSPACED
 from ltbias_gui.mining.repeats import Repeats, repeats
 from ltbias_gui.mining.values import Kind
-from ltbias_gui.mining.words import ARTICLES, NEVER_LAST, PRONOUN, folded
+from ltbias_gui.mining.words import ARTICLES, LETTERS_OF_A_PHRASE, NEVER_LAST, PRONOUN, terms_of
 from ltbias_gui.progress import Progress
+from ltbias_gui.text.words import is_unspaced
 
 MAX_WORDS = 9
 LEAST_COUNT = 3
@@ -27,6 +29,7 @@ _CAST_CHAT_SHARE = 0.8
 _CAST_SHARE_IF_IN_MOST_CHATS = 0.15
 _EVERYDAY = 1e-5
 _LONGEST_WORD = 30
+_UNKNOWN = 3e-7
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,9 +42,11 @@ class Scored:
     score: float
 
 
-def shortlist(corpus: Corpus, cast: Collection[str], size: int, progress: Progress) -> list[Scored]:
+def shortlist(
+    corpus: Corpus, language: str, cast: Collection[str], size: int, progress: Progress
+) -> list[Scored]:
     """Up to `size` runs of each kind, best first. They still overlap each other."""
-    judge = _Judge(corpus, cast)
+    judge = _Judge(corpus, language, cast)
     least = max(LEAST_COUNT, corpus.words // _WORDS_PER_REQUIRED_HIT)
     best: dict[Kind, list[Scored]] = defaultdict(list)
     for runs in repeats(corpus, least, progress):
@@ -73,9 +78,11 @@ def _scores(runs: Repeats, expected: Floats) -> Floats:
 class _Judge:
     """Tells phrases, words and names apart, and all of them from what isn't worth showing."""
 
-    def __init__(self, corpus: Corpus, cast: Collection[str]) -> None:
-        self.baseline = Baseline(corpus)
+    def __init__(self, corpus: Corpus, language: str, cast: Collection[str]) -> None:
+        self.baseline = Baseline(corpus, language)
         self._corpus = corpus
+        self._by_letters = language in UNSPACED
+        self._letters = corpus.flags(is_unspaced)
         self._never_last = corpus.flags(NEVER_LAST.__contains__)
         self._too_long = corpus.flags(lambda term: len(term) > _LONGEST_WORD)
         self._too_short = corpus.flags(lambda term: len(term) < 3)
@@ -84,16 +91,22 @@ class _Judge:
         capitals, inside = corpus.capitals()
         lower = corpus.counts - capitals
         unusual = self.baseline.today < _EVERYDAY
-        cast_words = {term for name in cast for term in folded(name)}
+        cast_words = {term for name in cast for term in terms_of(name)}
         listed = corpus.flags(cast_words.__contains__)
-        self._name = self._telling & (
-            (inside > lower) | (unusual & (lower == 0)) | (listed & (capitals > lower))
-        )
+        capitalised = (inside > lower) | (unusual & (lower == 0))
+        if language == "de":  # where every noun has a capital
+            capitalised &= self.baseline.today < _UNKNOWN
+        self._name = self._telling & (capitalised | (listed & (capitals > lower)))
         self._cast = listed & (self._name | unusual)
 
     def kinds(self, runs: Repeats) -> dict[Kind, Flags]:
         corpus, terms = self._corpus, runs.terms
-        sound = ~self._never_last[terms[:, -1]] & ~(self._cast | self._too_long)[terms].any(axis=1)
+        if self._by_letters:
+            length = terms.shape[1]
+            kind = Kind.PHRASE if length >= LETTERS_OF_A_PHRASE else Kind.WORD
+            return {kind: self._letters[terms].all(axis=1)} if length > 1 else {}
+        unwanted = self._cast | self._too_long | self._letters
+        sound = ~self._never_last[terms[:, -1]] & ~unwanted[terms].any(axis=1)
         names = self._name[terms]
         # A name that is in one chat, or on every page, is the cast's even if nobody listed it.
         in_most_chats = runs.chats >= _CAST_CHAT_SHARE * corpus.chats
@@ -101,7 +114,7 @@ class _Judge:
         invented = (runs.chats >= _NAME_CHATS) & (runs.passages < cast_share * len(corpus.starts))
         if terms.shape[1] == 1:
             sound &= ~self._too_short[terms[:, 0]]
-            return {"name": sound & names[:, 0] & invented, "word": sound & ~names[:, 0]}
+            return {Kind.NAME: sound & names[:, 0] & invented, Kind.WORD: sound & ~names[:, 0]}
         # "Elara said" is only Elara again; a name that hardly occurs elsewhere is part of a phrase.
         sound &= ~(names & (corpus.counts[terms] > 1.5 * runs.counts[:, None])).any(axis=1)
         phrase = (
@@ -109,4 +122,4 @@ class _Judge:
             & ((self._telling[terms] & ~names).sum(axis=1) >= 2)
             & (corpus.is_word[terms].sum(axis=1) <= MAX_WORDS)
         )
-        return {"name": sound & names.all(axis=1) & invented, "phrase": sound & phrase}
+        return {Kind.NAME: sound & names.all(axis=1) & invented, Kind.PHRASE: sound & phrase}

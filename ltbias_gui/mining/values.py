@@ -4,9 +4,18 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
+from enum import StrEnum
 
-Kind = Literal["phrase", "word", "name"]
+EXAMPLES = 3
+_CONTEXT = 70
+
+
+class Kind(StrEnum):
+    PHRASE = "phrase"
+    WORD = "word"
+    NAME = "name"
+    CONSTRUCTION = "construction"
+    """A sentence shape, such as "not *, but"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,11 +37,21 @@ class Example:
     match: str
     after: str
 
+    @classmethod
+    def at(cls, text: str, start: int, end: int) -> Example:
+        before = text[max(0, start - _CONTEXT) : start].rpartition("\n")[2]
+        after = text[end : end + _CONTEXT].partition("\n")[0]
+        if len(before) == _CONTEXT:
+            before = "…" + before.split(" ", 1)[-1]
+        if len(after) == _CONTEXT:
+            after = after.rsplit(" ", 1)[0] + "…"
+        return cls(before, text[start:end], after.rstrip())
+
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
+class Finding:
     text: str
-    """The commonest spelling, just as it occurs."""
+    """The commonest spelling, just as it occurs; for a construction, its pattern."""
     kind: Kind
     count: int
     """Of all its variants together, in any case."""
@@ -42,22 +61,3 @@ class Candidate:
     variants: tuple[str, ...]
     """`text`, then the spellings that occur with other pronouns."""
     examples: tuple[Example, ...]
-
-
-@dataclass(frozen=True, slots=True)
-class Point:
-    label: str
-    rate: float
-    """Hits per 10,000 words."""
-    words: int
-
-
-@dataclass(frozen=True, slots=True)
-class Usage:
-    hits: dict[str, int]
-    """By entry key. Entries of token ids are absent."""
-    words: int
-    by_month: tuple[Point, ...]
-    """Oldest first; by week or day where the chats span little time."""
-    by_model: tuple[Point, ...]
-    """The model that wrote most comes first."""

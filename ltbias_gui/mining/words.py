@@ -3,19 +3,26 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
+from collections.abc import Iterable
 
-WORD = r"[^\W\d_]+(?:['’][^\W\d_]+)*"
-SURFACE_FORM = re.compile(f" ?{WORD}")
+from ltbias_gui.mining.values import Message
+from ltbias_gui.text.words import UNSPACED_LETTERS, fold, is_unspaced
 
-_LETTER = r"[^\W\d_]"
+_SURFACE_FORM = re.compile(r" ?[^\W\d_]+(?:['’][^\W\d_]+)*")
+
+_SINGLE = f"[{UNSPACED_LETTERS}]"
+_LETTER = rf"[^\W\d_{UNSPACED_LETTERS}]"
 _ENDING = rf"(?:s|d|ll|re|ve|m|S)(?!{_LETTER})"
 TOKEN = re.compile(
     r"https?://\S+|</?[a-zA-Z][^<>\n]{0,400}>|\{\{\w+\}\}"  # links and markup are not prose
     rf"|{_LETTER}+(?:(?:-|['’](?!{_ENDING})){_LETTER}+)*"
     rf"|(?<={_LETTER})(?:['’]{_ENDING}|, (?={_LETTER}))"
-    r"|[^\w <{]+|\d[^\W_]*(?:-[^\W_]+)*|[_<{]+|  +"
+    rf"|[^\w <{{]+|\d(?:-?[^\W_{UNSPACED_LETTERS}])*|[_<{{]+|  +"
+    rf"|{_SINGLE}|(?<={_SINGLE}) | (?={_SINGLE})"
 )
-"""A word, an ending such as 's, a comma between words, or something that no phrase crosses."""
+"""A word, a letter of a script without spaces, an ending such as 's, a comma between words, or
+something that no phrase crosses."""
 
 BREAK = ""
 COMMA = ", "
@@ -29,30 +36,46 @@ _CLASSES = {
     **dict.fromkeys(("my", "your", "his", "her", "our", "their"), PRONOUN),
     **dict.fromkeys(("myself", "yourself", "himself", "herself", "themselves"), REFLEXIVE),
 }
-_IS_WORD = re.compile(rf"{_LETTER}+(?:['-]{_LETTER}+)*").fullmatch
+_IS_WORD = re.compile(rf"{_LETTER}+(?:['-]{_LETTER}+)*|{_SINGLE}").fullmatch
 _NEVER_AT_AN_EDGE = frozenset((BREAK, PRONOUN, COMMA, "and", "or", *ENDINGS))
-NEVER_FIRST = _NEVER_AT_AN_EDGE | {"of", "but", "that", REFLEXIVE}
+JOINERS = _NEVER_AT_AN_EDGE | {"of", "but", "that", REFLEXIVE}
+"""Words that are counted only inside phrases."""
+NEVER_FIRST = JOINERS | set("的了们をんっゃゅょンッャュョァィゥェォー々")
 NEVER_LAST = _NEVER_AT_AN_EDGE | ARTICLES | {"its"}
+LETTERS_OF_A_PHRASE = 4
+"""In a script without spaces, fewer are taken for a word."""
+_INFLECTION = re.compile(r"(?<=\w{3})(?:(?<=(\w))\1?(?:ing|ed)|es|(?<!s)s|e)$")
 
 
-def plain(text: str) -> str:
-    """Lower case with straight apostrophes, and as long as it was."""
-    return text.replace("İ", "i").lower().replace("’", "'")
-
-
-def fold(token: str) -> str:
+def term_of(token: str) -> str:
     """What a token is counted as."""
-    lower = plain(token)
+    lower = fold(token)
     if lower == COMMA or lower in ENDINGS or _IS_WORD(lower):
         return _CLASSES.get(lower, lower)
     return BREAK
 
 
-def folded(text: str) -> tuple[str, ...]:
-    return tuple(map(fold, TOKEN.findall(text)))
+def terms_of(text: str) -> tuple[str, ...]:
+    return tuple(map(term_of, TOKEN.findall(text)))
+
+
+def rough_stem(term: str) -> str:
+    """It only keeps "flickered" and "flickering" from taking two places in a list."""
+    return _INFLECTION.sub("", term)
 
 
 def spell(tokens: list[str]) -> str:
     """The text that a run of tokens without a break came from."""
-    spaced = (token.rstrip() if token[0] in ",'’" else f" {token}" for token in tokens)
-    return "".join(spaced).lstrip()
+    text = tokens[0]
+    for token in tokens[1:]:
+        joined = token[0] in ",'’" or is_unspaced(token) or is_unspaced(text[-1])
+        text += token.rstrip() if joined else f" {token}"
+    return text
+
+
+def word_counts(messages: Iterable[Message]) -> dict[str, int]:
+    """How often each word occurs as written, with its leading space if it has one."""
+    counts: Counter[str] = Counter()
+    for message in messages:
+        counts.update(_SURFACE_FORM.findall(message.text))
+    return dict(counts)

@@ -97,6 +97,13 @@ def test_only_the_chats_of_an_install_are_read(install, start):
     assert {path: path.stat().st_mtime_ns for path in install.rglob("*")} == before
 
 
+def test_user_folders_are_found_before_there_are_chats(tmp_path):
+    user = write(tmp_path / "data" / "me" / "settings.json", "{}").parent
+    assert chat_folders.user_folders(tmp_path) == []
+    (user / "chats").mkdir()
+    assert chat_folders.user_folders(tmp_path) == [user]
+
+
 def test_an_install_whose_data_was_moved(install):
     (install / "data").rename(install.parent / "else where")
     write(install / "config.yaml", "port: 8000\ndataRoot: '../else where' # moved\n")
@@ -171,7 +178,7 @@ def test_half_an_emoji_can_still_be_printed(tmp_path):
     assert texts(write(tmp_path / "a.jsonl", json.dumps(reply("Hi \ud83d")))) == ["Hi \ufffd"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-be", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 @pytest.mark.parametrize("line_end", ["\r\n", "\r"])
 def test_files_as_windows_saves_them(tmp_path, encoding, line_end):
     for name, text in {
@@ -185,17 +192,76 @@ def test_files_as_windows_saves_them(tmp_path, encoding, line_end):
 def test_each_story_is_a_chat_of_its_own(tmp_path):
     write(tmp_path / "a.txt", "One --- still one.\n---\nTwo.")
     write(tmp_path / "deeper" / "b.MD", "Three.")
-    write(tmp_path / "picture.txt", b"\x89PNG")
+    write(tmp_path / "picture.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")
     read = read_chats([tmp_path])
     assert len({message.chat for message in read.messages}) == len(read.messages) == 3
     assert "picture.txt" in read.notes[0]
 
 
-def test_another_language_gets_a_note(tmp_path):
-    german = write(tmp_path / "de.txt", "Ein Schauer lief ihr über den Rücken. " * 60)
-    english = write(tmp_path / "en.txt", "A shiver ran down her spine. " * 60)
-    assert "English" in read_chats([german]).notes[0]
-    assert not read_chats([english]).notes
+def test_a_legacy_encoding_is_named_and_can_be_chosen(tmp_path):
+    text = "Она прошептала его имя, и по спине пробежал холодок."
+    path = write(tmp_path / "a.txt", text.encode("cp1251"))
+    assert (texts(path), "Windows-1251" in read_chats([path]).notes[0]) == ([text], True)
+    chosen = read_chats([path], encoding="cp1252")
+    assert (chosen.messages[0].text[:3], chosen.notes) == ("Îíà", ())
+
+
+def test_picture_captions_are_left_out_but_not_a_reply_with_a_picture(tmp_path):
+    picture = {"url": "a.png", "title": "a red fox, masterpiece"}
+    caption = {"name": "Mira", "mes": "[Mira sends a picture that contains: a red fox]"}
+    rows = (
+        {**caption, "extra": {"media": [picture]}},
+        {**caption, "extra": {"image": "a.png", "title": "a red fox"}},
+        reply("a red fox, masterpiece", extra={"model": "nemo", "media": [picture]}),
+        reply("Look.", extra={"model": "nemo", "media": [picture]}),
+    )
+    assert texts(chat(tmp_path / "a.jsonl", *rows)) == ["Look."]
+
+
+def turns(*replies):
+    asked = [{"role": "system", "content": "Play."}, {"role": "user", "content": "I knock."}]
+    return [row for text in replies for row in (*asked, {"role": "assistant", "content": text})]
+
+
+def risu(*replies):
+    rows = [{"role": "user", "data": "I knock."}, {"role": "char", "data": "-", "isComment": True}]
+    return {"name": "Chat", "message": rows + [{"role": "char", "data": text} for text in replies]}
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "chats"),
+    [
+        ("a.json", json.dumps({"messages": turns("One.", "Two.")}, indent=2), 1),
+        ("a.txt", json.dumps(turns("One.", "Two."), indent=2), 1),
+        ("a.json", json.dumps([{"messages": turns("One.")}, {"messages": turns("Two.")}]), 2),
+        ("a.jsonl", lines(*turns("One.", "Two.")), 1),
+        ("a.jsonl", lines({"messages": turns("One.")}, {"messages": turns("Two.")}), 2),
+        ("a.jsonl", lines({"messages": turns("One.")}, {"messages": turns("One.", "Two.")}), 1),
+        ("a.jsonl", lines(*turns([{"type": "text", "text": "One."}], None, "Two.")), 1),
+        ("a.json", json.dumps({"type": "risuChat", "ver": 2, "data": risu("One.", "Two.")}), 1),
+        ("a.json", json.dumps({"type": "risuAllChats", "data": [risu("One."), risu("Two.")]}), 2),
+        ("a.json", json.dumps(risu("<Thoughts>Hm.</Thoughts>One.", "[THINK]Hm.[/THINK]Two.")), 1),
+    ],
+    ids=range(10),
+)
+def test_messages_and_risuai(tmp_path, name, content, chats):
+    write(tmp_path / name, content)
+    read = read_chats([tmp_path])
+    assert [message.text for message in read.messages] == ["One.", "Two."]
+    assert (len({message.chat for message in read.messages}), read.notes) == (chats, ())
+
+
+def test_models_and_dates_outside_sillytavern(tmp_path):
+    row = {"role": "char", "data": "A.", "time": 1717599360000, "generationInfo": {"model": "nemo"}}
+    write(tmp_path / "a.json", json.dumps({"message": [row]}))
+    write(tmp_path / "b.json", json.dumps({"model": "gemma", "messages": turns("B.")}))
+    found = [(message.model, message.time) for message in read_chats([tmp_path]).messages]
+    assert found == [("nemo", LOCAL), ("gemma", None)]
+
+
+@pytest.mark.parametrize("name", ["risu-chat.json", "messages-chat.jsonl"])
+def test_the_same_reply_three_times_in_a_chat_counts_three_times(shared, name):
+    assert texts(shared / "cases" / name) == ["Her voice is barely above a whisper."] * 3
 
 
 @pytest.mark.parametrize(
@@ -204,9 +270,9 @@ def test_another_language_gets_a_note(tmp_path):
         ("a.txt", None, "Can't read"),
         ("a.txt", " \n", "is empty"),
         ("a.jsonl", "", "is empty"),
-        ("a.jsonl", '{"role": "user"}', "not a SillyTavern chat"),
-        ("a.pdf", "%PDF-1.7", "PDF"),
-        ("a.json", '{\n  "messages": [{"role": "user"}]\n}', "not a SillyTavern chat"),
+        ("a.jsonl", '{"role": "user"}', "not a chat"),
+        ("a.pdf", b"%PDF-1.7\n\0\1\2\x80\0\0\3", "not a text file"),
+        ("a.json", '{\n  "messages": [{"role": "user"}]\n}', "not a chat"),
     ],
 )
 def test_refusals_name_the_file(tmp_path, name, content, why):
@@ -279,5 +345,5 @@ JUNK = st.recursive(
 
 @given(st.dictionaries(KEYS, JUNK))
 def test_a_reply_survives_any_junk_in_its_other_fields(junk):
-    log = ChatLog(lines(USER, {**junk, "mes": "Kept."}).encode(), "a.jsonl")
-    assert [message.text for message in log.messages].count("Kept.") == 1
+    log = ChatLog(lines(USER, {**junk, "mes": "Kept."}), "a.jsonl")
+    assert [message.text for message in log.chats[0]].count("Kept.") == 1

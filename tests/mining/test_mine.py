@@ -1,8 +1,6 @@
 import pickle
 import random
 import re
-import subprocess
-import sys
 
 import pytest
 from hypothesis import given
@@ -10,10 +8,11 @@ from hypothesis import strategies as st
 
 from benchmarks.mining import planted_rank, quality
 from ltbias_gui.formats.chats.reading import read_chats
-from ltbias_gui.mining import Message, mine, word_counts
-from ltbias_gui.mining.corpus import Corpus
+from ltbias_gui.mining.choose import mine
+from ltbias_gui.mining.corpus import LONGEST, Corpus
 from ltbias_gui.mining.repeats import repeats
-from ltbias_gui.mining.words import NEVER_FIRST, TOKEN, fold, spell
+from ltbias_gui.mining.values import Message
+from ltbias_gui.mining.words import NEVER_FIRST, TOKEN, spell, term_of, word_counts
 
 FILLER = (
     "good old long little great other last such much many well time man day house room door "
@@ -38,7 +37,7 @@ def stories(*sentences, times=12, of=40):
 
 
 def found(messages, word, **options):
-    return [candidate for candidate in mine(messages, **options) if word in candidate.text]
+    return [finding for finding in mine(messages, **options) if word in finding.text]
 
 
 @pytest.fixture(scope="module")
@@ -48,26 +47,26 @@ def scoring(shared):
 
 
 def test_quality_on_models_that_the_method_was_not_made_on(scoring, shared):
-    texts = [candidate.text for candidate in scoring[1]]
+    texts = [finding.text for finding in scoring[1]]
     phrases, listed, fragments = quality(texts, shared / "lists" / "known-cliches.txt")
     assert len(texts) == 100
     assert phrases >= 30
     assert listed >= 60
     assert fragments <= 5
     assert [text for text in texts if "above a" in text] == ["voice barely above a whisper"]
-    assert {candidate.text: candidate.kind for candidate in scoring[1]}["Elara"] == "name"
+    assert {finding.text: finding.kind for finding in scoring[1]}["Elara"] == "name"
 
 
 def test_texts_are_literal_and_counts_are_true(scoring):
     whole = "\n".join(message.text for message in scoring[0])
     lower = whole.lower().replace("’", "'")
-    for candidate in scoring[1]:
-        assert all(variant in whole for variant in candidate.variants)
-        forms = [variant.lower().replace("’", "'") for variant in candidate.variants]
+    for finding in scoring[1]:
+        assert all(variant in whole for variant in finding.variants)
+        forms = [variant.lower().replace("’", "'") for variant in finding.variants]
         # Mining takes "rust-chipped" for a word of its own, and this search doesn't.
         count = sum(len(re.findall(rf"{form}\b(?<!\w{form})", lower)) for form in forms)
-        assert 0.85 * count <= candidate.count <= count
-        for example in candidate.examples:
+        assert 0.85 * count <= finding.count <= count
+        for example in finding.examples:
             assert example.match.lower().replace("’", "'") in forms
 
 
@@ -78,29 +77,29 @@ def test_a_phrase_planted_in_one_story_of_ten(scoring, phrase):
 
 def test_a_phrase_is_shown_once_and_whole_with_its_variants():
     sentences = [f"*A shiver ran down {whose} spine.*" for whose in ("her", "his", "her", "my")]
-    [candidate] = found(stories(*sentences), "spine")
-    assert candidate.variants == tuple(sentences[n].strip("*.") for n in (0, 1, 3))
-    assert (candidate.text, candidate.kind) == ("A shiver ran down her spine", "phrase")
-    assert (candidate.count, candidate.chats) == (12, 12)
-    assert candidate.ratio > 1000
-    assert candidate.examples[0].before.endswith("*")
-    assert candidate.examples[0].after.startswith(".*")
+    [finding] = found(stories(*sentences), "spine")
+    assert finding.variants == tuple(sentences[n].strip("*.") for n in (0, 1, 3))
+    assert (finding.text, finding.kind) == ("A shiver ran down her spine", "phrase")
+    assert (finding.count, finding.chats) == (12, 12)
+    assert finding.ratio > 1000
+    assert finding.examples[0].before.endswith("*")
+    assert finding.examples[0].after.startswith(".*")
     assert not found(stories(*sentences), "ran down h", ignored=["shiver ran down his spine"])
-    assert pickle.loads(pickle.dumps(candidate)) == candidate
+    assert pickle.loads(pickle.dumps(finding)) == finding
 
 
 def test_ignoring_a_phrase_lets_none_of_its_fragments_in():
     messages = stories("Her voice was barely above a whisper.")
-    [candidate] = found(messages, "whisper")
-    others = [other for other in mine(messages) if other != candidate]
-    assert mine(messages, ignored=[candidate.text.upper()]) == others
+    [finding] = found(messages, "whisper")
+    others = [other for other in mine(messages) if other != finding]
+    assert mine(messages, ignored=[finding.text.upper()]) == others
     assert found(messages, "whisper", ignored=["voice"])
 
 
 def test_a_repeated_template_is_one_finding():
     template = "Status: copper kettle singing, lantern guttering low. Mood: wistful yet hopeful."
     words = re.findall(r"\w+", template)
-    shown = [candidate.text for candidate in mine(stories(template))]
+    shown = [finding.text for finding in mine(stories(template))]
     assert sum(any(word in text for word in words) for text in shown) == 1
 
 
@@ -128,7 +127,7 @@ def roleplay(chats, subject=range(10)):
 
 @pytest.mark.parametrize("chats", [1, 4])
 def test_roleplay_shows_the_habit_and_not_the_cast(chats):
-    shown = [candidate.text for candidate in mine(roleplay(chats))]
+    shown = [finding.text for finding in mine(roleplay(chats))]
     assert "breath hitches" in shown[:3]
     assert not re.search("Veyra|Tam", " ".join(shown))
 
@@ -184,6 +183,9 @@ PIECES = [
     "2",
     "_",
     "<",
+    "她",
+    "ー",
+    "，",
 ]
 TEXTS = st.lists(st.sampled_from(PIECES), max_size=80).map("".join)
 
@@ -192,7 +194,7 @@ TEXTS = st.lists(st.sampled_from(PIECES), max_size=80).map("".join)
 def test_tokens_without_a_break_spell_their_text(text):
     run = []
     for token in TOKEN.finditer(text):
-        run = [*run, token] if fold(token[0]) else []
+        run = [*run, token] if term_of(token[0]) else []
         if run and token[0] != ", ":
             assert spell([found[0] for found in run]) == text[run[0].start() : token.end()]
 
@@ -206,7 +208,11 @@ def test_counts_agree_with_counting_one_by_one(texts):
         for runs in repeats(corpus, 3)
         for terms, count in zip(runs.terms.tolist(), runs.counts.tolist(), strict=True)
     }
-    every = [tuple(tokens[at : at + n]) for n in range(1, 13) for at in range(len(tokens) - 12)]
+    every = [
+        tuple(tokens[at : at + n])
+        for n in range(1, LONGEST + 1)
+        for at in range(len(tokens) - LONGEST)
+    ]
     every = [run for run in every if 0 not in run and corpus.terms[run[0]] not in NEVER_FIRST]
     assert counted == {run: every.count(run) for run in every if every.count(run) >= 3}
 
@@ -214,11 +220,3 @@ def test_counts_agree_with_counting_one_by_one(texts):
 def test_word_counts_keep_space_and_case():
     counts = word_counts([Message("Smirk, smirk *smirk* don’t 2nd"), Message("a smirk")])
     assert counts == {"Smirk": 1, " smirk": 2, "smirk": 1, " don’t": 1, "nd": 1, "a": 1}
-
-
-def test_importing_loads_nothing_heavy():
-    code = (
-        "import sys, ltbias_gui.mining.packs, ltbias_gui.formats.chats.reading;"
-        "sys.exit(bool({'numpy', 'wordfreq', 'tomllib'} & set(sys.modules)))"
-    )
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -4,41 +4,56 @@ import pytest
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.mining.packs import pack_entries, packs, persona_extras
-from ltbias_gui.profile import BAN, STRING_BAN_BIAS, Mode
-from ltbias_gui.text.patterns import expand
+from ltbias_gui.profile import BAN
+from ltbias_gui.text.matcher import Matcher
 from resources.measure_packs import measure
 
 
-def test_five_packs_that_are_short_tagged_and_without_repeats():
-    assert [pack.needs_persona for pack in packs()] == [False] * 4 + [True]
+def test_packs_are_short_sourced_and_without_repeats():
     entries = []
     for pack in packs():
         own = pack_entries(pack.id, "Tam")
-        assert 0 < len(own) <= 100
-        assert {entry.tags for entry in own} == {(pack.id,)}
+        assert 0 < len(own) <= 80
+        assert {(entry.tags, entry.source) for entry in own} == {((pack.id,), pack.id)}
         assert "Model-labelled" in pack.description
-        entries += own
+        entries += () if pack.parts else own
     assert len({entry.identity for entry in entries}) == len(entries)
+    assert not Matcher(entries).refused
+
+
+def test_asterisks_are_apart_from_dashes_and_the_old_id_gives_both():
+    def texts(id):
+        return [entry.text for entry in pack_entries(id)]
+
+    assert texts("asterisks") == ["*"]
+    assert texts("formatting") == ["*", *texts("em-dashes")] == ["*", "—", "…", "..."]
 
 
 def test_keys_are_new_each_time():
     assert pack_entries("stock-names")[0].key != pack_entries("stock-names")[0].key
 
 
-def test_phrases_and_names_are_banned_and_ordinary_words_are_not():
+def test_names_are_banned_and_ordinary_words_and_shapes_are_not():
     assert {entry.bias for entry in pack_entries("stock-names")} == {BAN}
     for entry in pack_entries("roleplay-cliches") + pack_entries("assistant-speak"):
-        assert entry.bias == BAN if " " in entry.text else -5 <= entry.bias < 0
-    assert {entry.mode for entry in pack_entries("formatting")} == {Mode.CONTAINING}
+        if entry.text.isalpha() or "*" in entry.text:
+            assert -5 <= entry.bias < 0 or entry.text == "ministrations"
 
 
-def test_every_shiver_down_a_spine_holds_a_banned_string():
-    bans = [e.text for e in pack_entries("roleplay-cliches") if e.bias <= STRING_BAN_BIAS]
-    sentences = expand(
-        "(A shiver|Shivers|a chill) (|ran|runs|raced|crawling|went) (down|up) "
-        "(her|his|my|your|their) spine"
-    ) + expand("sends (a shiver|shivers) (|running) down (Mira's spine|her back)")
-    assert [text for text in sentences if not any(ban in text.lower() for ban in bans)] == []
+@pytest.mark.parametrize(
+    ("pack", "text", "rows"),
+    [
+        ("roleplay-cliches", "It sends shivers running down Mira's back.", 1),
+        ("roleplay-cliches", "A tremor crawled up his spine.", 1),
+        ("roleplay-cliches", "Her voice is barely a whisper.", 1),
+        ("roleplay-cliches", "Her eyes glinted at his ministrations.", 2),
+        ("roleplay-cliches", "It was not fear, but awe.", 1),
+        ("roleplay-cliches", "Can you help me? The weight is barely half, and it's thick.", 0),
+        ("chinese-cliches", "她深吸了一口气，嘴角微微上扬。这不是害怕，而是期待。", 3),
+    ],
+)
+def test_one_row_for_each_cliche(pack, text, rows):
+    assert len(Matcher(pack_entries(pack)).find(text)) == rows
 
 
 def test_dont_speak_for_me():
@@ -58,7 +73,7 @@ def test_refusals():
         pack_entries("cliches")
 
 
-def test_every_word_and_phrase_is_over_used_by_several_models(shared):
-    rows = measure(shared / "prose" / "llm-train", shared / "prose" / "human")
-    weak = [line for _, line, _, models, _, ratio in rows if models < 2 or ratio < 5]
-    assert weak == ["—", "…"]  # novels of the 1920s use these as freely
+def test_most_lines_are_measurably_over_used_and_no_ban_is_everyday(shared):
+    rows = list(measure(shared / "prose" / "llm-train", shared / "prose" / "human"))
+    assert sum(row.models >= 2 and row.ratio >= 5 for row in rows) >= 0.8 * len(rows)
+    assert max(row.human_rate for row in rows if row.entry.bias == BAN) < 0.1

@@ -13,11 +13,11 @@ from pathlib import Path
 
 from ltbias_gui.errors import LtbiasError, cause
 from ltbias_gui.files import read_bytes
-from ltbias_gui.formats.read.text import MAX_BYTES, decode_text
 
 MAX_FOLDERS = 20_000
+_MAX_SETTINGS_BYTES = 50_000_000
 
-_SUFFIXES = (".jsonl", ".txt", ".md")
+_SUFFIXES = (".jsonl", ".json", ".txt", ".md")
 _CHAT_FOLDERS = ("chats", "group chats")
 _NEVER_ENTERED = ("node_modules", "backups")
 _DATA_ROOT = re.compile(r"""^dataRoot:[ \t]*["']?([^"'#\n]+)""", re.MULTILINE)
@@ -55,26 +55,37 @@ def find_chats(paths: Sequence[Path], limit: int) -> Found:
     return found
 
 
-def _files_in(root: Path, found: Found) -> list[Path]:
-    user_folders: list[Path] = []
+def user_folders(root: Path) -> list[Path]:
+    """Each SillyTavern user's folder in or under `root`, whether it has chats yet or not."""
+    return _search(root, Found())[0]
+
+
+def _search(root: Path, found: Found) -> tuple[list[Path], list[Path]]:
+    """The users' folders, and the files outside them that could be chats."""
+    users: list[Path] = []
     loose: list[Path] = []
     for folder, folders, files in _walk(root, found):
         if _is_user_folder(folder, folders, files):
-            user_folders.append(folder)
+            users.append(folder)
             folders.clear()
         elif "server.js" in files and "public" in folders:  # an install; old ones used public/
             folders.clear()
-            user_folders += _users_of_install(folder)
+            users += _users_of_install(folder)
         else:
             loose += (file for name in files if _is_chat(file := folder / name, _SUFFIXES))
-    if not user_folders:
+    return users, loose
+
+
+def _files_in(root: Path, found: Found) -> list[Path]:
+    users, loose = _search(root, found)
+    if not users:
         if not loose:
-            raise LtbiasError(f"{root} holds no SillyTavern chats and no .txt or .md files.")
+            raise LtbiasError(f"{root} holds no SillyTavern chats and no .json, .txt or .md files.")
         return loose
-    found.user_folders += user_folders
+    found.user_folders += users
     chats = [
         folder / name
-        for user in user_folders
+        for user in users
         for place in _CHAT_FOLDERS
         if (user / place).is_dir()
         for folder, _, files in _walk(user / place, found)
@@ -127,7 +138,7 @@ def _users_of_install(install: Path) -> list[Path]:
 
 
 def _read(path: Path) -> str:
-    return decode_text(read_bytes(path, MAX_BYTES), str(path))
+    return read_bytes(path, _MAX_SETTINGS_BYTES).decode("utf-8-sig")
 
 
 def persona_names(user_folder: Path) -> list[str]:
@@ -160,7 +171,7 @@ def _card_text(card: Path) -> bytes:
         while (head := file.read(8))[4:].isalpha():
             size = int.from_bytes(head[:4])
             end = file.tell() + size + 4  # after the chunk's checksum
-            if head[4:] == b"tEXt" and size < MAX_BYTES:
+            if head[4:] == b"tEXt" and size < _MAX_SETTINGS_BYTES:
                 keyword, _, text = file.read(size).partition(b"\0")
                 if keyword.lower() in (b"chara", b"ccv3"):
                     return text

@@ -1,30 +1,37 @@
-"""One SillyTavern .jsonl chat: which lines a model wrote, and when."""
+"""Chats as JSON: which messages a model wrote, and when.
+
+SillyTavern's JSON Lines, RisuAI's exports, and the `messages` of the OpenAI API.
+"""
 
 from __future__ import annotations
 
-import io
 import json
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.read.text import decode_text
 from ltbias_gui.mining.values import Message
+from ltbias_gui.text.reasoning import without_reasoning
 
-WHAT_IS_READ = "Export the chat as .jsonl, or save the model's replies as a .txt file."
-
+_WHAT_IS_READ = (
+    "ltbias reads SillyTavern's and RisuAI's chats, lists of “messages” with a “role” and "
+    "“content”, and the model's replies as plain text."
+)
+_LOG_START = re.compile(
+    r'\s*[\[{].*"(?:chat_metadata|user_name|is_user|mes|messages|role)"\s*:', re.DOTALL
+)
 _HEAD = 4096
-_LOG_START = re.compile(rb'\W{0,8}\{.*"(?:chat_metadata|user_name|is_user|mes)"\s*:')
 _HEADER_KEYS = frozenset(("chat_metadata", "user_name", "character_name"))
 _NOT_A_REPLY = ("type", "isSmallSys", "tool_invocations")
+_REPLY_ROLES = ("assistant", "char", "model")
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_REASONING_TAG = re.compile(r"<(/?)(?:think|thinking|thought|reasoning)>", re.IGNORECASE)
+_RISU_THOUGHTS = re.compile(r"\A\s*<Thoughts>.*?</Thoughts>", re.DOTALL)
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _SPELLED_DATE = re.compile(r"([a-z]{3})[a-z]* (\d\d?), (\d{4}),? (\d\d?):(\d\d)\s?([ap])m")
@@ -32,37 +39,59 @@ _AT_DATE = re.compile(r"(\d{4})-(\d\d?)-(\d\d?) ?@(\d\d?)h ?(\d\d?)m ?(\d\d?)s")
 _LATEST_IN_SECONDS = 10**11
 
 
-def is_log(path: Path, content: bytes) -> bool:
-    head = content[:_HEAD].replace(b"\0", b"")
-    return path.suffix.lower() == ".jsonl" or bool(_LOG_START.match(head))
+def is_log(name: str, text: str) -> bool:
+    return name.lower().endswith((".jsonl", ".json")) or bool(_LOG_START.match(text, 0, _HEAD))
 
 
 class ChatLog:
-    def __init__(self, content: bytes, source: str) -> None:
-        self.messages: list[Message] = []
+    """One file. It may hold several chats."""
+
+    def __init__(self, text: str, source: str) -> None:
+        self.chats: list[list[Message]] = [[]]
         self.characters: Counter[str] = Counter()
         self.personas: Counter[str] = Counter()
         self.damaged: list[int] = []
         """Line numbers."""
-        sound = 0
-        for number, line in enumerate(_lines(content, source), 1):
-            if not line.strip():
-                continue
-            row = _parse(line)
-            if isinstance(row.get("mes"), str):
-                self._add(row)
-            elif "mes" in row or _HEADER_KEYS.isdisjoint(row):
+        sound = False
+        for number, value in _values(text):
+            if self._take(value):
+                sound = True
+            else:
                 self.damaged.append(number)
-                continue
-            sound += 1
         if not sound:
-            if not self.damaged:
-                raise LtbiasError(f"{source} is empty.")
-            raise LtbiasError(
-                f"{source} is not a SillyTavern chat: no line in it is a message. {WHAT_IS_READ}"
-            )
+            raise LtbiasError(f"{source} is not a chat, or is damaged. {_WHAT_IS_READ}")
 
-    def _add(self, row: dict[str, Any]) -> None:
+    def _take(self, value: object) -> bool:
+        """False if it is neither a message, a header, a chat nor a list of those."""
+        match value:
+            case {"mes": str()}:
+                self._add_sillytavern(_object(value))
+            case {"role": str(), "content": content} | {"role": str(), "data": content}:
+                self._add_turn(_object(value), content)
+            case {"type": "risuChat" | "risuAllChats", "data": chats}:
+                return self._take(chats)
+            case {"messages": list(rows)} | {"message": list(rows)} | list(rows):
+                self.chats.append([])
+                taken = [self._take(row) for row in rows if isinstance(row, dict)]
+                if model := _text(_object(value).get("model")):
+                    self.chats[-1] = [replace(m, model=m.model or model) for m in self.chats[-1]]
+                return any(taken)
+            case _:
+                return "mes" not in _object(value) and not _HEADER_KEYS.isdisjoint(_object(value))
+        return True
+
+    def _add_turn(self, row: dict[str, Any], content: object) -> None:
+        if row["role"].lower() not in _REPLY_ROLES or row.get("isComment"):
+            return
+        parts = [_text(_object(part).get("text")) for part in _array(content)]
+        if reply := prose(_RISU_THOUGHTS.sub("", _text(content) or "\n".join(parts))):
+            model = _text(row.get("model") or _object(row.get("generationInfo")).get("model"))
+            time = parse_time(row.get("time") or row.get("timestamp"))
+            if name := prose(_text(row.get("name"))):
+                self.characters[name] += 1
+            self.chats[-1].append(Message(reply, "", model, name, time))
+
+    def _add_sillytavern(self, row: dict[str, Any]) -> None:
         name, extra = prose(_text(row.get("name"))), _object(row.get("extra"))
         if _is_set(row.get("is_user")):
             self.personas[name] += 1
@@ -70,7 +99,7 @@ class ChatLog:
         # A reply that was hidden from the prompt is marked as a system line too.
         if _is_set(row.get("is_system")) and not _is_generated(row):
             return
-        if any(extra.get(key) for key in _NOT_A_REPLY):
+        if any(extra.get(key) for key in _NOT_A_REPLY) or _is_caption(row):
             return
         # Old chats name no model at all, so a greeting is also told by its place.
         may_be_greeting = not self.personas and name not in self.characters
@@ -83,24 +112,33 @@ class ChatLog:
                 continue
             if reply := prose(text):
                 time = parse_time(details.get("send_date")) or parse_time(row.get("send_date"))
-                self.messages.append(Message(reply, "", _text(written_by.get("model")), name, time))
+                model = _text(written_by.get("model"))
+                self.chats[-1].append(Message(reply, "", model, name, time))
 
 
-def _lines(content: bytes, source: str) -> Iterator[bytes]:
-    """Lines are decoded one by one, so that a damaged one costs only itself."""
-    if b"\0" in content[:4] or content.startswith((b"\xff\xfe", b"\xfe\xff")):
-        content = decode_text(content, source).encode()
-    return io.BytesIO(content if b"\n" in content else content.replace(b"\r", b"\n"))
+def _values(text: str) -> Iterator[tuple[int, object]]:
+    """The one value of a JSON file, or else each line's, with its number. None if it is damaged."""
+    if (whole := _parse(text)) is not None:
+        yield 1, whole
+        return
+    for number, line in enumerate(text.split("\n"), 1):
+        if line.strip():
+            yield number, _parse(line)
 
 
-def _parse(line: bytes) -> dict[str, Any]:
-    with suppress(ValueError, RecursionError, LtbiasError):
-        try:
-            text = line.decode().lstrip("\ufeff\0")
-        except UnicodeDecodeError:
-            text = decode_text(line, "")
-        return _object(json.loads(text, strict=False))
-    return {}
+def _parse(text: str) -> object:
+    with suppress(ValueError, RecursionError):
+        return json.loads(text.lstrip("\ufeff\0"), strict=False)
+    return None
+
+
+def _is_caption(row: dict[str, Any]) -> bool:
+    """A message that only says what its picture shows. A reply may have a picture too."""
+    extra = _object(row.get("extra"))
+    pictures = _array(extra.get("media")) or ([extra] if extra.get("image") else [])
+    if any(_object(each).get("title") == row["mes"] for each in pictures):
+        return True
+    return bool(pictures) and not _is_generated(row)
 
 
 def _swipes(row: dict[str, Any]) -> dict[str, dict[str, Any]]:
@@ -144,21 +182,7 @@ def _text(value: object) -> str:
 
 def prose(text: str) -> str:
     """Without reasoning, and with one spelling for spaces and accents that look the same."""
-    return unicodedata.normalize("NFC", _without_reasoning(text).replace("\xa0", " "))
-
-
-def _without_reasoning(text: str) -> str:
-    """A block may lack its opening tag (that was in the prompt) or its closing one (cut off)."""
-    kept: list[str] = []
-    start, inside = 0, False
-    for tag in _REASONING_TAG.finditer(text):
-        closes = bool(tag[1])
-        if not inside and not (closes and start == 0):
-            kept.append(text[start : tag.start()])
-        start, inside = tag.end(), not closes
-    if not inside:
-        kept.append(text[start:])
-    return "\n".join(kept).strip()
+    return unicodedata.normalize("NFC", without_reasoning(text).replace("\xa0", " "))
 
 
 def parse_time(stamp: object) -> datetime | None:

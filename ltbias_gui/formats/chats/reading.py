@@ -1,4 +1,4 @@
-"""Reads what models wrote, from SillyTavern's chats or plain text. It changes no file."""
+"""Reads what models wrote, from chat files or plain text. It changes no file."""
 
 from __future__ import annotations
 
@@ -11,18 +11,15 @@ from pathlib import Path
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import read_bytes
 from ltbias_gui.formats.chats.folders import card_names, find_chats, persona_names
-from ltbias_gui.formats.chats.log import WHAT_IS_READ, ChatLog, is_log, prose
-from ltbias_gui.formats.read.text import decode_text
+from ltbias_gui.formats.chats.log import ChatLog, is_log, prose
 from ltbias_gui.mining.values import Message
 from ltbias_gui.progress import Progress, quiet
-
-__all__ = ["MAX_BYTES", "Chats", "Message", "read_chats"]
+from ltbias_gui.text.decoding import decode, unify_lines
 
 MAX_BYTES = 500_000_000
 """Of all chat files together."""
 
 _MAX_NOTES = 20
-_ENGLISH = re.compile(r"\b(?:the|and|you|she|his|her|with|of|to|it|is|that|my)\b", re.IGNORECASE)
 _STORY_BREAK = re.compile(r"\n[ \t]*---[ \t]*(?=\n|\Z)")
 
 
@@ -57,14 +54,16 @@ def _meant(asked: str, names: Sequence[str]) -> set[str]:
     return same or {name for name in names if wanted in name.casefold()}
 
 
-def read_chats(paths: Iterable[Path | str], progress: Progress = quiet) -> Chats:
+def read_chats(
+    paths: Iterable[Path | str], progress: Progress = quiet, encoding: str | None = None
+) -> Chats:
     """A file that can't be read is refused if it was named, and noted if it was only found."""
     progress(None, "Looking for chats")
     named = [Path(path).expanduser() for path in paths]
     if not named:
         raise LtbiasError("Choose a SillyTavern folder, a chat file or a text file.")
     found = find_chats(named, MAX_BYTES)
-    reader = _Reader()
+    reader = _Reader(encoding)
     total, done = sum(found.files.values()) or 1, 0
     for path, size in found.files.items():
         progress(done / total, f"Reading {path.name}")
@@ -84,11 +83,6 @@ def read_chats(paths: Iterable[Path | str], progress: Progress = quiet) -> Chats
         notes.append(
             "There are no replies by a model here. Greetings and your own lines don't count."
         )
-    elif not _seems_english(reader.messages):
-        notes.append(
-            "Little of this seems to be English. Clichés are found by comparing with English "
-            "prose, so expect ordinary words among them. Hit counts work in any language."
-        )
     for folder in found.user_folders:
         reader.personas.update(dict.fromkeys(persona_names(folder), 0))
         reader.characters.update(dict.fromkeys(card_names(folder), 0))
@@ -102,18 +96,13 @@ def read_chats(paths: Iterable[Path | str], progress: Progress = quiet) -> Chats
     )
 
 
-def _seems_english(messages: Sequence[Message]) -> bool:
-    """English has one of its commonest words every 30 characters or so."""
-    sample = " ".join(message.text[:2000] for message in messages[:: len(messages) // 50 + 1])
-    return len(_ENGLISH.findall(sample)) >= len(sample) // 150 - 5
-
-
 def _by_count(names: Counter[str]) -> tuple[str, ...]:
     return tuple(name for name, _ in names.most_common() if name)
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, encoding: str | None) -> None:
+        self._encoding = encoding
         self.messages: list[Message] = []
         self.characters: Counter[str] = Counter()
         self.personas: Counter[str] = Counter()
@@ -122,20 +111,26 @@ class _Reader:
         self._chat_of: dict[tuple[object, ...], str] = {}
 
     def read(self, path: Path) -> None:
-        content = read_bytes(path, MAX_BYTES)
-        if is_log(path, content):
-            self._add_log(ChatLog(content, str(path)), path)
-        elif path.suffix.lower() == ".json":
-            raise LtbiasError(f"{path} is not a SillyTavern chat. {WHAT_IS_READ}")
+        text = unify_lines(self._decode(path))
+        if not text or text.isspace():
+            raise LtbiasError(f"{path} is empty.")
+        if is_log(path.name, text):
+            self._add_log(ChatLog(text, str(path)), path)
         else:
-            text = decode_text(content, str(path))
-            del content  # a large file would otherwise be held three times over
             self._add_stories(text, path)
         self.files_read += 1
 
+    def _decode(self, path: Path) -> str:
+        content = read_bytes(path, MAX_BYTES)
+        # JSON Lines is UTF-8, and one damaged line must not tip the others into a code page.
+        if path.suffix.lower() == ".jsonl" and content.startswith(b'{"') and not self._encoding:
+            return content.decode(errors="replace")
+        decoded = decode(content, str(path), self._encoding)
+        if decoded.notice:
+            self.notes.append(decoded.notice)
+        return decoded.text
+
     def _add_stories(self, text: str, path: Path) -> None:
-        if not text or text.isspace():
-            raise LtbiasError(f"{path} is empty.")
         start = 0
         ends = [found.span() for found in _STORY_BREAK.finditer(text)] + [(len(text), 0)]
         for number, (end, next_start) in enumerate(ends, 1):
@@ -144,18 +139,22 @@ class _Reader:
             start = next_start
 
     def _add_log(self, log: ChatLog, path: Path) -> None:
-        """A branch or checkpoint is a file that starts with copies of another's messages."""
         self.characters.update(log.characters)
         self.personas.update(log.personas)
         if log.damaged:
             self.skipped += len(log.damaged)
             others = f" and {len(log.damaged) - 1:,} more" if log.damaged[1:] else ""
             self.notes.append(f"{path}: skipped damaged line {log.damaged[0]:,}{others}.")
-        keys = [(message.character, message.time, message.text) for message in log.messages]
-        chat = self._chat_of.get(keys[0], str(path)) if keys else ""
+        for number, messages in enumerate(filter(None, log.chats), 1):
+            self._add_chat(messages, f"{path}, chat {number}")
+
+    def _add_chat(self, messages: list[Message], name: str) -> None:
+        """A branch, a checkpoint or a logged request starts with copies of earlier messages."""
+        keys = [(message.character, message.time, message.text) for message in messages]
+        chat = self._chat_of.get(keys[0], name)
         self.messages += (
             replace(message, chat=chat)
-            for message, key in zip(log.messages, keys, strict=True)
+            for message, key in zip(messages, keys, strict=True)
             if key not in self._chat_of
         )
         self._chat_of.update(dict.fromkeys(keys, chat))

@@ -3,53 +3,136 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import cycle
+from typing import NamedTuple
 
 from ltbias_gui.formats.destinations import SILLYTAVERN_MACRO
 from ltbias_gui.formats.write.export import Draft, Job, to_json
-from ltbias_gui.formats.write.losses import loss
+from ltbias_gui.formats.write.losses import Loss, loss
+from ltbias_gui.mining.packs import PERSONA_PACK, persona_prompt
+from ltbias_gui.mining.values import Kind
+from ltbias_gui.mining.words import JOINERS, LETTERS_OF_A_PHRASE, NEVER_LAST, rough_stem, terms_of
 from ltbias_gui.profile import Entry, Mode
+from ltbias_gui.text import patterns
+from ltbias_gui.text.expressions import is_expression
+from ltbias_gui.text.words import is_unspaced
 
 MAX_PHRASES = 40
+_TURNS = (Kind.PHRASE, Kind.WORD, Kind.NAME, Kind.CONSTRUCTION, *(Kind.PHRASE, Kind.WORD) * 2)
+"""The kinds share the places, or banned phrases would take them all."""
+_LITTLE_WORDS = JOINERS | NEVER_LAST | {"down", "up", "in", "on", "at", "to", "with", "is", "was"}
 _NOTE = (
     "Prompt text is a request that the model may ignore, and naming a phrase can remind a small "
     "model of it. Keep the list to the worst offenders."
 )
 
 
-def prompt_text(entries: Iterable[Entry]) -> tuple[str, tuple[str, ...]]:
-    """The text for the strongest entries, and the loss lines for the rest."""
-    phrases: dict[str, tuple[str, float]] = {}
-    wordless, macros = [], []
-    for entry in sorted(entries, key=lambda entry: -abs(entry.bias)):
-        phrase = " ".join(entry.text.split())
-        if entry.mode is Mode.IDS or not phrase:
+class _Wording(NamedTuple):
+    """An entry as the prompt would name it."""
+
+    entry: Entry
+    text: str
+    kind: Kind
+    core: frozenset[str]
+    """The stems of its telling words."""
+
+    def is_variant_of(self, other: _Wording) -> bool:
+        if self.kind is not other.kind or (self.entry.bias < 0) != (other.entry.bias < 0):
+            return False
+        if self.kind is not Kind.PHRASE or is_unspaced(self.text):
+            return self.core == other.core
+        shared = len(self.core & other.core)
+        return shared >= min(2, len(self.core), len(other.core))
+
+
+def prompt_text(entries: Iterable[Entry]) -> tuple[str, tuple[Loss, ...]]:
+    """The text that names each of the worst clichés once, and what it leaves out."""
+    wordings, wordless, macros = [], [], []
+    for entry in _worst_first(entries):
+        if not (wording := _wording(entry)):
             wordless.append(entry.text)
-        elif re.search(SILLYTAVERN_MACRO, phrase):
+        elif re.search(SILLYTAVERN_MACRO, wording.text):
             macros.append(entry.text)
         else:
-            phrases.setdefault(phrase.casefold(), (phrase, entry.bias))
-    ranked = list(phrases.values())
-    avoid = ", ".join(f'"{phrase}"' for phrase, bias in ranked[:MAX_PHRASES] if bias < 0)
-    favor = ", ".join(f'"{phrase}"' for phrase, bias in ranked[:MAX_PHRASES] if bias > 0)
+            wordings.append(wording)
+    named: list[_Wording] = []
+    no_room = []
+    for wording in _in_turns(wordings):
+        if any(map(wording.is_variant_of, named)):
+            continue
+        if len(named) < MAX_PHRASES:
+            named.append(wording)
+        else:
+            no_room.append(wording.entry.text)
+    named.sort(key=lambda wording: list(Kind).index(wording.kind))
     sentences = []
-    if avoid:
+    if avoid := ", ".join(f'"{each.text}"' for each in named if each.entry.bias < 0):
         sentences.append(f"Write without these expressions or close variants of them: {avoid}.")
-    if favor:
+    if favor := ", ".join(f'"{each.text}"' for each in named if each.entry.bias > 0):
         sentences.append(f"Where they fit, prefer: {favor}.")
     losses = (
-        *loss("Left out (not words)", wordless),
-        *loss("Left out (SillyTavern would run it as a macro)", macros),
-        *loss(
-            f"Left out (prompt text takes the {MAX_PHRASES} strongest entries)",
-            (phrase for phrase, _ in ranked[MAX_PHRASES:]),
-        ),
+        *loss("it can't be put into words", wordless),
+        *loss("SillyTavern would run it as a macro", macros),
+        *loss(f"prompt text names only {MAX_PHRASES} clichés", no_room),
     )
     return f"[Style: {' '.join(sentences)}]" if sentences else "", losses
 
 
-def authors_note(job: Job) -> Draft:
+def _worst_first(entries: Iterable[Entry]) -> list[Entry]:
+    """What the user typed, then the strongest; among equals, the packs and files take turns."""
+    places: Counter[tuple[str, float]] = Counter()
+
+    def rank(entry: Entry) -> tuple[bool, float, int]:
+        places[entry.source, entry.bias] += 1
+        return bool(entry.source), -abs(entry.bias), places[entry.source, entry.bias]
+
+    # Asking the model never to write the user's name would stop characters from addressing them.
+    return sorted((entry for entry in entries if PERSONA_PACK not in entry.tags), key=rank)
+
+
+def _wording(entry: Entry) -> _Wording | None:
+    text, has_gap = entry.text, False
+    if entry.mode is Mode.PATTERN:
+        pattern = patterns.parse(text)
+        text = next(iter(pattern.phrases or pattern.examples), "")
+        text, gaps = patterns.GAP.subn("…", text)
+        has_gap = gaps > 0
+    elif entry.mode is Mode.IDS or (entry.mode is Mode.CONTAINING and is_expression(text)):
+        return None
+    if not (text := " ".join(text.split())):
+        return None
+    if has_gap:
+        kind = Kind.CONSTRUCTION
+    elif " " in text or (is_unspaced(text) and len(text) >= LETTERS_OF_A_PHRASE):
+        kind = Kind.PHRASE
+    else:
+        kind = Kind.NAME if text.istitle() else Kind.WORD
+    telling = [term for term in terms_of(text) if term not in _LITTLE_WORDS]
+    if not telling or any(map(str.isdigit, text)):
+        telling = [text.casefold()]
+    return _Wording(entry, text, kind, frozenset(map(rough_stem, telling)))
+
+
+def _in_turns(wordings: list[_Wording]) -> Iterator[_Wording]:
+    queues = {kind: [each for each in reversed(wordings) if each.kind is kind] for kind in Kind}
+    for kind in cycle(_TURNS):
+        if not any(queues.values()):
+            return
+        if queues[kind]:
+            yield queues[kind].pop()
+
+
+def _text_for(job: Job) -> tuple[str, tuple[Loss, ...]]:
     text, losses = prompt_text(job.active)
+    if job.profile.persona.strip():
+        text = f"{text}\n[{persona_prompt(job.profile.persona)}]".lstrip()
+    return text, losses
+
+
+def authors_note(job: Job) -> Draft:
+    text, losses = _text_for(job)
     steps = (
         "In SillyTavern, open the menu left of the message box and choose Author's Note.",
         "Paste this into the first box. It also works in any frontend's system prompt.",
@@ -58,12 +141,12 @@ def authors_note(job: Job) -> Draft:
 
 
 def world_info(job: Job) -> Draft:
-    text, losses = prompt_text(job.active)
+    text, losses = _text_for(job)
     # Always on, as a system message just before the latest one.
     entry = {"uid": 0, "key": [], "comment": job.profile.name, "content": text, "constant": True}
     entry |= {"position": 4, "depth": 1, "role": 0, "order": 100, "disable": False}
     steps = (
         "In SillyTavern, open World Info (the book icon), press Import and pick this file.",
-        f"Add “{job.name}” to Active World(s), at the top: until then it does nothing.",
+        f"Add “{job.file.stem}” to Active World(s), at the top: until then it does nothing.",
     )
     return Draft(to_json({"entries": {"0": entry}}), steps, (_NOTE,), losses)

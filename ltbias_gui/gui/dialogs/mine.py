@@ -2,76 +2,75 @@
 
 from __future__ import annotations
 
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QCheckBox, QSizePolicy, QTabWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QTabWidget, QTextBrowser, QWidget
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.dialogs.base import Dialog, pick_files, pick_folder
-from ltbias_gui.gui.session import PAINT_MS, Session
+from ltbias_gui.gui.dialogs.mine_trend import TrendPage
+from ltbias_gui.gui.session import Session
+from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import (
     Combo,
+    ElidedLabel,
+    QuietButton,
     as_html,
     button,
-    column,
-    label,
+    literal,
     named,
     on_key,
-    page,
     row,
-    scrolling,
 )
-from ltbias_gui.gui.widgets.chart import Bar, BarChart
+from ltbias_gui.gui.widgets.flow import Flow
 from ltbias_gui.gui.widgets.tables import Table
 from ltbias_gui.library import mining
 from ltbias_gui.library.editing import adding
-from ltbias_gui.mining import Candidate
+from ltbias_gui.mining.values import Finding, Kind
+from ltbias_gui.profile import Profile
 from ltbias_gui.text.wording import counted, quoted, rate_text
 
 _TOP = 200
-_COLUMNS = {"Cliché": 0, "Count": 7, "Over-use": 10, "Can be stopped": 20}
+_COLUMNS = {"Cliché": 0, "Count": 6, "Over-use": 9, "If added": 15, "Also stops": 13}
 _TIPS = (
     "Versions with his, her or my are counted and added together.",
     "How often it occurs in these chats.",
     "How many times commoner it is here than in human prose.",
-    "How well your destination can suppress it without hitting other words.",
+    "Whether it would work with this profile's model and destination.",
+    "The innocent words that would go with it.",
 )
+_TABS = {
+    "Phrases and words": (Kind.PHRASE, Kind.WORD),
+    "Names": (Kind.NAME,),
+    "Sentence shapes": (Kind.CONSTRUCTION,),
+}
+_EXAMPLE_LINES = 7
 
 
 class MineDialog(Dialog):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window, session, "Find clichés in my chats")
-        self.findings: mining.Findings | None = None
+        self.results: mining.Results | None = None
         self._paths = [Path(path) for path in session.library.settings.get("chats", list[str]())]
         self._dismissed: set[str] = set()
-        self.source = label(tone="muted")
-        self.source.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.again = button("Search again", lambda: self.search(self._paths))
+        self.source = ElidedLabel()
+        self.again = button("Search", self._run)
         self.model, self.character = Combo("Model"), Combo("Character")
+        self.protect = QuietButton("", self._protect)
         self.tune = named(
-            QCheckBox("Tune this profile's plan to these chats"),
+            QuietButton("Tune my plan to these chats", self._tune),
             "Tune the plan",
             "Their word counts sharpen the collateral and the order under a cap, and each entry "
             "shows its hits. The counts stay on this computer.",
         )
-        self.tune.setChecked(True)
         empty = "Choose your SillyTavern folder, chat files or plain text. They are only read."
-        self.tables = [
-            Table(name, _COLUMNS, self._cells, empty, _TIPS)
-            for name in ("Phrases and words", "Names")
-        ]
+        self.tables = [Table(name, _COLUMNS, self._cells, empty, _TIPS) for name in _TABS]
+        self.trend = TrendPage()
         self.examples = named(QTextBrowser(), "Examples")
-        self.examples.setPlaceholderText("Examples from your chats appear here.")
-        self.chart = BarChart("Listed clichés per 10,000 words", "Nothing to chart yet.")
-        self.axis = Combo("Group by", (("time", "Over time"), ("model", "By model")))
-        self.add = button(
-            "Add (A)", self._add, "Add the selected clichés to the profile.", primary=True
-        )
+        self.examples.setMaximumHeight(_EXAMPLE_LINES * self.fontMetrics().lineSpacing())
+        self.add = button("Add (A)", self._add, "Add the selected clichés.", primary=True)
         self.ignore = button("Ignore for good (I)", self._ignore, "Never offer them again.")
-        self.protect = button("Protect my cast", self._protect)
-        self.protect.hide()
 
         self.tabs = QTabWidget()
         for table in self.tables:
@@ -79,41 +78,43 @@ class MineDialog(Dialog):
             table.on_selection(self._show_examples)
             on_key(table, "A Return Enter", self._add)
             on_key(table, "I Del", self._ignore)
-        scroll = scrolling("Chart", self.chart)
-        caption = label("Uses of this profile's suppressed entries in 10,000 words", "muted")
-        self.tabs.addTab(
-            page(column(row(caption, None, self.axis), scroll, margin=4)), "Does it help?"
-        )
+        self.tabs.addTab(self.trend, "Does it help?")
         self.tabs.currentChanged.connect(self._show_examples)
-        self.axis.activated.connect(self._draw)
         for combo in (self.model, self.character):
-            combo.setMinimumContentsLength(18)
+            combo.setMinimumContentsLength(12)
             combo.activated.connect(lambda: self._run())
-        body = row(self.tabs, self.examples)
-        body.setStretch(0, 5)
-        body.setStretch(1, 3)
+        folder = button(
+            "Choose a folder…",
+            lambda: self.search(pick_folder(self, session, "SillyTavern's folder")),
+        )
+        files = button(
+            "Choose files…", lambda: self.search(pick_files(self, session, "Chats", several=True))
+        )
         self.present(
-            row(
-                button(
-                    "Choose a folder…",
-                    lambda: self.search(pick_folder(self, session, "SillyTavern's folder")),
-                ),
-                button(
-                    "Choose files…",
-                    lambda: self.search(pick_files(self, session, "Chats", several=True)),
-                ),
-                self.source,
-                self.again,
-                grow=self.source,
-            ),
-            row(self.model, self.character, None, self.tune),
-            body,
-            grow=body,
-            buttons=(self.protect, None, self.closer(), self.ignore, self.add),
-            size=(1060, 640),
+            row(folder, files, self.source, self.again, grow=self.source),
+            Flow(self.model, self.character, self.protect, self.tune),
+            self.tabs,
+            self.examples,
+            grow=self.tabs,
+            buttons=(None, self.closer(), self.ignore, self.add),
+            size=(min(900, max(660, window.width() - 40)), 660),
         )
         self._show_source()
         self._show_examples()
+        if self._paths:
+            self._run()
+
+    @property
+    def _profile(self) -> Profile:
+        return self.session.find(self.profile_key or "") or self.session.current
+
+    @property
+    def _request(self) -> mining.Request:
+        return mining.Request(self._paths, _TOP, self.model.key, self.character.key)
+
+    @property
+    def _found(self) -> list[Finding]:
+        return [*self.results.findings, *self.results.constructions] if self.results else []
 
     def search(self, paths: list[Path]) -> None:
         if paths:
@@ -123,9 +124,11 @@ class MineDialog(Dialog):
             self._run()
 
     def _show_source(self) -> None:
-        self.source.setText(", ".join(path.name for path in self._paths))
+        self.source.show_text(", ".join(path.name for path in self._paths))
         self.again.setVisible(bool(self._paths))
         self._fill_filters((), ())
+        self.protect.hide()
+        self.tune.hide()
 
     def _fill_filters(self, models: tuple[str, ...], characters: tuple[str, ...]) -> None:
         for combo, names, every in (
@@ -135,103 +138,100 @@ class MineDialog(Dialog):
             key = combo.key
             combo.fill([("", every), *((name, name) for name in names)])
             combo.select(key if key in names else "")
-            combo.setEnabled(bool(names))
+            combo.setVisible(bool(names))
 
     def _run(self) -> None:
-        request = mining.Request(
-            self._paths, _TOP, self.model.key, self.character.key, self.tune.isChecked()
-        )
         self.job.worker.reset()
-        self.job.run(self._show, mining.mine, request, self.session.current)
+        self.job.run(self._show, mining.search, self._request, self._profile)
 
-    def _show(self, found: mining.Findings) -> None:
-        self.findings = found
+    def _show(self, results: mining.Results) -> None:
+        self.results = results
         self.job.worker.reset()  # gives the chats' memory back
-        chats = found.chats
-        if found.counts:  # after the list is drawn, since saving a long profile takes a moment
-            tune = partial(self.session.set_profile, "Tune to my chats", chat_counts=found.counts)
-            QTimer.singleShot(PAINT_MS, self.session, tune)
+        chats = results.chats
         self._fill_filters(chats.models, chats.characters)
-        read = f"Read {counted(found.replies, 'reply', 'replies')}."
-        self.job.banner.say("warning" if chats.notes else "ok", " ".join([read, *chats.notes[:3]]))
+        names = ", ".join(path.name for path in self._paths)
+        self.source.show_text(f"{counted(results.replies, 'reply', 'replies')} in {names}")
+        self.job.banner.say(Tone.WARNING, " ".join(chats.notes[:3]))
+        self.tune.setVisible(bool(results.replies))
         self._list()
-        self._draw()
+        self.trend.show_trend(results.trend)
         self.tables[0].select_row(0)
         self.tables[0].setFocus()
 
+    def _tune(self) -> None:
+        self.job.run(
+            self._tuned, mining.count_for_tuning, self._request, self._profile, self._found
+        )
+
+    def _tuned(self, counts: str) -> None:
+        self.job.worker.reset()
+        if counts and self.edit("Tune to my chats", lambda p: replace(p, chat_counts=counts)):
+            self.job.banner.say(Tone.OK, "The plan now follows these chats. Undo takes that back.")
+
     def _unprotected(self) -> list[str]:
-        chats = self.findings.chats if self.findings else None
+        chats = self.results.chats if self.results else None
         names = chats.characters + chats.personas if chats else ()
-        return [name for name in dict.fromkeys(names) if name not in self.session.current.protected]
+        return [name for name in dict.fromkeys(names) if name not in self._profile.protected]
 
     def _list(self) -> None:
-        listed = {entry.text.casefold() for entry in self.session.entries} | self._dismissed
-        found = self.findings.candidates if self.findings else []
-        fresh = [candidate for candidate in found if candidate.text.casefold() not in listed]
-        for table, names in zip(self.tables, (False, True), strict=True):
+        listed = {entry.identity for entry in self.session.library.resolved(self._profile).entries}
+        fresh = [
+            found
+            for found in self._found
+            if found.text not in self._dismissed and mining.entry_for(found).identity not in listed
+        ]
+        for table, kinds in zip(self.tables, _TABS.values(), strict=True):
             table.empty_text = "Nothing new stands out here."
-            table.show_rows(
-                [candidate for candidate in fresh if (candidate.kind == "name") == names]
-            )
+            table.show_rows([found for found in fresh if found.kind in kinds])
         cast = self._unprotected()
         self.protect.setVisible(bool(cast))
-        self.protect.setText(f"Protect {counted(len(cast), 'name')} of my cast")
+        self.protect.setText(literal(f"Protect {counted(len(cast), 'name')} of my cast"))
         named(self.protect, "Protect my cast", f"So that no bias ever hits {quoted(cast, 12)}.")
 
-    def _cells(self, found: Candidate) -> tuple[str, ...]:
-        reach = self.findings.reach.get(found.text, "") if self.findings else ""
-        more = f"  (+{counted(len(found.variants) - 1, 'variant')})" * (len(found.variants) > 1)
-        return found.text + more, f"{found.count:,}", f"{rate_text(found.ratio)}×", reach
+    def _cells(self, found: Finding) -> tuple[str, ...]:
+        assert self.results
+        prospect = self.results.prospects[found.text]
+        figures = f"{found.count:,}", f"{rate_text(found.ratio)}×"
+        return mining.entry_for(found).text, *figures, prospect.note, prospect.collateral
 
-    def _selected(self) -> list[Candidate]:
+    def _selected(self) -> list[Finding]:
         table = self.tabs.currentWidget()
         return table.selected() if isinstance(table, Table) else []
 
     def _show_examples(self) -> None:
         selected = self._selected()
         self.examples.setHtml(
-            "".join(
-                f"<p>{as_html(each.before)}<b>{as_html(each.match)}</b>{as_html(each.after)}</p>"
+            "<br>".join(
+                f"{as_html(each.before)}<b>{as_html(each.match)}</b>{as_html(each.after)}"
                 for each in (selected[0].examples if selected else ())
             )
         )
-        self.examples.setHidden(self.tabs.currentIndex() >= len(self.tables))
+        self.examples.setVisible(bool(selected))
         for action in (self.add, self.ignore):
             action.setEnabled(bool(selected))
 
-    def _draw(self) -> None:
-        if usage := self.findings and self.findings.usage:
-            if not usage.by_month:
-                self.axis.select("model")
-            points = usage.by_month if self.axis.key == "time" else usage.by_model
-            self.chart.show_bars(
-                [Bar(p.label, p.rate, rate_text(p.rate), marked=True) for p in points]
-            )
-
     def _add(self) -> None:
         if selected := self._selected():
-            entries = [entry for found in selected for entry in mining.entries_for(found)]
-            self.session.edit(
-                f"Add {quoted(found.text for found in selected)}", lambda p: adding(p, entries)
-            )
+            entries = [mining.entry_for(found) for found in selected]
+            self.edit(f"Add {quoted(e.text for e in entries)}", lambda p: adding(p, entries))
             self._advance()
 
     def _ignore(self) -> None:
-        texts = [found.text for found in self._selected()]
+        if not (texts := [found.text for found in self._selected()]):
+            return
         try:
             mining.ignore(self.session.library, texts)
         except LtbiasError as error:
             self.job.banner.fail(str(error))
             return
-        self._dismissed.update(map(str.casefold, texts))
-        self.job.banner.say(
-            "info", f"Ignoring {quoted(texts)}.", ("Undo", lambda: self._unignore(texts))
-        )
+        self._dismissed.update(texts)
+        undo = "Undo", lambda: self._unignore(texts)
+        self.job.banner.say(Tone.INFO, f"Ignoring {quoted(texts)}.", undo)
         self._advance()
 
     def _unignore(self, texts: list[str]) -> None:
         mining.ignore(self.session.library, texts, on=False)
-        self._dismissed.difference_update(map(str.casefold, texts))
+        self._dismissed.difference_update(texts)
         self.job.banner.clear()
         self._list()
 
@@ -243,8 +243,8 @@ class MineDialog(Dialog):
             table.setFocus()
 
     def _protect(self) -> None:
-        words = (*self.session.current.protected, *self._unprotected())
-        self.session.set_profile("Protect my cast", protected=words)
+        cast = self._unprotected()
+        self.edit("Protect my cast", lambda p: replace(p, protected=(*p.protected, *cast)))
         self._list()
 
 

@@ -19,6 +19,8 @@ class Bar(NamedTuple):
     marked: bool = False
     was: float | None = None
     """Drawn as a line, to compare with."""
+    divides: bool = False
+    """In place of a bar: the text, and a rule across the chart."""
 
 
 class BarChart(QWidget):
@@ -61,6 +63,13 @@ class BarChart(QWidget):
         height, middle = self.bar_height(), Qt.AlignmentFlag.AlignVCenter
         for number, bar in enumerate(self.bars):
             top = number * height
+            if bar.divides:
+                painter.setPen(QColor(c.accent))
+                painter.drawText(QRectF(left, top, self.width(), height), middle, bar.text)
+                end, y = left + metrics.horizontalAdvance(bar.text) + 8, round(top + height / 2)
+                painter.drawLine(0, y, left - 8, y)
+                painter.drawLine(end, y, self.width(), y)
+                continue
             width = max(1.0, room * bar.value / self._top)
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(c.accent if bar.marked else c.line))

@@ -1,0 +1,114 @@
+"""Choosing starter packs, each of which can be read before it is ticked."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem, QWidget
+
+from ltbias_gui.gui.dialogs.base import Dialog
+from ltbias_gui.gui.session import Session
+from ltbias_gui.gui.theme import Tone
+from ltbias_gui.gui.widgets.basic import Line, button, column, label, named, row
+from ltbias_gui.gui.widgets.tables import Table
+from ltbias_gui.library.editing import adding
+from ltbias_gui.mining import packs
+from ltbias_gui.profile import BAN, MAX_NAME, Entry, Profile
+from ltbias_gui.text.wording import counted
+
+
+class PackChoice(QWidget):
+    """The packs beside the description and entries of the one that is highlighted."""
+
+    def __init__(self, *, recommend: bool, persona: str = "") -> None:
+        super().__init__()
+        self._packs = [pack for pack in packs.packs() if not pack.parts]
+        self.list = named(QListWidget(), "Starter packs")
+        for pack in self._packs:
+            item = QListWidgetItem(pack.title, self.list)
+            item.setCheckState(_state(recommend and pack.recommended))
+        self.persona = Line("Your persona's name", "Your persona's name")
+        self.persona.setText(persona)
+        self.persona.setMaxLength(MAX_NAME)
+        self.description = label(tone=Tone.MUTED, wrap=True)
+        self.contents = Table("What the pack holds", {"Entry": 0, "Becomes": 9}, _cells)
+        shown = column(self.description, self.contents, grow=self.contents)
+        layout = row()
+        layout.addLayout(column(self.list, self.persona, grow=self.list), 2)
+        layout.addLayout(shown, 4)
+        self.setLayout(layout)
+        self.list.currentRowChanged.connect(self._show_pack)
+        self.list.itemChanged.connect(self._follow_tick)
+        self.persona.textChanged.connect(self._show_pack)
+        self.list.setCurrentRow(0)
+
+    @property
+    def ticked(self) -> list[str]:
+        states = (self.list.item(number).checkState() for number in range(len(self._packs)))
+        return [p.id for p, state in zip(self._packs, states, strict=True) if state == _state(True)]
+
+    def tick(self, id: str, on: bool = True) -> None:
+        self.list.item([pack.id for pack in self._packs].index(id)).setCheckState(_state(on))
+
+    def apply(self, profile: Profile) -> Profile:
+        """Raises if “Don't speak for me” is ticked without a name."""
+        persona = " ".join(self.persona.text().split())
+        entries = [entry for id in self.ticked for entry in packs.pack_entries(id, persona)]
+        if packs.PERSONA_PACK in self.ticked:
+            profile = replace(profile, persona=persona)
+        return adding(profile, entries)
+
+    def follow_up(self, parent: QWidget, session: Session) -> None:
+        """What a bias can't do for “Don't speak for me”, to paste into the frontend."""
+        if packs.PERSONA_PACK not in self.ticked:
+            return
+        dialog = Dialog(parent, session, "Don't speak for me")
+        intro = "A mild bias on your name helps, and these two do the rest. Paste each in."
+        parts = column(label(intro, wrap=True))
+        for title, text in packs.persona_extras(self.persona.text()):
+            body = label(text, wrap=True)
+            copy = button("Copy", partial(QApplication.clipboard().setText, text))
+            parts.addWidget(label(title, Tone.HEADING, wrap=True))
+            parts.addLayout(row(body, copy, grow=body))
+        dialog.present(parts, buttons=(None, dialog.closer()), size=(620, 0))
+
+    def _follow_tick(self, item: QListWidgetItem) -> None:
+        self.list.setCurrentItem(item)
+        self._show_pack()
+
+    def _show_pack(self) -> None:
+        pack = self._packs[self.list.currentRow()]
+        self.description.setText(pack.description)
+        name = self.persona.text().strip() or "(your persona's name)"
+        self.contents.show_rows(packs.pack_entries(pack.id, name))
+        self.persona.setVisible(pack.needs_persona or packs.PERSONA_PACK in self.ticked)
+
+
+def _state(on: bool) -> Qt.CheckState:
+    return Qt.CheckState.Checked if on else Qt.CheckState.Unchecked
+
+
+def _cells(entry: Entry) -> tuple[str, str]:
+    return entry.text, "banned" if entry.bias == BAN else "rarer"
+
+
+def show(parent: QWidget, session: Session) -> None:
+    dialog = Dialog(parent, session, "Starter packs")
+    choice = PackChoice(recommend=False, persona=session.current.persona)
+
+    def add() -> None:
+        before = len(session.current.entries)
+        if dialog.edit("Add starter packs", choice.apply):
+            added = len(session.current.entries) - before
+            session.noted.emit(f"Added {counted(added, 'entry', 'entries')}.")
+            dialog.accept()
+            choice.follow_up(parent, session)
+
+    go = button("Add", add, primary=True)
+    go.setEnabled(False)
+    choice.list.itemChanged.connect(lambda: go.setEnabled(bool(choice.ticked)))
+    intro = label("Click a pack to read it, and tick those that you want.", wrap=True)
+    buttons = (None, dialog.closer("Cancel"), go)
+    dialog.present(intro, choice, grow=choice, buttons=buttons, size=(660, 480))

@@ -1,0 +1,45 @@
+"""Over-used sentence shapes, such as "not *, but", which no count of fixed phrases can show."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Sequence
+
+from ltbias_gui.mining.language import FOLDER
+from ltbias_gui.mining.values import EXAMPLES, Example, Finding, Kind, Message
+from ltbias_gui.profile import Entry, Mode
+from ltbias_gui.progress import Progress, quiet
+from ltbias_gui.text.matcher import Match, Matcher
+from ltbias_gui.text.words import count_words
+
+HUMAN_RATES = FOLDER / "constructions.json"
+"""By language and pattern, per 10,000 words. resources/make_baseline.py has the patterns."""
+_LEAST_COUNT = 3
+_LEAST_RATIO = 2.0
+
+
+def over_used(
+    messages: Sequence[Message], language: str, progress: Progress = quiet
+) -> list[Finding]:
+    """The most over-used first."""
+    human: dict[str, float] = json.loads(HUMAN_RATES.read_bytes()).get(language, {})
+    matcher = Matcher([Entry(pattern, mode=Mode.PATTERN) for pattern in human], (), language)
+    uses: dict[str, list[tuple[Message, Match]]] = defaultdict(list)
+    words = 0
+    for done, message in enumerate(messages if human else ()):
+        progress(done / len(messages), "Counting sentence shapes")
+        words += count_words(message.text)
+        for match in matcher.find(message.text):
+            uses[match.entry.text].append((message, match))
+    findings = []
+    for pattern, found in uses.items():
+        ratio = 1e4 * len(found) / words / human[pattern]
+        if len(found) >= _LEAST_COUNT and ratio >= _LEAST_RATIO:
+            chats = len({message.chat for message, _ in found})
+            shown = found[:: len(found) // EXAMPLES][:EXAMPLES]
+            examples = tuple(Example.at(message.text, m.start, m.end) for message, m in shown)
+            findings.append(
+                Finding(pattern, Kind.CONSTRUCTION, len(found), chats, ratio, (pattern,), examples)
+            )
+    return sorted(findings, key=lambda finding: -finding.ratio)
