@@ -1,4 +1,4 @@
-"""A real llama-server for tests. Import the fixture into a test module or a conftest."""
+"""A real llama-server and a real Ollama. Import a fixture into a test module or a conftest."""
 
 import os
 import socket
@@ -12,6 +12,8 @@ import pytest
 
 PROGRAM = "LTBIAS_TEST_LLAMA_SERVER"
 MODEL = "LTBIAS_TEST_GGUF"
+OLLAMA = "LTBIAS_TEST_OLLAMA"
+OLLAMA_MODEL = "smollm2"
 START_SECONDS = 120
 
 
@@ -24,10 +26,32 @@ def free_port():
 def is_ready(url):
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
-        direct.open(f"{url}/health", timeout=5).close()
+        direct.open(url, timeout=5).close()
     except OSError:  # refused while it starts, 503 while it loads the model
         return False
     return True
+
+
+@contextmanager
+def _running(command, ready_url, log, environment=None):
+    with log.open("wb") as output:
+        arguments = list(map(str, command))
+        process = subprocess.Popen(arguments, stdout=output, stderr=output, env=environment)
+    try:
+        deadline = time.monotonic() + START_SECONDS
+        while not is_ready(ready_url):
+            if process.poll() is not None or time.monotonic() > deadline:
+                said = log.read_text(encoding="utf-8", errors="replace")[-2000:]
+                raise RuntimeError(f"{command[0]} did not start:\n{said}")
+            time.sleep(0.1)
+        yield
+    finally:
+        process.terminate()  # lets Ollama end the process that runs its model
+        try:
+            process.wait(10)
+        except subprocess.TimeoutExpired:
+            process.kill()
+            process.wait()
 
 
 @contextmanager
@@ -36,29 +60,51 @@ def running_llama_server(program, model, log, *options):
     port = free_port()
     url = f"http://127.0.0.1:{port}"
     command = [program, "--model", model, "--host", "127.0.0.1", "--port", port, *options]
-    with log.open("wb") as output:
-        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=output)
-    try:
-        deadline = time.monotonic() + START_SECONDS
-        while not is_ready(url):
-            if process.poll() is not None or time.monotonic() > deadline:
-                said = log.read_text(encoding="utf-8", errors="replace")[-2000:]
-                raise RuntimeError(f"llama-server did not start:\n{said}")
-            time.sleep(0.1)
+    with _running(command, f"{url}/health", log):
         yield url
-    finally:
-        process.kill()
-        process.wait()
+
+
+@contextmanager
+def running_ollama(program, model, folder, parallel=1):
+    """The same for Ollama, which keeps all its files in `folder`."""
+    url = f"http://127.0.0.1:{free_port()}"
+    environment = os.environ | {
+        "HOME": str(folder),
+        "USERPROFILE": str(folder),
+        "OLLAMA_HOST": url,
+        "OLLAMA_MODELS": str(folder / "models"),
+        "OLLAMA_NO_CLOUD": "1",
+        "OLLAMA_NUM_PARALLEL": str(parallel),
+        "OLLAMA_CONTEXT_LENGTH": "2048",
+    }
+    recipe = folder / "Modelfile"
+    recipe.write_text(f'FROM "{Path(model).absolute()}"\nPARAMETER num_thread 1\n', "utf-8")
+    with _running([program, "serve"], url, folder / "ollama.log", environment):
+        create = [program, "create", OLLAMA_MODEL, "--file", recipe]
+        subprocess.run(create, env=environment, check=True, capture_output=True)
+        yield url
+
+
+def _needed(variable, what):
+    if not Path(os.environ.get(variable, "")).is_file():
+        pytest.skip(f"needs {what}: set {variable} to its path")
+    return os.environ[variable]
 
 
 @pytest.fixture(scope="session")
 def llama_server(tmp_path_factory):
     """The URL of llama-server with SmolLM2-135M-Instruct."""
-    for variable, what in (PROGRAM, "the llama-server program"), (MODEL, "a SmolLM2 GGUF"):
-        if not Path(os.environ.get(variable, "")).is_file():
-            pytest.skip(f"needs {what}: set {variable} to its path")
+    program, model = _needed(PROGRAM, "the llama-server program"), _needed(MODEL, "a SmolLM2 GGUF")
     log = tmp_path_factory.mktemp("llama") / "server.log"
     # One thread: several spin-wait for each other, which crawls on a busy machine.
     options = "--ctx-size", 2048, "--threads", 1, "--parallel", 1
-    with running_llama_server(os.environ[PROGRAM], os.environ[MODEL], log, *options) as url:
+    with running_llama_server(program, model, log, *options) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def ollama(tmp_path_factory):
+    """The URL of Ollama with the same model, as `OLLAMA_MODEL`."""
+    program, model = _needed(OLLAMA, "the ollama program"), _needed(MODEL, "a SmolLM2 GGUF")
+    with running_ollama(program, model, tmp_path_factory.mktemp("ollama")) as url:
         yield url
