@@ -1,0 +1,68 @@
+"""Closing the window would end the relay in the middle of a chat, so it stays in the tray."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QMenu, QSystemTrayIcon, QWidget
+
+from ltbias_gui.gui.dialogs.base import confirm
+from ltbias_gui.gui.relay import Relay
+
+
+class Tray(QObject):
+    def __init__(self, window: QWidget, relay: Relay) -> None:
+        super().__init__(window)
+        self._window, self._relay = window, relay
+        self._quitting = False
+
+    def keeps_running(self) -> bool:
+        """For the window's close event, which is to be ignored if so."""
+        app = QGuiApplication.instance()
+        logging_out = isinstance(app, QGuiApplication) and app.isSavingSession()
+        if not self._relay.on or self._quitting or logging_out:
+            self._relay.close()
+            return False
+        if QSystemTrayIcon.isSystemTrayAvailable():
+            self.icon.show()
+            self.icon.showMessage("ltbias", "The relay keeps running. Quit from this icon.")
+            self._window.hide()
+        else:
+            confirm(
+                self._window,
+                self._relay.session,
+                "The relay is on",
+                "If you quit, your frontend gets no replies until ltbias is open again, or until "
+                "you give it the server's own address.",
+                ("Keep it running", self._window.showMinimized),
+                ("Quit", self.quit),
+            )
+        return True
+
+    def quit(self) -> None:
+        self._window.show()  # Qt ends only when a visible window closes
+        self._quitting = True
+        self._window.close()
+        self._quitting = False
+
+    def reopen(self) -> None:
+        self._window.show()
+        self._window.activateWindow()
+        self.icon.hide()
+
+    @cached_property
+    def icon(self) -> QSystemTrayIcon:
+        menu = QMenu(self._window)
+        menu.addAction("Open ltbias", self.reopen)
+        menu.addAction("Quit", self.quit)
+        icon = QSystemTrayIcon(QGuiApplication.windowIcon(), self)
+        icon.setToolTip("ltbias: the relay is on")
+        icon.setContextMenu(menu)
+        icon.activated.connect(self._activated)
+        return icon
+
+    def _activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
+        if reason is not QSystemTrayIcon.ActivationReason.Context:
+            self.reopen()
