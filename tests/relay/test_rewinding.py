@@ -120,7 +120,7 @@ def test_refusals_add_up_at_one_place_and_hold_nowhere_else():
 def test_a_match_that_begins_in_sent_text_is_stopped_at_its_rest():
     follower = rewinder("a testament", "tapestry")
     assert feed(follower, "It", " is", " a", " tapestry", ".")[0] == "It is a"
-    assert feed(follower, " testament", ".")[1].rewind.refused == (" testament",)
+    assert feed(follower, " testament", ".")[1].rewind.refused == (" tapestry", " testament")
 
 
 def test_a_model_that_insists_is_let_through():
@@ -138,7 +138,7 @@ def test_other_words_and_protected_ones_are_spared(text):
 
 def test_a_pattern_with_a_gap_is_rewound_to_its_start():
     follower = rewinder(Entry("not *, but", BAN, Mode.PATTERN))
-    sent, step = feed(follower, "It", " was", " not", " fear", ",", " but", " hope")
+    sent, step = feed(follower, "It", " was", " not", " fear", ",", " but", " hope", ".")
     assert (sent, step.rewind.refused) == ("It was", (" not",))
 
 
@@ -149,9 +149,9 @@ def test_a_mild_entry_passes_with_its_odds_and_only_once(bias, applied):
         not Rewinder(matcher, 9, chance=chance)
         .feed([Token(" smirk", bias=applied)], final=True)
         .rewind
-        for _ in range(2000)
+        for _ in range(5000)
     )
-    assert passed / 2000 == pytest.approx(math.exp(bias - applied), rel=0.2)
+    assert passed / 5000 == pytest.approx(math.exp(bias - applied), rel=0.2)
 
 
 def test_a_mild_entry_is_not_judged_again_after_a_rewind():
