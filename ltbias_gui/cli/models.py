@@ -45,6 +45,8 @@ def identify(args: Namespace) -> None:
             if not (guesses := _id_list_guesses(workspace, args.what)):
                 raise
             found = Identity(reason="This is a list of token ids. They read best as:")
+    if args.teach or args.download or existing_path(args.what):
+        workspace.library.on_change()  # a profile may have a tokenizer now
     data: dict[str, Any] = asdict(found)
     title = workspace.library.vocabularies.label(found.vocabulary or "unknown")
     sureness = "assumed" if found.assumed else found.confidence

@@ -10,11 +10,11 @@ from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import existing_path
+from ltbias_gui.library import preview
 from ltbias_gui.library.editing import for_model, ids_as_text, token_entries
 from ltbias_gui.library.workspace import Workspace
-from ltbias_gui.plan.explain import Explainer
 from ltbias_gui.plan.problem import Fix
-from ltbias_gui.plan.result import EntryPlan, Plan, Route
+from ltbias_gui.plan.result import EntryPlan, Route
 from ltbias_gui.profile import Entry, Mode, Profile
 from ltbias_gui.servers import keys
 from ltbias_gui.text.wording import counted, rate_text
@@ -102,7 +102,8 @@ class Move(NamedTuple):
         rates = (self.collateral_before, self.collateral_after)
         before, after = ("unknown" if rate is None else rate_text(rate) for rate in rates)
         return (
-            f"{counted(gained, 'form')} gained and {lost:,} lost. Collateral in 10,000 words: "
+            f"{counted(gained, 'more spelling')} stopped, and {lost:,} no longer. "
+            "Other words hit, in 10,000: "
             f"{before} before, {after} after."
         )
 
@@ -119,23 +120,17 @@ def move(workspace: Workspace, profile: Profile, model: str, found: Identity | N
         entries += ids_as_text(entry, source) if source else [entry]
     as_text = replace(profile, entries=tuple(entries), last_export=None)
     copy = for_model(replace(as_text, model=""), model, found)
-    before = workspace.plan(as_text) if workspace.can_plan(as_text) else None
-    after = workspace.plan(copy)
+    before, rows_before = workspace.plan(as_text), preview.rows(workspace, as_text)
+    after, rows_after = workspace.plan(copy), preview.rows(workspace, copy)
     changes = []
-    for planned in after.entries:
-        earlier = before.by_key.get(planned.entry.key) if before else None
-        had, has = _reached(earlier), _reached(planned)
-        was = _collateral(before, earlier) if before and earlier else ""
-        now = _collateral(after, planned)
-        if had != has or was != now:
+    for key, row in rows_after.items():
+        had, has = _reached(before.by_key.get(key)), _reached(after.by_key.get(key))
+        was = rows_before[key].collateral if key in rows_before else ""
+        if had != has or was != row.collateral:
             gained, lost = tuple(sorted(has - had)), tuple(sorted(had - has))
-            changes.append(Change(planned.entry.text, gained, lost, was, now))
+            changes.append(Change(row.text, gained, lost, was, row.collateral))
     changes.sort(key=lambda change: -len(change.lost))
-    return Move(copy, tuple(changes), before.collateral if before else None, after.collateral)
-
-
-def _collateral(plan: Plan, planned: EntryPlan) -> str:
-    return Explainer(plan).row(planned).collateral or "(skipped)"
+    return Move(copy, tuple(changes), before.collateral, after.collateral)
 
 
 def _reached(planned: EntryPlan | None) -> set[str]:

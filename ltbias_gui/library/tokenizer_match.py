@@ -49,10 +49,6 @@ class Verdict(NamedTuple):
     def full_text(self) -> str:
         return "\n  ".join([self.message, *map(str, self.wrong_ids)])
 
-    @property
-    def strays(self) -> tuple[WrongId, ...]:
-        return self.wrong_ids
-
     def problems(self) -> list[Problem]:
         if self.fix is None:
             return []

@@ -10,9 +10,7 @@ from typing import NamedTuple
 from ltbias_gui.files import DATA
 from ltbias_gui.vocab.families import FAMILIES
 
-_SIZE = re.compile(
-    r"(?<![\d.])(?<!\b[ae])((?:\d+x)?\d+(?:\.\d+)?)(b|(?<=\d{3})m|(?<=-1)t)(?![a-z])"
-)
+SIZE = re.compile(r"(?<![\d.])(?<!\b[ae])((?:\d+x)?\d+(?:\.\d+)?)(b|(?<=\d{3})m|(?<=-1)t)(?![a-z])")
 _LITERAL = re.compile(r"[\^~]?([a-z]*)(?![?*])")
 _OUTSIDE_BRACKETS = r"(?![^\[]*\])"
 
@@ -27,9 +25,9 @@ class Name(NamedTuple):
 
     @classmethod
     def of(cls, owner: str, model: str) -> Name:
-        sizes = {number + unit.strip("b") for number, unit in _SIZE.findall(model)}
+        sizes = {number + unit.strip("b") for number, unit in SIZE.findall(model)}
         sizes |= {size.partition("x")[2] for size in sizes if "x" in size}
-        return cls(owner, _SIZE.sub("#", model), frozenset(sizes or "-"))
+        return cls(owner, SIZE.sub("#", model), frozenset(sizes or "-"))
 
 
 class Section(StrEnum):
@@ -100,7 +98,7 @@ def _rule(section: Section, line: str) -> Rule:
 
 def _search(pattern: str, words: str) -> str | None:
     # Compiling every pattern would take longer than the rest of start-up.
-    found = _literal(pattern) in words and compiled(pattern).search(words)
+    found = _literal(pattern) in words and re.search(expression(pattern), words)
     return found[0] if found else None
 
 
@@ -110,8 +108,8 @@ def _literal(pattern: str) -> str:
     return start[1] if start else ""
 
 
-@cache
-def compiled(pattern: str) -> re.Pattern[str]:
+def expression(pattern: str) -> str:
+    """As a regular expression that Python and JavaScript read alike."""
     body = pattern.strip("~").replace(".", r"\.")
     body = re.sub("-" + _OUTSIDE_BRACKETS, "[-.:]?", body).replace("$", "(?::@)?$")
     before = "" if pattern.startswith(("~", "#")) else "(?<![a-z])"
@@ -119,4 +117,4 @@ def compiled(pattern: str) -> re.Pattern[str]:
     after = (
         "" if pattern.endswith("~") else r"(?:(?<![a-z\d])|(?<=[a-z])(?![a-z])|(?<=\d)(?!\.?\d))"
     )
-    return re.compile(f"{before}(?:{body}){after}")
+    return f"{before}(?:{body}){after}"

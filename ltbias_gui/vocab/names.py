@@ -1,4 +1,4 @@
-"""From a model's name to its vocabulary."""
+"""From a model's name to its vocabulary. The link's names.js runs the same rules in a browser."""
 
 from __future__ import annotations
 
@@ -11,19 +11,21 @@ from ltbias_gui.vocab.families import FAMILIES
 from ltbias_gui.vocab.identity import Architecture, Confidence, Identity
 from ltbias_gui.vocab.name_rules import Flag, Name, Rule, Section, groups
 
+ORDER = (Section.OWN_API, Section.FIRST, Section.BASE, Section.SERVICE, Section.LINE, Section.SIZE)
 _LONGEST = 400
-_PACKAGING = re.compile(
+PACKAGING = re.compile(
     r"(\.(gguf|ggml|bin|safetensors|llamafile|xz|part\d+of\d+))+$|-\d{5}-of-\d{5}"
     r"|:(free|nitro|floor|beta|extended|online|exacto)$"
     r"|[-_.: ](i?q\d(_[a-z\d]{1,3}){1,3}(?![a-z\d])|q[4568]|tq\d_\d|[bm]?fp?(4|8|16|32)"
     r"|mxfp4(_moe)?|nvfp4|int[48]|w\da\d+|\d-?bits?|[\d._]+bpw(-h\d)?|h[68]|exl[23]|gguf|ggml"
     r"|gptq|awq|mlx|bnb|i1|imat|imatrix|ud|ollama|llamafied)(?=$|[-_.: ])"
 )
-_NAMELESS = re.compile(r"(ggml-)?model|tokenizer\.(json|model)|main|")
+NAMELESS = re.compile(r"(ggml-)?model|tokenizer\.(json|model)|main|")
+VERSION_DOT = re.compile(r"(?<=\d)_(?=\d(?![\d.]*[bx]))")
 _WEB_PAGE = re.compile(r"/(tree|blob|resolve)/[^/]+|[?#].*")
 
 _INSTEAD = "Ask for it in the prompt instead: ltbias can export your list as prompt text."
-_WARNINGS = {
+WARNINGS = {
     Flag.CLOSED: "This model's tokenizer is not public, and its API takes no logit bias. "
     + _INSTEAD,
     Flag.REJECTS: "OpenAI's reasoning models refuse a request that has a logit bias. "
@@ -46,10 +48,10 @@ def _split(name: str) -> tuple[str, str]:
     text = name.strip().strip("\"'")[-_LONGEST:].casefold()
     if "://" in text:
         text = _WEB_PAGE.sub("", text)
-    parts = [_PACKAGING.sub("", part) for part in re.split(r"[/\\]", text)]
-    while len(parts) > 1 and _NAMELESS.fullmatch(parts[-1]):
+    parts = [PACKAGING.sub("", part) for part in re.split(r"[/\\]", text)]
+    while len(parts) > 1 and NAMELESS.fullmatch(parts[-1]):
         parts.pop()
-    model = re.sub(r"(?<=\d)_(?=\d(?![\d.]*[bx]))", ".", parts[-1])
+    model = VERSION_DOT.sub(".", parts[-1])
     model = re.sub(r"(?:[^\w.:]|_)+", "-", model).strip("-.:")
     model = re.sub(":latest$", ":@", model)  # Ollama's tag, which is not an API's "-latest"
     return parts[-2] if len(parts) > 1 else "", model
@@ -69,10 +71,10 @@ def identify_name(name: str, taught: Mapping[str, str] = MappingProxyType({})) -
     """`taught` maps a `name_key` to a vocabulary key, and outranks the rules."""
     name = name.strip()
     parsed = Name.of(*_split(name))
-    is_download = bool(parsed.owner or _PACKAGING.search(name[-_LONGEST:].casefold()))
+    is_download = bool(parsed.owner or PACKAGING.search(name[-_LONGEST:].casefold()))
     rule, clue = _rule_for(parsed, is_download)
     flags = rule.flags if rule else frozenset()
-    warning = next((text for flag, text in _WARNINGS.items() if flag in flags), "")
+    warning = next((text for flag, text in WARNINGS.items() if flag in flags), "")
     assumed = False
     if key := taught.get(name_key(name)):
         # The key of a kept file begins with its family, if it has one.
@@ -112,8 +114,7 @@ def _matches(section: Section, name: Name) -> list[tuple[Rule, str]]:
 
 
 def _rule_for(name: Name, is_download: bool) -> tuple[Rule | None, str]:
-    order = [Section.FIRST, Section.BASE, Section.SERVICE, Section.LINE, Section.SIZE]
-    for section in order if is_download else [Section.OWN_API, *order]:
+    for section in ORDER[1:] if is_download else ORDER:
         found = _matches(section, name)
         if len({rule.family for rule, _ in found}) > 1:
             return None, " and ".join(f"“{clue}”" for _, clue in found)

@@ -33,13 +33,6 @@ class Vocabularies:
         self.storage = Storage(home)
         self._loaded: dict[str, Vocabulary] = {}
 
-    @property
-    def shelf(self) -> Vocabularies:
-        return self
-
-    def card(self, key: str) -> Header | None:
-        return self.storage.header(key)
-
     def load(self, key: str) -> Vocabulary:
         vocabulary = self._loaded.get(key)
         if vocabulary is None:

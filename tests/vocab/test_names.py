@@ -1,9 +1,11 @@
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from ltbias_gui.vocab import FAMILIES, Architecture, identify_name, known_names, name_key
-from ltbias_gui.vocab.name_rules import Section, compiled, groups
+from ltbias_gui.vocab.name_rules import Section, expression, groups
 
 NAMES = {
     "llama2": "Llama-2-7b-chat-hf CodeLlama-34b TinyLlama-1.1B-Chat-v1.0 phi3:mini phi3.5 "
@@ -151,7 +153,7 @@ def test_every_rule_is_well_formed():
         assert rule.family or rule.flags
         for pattern in rule.patterns:
             assert pattern == pattern.lower()
-            assert not any(compiled(part).search("") for part in pattern.split("&"))
+            assert not any(re.search(expression(part), "") for part in pattern.split("&"))
 
 
 @given(st.text() | st.text("ab3.-_:/\\#x8 "))

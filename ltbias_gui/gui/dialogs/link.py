@@ -1,0 +1,191 @@
+"""The link to SillyTavern: its dialog, and the header's button, which keeps it up to date."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+
+from ltbias_gui.errors import LtbiasError
+from ltbias_gui.gui.dialogs.base import Dialog, pick_folder
+from ltbias_gui.gui.jobs import Worker
+from ltbias_gui.gui.session import Session
+from ltbias_gui.gui.theme import Tone
+from ltbias_gui.gui.widgets.basic import QuietButton, button, label, named, tip
+from ltbias_gui.gui.widgets.icons import Icon
+from ltbias_gui.library import linking
+from ltbias_gui.library.workspace import Workspace
+
+INTRO = (
+    "Show ltbias your SillyTavern folder once, and every edit counts from the next message, even "
+    "with ltbias closed. It adds a small extension there, and changes none of your settings."
+)
+CHOOSE_FOLDER = "The folder that SillyTavern is in"
+_PAUSE_MS = 200
+_IDLE_MS = 60_000
+
+
+class LinkDialog(Dialog):
+    def __init__(self, parent: QWidget, session: Session) -> None:
+        super().__init__(parent, session, "Link to SillyTavern")
+        self.intro = label(wrap=True)
+        self.profiles = named(QListWidget(), "Profiles that SillyTavern may use")
+        self.profiles.itemChanged.connect(self._choose_profiles)
+        self.remove = button("Remove the link", self._remove)
+        self.choose = button("Choose its folder…", self._choose_folder, primary=True)
+        self._show()
+        self.present(
+            self.intro,
+            self.profiles,
+            grow=self.profiles,
+            buttons=(self.remove, None, self.closer(), self.choose),
+        )
+        if linking.folder(session.library):
+            self.job.run(self._checked, linking.refresh)
+
+    def _show(self) -> None:
+        folder = linking.folder(self.session.library)
+        for widget in (self.profiles, self.remove):
+            widget.setVisible(bool(folder))
+        self.choose.setVisible(not folder)
+        self.intro.setText(INTRO)
+        self.profiles.clear()
+        if folder is None:
+            return
+        self.intro.setText(
+            f"Linked to {folder}. At each message, SillyTavern takes the first ticked profile that "
+            "suits the model and the character. You can pick another there, under Extensions."
+        )
+        stored = self.session.listing.profiles
+        carried = linking.carried(linking.links(self.session.library)[folder], stored)
+        for profile in (*carried, *(each for each in stored if each not in carried)):
+            uses = ", ".join((profile.model or "no model yet", *profile.characters))
+            item = QListWidgetItem(f"{profile.name} ({uses})")
+            item.setData(Qt.ItemDataRole.UserRole, profile.key)
+            item.setCheckState(
+                Qt.CheckState.Checked if profile in carried else Qt.CheckState.Unchecked
+            )
+            self.profiles.addItem(item)
+
+    def _choose_folder(self) -> None:
+        for path in pick_folder(self, self.session, CHOOSE_FOLDER):
+            self._link(path)
+
+    def _link(self, path: Path) -> None:
+        self.job.run(self._linked, linking.link, path)
+
+    def _choose_profiles(self) -> None:
+        items = map(self.profiles.item, range(self.profiles.count()))
+        ticked = (item for item in items if item.checkState() is Qt.CheckState.Checked)
+        keys = [item.data(Qt.ItemDataRole.UserRole) for item in ticked]
+        if not keys:
+            self.job.banner.fail("Keep at least one profile, or remove the link.")
+            QTimer.singleShot(0, self, self._show)
+        elif folder := linking.folder(self.session.library):
+            try:
+                everything = len(keys) == self.profiles.count()
+                linking.choose(self.session.library, folder, [] if everything else keys)
+            except LtbiasError as error:
+                self.job.banner.fail(str(error))
+            self.session.replan()
+            QTimer.singleShot(0, self, self._show)
+
+    def _linked(self, report: linking.Report) -> None:
+        self._show()
+        self.session.replan()
+        tone = Tone.WARNING if report.warnings else Tone.OK
+        self.job.banner.say(tone, " ".join((linking.RELOAD, *report.warnings)))
+
+    def _checked(self, reports: list[linking.Report]) -> None:
+        for report in reports[:1]:
+            if report.failure:
+                again = ("Link again", lambda folder=report.folder: self._link(folder))
+                self.job.banner.say(Tone.ERROR, report.failure, again)
+            else:
+                self.job.banner.say(Tone.WARNING, " ".join(report.warnings))
+
+    def _remove(self) -> None:
+        self.job.worker.stop()
+        try:
+            if folder := linking.folder(self.session.library):
+                linking.unlink(self.session.library, folder)
+        except LtbiasError as error:
+            self.job.banner.fail(str(error))
+            return
+        self._show()
+        self.session.replan()
+        self.job.banner.say(Tone.OK, "The link is removed. Reload SillyTavern's page.")
+
+
+class LinkButton(QuietButton):
+    """A worker of its own plans for the link, so that the window's answers don't wait for it."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__("", lambda: show(self.window(), session))
+        self._session = session
+        self._worker = Worker(session.library.home, self)
+        self._is_behind = False
+        self._failure = ""
+        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause.timeout.connect(self._refresh)
+        self._idle = QTimer(self, singleShot=True, interval=_IDLE_MS)
+        self._idle.timeout.connect(self._worker.reset)  # gives its memory back
+        session.listed.connect(self._changed)
+        session.edited.connect(self._changed)
+        self._changed()
+
+    @property
+    def is_current(self) -> bool:
+        return not self._is_behind
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """The last edit must reach SillyTavern, however soon after it the window closes."""
+        if not event.spontaneous():
+            self._pause.stop()
+            self._worker.stop()
+            if self._is_behind:
+                self._refreshed(linking.refresh(Workspace(self._session.library)))
+        super().hideEvent(event)
+
+    def _changed(self) -> None:
+        self._is_behind = bool(linking.links(self._session.library))
+        self._worker.forget(linking.refresh)
+        if self._is_behind:
+            self._pause.start()
+        self._show()
+
+    def _refresh(self) -> None:
+        self._idle.stop()
+        self._worker.run(self._refreshed, self._finished, linking.refresh)
+
+    def _refreshed(self, reports: list[linking.Report]) -> None:
+        self._finished(" ".join(filter(None, (report.failure for report in reports))))
+
+    def _finished(self, failure: str) -> None:
+        if failure and failure != self._failure:
+            self._session.announced.emit(failure)
+        self._is_behind, self._failure = False, failure
+        self._idle.start()
+        self._show()
+
+    def _show(self) -> None:
+        links, profile = linking.links(self._session.library), self._session.profile
+        stored = self._session.listing.profiles
+        keys = {each.key for link in links.values() for each in linking.carried(link, stored)}
+        if not links:
+            text, tone, explanation = "Link to SillyTavern…", Tone.MUTED, INTRO
+        elif self._failure:
+            text, tone, explanation = "Link out of date", Tone.ERROR, self._failure
+        elif profile and profile.key not in keys:
+            text, tone, explanation = "Not linked", Tone.MUTED, "The link leaves this profile out."
+        else:
+            text, tone, explanation = "Linked", Tone.OK, "Edits count from the next message."
+        self.setText(text)
+        self.setToolTip(tip(explanation))
+        self.set_sign(Icon.DOT, tone)
+
+
+def show(parent: QWidget, session: Session) -> None:
+    LinkDialog(parent, session)

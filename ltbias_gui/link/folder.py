@@ -1,0 +1,108 @@
+"""What a SillyTavern folder says about how its user plays. It is only read."""
+
+from __future__ import annotations
+
+import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from ltbias_gui.errors import LtbiasError, cause
+from ltbias_gui.files import read_bytes
+from ltbias_gui.formats.chats import folders
+
+_MAIN_USER = "default-user"
+_LAST_BYTES = 200_000
+_MODEL_SETTINGS = {"makersuite": "google_model"}
+"""Where a source's model is not under SOURCE_model."""
+_UNSET = re.compile(r"(OR_Website|no_connection|Connected)?")
+
+
+class Setup(NamedTuple):
+    folder: Path
+    connection: str
+    """As in `connections`; empty if the link doesn't serve that API."""
+    address: str
+    model: str
+    persona: str
+    cast: tuple[str, ...]
+
+
+class _Settings(msgspec.Struct):
+    main_api: str = ""
+    textgenerationwebui_settings: dict[str, Any] = msgspec.field(default_factory=dict)
+    oai_settings: dict[str, Any] = msgspec.field(default_factory=dict)
+
+
+class _Origin(msgspec.Struct):
+    model: str | None = None
+
+
+class _Message(msgspec.Struct):
+    extra: _Origin | None = None
+
+
+def user_folder(path: Path) -> Path:
+    """From SillyTavern's own folder, its data folder, or a user's folder in that."""
+    if not path.is_dir():
+        raise LtbiasError(f"{path} is not a folder. Choose the one that SillyTavern is in.")
+    try:
+        users = folders.user_folders(path)
+    except OSError as error:
+        raise LtbiasError(f"Can't read {path}: {cause(error)}.") from error
+    chosen = [user for user in users if user.name == _MAIN_USER] or users
+    if not chosen:
+        raise LtbiasError(
+            f"{path} holds no SillyTavern data. Choose the folder with Start.bat and start.sh, or "
+            "its data folder. SillyTavern must have been started once."
+        )
+    if len(chosen) > 1:
+        listed = ", ".join(map(str, chosen[:3]))
+        raise LtbiasError(f"{path} holds several users' data. Choose your own, such as: {listed}.")
+    return chosen[0].resolve()
+
+
+def read_setup(user: Path) -> Setup:
+    """All of it is only a suggestion, so what can't be read is left empty."""
+    settings = _Settings()
+    with suppress(LtbiasError, ValueError):
+        text = read_bytes(user / "settings.json").decode("utf-8-sig")
+        settings = msgspec.json.decode(text, type=_Settings)
+    connection = address = model = ""
+    if settings.main_api == "textgenerationwebui":
+        chosen = settings.textgenerationwebui_settings
+        kind = _text(chosen, "type")
+        connection, address = f"text/{kind}", _text(chosen.get("server_urls"), kind)
+        model = _text(chosen, f"{kind}_model")
+    elif settings.main_api == "openai":
+        chosen = settings.oai_settings
+        source = _text(chosen, "chat_completion_source")
+        connection = f"chat/{source}"
+        address = _text(chosen, "custom_url") if source == "custom" else ""
+        model = _text(chosen, _MODEL_SETTINGS.get(source, f"{source}_model"))
+    persona = next(iter(folders.persona_names(user)), "")
+    cast = tuple(dict.fromkeys(filter(None, folders.card_names(user))))
+    return Setup(user, connection, address, model or _latest_model(user), persona, cast)
+
+
+def _text(settings: object, name: str) -> str:
+    value = settings.get(name) if isinstance(settings, dict) else None
+    return value.strip() if isinstance(value, str) and not _UNSET.fullmatch(value) else ""
+
+
+def _latest_model(user: Path) -> str:
+    """A local server's model is not in the settings, but each reply names the one that wrote it."""
+    with suppress(OSError):
+        chats = [*user.glob("chats/*/*.jsonl"), *user.glob("group chats/*.jsonl")]
+        for chat in sorted(chats, key=lambda chat: -chat.stat().st_mtime):
+            with chat.open("rb") as file:
+                file.seek(max(0, chat.stat().st_size - _LAST_BYTES))
+                lines = file.read().splitlines()
+            for line in reversed(lines):
+                with suppress(ValueError):
+                    origin = msgspec.json.decode(line, type=_Message).extra
+                    if origin and not _UNSET.fullmatch(origin.model or ""):
+                        return origin.model or ""
+    return ""
