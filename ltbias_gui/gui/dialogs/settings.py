@@ -82,7 +82,8 @@ class SettingsDialog(Dialog):
 
     def _lists_page(self) -> QWidget:
         session, profile = self.session, self._profile
-        names = {p.key: p.name for p in session.listing.profiles if p.key != profile.key}
+        same_list = {profile.key, *(other.key for other in session.linked)} - {*profile.includes}
+        names = {p.key: p.name for p in session.listing.profiles if p.key not in same_list}
         for key in profile.includes:
             names.setdefault(key, f"{session.library.name_of(key)} (missing)")
         self.includes = named(QListWidget(), "Included profiles")
@@ -124,8 +125,7 @@ class SettingsDialog(Dialog):
         form.addRow("Most token ids", self.max_ids)
         form.addRow("Most string bans", self.max_strings)
         hint = "Set a limit only if your server or provider refuses long lists."
-        form.addRow("", label(hint, Tone.MUTED, wrap=True))
-        return page(column(form, None, margin=12))
+        return page(column(form, label(hint, Tone.MUTED, wrap=True), None, margin=12))
 
     def _values(self) -> dict[str, Any]:
         profile = self._profile
