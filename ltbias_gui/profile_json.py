@@ -6,7 +6,7 @@ import hashlib
 import json
 import re
 from collections.abc import Container
-from dataclasses import MISSING, fields, replace
+from dataclasses import fields, replace
 from itertools import count
 from typing import Any, TypeVar
 
@@ -19,9 +19,12 @@ FORMAT = "ltbias-profile"
 VERSION = 2
 
 _Value = TypeVar("_Value", Entry, Profile)
-_ENTRY_DEFAULTS = {
-    item.name: item.default for item in fields(Entry) if item.name not in ("bias", "mode")
-}
+_ALWAYS_WRITTEN = ("text", "bias", "mode", "key")
+_Row = msgspec.defstruct(
+    "_Row",
+    [(f.name, Any, None if f.name in _ALWAYS_WRITTEN else f.default) for f in fields(Entry)],
+    omit_defaults=True,
+)
 _CHOICES = {"mode": Mode, "aim": Aim}
 _KIND_NAMES = {
     "str": "text",
@@ -62,14 +65,10 @@ def _line(value: object) -> str:
     return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
 
 
-def _row(entry: Entry) -> dict[str, Any]:
-    row = {
-        name: value
-        for name, value in msgspec.to_builtins(entry).items()
-        if value != _ENTRY_DEFAULTS.get(name, MISSING)
-    }
+def _row(entry: Entry) -> object:
+    row: Any = msgspec.convert(entry, _Row, from_attributes=True)
     if entry.bias == int(entry.bias):
-        row["bias"] = int(entry.bias)
+        row.bias = int(entry.bias)
     return row
 
 

@@ -91,8 +91,9 @@ class ProfileStore:
                 if os.path.lexists(path):
                     damaged = isinstance(error, DamagedError)
                     unreadable.append(Unreadable(path.stem, str(error), damaged))
-        if (files, unreadable) != (self._files, self._unreadable):
-            self._files, self._unreadable = files, unreadable
+        changed = (_contents(files), unreadable) != (_contents(self._files), self._unreadable)
+        self._files, self._unreadable = files, unreadable
+        if changed:
             self._listing = self._list()
         return self._listing
 
@@ -192,10 +193,14 @@ class ProfileStore:
             move(conflict.path, aside)
             return profile, aside
 
-    def _list(self) -> Listing:
+    def _list(self, just_written: str = "") -> Listing:
+        """The shared list that was `just_written` is known to be in step."""
         originals = {key: self._original_of(key) for key in self._files}
         profiles = {key: file.profile for key, file in self._files.items() if not originals[key]}
-        for shared_list in {profile.shared_list for profile in profiles.values()} - {""}:
+        for shared_list in {profile.shared_list for profile in profiles.values()} - {
+            "",
+            just_written,
+        }:
             members = self._members(p for p in profiles.values() if p.shared_list == shared_list)
             profiles |= {profile.key: profile for profile in in_step(members)}
         namesakes = defaultdict(list)
@@ -260,7 +265,7 @@ class ProfileStore:
             changed = in_step([*members, Member(linked or profile, profile)])
         for each in changed:
             self._write(each)
-        self._listing = self._list()
+        self._listing = self._list(profile.shared_list)
         return changed[-1]
 
     def _write(self, profile: Profile) -> None:
@@ -289,6 +294,10 @@ class ProfileStore:
 
     def _deleted_path(self, key: str) -> Path:
         return self._root / "deleted" / f"{key}.json"
+
+
+def _contents(files: dict[str, _File]) -> dict[str, bytes]:
+    return {key: file.content for key, file in files.items()}
 
 
 def _is_copy(file: _File, original: Profile) -> bool:

@@ -17,11 +17,10 @@ from ltbias_gui.store.locking import locked
 VERSION = 1
 _T = TypeVar("_T")
 _ITEM_KINDS: dict[str, type] = {
-    "taught": str,
-    "ignored": bool,
-    "layout": str,
-    "prompts": str,
-    "chats": str,
+    **dict.fromkeys(("taught", "layout", "prompts", "chats", "in_use", "relay_origins"), str),
+    **dict.fromkeys(("release_tokenizers", "release_destinations"), str),
+    **dict.fromkeys(("ignored", "relays"), bool),
+    "relay_paid": int,
 }
 """What the settings that are lists or mappings hold."""
 

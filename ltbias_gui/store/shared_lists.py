@@ -59,13 +59,14 @@ def _shared_part(profile: Profile) -> Profile:
 
 def _last_agreed(profiles: Sequence[Profile]) -> Profile:
     """Each entry as the first profile has it that makes no exception for it."""
-    entries: list[Entry] = []
-    earlier: list[_Alike] = []
-    for profile in profiles:
-        shared = filter(is_shared, profile.entries)
-        entries += [entry for entry in shared if all(entry in each for each in earlier)]
-        earlier.append(_exceptions(profile))
-    return _shared_part(profiles[0]).with_entries(entries) if profiles else _NOTHING
+    if not profiles:
+        return _NOTHING
+    first, *rest = profiles
+    shared, exceptions = _shared_part(first), _exceptions(first)
+    if len(shared.entries) == len(first.entries):
+        return shared
+    hidden = (entry for entry in _last_agreed(rest).entries if entry in exceptions)
+    return shared.with_entries((*shared.entries, *hidden))
 
 
 def _with_changes(shared: Profile, agreed: Profile, now: Profile) -> Profile:

@@ -102,7 +102,7 @@ class Sidebar(QWidget):
         tree.setItemsExpandable(False)
         tree.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         tree.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
-        tree.itemDoubleClicked.connect(lambda item: item.parent() and tree.editItem(item, _NAME))
+        tree.itemDoubleClicked.connect(self._double_clicked)
         return tree
 
     def _row(self, profile: Profile) -> _Row:
@@ -173,6 +173,10 @@ class Sidebar(QWidget):
     def _another_model(self) -> None:
         self._session.finishing.emit()
         move.show(self.window(), self._session)
+
+    def _double_clicked(self, item: QTreeWidgetItem) -> None:
+        if item.data(_NAME, _KEY):
+            self.tree.editItem(item, _NAME)
 
     def _picked(self, item: QTreeWidgetItem | None) -> None:
         if item and (key := item.data(_NAME, _KEY)):
