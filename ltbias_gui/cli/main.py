@@ -9,7 +9,16 @@ from argparse import ArgumentParser
 from collections.abc import Sequence
 
 from ltbias_gui import __version__
-from ltbias_gui.cli import exporting, importing, mining, models, planning, profiles, server_test
+from ltbias_gui.cli import (
+    exporting,
+    importing,
+    mining,
+    models,
+    planning,
+    profiles,
+    relay,
+    server_test,
+)
 from ltbias_gui.cli.arguments import JSON
 from ltbias_gui.errors import LtbiasError, cause
 from ltbias_gui.library import upkeep
@@ -23,6 +32,7 @@ COMMANDS = (
     *models.COMMANDS,
     *mining.COMMANDS,
     *server_test.COMMANDS,
+    *relay.COMMANDS,
 )
 _INTERRUPTED = 130
 
