@@ -14,7 +14,7 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import existing_path
 from ltbias_gui.formats.destinations import DESTINATIONS, Destination, Frontend, find_destination
 from ltbias_gui.formats.read import Reading
-from ltbias_gui.library import importing, models, profiles
+from ltbias_gui.library import importing, linking, models, profiles
 from ltbias_gui.library.editing import for_model
 from ltbias_gui.library.library import Library, destination_of
 from ltbias_gui.library.workspace import Workspace
@@ -27,7 +27,9 @@ PLAIN_IDS = DESTINATIONS["logit-bias"].id
 def open_workspace() -> Workspace:
     library = Library()
     library.announce = say
-    return Workspace(library)
+    workspace = Workspace(library)
+    linking.follow_edits(workspace)
+    return workspace
 
 
 def say(*lines: str) -> None:

@@ -12,6 +12,7 @@ from ltbias_gui import __version__
 from ltbias_gui.cli import (
     exporting,
     importing,
+    link,
     mining,
     models,
     planning,
@@ -33,6 +34,7 @@ COMMANDS = (
     *mining.COMMANDS,
     *server_test.COMMANDS,
     *relay.COMMANDS,
+    *link.COMMANDS,
 )
 _INTERRUPTED = 130
 
