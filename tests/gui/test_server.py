@@ -79,7 +79,8 @@ def test_another_tokenizer_is_reported_with_the_fix_that_ends_it(user, panel, ho
 
 def test_a_profile_for_another_server_is_mended_with_a_click(user, panel, vocabulary):
     phrase = Entry("barely above a whisper", BAN)
-    user.session.set_profile("", destination="sillytavern-text/koboldcpp", entries=(phrase,))
+    user.session.set_profile("Destination", destination="sillytavern-text/koboldcpp")
+    user.session.edit("Add", lambda profile: profile.with_entries([phrase]))
     with StandIn(vocabulary, "llamacpp") as server:
         user.type(server.url, into=panel.connection.url)
         user.click("Test my server")
