@@ -6,13 +6,13 @@ The modules that send requests are imported on first use, since they load aiohtt
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import NamedTuple
 
 from ltbias_gui.backends import BACKENDS, Abilities, Backend
 from ltbias_gui.formats.destinations import DESTINATIONS, with_server
-from ltbias_gui.library import models
+from ltbias_gui.library import models, relaying
 from ltbias_gui.library.editing import for_model
 from ltbias_gui.library.library import destination_of
 from ltbias_gui.library.workspace import Workspace
@@ -81,7 +81,10 @@ def compare(
     plan = _plan(workspace, profile, endpoint)
     if not plan.abilities.rewinds and not plan.strings:
         workspace.vocabulary(profile)
-    with nullcontext("") as relay_url:
+    with ExitStack() as stack:
+        relay_url = ""
+        if plan.abilities.rewinds:
+            relay_url = stack.enter_context(relaying.temporary(workspace, profile, endpoint.url))
         yield from comparing.compare(
             endpoint.url,
             plan,
