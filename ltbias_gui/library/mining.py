@@ -3,16 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.chats.log import parse_time
 from ltbias_gui.formats.chats.reading import Chats, read_chats
 from ltbias_gui.library import chat_counts, preview
+from ltbias_gui.library.dates_for_mining import in_use_since, note_use  # noqa: F401
 from ltbias_gui.library.library import Library
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.mining import constructions
@@ -116,17 +113,3 @@ def ignored(library: Library) -> list[str]:
 
 def ignore(library: Library, texts: Sequence[str], *, on: bool = True) -> None:
     library.settings.add("ignored", dict.fromkeys(texts, True if on else None))
-
-
-def note_use(library: Library, profile: Profile) -> None:
-    """To call whenever a profile is exported, linked or relayed. The first time is kept."""
-    if profile.key not in library.settings.get("in_use", dict[str, str]()):
-        since = in_use_since(library, profile) or datetime.now()
-        with suppress(LtbiasError):  # not worth failing an export for
-            library.settings.add("in_use", {profile.key: since.astimezone().isoformat()})
-
-
-def in_use_since(library: Library, profile: Profile) -> datetime | None:
-    """Profiles from before this was noted go by their last export."""
-    noted = library.settings.get("in_use", dict[str, str]()).get(profile.key)
-    return parse_time(noted or (profile.last_export and profile.last_export.time))

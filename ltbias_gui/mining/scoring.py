@@ -104,7 +104,7 @@ class _Judge:
         if self._by_letters:
             length = terms.shape[1]
             kind = Kind.PHRASE if length >= LETTERS_OF_A_PHRASE else Kind.WORD
-            return {kind: self._letters[terms].all(axis=1)} if length > 1 else {}
+            return {kind: np.asarray(self._letters[terms].all(axis=1))} if length > 1 else {}
         unwanted = self._cast | self._too_long | self._letters
         sound = ~self._never_last[terms[:, -1]] & ~unwanted[terms].any(axis=1)
         names = self._name[terms]

@@ -55,14 +55,14 @@ class MineDialog(Dialog):
         self._paths = [Path(path) for path in session.library.settings.get("chats", list[str]())]
         self._dismissed: set[str] = set()
         self.source = ElidedLabel()
-        self.again = button("Search", self._run)
+        self.again = button("Search again", self._run)
         self.model, self.character = Combo("Model"), Combo("Character")
         self.protect = QuietButton("", self._protect)
         self.tune = named(
-            QuietButton("Tune my plan to these chats", self._tune),
+            QuietButton("Tune my plan", self._tune),
             "Tune the plan",
-            "Their word counts sharpen the collateral and the order under a cap, and each entry "
-            "shows its hits. The counts stay on this computer.",
+            "These chats' word counts sharpen the collateral and the order under a cap, and "
+            "each entry shows its hits. The counts stay on this computer.",
         )
         empty = "Choose your SillyTavern folder, chat files or plain text. They are only read."
         self.tables = [Table(name, _COLUMNS, self._cells, empty, _TIPS) for name in _TABS]
@@ -201,8 +201,9 @@ class MineDialog(Dialog):
     def _show_examples(self) -> None:
         selected = self._selected()
         self.examples.setHtml(
-            "<br>".join(
-                f"{as_html(each.before)}<b>{as_html(each.match)}</b>{as_html(each.after)}"
+            "".join(
+                f'<p style="margin: 3px">{as_html(each.before)}<b>{as_html(each.match)}</b>'
+                f"{as_html(each.after)}</p>"
                 for each in (selected[0].examples if selected else ())
             )
         )

@@ -15,7 +15,8 @@ from ltbias_gui.gui.widgets.basic import Line, button, column, label, named, row
 from ltbias_gui.gui.widgets.tables import Table
 from ltbias_gui.library.editing import adding
 from ltbias_gui.mining import packs
-from ltbias_gui.profile import BAN, MAX_NAME, Entry, Profile
+from ltbias_gui.profile import BAN, MAX_NAME, Entry, Mode, Profile
+from ltbias_gui.text import patterns
 from ltbias_gui.text.wording import counted
 
 
@@ -33,7 +34,9 @@ class PackChoice(QWidget):
         self.persona.setText(persona)
         self.persona.setMaxLength(MAX_NAME)
         self.description = label(tone=Tone.MUTED, wrap=True)
-        self.contents = Table("What the pack holds", {"Entry": 0, "Becomes": 9}, _cells)
+        self.contents = Table(
+            "What the pack holds", {"Cliché": 0, "Wordings": 9, "Becomes": 9}, _cells
+        )
         shown = column(self.description, self.contents, grow=self.contents)
         layout = row()
         layout.addLayout(column(self.list, self.persona, grow=self.list), 2)
@@ -90,8 +93,14 @@ def _state(on: bool) -> Qt.CheckState:
     return Qt.CheckState.Checked if on else Qt.CheckState.Unchecked
 
 
-def _cells(entry: Entry) -> tuple[str, str]:
-    return entry.text, "banned" if entry.bias == BAN else "rarer"
+def _cells(entry: Entry) -> tuple[str, str, str]:
+    """A pattern by its usual wording, which reads better than its brackets."""
+    becomes = "banned" if entry.bias == BAN else "rarer"
+    if entry.mode is not Mode.PATTERN:
+        return entry.text, "", becomes
+    pattern = patterns.parse(entry.text)
+    wordings = str(len(pattern.literals)) if pattern.literals else "any"
+    return patterns.GAP.sub("…", pattern.phrases[0]), wordings, becomes
 
 
 def show(parent: QWidget, session: Session) -> None:

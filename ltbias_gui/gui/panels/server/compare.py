@@ -54,7 +54,7 @@ class ComparePage(QWidget):
             "The second reply is written through a relay, which can stop any phrase.",
         )
         self.pair = Combo("Which reply")
-        self.summary = label(tone=Tone.MUTED, wrap=True)
+        self.summary = label(wrap=True)
         self.captions = [label(tone=Tone.HEADING, wrap=True) for _ in _SIDES]
         self.texts = [MarkedText(side, read_only=True) for side in _SIDES]
         sides = row()
