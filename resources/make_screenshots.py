@@ -172,7 +172,7 @@ def studio(folder, wanted=None, *, theme=Theme.LIGHT, width=WIDE, points=0):
         try:
             yield camera
         finally:
-            camera.window.close()
+            camera.window.tray.quit()
 
 
 def main_scenes(camera):

@@ -26,13 +26,16 @@ from ltbias_gui.gui.dialogs import (
     export,
     identify,
     importing,
+    link,
     mine,
+    packs,
     reports,
     settings,
     start,
 )
 from ltbias_gui.gui.jobs import Worker
 from ltbias_gui.gui.panels.alerts import Alerts
+from ltbias_gui.gui.panels.caught import CaughtPanel
 from ltbias_gui.gui.panels.entries import EntriesPanel
 from ltbias_gui.gui.panels.header import Header
 from ltbias_gui.gui.panels.inspector import Inspector
@@ -41,8 +44,10 @@ from ltbias_gui.gui.panels.server.panel import ServerPanel
 from ltbias_gui.gui.panels.sidebar import Sidebar
 from ltbias_gui.gui.panels.status import StatusBar
 from ltbias_gui.gui.panels.trial import TrialPanel
+from ltbias_gui.gui.relay import Relay, RelaySwitch
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Theme
+from ltbias_gui.gui.tray import Tray
 from ltbias_gui.gui.widgets.basic import button, column, page
 from ltbias_gui.library.library import Library
 from ltbias_gui.plan.problem import Action
@@ -67,6 +72,7 @@ class Panel(Enum):
     TRIAL = "Try on text"
     PROBLEMS = "Problems"
     SERVER = "Test on my server"
+    CAUGHT = "Caught live"
 
 
 _PANEL_FOR = {Action.TEST_SERVER: Panel.SERVER, Action.PROBLEMS: Panel.PROBLEMS}
@@ -92,10 +98,14 @@ class Window(QMainWindow):
             session,
             button("New profile…", dialog(start.new_profile)),
             button("Import a list…", dialog(importing.pick)),
-            button("Starter packs…", dialog(start.add_packs)),
+            button("Starter packs…", dialog(packs.show)),
             button("Find clichés…", dialog(mine.show), "Search your own chats for pet phrases."),
         )
-        self.header = Header(session, button("Export…", dialog(export.show), primary=True))
+        self.relay = Relay(session, self)
+        self.tray = Tray(self, self.relay)
+        self.link = link.LinkButton(session)
+        export_button = button("Export…", dialog(export.show), primary=True)
+        self.header = Header(session, self.link, RelaySwitch(self.relay), export_button)
         self.entries = EntriesPanel(session)
         self.inspector = Inspector(session, self.entries)
         self.problems = ProblemsPanel(session)
@@ -105,10 +115,12 @@ class Window(QMainWindow):
         self._narrow = False
         self.trial = TrialPanel(session)
         self.server = ServerPanel(session)
+        self.caught = CaughtPanel(self.relay)
         self._pages = {
             Panel.TRIAL: self.trial,
             Panel.PROBLEMS: self.problems,
             Panel.SERVER: self.server,
+            Panel.CAUGHT: self.caught,
         }
         self.panels = QTabWidget()
         for panel, widget in self._pages.items():
@@ -118,6 +130,7 @@ class Window(QMainWindow):
 
         self.panels.currentChanged.connect(self._prepare_panel)
         self.server.contradicted.connect(self.header.banner.contradict)
+        self.relay.wants_panel.connect(lambda: self.panels.setCurrentWidget(self.caught))
         self.problems.counted.connect(self._count_problems)
         self.entries.focus_changed.connect(self._raise_inspector)
         self.problems.reveal_wanted.connect(self.entries.reveal)
@@ -217,7 +230,9 @@ class Window(QMainWindow):
             self._usual_rows = []
 
     def _fulfil(self, action: Action) -> None:
-        if action in _PANEL_FOR:
+        if action is Action.RELAY:
+            self.relay.turn_on()
+        elif action in _PANEL_FOR:
             self.show_panel(_PANEL_FOR[action])
         else:
             self.open_dialog(_DIALOG_FOR[action])
@@ -271,6 +286,9 @@ class Window(QMainWindow):
         session.reload()
         if session.unsaved:
             self.open_dialog(export.before_closing)
+            event.ignore()
+            return
+        if self.tray.keeps_running():
             event.ignore()
             return
         self.panels.setCurrentIndex(0)

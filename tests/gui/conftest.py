@@ -36,6 +36,7 @@ class User:
 
     def close(self):
         window, self.window = self.window, None
+        window.relay.close()
         window.close()
         window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -47,7 +48,8 @@ class User:
     def wait(self):
         def calm():
             workers = self.window.findChildren(Worker)
-            return self.session.settled and not any(worker.busy for worker in workers)
+            busy = any(worker.busy for worker in workers)
+            return self.session.settled and self.window.link.is_current and not busy
 
         QApplication.processEvents()
         self.qtbot.waitUntil(calm, timeout=PATIENCE_MS)

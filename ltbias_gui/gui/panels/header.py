@@ -93,9 +93,10 @@ class Header(QWidget):
 
     def _list_profiles(self) -> None:
         session = self._session
+        profiles = {each.key: each for each in (*session.listing.profiles, session.profile) if each}
         self.profile.fill(
             (each.key, f"{each.name} ({each.model})" if each.model else each.name)
-            for each in session.listing.profiles
+            for each in profiles.values()
         )
         self.profile.select(session.profile.key if session.profile else "")
 

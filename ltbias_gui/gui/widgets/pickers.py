@@ -3,22 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator
-from itertools import groupby
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QCompleter
 
-from ltbias_gui.formats.destinations import DESTINATIONS, PROMPT_TEXT, SHARING
 from ltbias_gui.gui.theme import Tone
-from ltbias_gui.gui.widgets.basic import Combo, Line
+from ltbias_gui.gui.widgets.basic import Line
 from ltbias_gui.gui.widgets.strength import BiasControl as BiasControl
 from ltbias_gui.library.library import Library
 from ltbias_gui.vocab import Identity, known_names
 from ltbias_gui.vocab.identity import Confidence
 
-NOT_FOR_PLAY = (PROMPT_TEXT, SHARING)
 TOKENIZER_TIP = (
     "A tokenizer cuts text into numbered pieces called tokens. Each family of models has its own, "
     "and a bias only works with the right numbers."
@@ -66,20 +62,6 @@ def describe(library: Library, found: Identity) -> tuple[Tone, str]:
 def storable_address(url: str) -> str:
     """Without a password or query, which may hold a key."""
     return re.sub(r"[^/]*@", "", url).partition("?")[0]
-
-
-def destination_combo(without: Collection[str] = ()) -> Combo:
-    def items() -> Iterator[tuple[str | None, str]]:
-        for group, rows in groupby(DESTINATIONS.values(), lambda each: each.group):
-            if group not in without:
-                yield None, f"— {group} —"
-                for each in rows:
-                    note = (
-                        "experimental" if each.experimental else "no bias" * bool(each.ignores_bias)
-                    )
-                    yield each.id, f"{each.label} ({note})" if note else each.label
-
-    return Combo("Destination", items(), "The program you play in, and the server behind it.")
 
 
 def vocabulary_items(library: Library, *, installed: bool = False) -> list[tuple[str | None, str]]:
