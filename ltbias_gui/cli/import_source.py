@@ -7,25 +7,44 @@ from argparse import Namespace
 from pathlib import Path
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.read.reader import read_file
-from ltbias_gui.formats.read.reading import Choices
+from ltbias_gui.formats.read.reading import Choices, Numbers, Reading
 from ltbias_gui.library import importing
 from ltbias_gui.profile import DEFAULT_BIAS, Entry, Profile
 
 
+def read_aloud(args: Namespace, path: Path) -> Reading:
+    """Prints what was assumed, with the flags that would change it."""
+    flags = vars(args)
+    commas = {"split": True, "keep": False}.get(flags.get("commas") or "")
+    numbers = Numbers(flags["numbers"]) if flags.get("numbers") else None
+    choices = Choices(flags.get("bias", DEFAULT_BIAS), numbers, commas, flags.get("encoding"))
+    reading = importing.read(path, choices)
+    lines = list(reading.notes)
+    if reading.encoding and not choices.encoding:
+        lines.append("If its letters look wrong, name another encoding with --encoding.")
+    if reading.question and reading.numbers:
+        lines.append("If the numbers mean something else, say so with --numbers.")
+    if reading.commas and commas is None:
+        lines.append("Lines were split at their commas. To keep each whole, add --commas keep.")
+    elif reading.commas is False and commas is None:
+        lines.append("Lines with commas were kept whole. To split them, add --commas split.")
+    if not flags.get("list") and (doubtful := [g for g in reading.groups if g.doubt and g.name]):
+        lines.append(f"--list NAME takes one that was left out: {importing.list_names(doubtful)}.")
+    for line in lines:
+        print(line, file=sys.stderr)
+    return reading
+
+
 def file_profile(args: Namespace, path: Path) -> tuple[Profile, bool]:
     """The file as a profile that is not stored, and whether it was one already."""
-    numbers, encoding = getattr(args, "numbers", None), getattr(args, "encoding", None)
-    reading = read_file(path, Choices(getattr(args, "bias", DEFAULT_BIAS), numbers, None, encoding))
-    for note in reading.notes:
-        print(note, file=sys.stderr)
-    entries = importing.chosen_entries(reading, getattr(args, "list", ()))
-    if not entries and not reading.profile:
-        raise LtbiasError(f"{path} has no entries.")
-    name = reading.profile.name if reading.profile else path.stem
-    return importing.new_profile(reading, entries, name), bool(reading.profile)
+    reading = read_aloud(args, path)
+    return importing.as_profile(reading, path, getattr(args, "list", ())), bool(reading.profile)
 
 
 def file_entries(args: Namespace, path: Path) -> tuple[Entry, ...]:
-    """Its rows as `import` would add them, with their source and tags."""
-    return file_profile(args, path)[0].entries
+    """Every row that is beyond doubt, repeats too."""
+    reading = read_aloud(args, path)
+    entries = importing.chosen_entries(reading, args.list)
+    if reading.groups and not entries:
+        raise LtbiasError(f"Nothing in {path} is clearly a list of phrases.")
+    return importing.labelled(reading, entries, path, args.tag)

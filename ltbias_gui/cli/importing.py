@@ -6,42 +6,30 @@ from argparse import Namespace
 from dataclasses import replace
 from pathlib import Path
 
-from ltbias_gui.cli.arguments import (
-    NAME,
-    PLANNING,
-    READING,
-    Command,
-    option,
-)
-from ltbias_gui.cli.common import (
-    open_workspace,
-    read_source,
-    say,
-    store,
-    stored,
-    tokenizer_key,
-    with_flags,
-)
+from ltbias_gui.cli.arguments import NAME, PLANNING, READING, Command, option
+from ltbias_gui.cli.common import open_workspace, say, store, stored, tokenizer_key, with_flags
+from ltbias_gui.cli.import_source import read_aloud
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.read import merge
 from ltbias_gui.library import importing, models
+from ltbias_gui.library.import_merging import merge
 from ltbias_gui.profile import bias_label
 from ltbias_gui.text.wording import counted
 
 
 def import_file(args: Namespace) -> None:
     workspace = open_workspace()
-    reading = read_source(workspace, args, args.file)
+    reading = read_aloud(args, args.file)
     entries = importing.chosen_entries(reading, args.list)
     if not entries and not reading.profile:
         raise LtbiasError(f"{args.file} has no entries, so nothing was imported.")
+    tags = args.tag or [importing.source_tag(reading, args.file)]
+    entries = importing.labelled(reading, entries, args.file, tags)
     before = stored(workspace, args.into) if args.into else None
     merged = merge(before.entries if before else (), entries)
     if before:
         profile = before.with_entries(merged.entries)
     else:
-        name = reading.profile.name if reading.profile else args.file.stem
-        profile = importing.new_profile(reading, entries, name)
+        profile = importing.new_profile(reading, entries, importing.name_for(reading, args.file))
         profile = profile if args.name is None else replace(profile, name=args.name)
     profile = with_flags(workspace, args, profile)
     if args.ids_from:

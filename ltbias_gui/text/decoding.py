@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import re
 from dataclasses import dataclass
 
 from ltbias_gui.errors import LtbiasError
@@ -26,8 +27,9 @@ LEGACY_ENCODINGS = {
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Short Western lists are taken for Baltic too often, so that one has to be asked for.
 _DETECTED = {*_UNICODE, *LEGACY_ENCODINGS} - {"cp1257"}
-_LINES_AS_PROSE = bytes.maketrans(b"\r\n", b"  ")
-"""chardet's models were made from running text, and misread fewer lists that look like it."""
+_SAMPLE = 20_000
+_LINE_ENDS = re.compile(rb"(?<!\0)[\r\n](?!\0)")
+"""chardet learned from running text, and misreads fewer lists with spaces in place of these."""
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,10 @@ class Decoded:
 
 def decode(content: bytes, source: str, encoding: str | None = None) -> Decoded:
     """`source` is what messages call the file; `encoding` is the user's own choice."""
-    import chardet
+    import chardet  # noqa: PLC0415 (heavy)
 
     taken = encoding or chardet.detect(
-        content.translate(_LINES_AS_PROSE),
+        _LINE_ENDS.sub(b" ", content[:_SAMPLE]) + content[_SAMPLE:],
         max_bytes=len(content) + 1,
         include_encodings=_DETECTED,
         compat_names=False,

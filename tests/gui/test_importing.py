@@ -1,33 +1,90 @@
-from ltbias_gui.gui.panels.entry_model import BIAS
+from PySide6.QtCore import QPoint
+from PySide6.QtTest import QTest
+
+from ltbias_gui.gui.dialogs.import_rows import OUTCOME, PHRASE, STRENGTH
 from ltbias_gui.gui.widgets.tables import Table
-from ltbias_gui.profile import BAN, Entry
-from tests.gui.conftest import drop
+from ltbias_gui.profile import BAN, Entry, Mode
+from tests.gui.conftest import LEFT, drop
+
+GUIDE = """# Words I avoid
+## Verbs
+- smirk
+- purr
+## Rules
+1. Read the list first
+2. Pick another word
+"""
+
+
+def tick(user, number):
+    table = user.top.table
+    box = table.visualRect(table.model().index(number, PHRASE))
+    QTest.mouseClick(table.viewport(), LEFT, pos=QPoint(box.left() + 10, box.center().y()))
+
+
+def retype(user, number, column, text):
+    user.click_row(number, user.top.table, column=column)
+    user.keys("F2 Ctrl+A")
+    user.type(text)
+    user.keys("Return")
+
+
+def biases(user):
+    return [entry.bias for entry in user.stored().entries]
 
 
 def test_an_import_is_previewed_merged_and_undone_at_once(user):
     user.start(Entry("smirk", BAN), "ozone")
     user.paste("smirk\nozone\nglint\ngleam")
-    assert user.cells(3, user.top.table) == [
-        "conflict: ban is kept",
-        "new",
-        "new",
-        "duplicate: left out",
-    ]
+    assert user.cells(OUTCOME, user.top.table) == ["stays never", "listed already", "new", "new"]
     assert len(user.texts()) == 2
-    user.click("On a conflict")
+    user.click("Use the imported")
     user.click("Import")
-    assert user.cells(BIAS) == ["−5"] * 4
+    assert biases(user) == [-5] * 4
     user.keys("Ctrl+Z")
-    assert user.cells(BIAS) == ["ban", "−5"]
+    assert biases(user) == [BAN, -5]
 
 
-def test_ambiguous_numbers_are_asked_about(user):
+def test_groups_and_rows_are_ticked_and_edited(user, tmp_path):
     user.start()
-    user.paste("smirk: 5\nchuckle: 3")
-    assert not user.top.confirm.isEnabled()
-    user.choose(user.top.numbers, "penalty")
+    (tmp_path / "guide.md").write_text(GUIDE)
+    table = drop(user, tmp_path / "guide.md").table
+    assert user.cells(PHRASE, table) == ["Verbs", "smirk", "purr", "Rules"]
+    tick(user, 2)
+    user.click_row(3, table, column=STRENGTH)
+    assert user.cells(STRENGTH, table)[::3] == ["1 of 2", "0 of 2"]
+    tick(user, 3)
+    tick(user, 4)
+    retype(user, 1, PHRASE, "smirk(s)")
+    retype(user, 5, STRENGTH, "ban")
     user.click("Import")
-    assert user.cells(BIAS) == ["−5", "−3"]
+    assert [(e.text, e.mode, e.bias, e.tags, e.source) for e in user.stored().entries] == [
+        ("smirk(s)", Mode.PATTERN, -5, ("Verbs", "guide"), "guide.md"),
+        ("Pick another word", Mode.WORD, BAN, ("Rules", "guide"), "guide.md"),
+    ]
+
+
+def test_ambiguous_numbers_are_asked_about_and_ticks_outlast_the_answer(user):
+    user.start()
+    user.paste("smirk: 5\nchuckle: 3\npurr: 2")
+    assert "What do the numbers" in user.top.banner.text()
+    tick(user, 2)
+    user.choose(user.top.numbers, "penalty")
+    assert not user.top.banner.isVisible()
+    user.click("Import")
+    assert biases(user) == [-5, -3]
+
+
+def test_commas_and_the_encoding_can_be_answered(user, tmp_path):
+    user.start()
+    (tmp_path / "list.txt").write_bytes("širdis, šypsena, sušnibždėjo".encode("cp1257"))
+    dialog = drop(user, tmp_path / "list.txt")
+    assert dialog.encoding.isVisible()
+    assert len(user.cells(PHRASE, dialog.table)) == 3
+    user.choose(dialog.encoding, "cp1257")
+    user.choose(dialog.commas, "keep")
+    user.click("Import")
+    assert user.texts() == ["širdis, šypsena, sušnibždėjo"]
 
 
 def test_a_dropped_file_makes_a_profile_or_says_why_not(user, tmp_path):

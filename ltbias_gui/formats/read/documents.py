@@ -4,18 +4,22 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from ltbias_gui import profile_json
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.read import novelai, shapes, sillytavern, snippets
+from ltbias_gui.formats.read import doubts, lists, novelai, sillytavern, snippets, syntax
 from ltbias_gui.formats.read.draft import Draft, Place, quote
-from ltbias_gui.formats.read.loose_json import NotJsonError, pairs_of, parse_loose
 from ltbias_gui.formats.read.numbers import to_ids
-from ltbias_gui.formats.read.plain import read_lines
+from ltbias_gui.formats.read.outline import read_typed
+from ltbias_gui.formats.read.shorthand import as_expression
 from ltbias_gui.formats.read.sillytavern import Panel
-from ltbias_gui.formats.read.text import unify_lines
+from ltbias_gui.formats.read.syntax import pairs_of
+from ltbias_gui.formats.read.trees import Branch, read_tree
 from ltbias_gui.profile import BAN, Mode
+from ltbias_gui.text.decoding import unify_lines
 
 _SECTIONS = {
     "oai_settings": "Chat Completion",
@@ -30,6 +34,7 @@ _KINDS = (
     ("SillyTavern chat-completion preset", {"bias_presets", "bias_preset_selected"}),
     ("SillyTavern NovelAI preset", _NOVELAI_PRESET),
     ("NovelAI scenario", {"scenarioVersion", "storyContainerVersion"}),
+    ("NovelAI lorebook", {"lorebookVersion"}),
     ("KoboldAI Lite settings", {"logitbiasdict", "tokenbans", "savedsettings"}),
     ("SillyTavern text-completion preset", {"temp", "genamt", "send_banned_tokens"}),
     ("mikupad document", {"logitBias", "bannedTokens"}),
@@ -44,6 +49,7 @@ class _Field:
     value: Any
     holder: dict[str, Any]
     section: str
+    """A key of SillyTavern's settings, "-" under any other key, and empty at the top."""
 
     @property
     def name(self) -> str:
@@ -58,32 +64,45 @@ class _Field:
         return self.section == "nai_settings" or bool(_NOVELAI_PRESET & self.holder.keys())
 
 
-def read_document(draft: Draft, document: Any) -> None:
+def read_document(draft: Draft, document: Any) -> str:
+    """Returns what the document is, unless it is of a kind that holds lists."""
+    if profile_json.is_profile(document):
+        draft.profile = profile_json.from_json(document, draft.source)
+        return ""
     keys = document.keys() if isinstance(document, dict) else set()
-    draft.kind = next((kind for kind, marks in _KINDS if marks & keys), "")
+    program = next((kind for kind, marks in _KINDS if marks & keys), "")
+    draft.call(program)
     draft.model = _model(document)
     fields = list(_fields(document, ""))
-    if not fields and not draft.kind:
-        _refuse_chats_and_cards(draft, document)
-        draft.why_empty = "Its list is empty."
-        if not shapes.read_groups(draft, document):
-            raise LtbiasError(
-                f"{draft.source} holds no list that ltbias knows: no phrases, no token ids, and "
-                "no key such as “logit_bias” or “banned_strings”."
-            )
-        return
     for field in fields:
         draft.model = draft.model or _model(field.holder, by_source=False)
-        if field.value:
-            draft.begin(field.name)
-            _READERS[_plain(field.key)](draft, field)
-    draft.kind = draft.kind or "Request or settings with biases"
-    draft.why_empty = _why_empty(document, fields)
-    for key in keys if len(keys) < 8 else ():
-        value = document[key]
-        is_text_list = isinstance(value, list) and value and isinstance(value[0], str)
-        if is_text_list and _plain(key) not in _READERS:
-            draft.note("Not used", quote(key))
+        _read_field(draft, field)
+    draft.why_empty = "Its list is empty." if not document else "It has no biases or bans."
+    if "bias_preset_selected" in keys and "bias_presets" not in keys:
+        draft.why_empty = (
+            f"This preset only names its bias list ({quote(document['bias_preset_selected'])}). "
+            "Export that list from SillyTavern's Logit Bias block, or import settings.json."
+        )
+    elif any(field.value for field in fields if _READERS[_plain(field.key)] is _lore_groups):
+        draft.why_empty = "Its biases belong to lorebook entries."
+    if (other := _other_file(document)) and not fields:
+        draft.why_empty = f"It is {other}."
+    if not (program or other):
+        named = {field.key for field in fields}
+        doubt = doubts.SETTINGS if fields else ""
+        read_tree(draft, document, Branch(named.__contains__, doubt=doubt))
+    draft.call("Request or settings with biases" if fields else "")
+    return "" if program or fields or not document else other or "data of another kind"
+
+
+def _read_field(draft: Draft, field: _Field) -> None:
+    if field.value:
+        draft.begin(field.name)
+        _READERS[_plain(field.key)](draft, field)
+
+
+def is_known(key: str) -> bool:
+    return _plain(key) in _READERS and key != "bias"
 
 
 def _plain(key: str) -> str:
@@ -99,9 +118,10 @@ def _fields(node: Any, section: str) -> Iterator[_Field]:
         for key, value in pairs_of(node):
             name = _plain(key)
             if name in _READERS and _holds_list(name, value):
-                yield _Field(key, value, node, section)
+                is_override = isinstance(value, dict) and "override" in value  # TabbyAPI's presets
+                yield _Field(key, value["override"] if is_override else value, node, section)
             elif isinstance(value, (dict, list)) and key != "prompts":
-                yield from _fields(value, key if key in _SECTIONS else section)
+                yield from _fields(value, key if key in _SECTIONS else section or "-")
 
 
 def _holds_list(name: str, value: Any) -> bool:
@@ -120,17 +140,7 @@ def _model(node: Any, *, by_source: bool = True) -> str:
     return model if isinstance(model, str) and model not in ("none", "OR_Website") else ""
 
 
-def _why_empty(document: Any, fields: list[_Field]) -> str:
-    if "bias_preset_selected" in document and "bias_presets" not in document:
-        return (
-            f"This preset only names its bias list ({quote(document['bias_preset_selected'])}). "
-            "Export that list from SillyTavern's Logit Bias block, or import settings.json."
-        )
-    names = ", ".join(dict.fromkeys(quote(field.name) for field in fields))
-    return f"Its bias and ban lists are empty: {names}." if names else "It has no bias or ban list."
-
-
-def _refuse_chats_and_cards(draft: Draft, document: Any) -> None:
+def _other_file(document: Any) -> str:
     first = document[0] if isinstance(document, list) and document else document
     keys = first.keys() if isinstance(first, dict) else set()
     entries = first.get("entries") if "entries" in keys else None
@@ -138,21 +148,20 @@ def _refuse_chats_and_cards(draft: Draft, document: Any) -> None:
     for what, found in (
         ("a chat log", keys & {"mes", "chat_metadata", "messages", "role"}),
         ("a character card", keys & {"first_mes", "spec_version", "char_persona"}),
-        ("a SillyTavern regex script", "findRegex" in keys),
-        ("a lorebook", "lorebookVersion" in keys or (isinstance(lore, dict) and "content" in lore)),
+        ("a regex script", "findRegex" in keys),
+        ("a lorebook", isinstance(lore, dict) and "content" in lore),
     ):
         if found:
-            raise LtbiasError(f"{draft.source} is {what}, and holds no bias or ban list.")
+            return what
+    return ""
 
 
 def _unpacked(draft: Draft, value: Any) -> Any:
     """mikupad, and settings pasted from a form, keep JSON inside a string."""
     if isinstance(value, str) and re.match(r'\s*(?:\{\s*["\'\d}]|\[\s*["\'\[{\]])', value):
-        try:
-            inner, end = parse_loose(draft, value.strip())
-        except NotJsonError:
-            return value
-        return inner if end == len(value.strip()) else value
+        with suppress(LtbiasError):
+            inner, end = syntax.parse_near_json(value.strip(), draft.source)
+            return inner if end == len(value.strip()) else value
     return value
 
 
@@ -178,18 +187,18 @@ def _logit_bias(draft: Draft, field: _Field) -> None:
     has_rows = isinstance(value, list) and any(isinstance(row, dict) for row in value)
     if sillytavern.is_bias_list(value) or (in_preset and has_rows):
         panel = Panel.NOVELAI if field.is_novelai else Panel.TEXT
-        draft.kind = draft.kind or "SillyTavern text-completion preset"
+        draft.call("SillyTavern text-completion preset")
         sillytavern.read_biases(draft, value, panel, field.where)
         return
-    draft.kind = draft.kind or "Request or settings with biases"
+    draft.call("Request or settings with biases")
     if isinstance(value, dict) and isinstance(value.get("bias"), dict):
         _mikupad(draft, value["bias"], field.where)
     elif isinstance(value, dict):
-        shapes.read_map(draft, value, field.where, tokens=True)
+        lists.read_map(draft, value, field.where, biases=True)
     elif isinstance(value, list) and all(isinstance(row, list) for row in value):
-        shapes.read_pairs(draft, value, field.where, risu=field.key == "bias")
+        lists.read_pairs(draft, value, field.where, risu=field.key == "bias")
     elif isinstance(value, list):
-        shapes.read_list(draft, value, field.where)
+        lists.read_list(draft, value, field.where)
     elif not snippets.read_snippet(draft, str(value), field.where):
         raise draft.refusal(field.name, f"{quote(value)} is not a list of ids and biases.")
 
@@ -202,7 +211,7 @@ def _mikupad(draft: Draft, rows: dict[str, Any], where: str) -> None:
             first, _, rest = raw[1].partition(",")
             if rest:
                 draft.note("mikupad sends only a row's first id, so the rest were left out", place)
-            snippets.add_id(draft, first, place, power)
+            draft.add_id(first, place, power)
         else:
             draft.add(text, place, power, mode=Mode.EXACT)
         draft.note("mikupad's values are kept as written; it sends llama.cpp a tenth of them.")
@@ -224,7 +233,7 @@ def _banned_tokens(draft: Draft, field: _Field) -> None:
     elif field.is_novelai:
         sillytavern.read_novelai_bans(draft, _lines(field))
     else:
-        draft.kind = draft.kind or "SillyTavern text-completion preset"
+        draft.call("SillyTavern text-completion preset")
         draft.expect(value.count("\n") // 2)
         sillytavern.read_bans(draft, _lines(field))
         if field.holder.get("send_banned_tokens") is False:
@@ -232,20 +241,23 @@ def _banned_tokens(draft: Draft, field: _Field) -> None:
 
 
 def _bans(draft: Draft, field: _Field) -> None:
-    draft.kind = draft.kind or "Request or settings with bans"
+    draft.call("Request or settings with bans")
     value = _unpacked(draft, field.value)
     of_ids = "token" in field.key.lower()
     if isinstance(value, list):
         # YAML gives ids as text; among KoboldCpp's phrases, digits are text.
         if of_ids and "custom" in field.key and (ids := to_ids(value)):
             value = list(ids)
-        shapes.read_list(draft, value, field.where, BAN)
+        if not all(isinstance(row, str) for row in value):
+            lists.read_list(draft, value, field.where, BAN)
+            return
+        draft.expect(len(value))
+        for count, text in enumerate(value, 1):  # a server bans the very text, brackets and all
+            draft.add_literal(text, f"{field.where}row {count}", BAN)
     elif isinstance(value, dict):
-        if not shapes.read_groups(draft, value, field.name, BAN):
-            raise draft.refusal(field.name, "this should be a list of phrases.")
+        read_tree(draft, value, Branch(is_known, field.name, bias=BAN))
     elif not snippets.read_snippet(draft, str(value), field.where):
-        lines = enumerate(unify_lines(str(value)).split("\n"), 1)
-        read_lines(draft, [line for line in lines if line[1].strip()], BAN)
+        read_typed(draft, str(value), field.name, BAN)
 
 
 def _lite_bans(draft: Draft, field: _Field) -> None:
@@ -256,25 +268,31 @@ def _lite_bans(draft: Draft, field: _Field) -> None:
 
 
 def _antislop(draft: Draft, field: _Field) -> None:
-    draft.kind = draft.kind or "antislop list"
+    draft.call("antislop list")
     rows = _listed(draft, field)
     if "adjustment_strength" in field.holder:
         draft.note("“adjustment_strength” was not applied to the multipliers.")
-    shapes.read_list(draft, rows, field.where)
+    lists.read_list(draft, rows, field.where)
 
 
 def _patterns(draft: Draft, field: _Field) -> None:
-    for count, pattern in enumerate(_listed(draft, field), 1):
-        draft.add_pattern(str(pattern), f"{field.where}row {count}", BAN)
+    for count, source in enumerate(_listed(draft, field), 1):
+        pattern = as_expression(str(source), ignore_case=field.key != "banned_regex")
+        draft.add_pattern(pattern, f"{field.where}row {count}", BAN)
+
+
+def _regex_script(draft: Draft, field: _Field) -> None:
+    sillytavern.read_regex_script(
+        draft, str(field.value), field.holder, in_preset=bool(field.section)
+    )
 
 
 def _sequences(draft: Draft, field: _Field) -> None:
-    draft.kind = draft.kind or "Banned id sequences"
-    shapes.read_sequences(draft, _listed(draft, field), field.where)
+    lists.read_sequences(draft, _listed(draft, field), field.where)
 
 
 def _groups(draft: Draft, field: _Field) -> None:
-    draft.kind = draft.kind or "NovelAI bias groups"
+    draft.call("NovelAI bias groups")
     bans = "banned" in field.key.lower()
     novelai.read_groups(draft, _listed(draft, field), field.where, bans=bans)
 
@@ -286,22 +304,19 @@ def _lore_groups(draft: Draft, field: _Field) -> None:
 def _extra_body(draft: Draft, field: _Field) -> None:
     """SillyTavern's extra request parameters, which are YAML."""
     if isinstance(field.value, str) and KNOWN_KEY.search(field.value):
-        from ltbias_gui.formats.read.yaml_text import parse_yaml
-
-        for inner in _fields(parse_yaml(draft, field.value), field.section):
-            if inner.value:
-                draft.begin(inner.name)
-                _READERS[_plain(inner.key)](draft, inner)
+        for inner in _fields(syntax.parse_yaml(field.value, draft.source), field.section):
+            _read_field(draft, inner)
 
 
 _KEYS: dict[Callable[[Draft, _Field], None], str] = {
     _chat_presets: "bias_presets",
     _logit_bias: "logit_bias logit_biases logitbiasdict sequence_bias bias",
     _banned_tokens: "banned_tokens global_banned_tokens",
-    _bans: "banned_strings bad_words custom_token_bans suppress_tokens",
+    _bans: "banned_strings bad_words custom_token_bans suppress_tokens ban_tokens bantokens",
     _lite_bans: "tokenbans",
     _antislop: "slop_phrases",
     _patterns: "banned_regex banned_regex_case_insensitive regex_bans",
+    _regex_script: "find_regex",
     _sequences: "bad_words_ids",
     _groups: "logit_bias_groups phrase_bias_groups banned_sequence_groups logit_bias_exp "
     "phrase_bias",

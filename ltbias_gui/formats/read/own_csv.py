@@ -47,6 +47,7 @@ def read(draft: Draft, header: Sequence[str], rows: Sequence[Row]) -> None:
             "sequence": switch(draft, row.get("sequence", ""), place, default=False),
             "tags": tuple(filter(None, map(str.strip, row["tags"].split(";")))),
             "note": row.get("note", ""),
+            "source": row.get("source", "").strip(),
             "vocabulary": row.get("vocabulary", "").strip(),
         }
         text = row["text"]

@@ -7,6 +7,8 @@ from enum import StrEnum
 
 from ltbias_gui.profile import DEFAULT_BIAS, Entry, Profile
 
+OWN_PROFILE, OWN_CSV = "ltbias profile", "ltbias CSV"
+
 
 class Numbers(StrEnum):
     """What a number beside a phrase means."""
@@ -18,15 +20,12 @@ class Numbers(StrEnum):
 
     @property
     def label(self) -> str:
-        return _LABELS[self]
-
-
-_LABELS = {
-    Numbers.BIAS: "Biases (−5 makes a phrase rarer, +5 commoner)",
-    Numbers.MULTIPLIER: "Probability multipliers (0.1 makes a phrase ten times rarer)",
-    Numbers.COUNT: "Counts or scores (every phrase gets the same bias)",
-    Numbers.PENALTY: "Penalties (5 means a bias of −5)",
-}
+        return {
+            Numbers.BIAS: "Biases (−5 makes a phrase rarer, +5 commoner)",
+            Numbers.MULTIPLIER: "Probability multipliers (0.1 makes a phrase ten times rarer)",
+            Numbers.COUNT: "Counts or scores (every phrase gets the same bias)",
+            Numbers.PENALTY: "Penalties (5 means a bias of −5)",
+        }[self]
 
 
 @dataclass(frozen=True)
@@ -41,28 +40,49 @@ class Choices:
     encoding: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Row:
+    entry: Entry
+    place: str
+    written: str = ""
+    """What the file has, if the entry was split off, trimmed or rewritten."""
+    doubt: str = ""
+    """Why it is left out unless the user ticks it."""
+
+
 @dataclass(frozen=True)
-class ReadList:
+class Group:
+    """One list, table or key of the file."""
+
     name: str
-    """As the file calls it; empty if it has no name there."""
-    entries: tuple[Entry, ...]
+    rows: tuple[Row, ...]
+    doubt: str = ""
 
 
 @dataclass(frozen=True)
 class Reading:
     kind: str
     """The format in plain words, such as "SillyTavern bias preset"."""
-    lists: tuple[ReadList, ...] = ()
+    groups: tuple[Group, ...] = ()
     notes: tuple[str, ...] = ()
-    """What was assumed, clamped or left out; for a file with no entries, why."""
+    """What was assumed, changed or left out; for a file with no rows, why."""
     numbers: Numbers | None = None
     """How the numbers were read; None if there are none, or the format leaves no choice."""
     question: str = ""
-    """Set if the numbers could mean something else: ask, and read again with `numbers=`."""
+    """Set if the numbers could mean something else."""
+    commas: bool | None = None
+    """Whether lines were split at commas; None if no line could be."""
+    encoding: str = ""
+    """The legacy encoding that was taken, if any."""
     profile: Profile | None = None
     model: str = ""
 
     @property
+    def is_own(self) -> bool:
+        return self.kind in (OWN_PROFILE, OWN_CSV)
+
+    @property
     def entries(self) -> tuple[Entry, ...]:
-        """Every row of every list, repeats and zeros too, in file order."""
-        return tuple(entry for found in self.lists for entry in found.entries)
+        """The rows that are beyond doubt, repeats and zeros too."""
+        sure = (group for group in self.groups if not group.doubt)
+        return tuple(row.entry for group in sure for row in group.rows if not row.doubt)

@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from enum import StrEnum
 from typing import Any
 
 from ltbias_gui.formats.read import novelai
-from ltbias_gui.formats.read.draft import Draft, Place
+from ltbias_gui.formats.read.draft import Draft, Place, quote
+from ltbias_gui.formats.read.items import parts_of
 from ltbias_gui.formats.read.numbers import to_ids
+from ltbias_gui.formats.read.shorthand import as_expression
 from ltbias_gui.profile import BAN, Mode
 
 _IGNORED = "SillyTavern ignores text in square brackets, but here it is kept"
+_MACRO = re.compile(r'\{\{banned \\?"(.{1,500}?)\\?"\}\}', re.IGNORECASE)
+_COMMENT = re.compile(r"#+ \w|// |[A-Z][\w ]*:$")
+_NOT_IN_BOX = re.compile(r'^[-*•] |"[:,\s].*\d"?$|",$|(?:\S+ ){15}')
+"""Bullets, numbers, commas and paragraphs: a typed list, or a story with much dialogue."""
+_AI_OUTPUT = 2
 
 
 class Panel(StrEnum):
@@ -65,7 +73,7 @@ def _add_bias(draft: Draft, text: str, place: Place, bias: float | None, panel: 
     draft.add(text, place, bias, mode=Mode.EXACT, origin=origin)
 
 
-def is_quoted(line: str) -> bool:
+def _is_quoted(line: str) -> bool:
     return len(line) > 1 and line[0] == '"' == line[-1]
 
 
@@ -75,7 +83,7 @@ def read_bans(draft: Draft, lines: Iterable[tuple[Place, str]]) -> None:
         trimmed = line.strip()
         if not trimmed:
             continue
-        if is_quoted(trimmed):
+        if _is_quoted(trimmed):
             if trimmed != line:
                 draft.note(
                     "Spaces outside the quotes were dropped; in SillyTavern they turn a string "
@@ -101,3 +109,58 @@ def read_novelai_bans(draft: Draft, lines: Iterable[tuple[Place, str]]) -> None:
             draft.add_ids(ids, place, BAN, sequence=True)
         elif line.strip():
             draft.add_typed(line.strip(), place, BAN)
+
+
+def read_ban_box(draft: Draft, text: str, first: int) -> bool:
+    """False unless most lines are one phrase in double quotes, as in that box."""
+    lines = [(n, _straight(line)) for n, line in enumerate(text.split("\n"), first) if line.strip()]
+    sample = [t.strip() for _, t in lines[:400] if not (to_ids(t) or _COMMENT.match(t))]
+    quoted = sum(map(_is_one_quote, sample))
+    others = sum(bool(_NOT_IN_BOX.search(line)) for line in sample)
+    if not quoted or quoted * 2 < len(sample) or others * 10 > len(sample):
+        return False
+    draft.call("SillyTavern banned strings")
+    draft.note("Lines in quotes are how SillyTavern bans strings, so every row is a ban.")
+    for number, line in lines:
+        if _COMMENT.match(line):
+            draft.note("Headings and comments are not entries", number, line)
+        elif line[0] == '"' and len(line) > 1 and not _is_one_quote(line.strip()):
+            draft.add(line.strip('" ,'), number, BAN, doubt="isn't one phrase in quotes")
+        else:
+            read_bans(draft, [(number, line)])
+    return True
+
+
+def _is_one_quote(line: str) -> bool:
+    return _is_quoted(line) and len(parts_of(line)[0]) == 1
+
+
+def _straight(line: str) -> str:
+    """Forums and word processors curl the quotes."""
+    return re.sub(r'^\s*[“„]([^“”]*)[”“"]\s*$', r'"\1"', line)
+
+
+def take_macros(draft: Draft, text: str) -> str:
+    """Reads each {{banned "…"}}, which may stand in any prompt, and returns the rest."""
+    if found := _MACRO.findall(text):
+        draft.call("SillyTavern macros")
+        draft.begin("{{banned}}")
+        for count, phrase in enumerate(found, 1):
+            draft.add_literal(phrase, f"macro {count}", BAN)
+        draft.begin("")
+    return _MACRO.sub("", text)
+
+
+def read_regex_script(
+    draft: Draft, source: str, script: dict[str, Any], *, in_preset: bool
+) -> None:
+    """What a script replaces in replies is what its author never wants to read."""
+    placement = script.get("placement")
+    on_replies = not isinstance(placement, list) or _AI_OUTPUT in placement
+    is_layout = re.search(r"<\\?/?\w+[ >]", f"{source} {script.get('replaceString')}")
+    is_ban = on_replies and not (is_layout or in_preset or script.get("promptOnly"))
+    name = str(script.get("scriptName") or "")
+    draft.call("SillyTavern regex scripts")
+    draft.begin("Regex scripts", doubt="" if is_ban else "may only change how a chat looks")
+    pattern = as_expression(source, ignore_case=False)
+    draft.add_pattern(pattern, f"script {quote(name)}", BAN, enabled=not script.get("disabled"))

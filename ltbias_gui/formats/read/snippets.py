@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from ltbias_gui.formats.read.draft import Draft, Place
-from ltbias_gui.formats.read.numbers import MINUS, to_id
+from ltbias_gui.formats.read.draft import Draft
+from ltbias_gui.formats.read.numbers import MINUS
 from ltbias_gui.profile import BAN
 
 LITE_SEPARATOR = "||$||"
@@ -23,11 +23,11 @@ def read_snippet(draft: Draft, text: str, where: str = "") -> bool:
     elif re.search(r"(?:--logit[-_]bias|(?<!\S)-l)[\s=\"',]+\d+[-+]", text):
         _read_flags(draft, text, where)
     elif _PAIR.match(text.lstrip()) and not _PAIR.sub("", text).strip(",; \t\n"):
-        draft.kind = draft.kind or "Token ids with biases, as Open WebUI writes them"
+        draft.call("Token ids with biases, as Open WebUI writes them")
         draft.expect(text.count(":"))
         for count, (token, bias) in enumerate(_PAIR.findall(text), 1):
             place = f"{where}item {count}"
-            add_id(draft, token, place, draft.value(bias, place))
+            draft.add_id(token, place, draft.value(bias, place))
     elif _ID_LIST.fullmatch(text) and re.search(r"\d", text) and not _is_pairs(text):
         read_id_bans(draft, re.findall(r"\d+", text), where)
     else:
@@ -41,35 +41,29 @@ def _is_pairs(text: str) -> bool:
     return len(lines) > 1 and all(re.fullmatch(r"\d+[,;\s]+(\d\d?|100)\s*", line) for line in lines)
 
 
-def add_id(draft: Draft, written: object, place: Place, bias: float | None) -> None:
-    if (token := to_id(written)) is None:
-        raise draft.refusal(place, "a token id must be a whole number from 0 up to two billion.")
-    draft.add_ids((token,), place, bias)
-
-
 def read_id_bans(draft: Draft, ids: list[str] | list[int], where: str) -> None:
     if not draft.kind:
         draft.kind = "Banned token ids"
         draft.note("Numbers on their own were read as token ids to ban.")
     draft.expect(len(ids))
     for count, token in enumerate(ids, 1):
-        add_id(draft, token, f"{where}item {count}", BAN)
+        draft.add_id(token, f"{where}item {count}", BAN)
 
 
 def read_lite_bans(draft: Draft, text: str, where: str) -> None:
     """Lite trims nothing, so spaces at an item's edge are part of it."""
-    draft.kind = draft.kind or "KoboldAI Lite phrase bans"
+    draft.call("KoboldAI Lite phrase bans")
     draft.expect(text.count(LITE_SEPARATOR))
     lines = filter(str.strip, text.split("\n"))
     for count, item in enumerate(LITE_SEPARATOR.join(lines).split(LITE_SEPARATOR), 1):
         if item:
-            draft.add_phrase(item.replace("\\n", "\n"), f"{where}item {count}", BAN)
+            draft.add_literal(item.replace("\\n", "\n"), f"{where}item {count}", BAN)
 
 
 def _read_flags(draft: Draft, text: str, where: str) -> None:
-    draft.kind = draft.kind or "llama.cpp command line"
+    draft.call("llama.cpp command line")
     for count, flag in enumerate(_FLAG.finditer(text), 1):
         place = f"{where}flag {count}"
         if not (found := _FLAG_VALUE.fullmatch(flag[1])):
             raise draft.refusal(place, "it needs an id and a signed bias, such as 1234-5.")
-        add_id(draft, found[1], place, draft.value(found[2], place))
+        draft.add_id(found[1], place, draft.value(found[2], place))

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.read import Merge, Numbers, Reading, merge
+from ltbias_gui.formats.read.reading import Choices, Numbers, Reading
 from ltbias_gui.gui.dialogs.base import Dialog, pick_files
+from ltbias_gui.gui.dialogs.import_rows import ImportRows, ImportTable
 from ltbias_gui.gui.session import Session
+from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import (
     Banner,
     Combo,
+    Disclosure,
     Line,
     button,
     label,
@@ -23,31 +25,35 @@ from ltbias_gui.gui.widgets.basic import (
     sentence,
     text_box,
 )
-from ltbias_gui.gui.widgets.pickers import BiasControl
-from ltbias_gui.gui.widgets.tables import Table
+from ltbias_gui.gui.widgets.strength import BiasControl, strength
 from ltbias_gui.library import importing
-from ltbias_gui.library.editing import shown_text
+from ltbias_gui.library.import_merging import merge
 from ltbias_gui.plan.problem import Action
-from ltbias_gui.profile import Entry, Mode, bias_label
+from ltbias_gui.profile import Mode, Profile
+from ltbias_gui.text.decoding import LEGACY_ENCODINGS
 from ltbias_gui.text.wording import counted
 
-_MATCHES = {
-    Mode.WORD: "every form",
-    Mode.EXACT: "exactly this",
-    Mode.CONTAINING: "containing",
-    Mode.IDS: "token ids",
-}
-_NEW, _MERGE = "new", "merge"
+_NEW, _ADD = "new", "add"
+_SPLIT, _KEEP = "split", "keep"
 
 
-def _cells(item: tuple[Entry, str]) -> tuple[str, ...]:
-    entry, outcome = item
-    return (
-        shown_text(entry),
-        bias_label(entry.bias) if entry.enabled else "off",
-        _MATCHES[entry.mode],
-        outcome,
-    )
+class _Question(Combo):
+    """Shown only if the file raises it. Until it is answered, it shows what was assumed."""
+
+    def __init__(self, text: str, answers: dict[str, str]) -> None:
+        super().__init__(text, answers.items())
+        self.answer = ""
+        self.line = page(row(label(text), self, grow=self))
+        self.line.hide()
+        self.activated.connect(self._answered)
+
+    def _answered(self) -> None:
+        self.answer = self.key
+
+    def offer(self, assumed: str | None) -> None:
+        if assumed and not self.answer:
+            self.select(assumed)
+            self.line.show()
 
 
 class ImportDialog(Dialog):
@@ -55,147 +61,154 @@ class ImportDialog(Dialog):
         super().__init__(window, session, "Import")
         self._source = source
         self._reading: Reading | None = None
-        self._merged: Merge | None = None
-        self.heading = label("Reading…", "heading", wrap=True)
-        self.notes = text_box("Notes on the file", read_only=True)
-        self.notes.setMaximumHeight(self.fontMetrics().height() * 4)
-        self.question = Banner()
-        self.numbers = Combo(
-            "What the numbers mean", [(each.value, each.label) for each in Numbers]
+        file_name = source.name if isinstance(source, Path) else "Pasted text"
+        self.heading = label(file_name, Tone.HEADING, wrap=True)
+        self.banner = Banner()
+        self.encoding = _Question("Read as", LEGACY_ENCODINGS | {"utf-8": "Unicode (UTF-8)"})
+        self.numbers = _Question("The numbers are", {each.value: each.label for each in Numbers})
+        self.commas = _Question(
+            "Commas in a line", {_SPLIT: "Separate its entries", _KEEP: "Are part of the phrase"}
         )
-        self.numbers.setPlaceholderText("Choose what the numbers mean")
-        self._numbers_row = page(row(label("The numbers are"), self.numbers, grow=self.numbers))
-        self.lists = Combo("Which list")
-        self.bias = BiasControl(title="Rows without a bias get")
+        self.rows = ImportRows()
+        self.table = ImportTable(self.rows)
+        self.notes = text_box("Notes on the file", read_only=True)
+        self.notes.setMaximumHeight(self.fontMetrics().height() * 6)
+        self._notes = Disclosure("", self.notes)
+        self.bias = BiasControl(title="Rows without a number")
         self.inflect = named(
             QCheckBox("With inflections"), "With inflections", "Also smirks and smirked for smirk."
         )
-        columns = {"Phrase": 0, "Bias": 7, "Match": 13, "What happens": 0}
-        self.table = Table("What was understood", columns, _cells, "Nothing to import.")
         profile = session.profile
-        into = [(_MERGE, f"Add to “{profile.name}”")] if profile else []
+        into = [(_ADD, f"Add to “{profile.name}”")] if profile else []
         self.into = Combo("Import into", [*into, (_NEW, "Make a new profile")])
-        self.into.setMinimumContentsLength(22)
-        self.into.select(
-            _MERGE if profile and (isinstance(source, str) or not profile.entries) else _NEW
-        )
+        self.into.setMinimumContentsLength(18)
+        is_addition = profile and (isinstance(source, str) or not profile.entries)
+        self.into.select(_ADD if is_addition else _NEW)
         self.name = Line("New profile's name")
-        self.name.setText(source.stem if isinstance(source, Path) else "Pasted list")
-        self.theirs_win = QCheckBox("On a conflict, take the imported bias")
+        self.tag = Line("Tag", "None", "Every row gets this tag, besides that of its heading.")
+        self.theirs_win = QCheckBox("Use the imported strength where mine differs")
         self.confirm = button("Import", self._import, primary=True)
 
-        self.numbers.activated.connect(self._read)
-        self.bias.chosen.connect(self._read)
-        for signal in (self.lists.activated, self.into.activated, self.theirs_win.clicked):
+        questions = (self.encoding, self.numbers, self.commas)
+        for signal in (*(each.activated for each in questions), self.bias.chosen):
+            signal.connect(self._read)
+        for signal in (self.rows.changed, self.into.activated, self.theirs_win.clicked):
             signal.connect(self._merge)
+        self.rows.refused.connect(self.job.banner.fail)
         self.present(
-            row(self.heading, self.lists, grow=self.heading),
-            self.notes,
-            self.question,
-            self._numbers_row,
+            self.heading,
+            self.banner,
+            *(each.line for each in questions),
             self.table,
+            self._notes,
             row(self.bias, self.inflect, grow=self.bias),
-            row(self.into, self.name, self.theirs_win, None),
+            row(self.into, self.name, label("Tag"), self.tag),
             grow=self.table,
-            buttons=(None, self.closer("Cancel"), self.confirm),
-            size=(820, 600),
+            buttons=(self.theirs_win, None, self.closer("Cancel"), self.confirm),
+            size=(min(860, max(660, window.width() - 40)), 640),
         )
-        for each in (self.notes, self._numbers_row, self.lists, self.theirs_win):
+        for each in (self._notes, self.theirs_win):
             each.hide()
         self._read()
 
     def _read(self) -> None:
         self.confirm.setEnabled(False)
-        numbers = Numbers(self.numbers.key) if self.numbers.key and self._reading else None
-        self.heading.setText(self._source.name if isinstance(self._source, Path) else "Pasted text")
-        self.job.run(self._show, importing.read, self._source, self.bias.value, numbers)
+        choices = Choices(
+            self.bias.value,
+            Numbers(self.numbers.answer) if self.numbers.answer else None,
+            self.commas.answer == _SPLIT if self.commas.answer else None,
+            self.encoding.answer or None,
+        )
+        self.job.run(self._show, importing.read_job, self._source, choices)
 
     def _show(self, reading: Reading) -> None:
         if self._reading is None:
-            lists = [
-                (str(n), f"{each.name or 'Unnamed'} ({len(each.entries):,})")
-                for n, each in enumerate(reading.lists)
-            ]
-            self.lists.fill([("all", "All its lists"), *lists])
-            self.lists.setMinimumContentsLength(24)
-            self.lists.setVisible(len(lists) > 1)
-            self.numbers.select("" if reading.question else reading.numbers or "")
-            self._numbers_row.setVisible(bool(reading.numbers or reading.question))
+            name = importing.name_for(reading, self._source)
+            self.name.setText(name)
+            self.tag.setText(importing.source_tag(reading, self._source))
             if reading.profile:
-                self.name.setText(reading.profile.name)
                 self.into.select(_NEW)
         self._reading = reading
-        self.question.say("warning", "" if self.numbers.key else reading.question)
-        notes = [sentence(note) for note in reading.notes if note not in self.question.text()]
-        self.notes.setPlainText("\n".join(notes))
-        self.notes.setVisible(bool(notes))
+        self.encoding.offer(reading.encoding)
+        self.numbers.offer(reading.numbers)
+        self.commas.offer({True: _SPLIT, False: _KEEP, None: None}[reading.commas])
+        self.banner.say(Tone.WARNING, self._caution(reading))
+        self.notes.setPlainText("\n".join(map(sentence, reading.notes)))
+        self._notes.set_title(f"{counted(len(reading.notes), 'note')} on how this was read")
+        self._notes.setVisible(bool(reading.notes and reading.groups))
+        self.rows.show_reading(reading)
         self._merge()
         self.confirm.setFocus()
+
+    def _caution(self, reading: Reading) -> str:
+        """The one thing to check before importing."""
+        if not reading.groups:
+            return reading.notes[-1] if len(reading.notes) == 1 else " ".join(reading.notes)
+        if reading.encoding and not self.encoding.answer:
+            return "This file doesn't say how its letters are stored. Check that they look right."
+        if not reading.entries:
+            return "Nothing here is clearly a list of phrases. Tick what you want."
+        if reading.commas and not self.commas.answer and not reading.question:
+            return "Lines were split at their commas. Check that no phrase was cut in two."
+        return reading.question
 
     def _merge(self) -> None:
         if (reading := self._reading) is None:
             return
-        adding = self.into.key == _MERGE
-        incoming = (
-            reading.entries
-            if self.lists.key == "all"
-            else reading.lists[int(self.lists.key)].entries
-        )
-        merged = self._merged = merge(
-            self.session.current.entries if adding else (),
-            incoming,
-            replace=self.theirs_win.isChecked(),
-        )
-        self.table.show_rows(
-            [
-                (
-                    c.other,
-                    f"conflict: {bias_label(c.kept.bias) if c.kept.enabled else 'off'} is kept",
-                )
-                for c in merged.conflicts
-            ]
-            + [(entry, "new") for entry in merged.added]
-            + [(entry, "duplicate: left out") for entry in merged.duplicates]
-        )
-        counts = (
-            f"{len(merged.added):,} new",
-            counted(len(merged.duplicates), "duplicate"),
-            counted(len(merged.conflicts), "conflict"),
-        )
-        self.heading.setText(f"{reading.kind[:1].upper()}{reading.kind[1:]}: {', '.join(counts)}")
-        self.name.setVisible(not adding)
-        self.theirs_win.setVisible(adding and bool(merged.conflicts))
-        self.inflect.setVisible(
-            any(entry.mode is Mode.WORD for entry in merged.added) and not reading.profile
-        )
-        self.confirm.setEnabled(bool(incoming or reading.profile) and not self.question.text())
+        target = self.session.find(self.profile_key or "") if self.into.key == _ADD else None
+        own, entries = target.entries if target else (), self.rows.entries
+        merged = merge(own, entries, replace=self.theirs_win.isChecked())
+        mine = {entry.identity: entry for entry in own}
+        outcomes = dict.fromkeys((entry.key for entry in merged.duplicates), "listed already")
+        for kept, other in merged.conflicts:
+            outcomes[other.key] = f"stays {strength(kept.bias) if kept.enabled else 'off'}"
+        for entry in entries if own else ():
+            if entry.identity in mine:
+                outcomes.setdefault(entry.key, "replaces yours")
+        self.rows.show_outcomes(outcomes)
+        counts = {
+            "new": len(merged.added),
+            "listed already": len(entries) - len(merged.added),
+            "left out": self.rows.left_out,
+        }
+        said = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+        self.heading.setText(f"{reading.kind}: {said}" if said else reading.kind)
+        self.name.setVisible(target is None)
+        self.theirs_win.setVisible(any(c.kept.identity in mine for c in merged.conflicts))
+        self.inflect.setVisible(not reading.profile and any(e.mode is Mode.WORD for e in entries))
+        self.confirm.setEnabled(bool(entries or reading.profile))
 
     def _import(self) -> None:
-        session, reading, merged = self.session, self._reading, self._merged
-        if reading is None or merged is None:
+        if (reading := self._reading) is None:
             return
-        added = merged.added
-        if self.inflect.isChecked():
-            added = tuple(replace(entry, inflect=entry.mode is Mode.WORD) for entry in added)
-        text = f"Import {counted(len(added), 'entry', 'entries')}"
-        if self.into.key == _MERGE:
-            entries = merged.entries[: len(merged.entries) - len(added)] + added
-            if not session.edit(text, lambda profile: profile.with_entries(entries)):
+        entries = importing.labelled(
+            reading,
+            self.rows.entries,
+            self._source,
+            [self.tag.text()],
+            inflect=self.inflect.isChecked(),
+        )
+        text = f"Import {counted(len(entries), 'entry', 'entries')}"
+        theirs_win = self.theirs_win.isChecked()
+
+        def add(profile: Profile) -> Profile:
+            return profile.with_entries(merge(profile.entries, entries, replace=theirs_win).entries)
+
+        try:
+            if self.into.key == _NEW:
+                like = self.session.profile
+                made = importing.new_profile(reading, entries, self.name.text(), like)
+                self.session.create(text, made)
+            elif not self.edit(text, add):
                 return
-        else:
-            try:
-                session.create(
-                    text,
-                    importing.new_profile(reading, added, self.name.text(), like=session.profile),
-                )
-            except LtbiasError as error:
-                self.job.banner.fail(str(error))
-                return
+        except LtbiasError as error:
+            self.job.banner.fail(str(error))
+            return
         self.accept()
-        if added and all(entry.mode is Mode.IDS and not entry.vocabulary for entry in added):
-            session.requested.emit(Action.NAME_IDS.value)
-        elif any(entry.origin for entry in added):
-            session.noted.emit(
+        if entries and all(entry.mode is Mode.IDS and not entry.vocabulary for entry in entries):
+            self.session.requested.emit(Action.NAME_IDS)
+        elif any(entry.origin for entry in entries):
+            self.session.noted.emit(
                 "Tools › Audit shows what SillyTavern sends for this list by itself."
             )
 

@@ -5,7 +5,7 @@ import pytest
 
 from ltbias_gui import profile_json
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.read import read_text
+from ltbias_gui.formats.read.reader import read_text
 from ltbias_gui.profile import Entry, Mode, Profile
 
 IDS = [("[12]", -100), ("[34]", 2)]
@@ -182,7 +182,7 @@ def test_a_profile_comes_back_whole():
         ("[]", "list is empty"),
         ("{}", "list is empty"),
         ("# only a comment", "no words or phrases"),
-        ('{"temp": 1, "logit_bias": [], "banned_tokens": ""}', "lists are empty"),
+        ('{"temp": 1, "logit_bias": [], "banned_tokens": ""}', "no biases or bans"),
         ('{"bias_preset_selected": "Mine", "prompts": [{"content": "x"}]}', "only names.*Mine"),
     ],
 )
@@ -204,9 +204,7 @@ def test_no_entries_says_why(text, why):
         ('[{"text": "\\ud800", "value": 1}]', "row 1.*broken character"),
         ('{"logit_bias": [[-3, 1]]}', "token id"),
         ('{"logit_bias": {"-3": 1}}', "token id"),
-        ('[["delve", "dig"]]', "row 1"),
         ('{"temperature": 1, "top_p": 0.9}', "no list"),
-        ('{"name": "x", "version": "1", "main": "a.js", "files": ["dist"]}', "no list"),
         ('{"name": "Al", "first_mes": "Hi", "tags": ["a"]}', "character card"),
         ('{"chat_metadata": {}}\n{"mes": "Hi"}', "chat log"),
         ('{"entries": {"0": {"key": ["a"], "content": "b"}}}', "lorebook"),

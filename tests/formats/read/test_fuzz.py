@@ -8,8 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.read import Numbers, read_text
-from ltbias_gui.formats.read.text import decode_text
+from ltbias_gui.formats.read.reader import read_text
+from ltbias_gui.formats.read.reading import Choices, Numbers
+from ltbias_gui.text.decoding import decode
 
 PIECES = [
     *'\n\n\n\t\r ,,;|:=""\'“”[]{}()#*-—\\`.\0\ud800²٣',
@@ -37,11 +38,11 @@ weighted = st.lists(st.tuples(phrases, st.integers(-400, -1).map(lambda n: n / 4
 
 def read_or_refuse(text, numbers=None):
     try:
-        reading = read_text(text, "fuzz", numbers=numbers)
+        reading = read_text(text, "fuzz", choices=Choices(numbers=numbers))
     except LtbiasError as error:
         assert str(error).encode().startswith(b"fuzz")
     else:
-        assert reading.entries or "has no entries" in reading.notes[0]
+        assert reading.groups or "has no entries" in reading.notes[0]
         assert "".join((reading.kind, *reading.notes)).encode()
 
 
@@ -60,7 +61,7 @@ def test_any_document(document):
 @given(st.binary())
 def test_any_bytes(content):
     try:
-        text = decode_text(content, "fuzz")
+        text = decode(content, "fuzz").text
     except LtbiasError as error:
         assert str(error).startswith("fuzz")
     else:

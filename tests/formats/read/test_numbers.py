@@ -3,8 +3,9 @@ import json
 import pytest
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.read import Numbers, read_text
 from ltbias_gui.formats.read.numbers import to_number
+from ltbias_gui.formats.read.reader import read_text
+from ltbias_gui.formats.read.reading import Choices, Numbers
 
 
 def pairs(values):
@@ -46,7 +47,7 @@ def test_the_meaning_is_worked_out(values, meaning, asks):
 )
 @pytest.mark.parametrize("text", [pairs([0.5, 2]), "smirk: 0.5\npurr: 2"])
 def test_the_answer_decides(text, meaning, biases):
-    reading = read_text(text, bias=-9, numbers=meaning)
+    reading = read_text(text, choices=Choices(bias=-9, numbers=meaning))
     assert [entry.bias for entry in reading.entries] == biases
     assert (reading.numbers, reading.question) == (meaning, "")
     assert meaning.label
@@ -62,13 +63,13 @@ def test_a_heading_says_what_its_numbers_are(heading, bias, asks):
 
 
 def test_a_format_that_fixes_the_meaning_is_not_asked_about():
-    reading = read_text('[{"text": "a", "value": 0.5}]', numbers=Numbers.COUNT)
+    reading = read_text('[{"text": "a", "value": 0.5}]', choices=Choices(numbers=Numbers.COUNT))
     assert (reading.entries[0].bias, reading.numbers) == (0.5, None)
 
 
 def test_a_negative_number_is_no_multiplier():
     with pytest.raises(LtbiasError, match="line 2"):
-        read_text("a: 0.5\nb: -1", numbers=Numbers.MULTIPLIER)
+        read_text("a: 0.5\nb: -1", choices=Choices(numbers=Numbers.MULTIPLIER))
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,8 @@ import sys
 import pytest
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.read import read_text
+from ltbias_gui.formats.read.reader import read_text
+from ltbias_gui.formats.read.reading import Numbers
 from ltbias_gui.profile import Mode
 
 THREE = ["smirk", "barely above a whisper", "Elara"]
@@ -116,7 +117,7 @@ def test_ways_to_write_a_list(rows, template):
 )
 @pytest.mark.parametrize("minus", ["-", "−"])
 def test_ways_to_write_a_bias(rows, line, minus):
-    lines = [line.format(text, str(bias).replace("-", minus)) for text, bias in WEIGHTED]
+    lines = [line.format(text, f"{bias:+}".replace("-", minus)) for text, bias in WEIGHTED]
     assert rows("\n".join(lines)) == WEIGHTED
 
 
@@ -137,7 +138,7 @@ def test_ways_to_write_a_bias(rows, line, minus):
             "low, soft,-5\npurr,-1\nsaid, smiling,-2",
             [("low, soft", -5), ("purr", -1), ("said, smiling", -2)],
         ),
-        ('phrase\n"well,"" he said"\npurr', ['well," he said', "purr"]),
+        ('phrase\n"well,"" he said"\npurr\nrasp', ['well," he said', "purr", "rasp"]),
         ("12 -5\n13 -2", [("[12]", -5), ("[13]", -2)]),
         ("smirk -5", [("smirk", -5)]),
         ("maybe, just maybe, -5\nozone, -3", [("maybe, just maybe", -5), ("ozone", -3)]),
@@ -235,51 +236,93 @@ def test_words_are_widened_and_tokens_are_not():
     ]
 
 
-def test_headings_name_the_lists_and_are_reported():
+def test_headings_name_the_groups_and_become_tags():
     reading = read_text("# Verbs\nsmirk\npurr\n\nNames:\nElara")
-    assert [(found.name, len(found.entries)) for found in reading.lists] == [
+    assert [(found.name, len(found.rows)) for found in reading.groups] == [
         ("Verbs", 2),
         ("Names", 1),
     ]
-    assert "line 5 (“Names:”)" in reading.notes[0]
+    assert [entry.tags for entry in reading.entries] == [("Verbs",), ("Verbs",), ("Names",)]
 
 
 @pytest.mark.parametrize(
-    "pattern",
+    ("written", "pattern"),
     [
-        r"(?i)not [^.]{3,60} but",
-        r"\bsmirk\b",
-        "re:smirks?",
-        "eyes (glint|gleam)",
-        "/smirk/gi",
-        "not .* but",
+        (r"(?i)not [^.]{3,60} but", r"/not [^.]{3,60} but/i"),
+        (r"\bsmirk\b", r"/\bsmirk\b/i"),
+        ("re:smirks?", "/smirks?/i"),
+        ("/smirk/gi", "/smirk/gi"),
+        ("eyes (glint|gleam)", "eyes (glint|gleam)"),
+        ("smirk(s)", "smirk(s)"),
+        ("not X, but Y", "not *, but"),
+        ("his/her eyes", "(his|her) eyes"),
+        ("jaw sets / locks / works", "jaw (sets|locks|works)"),
+        ("something shifts / breaks / gives in her", "something (shifts|breaks|gives) in her"),
     ],
 )
-def test_a_pattern_is_kept_but_switched_off(pattern):
-    reading = read_text(f"ozone\n{pattern}\npurr")
-    assert [(entry.text, entry.enabled) for entry in reading.entries][1] == (pattern, False)
-    assert "Regular expressions" in reading.notes[0]
+def test_shorthand_becomes_a_pattern_and_shows_what_was_written(written, pattern):
+    [group] = read_text(f"ozone\n{written}\npurr").groups
+    row = group.rows[1]
+    assert (row.entry.text, row.entry.mode, row.doubt) == (pattern, Mode.PATTERN, "")
+    assert row.written == ("" if written == pattern else written)
+
+
+@pytest.mark.parametrize(
+    ("line", "why"),
+    [
+        ("/(a+)+b/", "too slow"),
+        ("/.+/", "nearly everything"),
+        ("/[a-/", "not a valid"),
+        ("rasp: -5x", "can't be told"),
+        ("see https://example.org", "link"),
+    ],
+)
+def test_a_bad_row_is_named_and_costs_only_itself(line, why):
+    reading = read_text(f"ozone\n{line}\npurr")
+    assert [entry.text for entry in reading.entries] == ["ozone", "purr"]
+    assert any(why in note and "line 2" in note for note in reading.notes)
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("She crossed the room and looked out at the rain for a while.\n" * 8, "prose"),
-        ("import os\ndef main():\n    print(os.name)\nmain()", "code"),
+        ("She crossed the room, and looked out at the rain, for a while.\n" * 8, "prose"),
+        ("import os\ndef main():\n    print(os.name)\nmain()", "beside"),
         ("top_p: 0.9\nrep_pen: 1.1\nmax_tokens: 300", "settings"),
-        ("<!DOCTYPE html>\n<p>smirk</p>", "web page"),
-        ("smirk: -5\nozone: -5x\npurr: -1", "line 2"),
-        ("(?i)not .* but\n(?i)each\\s+a", "only regular expressions"),
+        ('{"name": "x", "version": "1", "main": "a.js", "files": ["dist"]}', "settings"),
     ],
 )
-def test_other_text_is_refused(text, cause):
-    with pytest.raises(LtbiasError, match=cause):
-        read_text(text)
+def test_other_text_is_shown_but_not_ticked(text, cause):
+    reading = read_text(text)
+    assert not reading.entries
+    assert all(cause in group.doubt for group in reading.groups)
+    assert reading.groups
+
+
+def test_a_web_page_is_refused():
+    with pytest.raises(LtbiasError, match="web page"):
+        read_text("<!DOCTYPE html>\n<p>smirk</p>")
+
+
+def test_a_number_without_a_sign_is_no_boost_until_the_user_says_so(rows):
+    text = "smirk: -5\nrain: 3\nfog: +2"
+    assert rows(text) == [("smirk", -5), ("fog", 2)]
+    assert read_text(text).question
+    assert rows(text, numbers=Numbers.BIAS) == [("smirk", -5), ("rain", 3), ("fog", 2)]
+
+
+def test_the_user_says_whether_commas_separate(rows):
+    assert read_text("mind, body, soul").commas is True
+    assert rows("mind, body, soul", commas=False) == ["mind, body, soul"]
+    assert read_text("ozone\nlow, soft\nrasp").commas is False
+    assert rows("ozone\nlow, soft\nrasp", commas=True) == ["ozone", "low", "soft", "rasp"]
+    assert read_text("ozone\nrasp").commas is None
 
 
 def test_a_plain_list_loads_no_other_parser():
     code = (
-        "import sys; from ltbias_gui.formats.read import read_text; read_text('Verbs:\\n- a: -5');"
+        "import sys; from ltbias_gui.formats.read.reader import read_text;"
+        "read_text('Verbs:\\n- a: -5');"
         "assert not {'yaml', 'json5'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)

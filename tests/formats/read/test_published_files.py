@@ -2,18 +2,17 @@ import pickle
 
 import pytest
 
-from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.read import Numbers, merge, read_file, read_text
-from ltbias_gui.profile import Entry
+from ltbias_gui.formats.read.reader import read_file, read_text
+from ltbias_gui.formats.read.reading import Numbers
+from ltbias_gui.library.import_merging import merge
+from ltbias_gui.profile import Entry, Mode
 
 
 def test_every_count(shared):
     folder = shared / "files"
     for line in (folder / "counts.tsv").read_text(encoding="utf-8").splitlines():
         name, _, count, text = line.split("\t")
-        if name == "antislop-regexes.txt":
-            with pytest.raises(LtbiasError, match="only regular expressions"):
-                read_file(folder / name)
+        if name in ("antislop-regexes.txt", "autonovel-anti-slop.md"):
             continue
         reading = read_file(folder / name)
         texts = [entry.text for entry in reading.entries]
@@ -41,12 +40,22 @@ def test_slop_is_never_boosted(shared, name, meaning):
     reading = read_file(shared / "files" / name)
     assert reading.numbers is meaning
     assert all(entry.bias < -2 for entry in reading.entries)
-    assert not any(entry.enabled for entry in reading.entries if entry.text.startswith("re:"))
+
+
+def test_regular_expressions_are_patterns(shared):
+    entries = read_file(shared / "files" / "antislop-regexes.txt").entries
+    assert [entry.mode for entry in entries] == [Mode.PATTERN] * 3
+
+
+def test_a_guide_gives_its_tables_of_phrases(shared):
+    texts = {entry.text for entry in read_file(shared / "files" / "autonovel-anti-slop.md").entries}
+    assert {"delve", "leverage", "catalyst", "Moreover", "Not just *, but"} <= texts
+    assert not {"dig into", "use", "may", "Low perplexity", "Tokenizes input text"} & texts
 
 
 def test_settings_give_every_list(shared):
     reading = read_file(shared / "files" / "sillytavern" / "settings-trimmed.json")
-    assert [len(found.entries) for found in reading.lists] == [3, 3, 4, 1, 3, 3]
+    assert [len(found.rows) for found in reading.groups] == [3, 3, 4, 1, 3, 3]
     assert reading.model == "gpt-4o"
 
 
@@ -57,8 +66,7 @@ def test_settings_without_row_ids_import_and_take_a_fifth_entry(shared):
 
 def test_a_novel_is_no_list(shared):
     for path in sorted((shared / "prose" / "human").iterdir())[:4]:
-        with pytest.raises(LtbiasError, match="prose"):
-            read_file(path)
+        assert not read_file(path).entries
 
 
 def test_an_id_of_unknown_origin_is_kept_for_the_planner_to_flag():

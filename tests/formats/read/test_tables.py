@@ -1,7 +1,7 @@
 import pytest
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.read import read_text
+from ltbias_gui.formats.read.reader import read_text
 from ltbias_gui.profile import Mode
 
 ROWS = [("smirk", -5), ("maybe, just maybe", -2.5), ("café", 3)]
@@ -117,7 +117,7 @@ def test_a_guide_gives_its_phrases_and_not_its_advice(rows):
 |---|---|
 | Be brief | Ramble |
 """
-    assert rows(guide) == ["harness", "glint", "gleam", "Needless to say"]
+    assert rows(guide) == ["harness", "glint", "gleam", "Needless to say", "Not *, but"]
 
 
 @pytest.mark.parametrize("text", ["a||$||b", "-l 1-5", "x\n```\ny", "x\n[", "x\ry", "x\n|---|"])

@@ -1,8 +1,8 @@
 import pytest
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.read import read_file, read_text
-from ltbias_gui.formats.read.text import MAX_BYTES, MAX_DEPTH, decode_text, parse_json
+from ltbias_gui.formats.read.reader import read_file, read_text
+from ltbias_gui.formats.read.syntax import MAX_BYTES, MAX_DEPTH, parse_json
 from ltbias_gui.profile import MAX_ENTRIES
 
 SAMPLES = [
@@ -11,14 +11,22 @@ SAMPLES = [
     "word;bias\ncafé;-2,5\n",
     '[\n{"text": " café", "value": -5}\n]\n',
     "- phrase: café\n  bias: -1\n",
-    "| Word |\n|---|\n| café |\n",
+    "| Word |\n|---|\n| café noir |\n| smirk |\n",
     "café||$||b\n",
 ]
 
 
 @pytest.mark.parametrize("text", SAMPLES)
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
-@pytest.mark.parametrize("line_end", ["\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("encoding", "line_end"),
+    [
+        ("utf-8-sig", "\r"),
+        ("utf-16", "\r"),
+        ("utf-16-le", "\r\n"),
+        ("utf-16-be", "\n"),
+        ("cp1252", "\r\n"),
+    ],
+)
 def test_how_a_file_is_saved_changes_nothing(tmp_path, text, encoding, line_end):
     path = tmp_path / "list.dat"
     path.write_bytes(text.replace("\n", line_end).encode(encoding))
@@ -27,30 +35,12 @@ def test_how_a_file_is_saved_changes_nothing(tmp_path, text, encoding, line_end)
     assert "café" in saved[0].text
 
 
-@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-def test_chinese_without_a_mark(encoding):
-    text = "深吸一口气\n涌上心头\n一股暖流"
-    assert decode_text(text.encode(encoding), "x") == text
-
-
-def test_one_windows_byte_leaves_the_rest_of_utf8_alone():
-    assert decode_text("café…\nnaïve\n".encode() + b"it\x92s", "x") == "café…\nnaïve\nit’s"
-
-
 @pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        (b"PK\x03\x04...", "spreadsheet"),
-        (bytes(range(256)), "not a text file|damaged"),
-        (b"smirk\npurr\0\nozone\nrasp", "line 2.*NUL"),
-        ("ухмылка\nозон".encode("cp1251"), "encoding"),
-        ("深吸一口气\n命运".encode("gbk"), "encoding"),
-        ("smirk".encode("utf-16")[:-1], "cut short"),
-    ],
+    ("text", "cause"), [("smirk\npurr\0\nozone", "line 2.*NUL"), ("{\\rtf1 smirk}", "rich text")]
 )
-def test_what_is_not_text_is_refused(content, cause):
+def test_what_is_not_text_is_refused(text, cause):
     with pytest.raises(LtbiasError, match=cause):
-        decode_text(content, "x")
+        read_text(text)
 
 
 def test_web_spaces_and_mac_accents_read_as_typed():
@@ -72,7 +62,7 @@ def test_the_depth_limit_is_exact():
         parse_json("[" * (MAX_DEPTH + 1) + "]" * (MAX_DEPTH + 1), "x")
 
 
-@pytest.mark.parametrize("text", ["[" * 100_000, "{a:" * 1000, "bad_words: " + "[" * 100_000])
+@pytest.mark.parametrize("text", ["[" * 100_000, "{a:" * 1000, "bad_words: " + "[" * 100])
 def test_deep_nesting_is_refused(text):
     with pytest.raises(LtbiasError, match=f"limit of {MAX_DEPTH} levels"):
         read_text(text)

@@ -5,12 +5,12 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ltbias_gui.profile import Entry, new_key
 
 
-@dataclass(frozen=True)
-class Conflict:
+class Conflict(NamedTuple):
     """Two rows aim at the same thing with different biases, or only one of them is on."""
 
     kept: Entry
@@ -31,7 +31,7 @@ def merge(existing: Sequence[Entry], incoming: Sequence[Entry], *, replace: bool
     """Among `incoming` the last row wins, as in SillyTavern, unless it is switched off.
 
     An existing entry wins over that row, or with `replace` takes its bias and its switch and
-    keeps the rest: its key, tags, note and the user's ticks.
+    keeps the rest: its key, tags, note and the user's overrides.
     """
     rivals: dict[tuple[object, ...], list[Entry]] = {}
     for entry in incoming:
