@@ -57,7 +57,7 @@ def find_layout(draft: Draft, header: Sequence[str], rows: Sequence[Row]) -> Lay
     width = min(len(header) or max((len(row) for _, row in rows[:_SAMPLE]), default=0), _WIDEST)
     roles = [role_of(cell(header, at)) for at in range(width)]
     columns = [
-        [text for _, row in rows[:_SAMPLE] if (text := cell(row, at).strip()).lower() not in _BLANK]
+        [each for _, row in rows[:_SAMPLE] if (each := cell(row, at).strip()).lower() not in _BLANK]
         for at in range(width)
     ]
     numeric = [n for n, texts in enumerate(columns) if sum(map(is_number, texts)) * 2 > len(texts)]

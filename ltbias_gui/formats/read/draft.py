@@ -72,7 +72,7 @@ class Draft:
     why_empty: str = "It holds no words or phrases."
     size: int = 0
     groups: list[_Group] = field(default_factory=lambda: [_Group("")])
-    _faults: list[LtbiasError] = field(default_factory=list)
+    faults: list[LtbiasError] = field(default_factory=list)
     _notes: dict[str, list[str]] = field(default_factory=dict)
 
     def begin(
@@ -90,7 +90,7 @@ class Draft:
             raise
         except LtbiasError as error:
             del self.groups[groups:]
-            self._faults.append(error)
+            self.faults.append(error)
             self.note(f"A part was left out. {error}")
 
     def call(self, kind: str) -> None:
@@ -194,8 +194,8 @@ class Draft:
         for group in filled:
             self._judge(group)
         rows = [row for group in filled if not group.doubt for row in group.rows]
-        if self._faults and not rows:
-            raise self._faults[0]
+        if self.faults and not rows:
+            raise self.faults[0]
         meaning, question = self._numbers([r for r in rows if r.doubt in ("", NO_SIGN)])
         joined: dict[tuple[str, str], list[Row]] = {}
         for group in filled:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -135,7 +135,7 @@ def _read_document(draft: Draft, text: str) -> bool:
     if isinstance(document, (list, dict)):
         other = documents.read_document(draft, document)
         sillytavern.take_macros(draft, text)
-        if other and not draft.size:
+        if other and not (draft.size or draft.faults):
             raise LtbiasError(f"{draft.source} is {other}, and holds no list of phrases or ids.")
         return True
     return False
@@ -164,6 +164,7 @@ def _lines(draft: Draft, text: str) -> Iterator[Line]:
     """A code fence or a bracketed list counts as one line. Its text is its name, in a script."""
     at = since = 0
     number = 1
+    read: Callable[[], object]
     while found := _BLOCK.search(text, at):
         name, at = found["name"] or "", max(found.end(), found.start() + 1)
         is_known = documents.is_known(name)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from typing import Any
 
@@ -37,7 +38,8 @@ class Repeats(dict[str, Any]):
     pairs: list[tuple[str, Any]]
 
 
-def make_object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+def make_object(given: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    pairs = list(given)
     if len(plain := dict(pairs)) == len(pairs):
         return plain
     repeats = Repeats(plain)
@@ -174,7 +176,7 @@ def parse_yaml(text: str, source: str) -> Any:
                 items = stack.pop()
                 pairs = zip(map(str, items[::2]), items[1::2], strict=True)
                 is_map = isinstance(event, yaml.MappingEndEvent)
-                stack[-1].append(make_object(list(pairs)) if is_map else items)
+                stack[-1].append(make_object(pairs) if is_map else items)
             elif isinstance(event, yaml.AliasEvent):
                 line = event.start_mark.line + 1 if event.start_mark else 1
                 raise LtbiasError(f"{source}, line {line}: YAML aliases aren't read.")
