@@ -24,7 +24,7 @@ from ltbias_gui.cli.common import (
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import find_destination
 from ltbias_gui.formats.write.export import Export
-from ltbias_gui.library import exporting, profiles, releasing
+from ltbias_gui.library import exporting, releasing
 from ltbias_gui.library.exporting import Prepared, Request
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan.result import Status
@@ -95,11 +95,9 @@ def _remember(workspace: Workspace, args: Namespace, profile: Profile, prepared:
     own = workspace.library.profiles.get(profile.key)
     if own is None or not (prepared.path and prepared.path.is_file()):
         return
-    if args.again or replace(profile, destination=own.destination) == own:
-        try:
-            profiles.save(workspace.library, own, exporting.remembering(own, prepared))
-        except LtbiasError as error:
-            say(f"The export is not remembered. {error}")
+    is_as_stored = args.again or replace(profile, destination=own.destination) == own
+    if is_as_stored and (failure := exporting.remember(workspace.library, own, prepared)):
+        say(failure)
 
 
 def _report(prepared: Prepared, *, in_full: bool) -> None:

@@ -18,6 +18,7 @@ from ltbias_gui.formats.write.preset import later_copies
 from ltbias_gui.formats.write.writers import sent_text, write
 from ltbias_gui.library import profiles
 from ltbias_gui.library.library import Library, destination_of
+from ltbias_gui.library.mining import note_use
 from ltbias_gui.library.tokenizer_match import Match, Verdict, judge
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan.result import Plan, Status
@@ -121,11 +122,12 @@ def save(library: Library, profile: Profile, prepared: Prepared) -> str:
     return f"Wrote {path}." + (f" The file that was there is kept as {copy}." if copy else "")
 
 
-def remembering(profile: Profile, prepared: Prepared) -> Profile:
-    """Sharing a profile doesn't displace the export that the user plays with."""
+def remember(library: Library, profile: Profile, prepared: Prepared) -> str:
+    """Store it as the profile's last export, or say why not. Sharing a list doesn't count."""
     request, path = prepared.request, prepared.path
     if request.destination.frontend is Frontend.SHARING:
-        return profile
+        return ""
+    note_use(library, profile)
     last = LastExport(
         request.destination.id,
         str(path.absolute()) if path else "",
@@ -135,7 +137,11 @@ def remembering(profile: Profile, prepared: Prepared) -> Profile:
         request.tags,
         profile.destination,
     )
-    return replace(profile, last_export=last)
+    try:
+        profiles.save(library, profile, replace(profile, last_export=last))
+    except LtbiasError as error:
+        return f"The export is not remembered. {error}"
+    return ""
 
 
 def repeated(profile: Profile) -> Request:
@@ -223,9 +229,9 @@ def _update(workspace: Workspace, profile: Profile) -> Update:
     if prepared.mismatch:
         raise LtbiasError(prepared.mismatch.message)
     done = save(workspace.library, profile, prepared)
-    profiles.save(workspace.library, profile, remembering(profile, prepared))
-    message = " ".join([done, prepared.export.summary, *prepared.remarks])
-    return Update(profile.name, prepared.path, message)
+    forgotten = remember(workspace.library, profile, prepared)
+    parts = [done, forgotten, prepared.export.summary, *prepared.remarks]
+    return Update(profile.name, prepared.path, " ".join(filter(None, parts)))
 
 
 def _plan(workspace: Workspace, profile: Profile, destination: Destination) -> Plan | None:

@@ -320,7 +320,9 @@ def _deliver(session: Session, profile: Profile, prepared: Prepared) -> str:
 
 
 def _remember(session: Session, profile: Profile, prepared: Prepared) -> None:
-    session.record(lambda stored: exporting.remembering(stored, prepared), profile.key)
+    if failure := exporting.remember(session.library, profile, prepared):
+        session.announced.emit(failure)
+    session.reload()
 
 
 def _fix(session: Session, profile: Profile, fix: Fix, then: Callable[[], object]) -> None:
