@@ -16,7 +16,7 @@ from ltbias_gui.formats.write.export import Export
 from ltbias_gui.formats.write.names import name_part
 from ltbias_gui.formats.write.preset import later_copies
 from ltbias_gui.formats.write.writers import sent_text, write
-from ltbias_gui.library import profiles
+from ltbias_gui.library import linking, profiles
 from ltbias_gui.library.library import Library, destination_of
 from ltbias_gui.library.mining import note_use
 from ltbias_gui.library.tokenizer_match import Match, Verdict, judge
@@ -25,6 +25,12 @@ from ltbias_gui.plan.result import Plan, Status
 from ltbias_gui.profile import LastExport, Mode, Profile
 from ltbias_gui.text import patterns
 from ltbias_gui.text.wording import counted, quoted
+
+_SILLYTAVERN_PRESETS = {
+    "sillytavern-text": "TextGen Settings",
+    "sillytavern-novelai": "NovelAI Settings",
+}
+"""By format: where SillyTavern keeps a user's presets."""
 
 
 @dataclass(frozen=True)
@@ -61,11 +67,7 @@ class Prepared(NamedTuple):
         """The warnings, and for a repeated merge where its samplers are from."""
         if not (self.request.again and self.preset):
             return self.warnings
-        return (
-            f"Its samplers are those of {self.preset}. If you have changed yours since, export "
-            "your preset to that folder again.",
-            *self.warnings,
-        )
+        return (f"Its samplers are those of {self.preset}.", *self.warnings)
 
     @property
     def path(self) -> Path | None:
@@ -97,7 +99,7 @@ def prepare(workspace: Workspace, profile: Profile, request: Request) -> Prepare
     warnings = library.missing_includes(profile)
     merge = request.merge
     if merge and request.again:
-        merge = _newest_preset(library, profile, merge)
+        merge = _newest_preset(library, profile, destination, merge)
     folder = request.file.parent if request.file else request.folder
     export = write(destination, chosen, plan, merge=merge, folder=folder, file=request.file)
     target = library.target(profile)
@@ -172,6 +174,10 @@ def can_repeat(profile: Profile) -> bool:
 
 def is_stale(workspace: Workspace, profile: Profile, plan: Plan | None = None) -> bool:
     """Whether repeating the last export would change it. `plan` is the profile's, if at hand."""
+    stored = workspace.library.profiles.listing().find(profile.key)
+    if stored and destination_of(profile).frontend is Frontend.RELAY:
+        # The window plans for the relay while that runs, which is no change of destination.
+        profile, plan = replace(profile, destination=stored.destination), None
     if profile.last_export is None or not can_repeat(profile):
         return False
     request = repeated(profile)
@@ -250,9 +256,14 @@ def _digest(profile: Profile, destination: Destination, plan: Plan | None) -> st
     return hashlib.sha256(repr(sent).encode()).hexdigest()[:16]
 
 
-def _newest_preset(library: Library, profile: Profile, chosen: Path) -> Path:
+def _newest_preset(
+    library: Library, profile: Profile, destination: Destination, chosen: Path
+) -> Path:
     """The user may have exported their preset anew, or changed it in SillyTavern itself."""
-    copies = later_copies(chosen, name_part(profile.name), [chosen.parent])
+    folders = [chosen.parent]
+    if presets := _SILLYTAVERN_PRESETS.get(destination.format):
+        folders += [user / presets for user in linking.links(library)]
+    copies = later_copies(chosen, name_part(profile.name), folders)
     return next((path for path in copies if not library.user_files.is_ours(path)), chosen)
 
 

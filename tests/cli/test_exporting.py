@@ -204,6 +204,21 @@ class TestAgain:
             assert read(written(cli))["temp"] == 0.5
             assert later in cli.said
 
+    def test_once_linked_it_takes_the_samplers_that_sillytavern_has_now(self, cli, tmp_path):
+        user = tmp_path / "SillyTavern" / "data" / "default-user"
+        (user / "TextGen Settings").mkdir(parents=True)
+        (user / "settings.json").write_text('{"oai_settings": {}}')
+        Path("Mine.json").write_text(json.dumps(PRESET))
+        os.utime("Mine.json", (1, 1))
+        cli("new Noir --model llama3 --add smirk")
+        cli("link SillyTavern")
+        cli("export Noir --merge Mine.json -o .")
+        first = written(cli)
+        (user / "TextGen Settings" / first.name).write_text(json.dumps(read(first) | {"temp": 0.5}))
+        cli("export Noir --again")
+        second = read(written(cli))
+        assert second == read(first) | {"temp": 0.5, "name": "Mine + Noir (llama3, koboldcpp) 2"}
+
     def test_it_makes_no_version(self, cli, home):
         cli("new Noir --model llama3 --add smirk")
         before = cli("history Noir --json")

@@ -37,6 +37,9 @@ def test_it_leads_with_the_ways_and_what_each_achieves(user):
     assert not dialog.details.left_out.rows
     user.choose(dialog.destination.server, "sillytavern-text/tabby")
     assert dialog.ways.counts[Way.FILE].text() == "2 of 2 work"
+    user.click("Set up the link")
+    assert user.top.windowTitle() == "Link to SillyTavern"
+    assert user.stored().destination == "sillytavern-text/tabby"
 
 
 def test_the_picker_keeps_the_server_when_the_frontend_changes(user):

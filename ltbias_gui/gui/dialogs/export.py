@@ -14,6 +14,7 @@ from ltbias_gui.formats.destinations import DESTINATIONS, Destination, Merge
 from ltbias_gui.formats.write.export import Extra
 from ltbias_gui.formats.write.preset import how_to_get_preset
 from ltbias_gui.formats.write.writers import write
+from ltbias_gui.gui.dialogs import link
 from ltbias_gui.gui.dialogs.base import Dialog, confirm, last_folder, pick_files, pick_target
 from ltbias_gui.gui.dialogs.export_parts import Details, WayChoice
 from ltbias_gui.gui.session import Session
@@ -21,7 +22,7 @@ from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Banner, Combo, button, column, label, page, row, scrolling
 from ltbias_gui.gui.widgets.destination_picker import DestinationPicker
 from ltbias_gui.gui.widgets.tokenizer_fix import ProfileTokenizerFix
-from ltbias_gui.library import exporting, exporting_ways
+from ltbias_gui.library import exporting, exporting_ways, linking
 from ltbias_gui.library.exporting import Prepared, Request, Update
 from ltbias_gui.library.exporting_ways import PROMPT_TEXT, Comparison, Way
 from ltbias_gui.library.library import destination_of
@@ -29,10 +30,11 @@ from ltbias_gui.plan.problem import Action, Fix
 from ltbias_gui.profile import Profile
 from ltbias_gui.text.wording import counted
 
+_CHAT = "Chat. Each edit counts from the next message, and no preset of yours is changed."
 _LINK_STEPS = (
     "Point ltbias at your SillyTavern folder. It puts a small extension there.",
     "Reload SillyTavern's page, once.",
-    "Chat. Each edit counts from the next message, and no preset of yours is changed.",
+    _CHAT,
 )
 _RELAY_STEPS = (
     "Turn the relay on, and tell it your server's address.",
@@ -44,6 +46,7 @@ _RELAY_STEPS = (
 class ExportDialog(Dialog):
     def __init__(self, window: QWidget, session: Session, destination: Destination) -> None:
         super().__init__(window, session, "Export")
+        self._window = window
         self._opened_for = profile = session.current
         self._comparison: Comparison | None = None
         last = profile.last_export
@@ -126,11 +129,29 @@ class ExportDialog(Dialog):
         if is_export:
             self._show_export()
         else:
-            self.main.setText("Set up the link…" if way is Way.LINK else "Turn on the relay")
-            self.details.show_steps(_LINK_STEPS if way is Way.LINK else _RELAY_STEPS, (), None)
+            action, steps = self._instructions(way)
+            self.main.setText(action)
+            self.details.show_steps(steps, (), None)
             self.details.show_texts(())
         self._show_warning(is_export=is_export)
         self.main.setFocus()
+
+    def _instructions(self, way: Way) -> tuple[str, tuple[str, ...]]:
+        """The main button's text, and the steps."""
+        library = self.session.library
+        if way is Way.RELAY:
+            is_on = library.settings.get("relay_on", False)
+            return (
+                ("Show the relay", _RELAY_STEPS[1:])
+                if is_on
+                else ("Turn on the relay", _RELAY_STEPS)
+            )
+        if linking.folder(library):
+            return "Show the link…", (
+                "SillyTavern is linked, so there is nothing to export.",
+                _CHAT,
+            )
+        return "Set up the link…", _LINK_STEPS
 
     def _show_export(self) -> None:
         pasted = self._is_pasted()
@@ -205,7 +226,10 @@ class ExportDialog(Dialog):
             return
         self._adopt_destination()
         self.accept()
-        self.session.requested.emit(Action.RELAY)
+        if way is Way.LINK:
+            link.show(self._window, self.session)
+        else:
+            self.session.requested.emit(Action.RELAY)
 
     def _send(self, *, main: bool) -> None:
         if prepared := self.prepared:
