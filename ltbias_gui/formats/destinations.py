@@ -91,12 +91,6 @@ class Destination:
             return "The relay needs no file. Turn it on in the window, or run “ltbias relay”."
         return self.ignores_bias
 
-    @property
-    def group(self) -> Frontend:
-        return self.frontend
-
-
-PROMPT_TEXT, SHARING = Frontend.PROMPT_TEXT, Frontend.SHARING
 
 # Only SillyTavern fills in {{char}} and {{user}}; elsewhere such a ban could never match.
 _NAME_MACRO = r"\{\{(?i:char|user)\}\}"
