@@ -17,8 +17,9 @@ from ltbias_gui.backends import Abilities, plain_number
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import DESTINATIONS, Destination, Frontend
 from ltbias_gui.formats.write.prompt import prompt_text
-from ltbias_gui.library import tokenizer_match
+from ltbias_gui.library import relaying, tokenizer_match
 from ltbias_gui.library.library import Library, destination_of
+from ltbias_gui.library.mining_dates import note_use
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.link import connections, installation, names
 from ltbias_gui.link.data import FORMAT, Additions, LinkedProfile, LinkFile
@@ -176,18 +177,17 @@ def _lock_folder(library: Library) -> Path:
 def _remember(library: Library, setup: Setup) -> None:
     """Fill in what other dialogs would ask for, unless the user has."""
     found: dict[str, object] = {"chats": [str(setup.folder)]}
+    relay_ports = (relaying.remembered(library).port, *_relay_ports(library))
     with suppress(LtbiasError):
         address = parse_address(setup.address)
-        if not any(address.origin.endswith(f":{port}") for port in _relay_ports(library)):
+        if not any(address.origin.endswith(f":{port}") for port in relay_ports):
             found |= dict.fromkeys(("server", "relay_server"), address.origin + address.path)
     unset = {name: v for name, v in found.items() if not library.settings.get(name, type(v)())}
     library.settings.set(**unset)
 
 
 def _relay_ports(library: Library) -> list[int]:
-    return [
-        urlsplit(address).port or 0 for address in library.settings.get("relays", dict[str, bool]())
-    ]
+    return [urlsplit(address).port or 0 for address in relaying.addresses(library)]
 
 
 def _write(workspace: Workspace, user: Path, link: Link) -> Report:
@@ -203,6 +203,7 @@ def _write(workspace: Workspace, user: Path, link: Link) -> Report:
         else:
             workspace.progress(None, f"Planning “{profile.name}”")
             profiles.append(_planned(workspace, profile, digest, any_model))
+            note_use(library, profile)
     for bad in listing.unreadable:
         if last := before.get(bad.key):
             warning = f"“{last.name}” can't be read, so its last good version is used."

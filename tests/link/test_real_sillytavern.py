@@ -145,7 +145,7 @@ def test_another_model_is_spared_until_it_has_a_profile(table):
 def test_the_users_rows_stay_and_count_towards_the_cap(table):
     rows = [{"id": "own", "text": str([SMIRK, *range(1, 510)]), "value": 2}]
     request = table.text("koboldcpp", logit_bias=rows, banned_tokens='[600]\n"mine"')
-    assert (len(ids(request)), ids(request)[SMIRK]) == (511, 2)
+    assert (len(ids(request)), ids(request)[SMIRK]) == (511, 2), table.report
     assert (request["custom_token_bans"], request["banned_strings"][0]) == ("600", "mine")
     assert "no room" in table.report
     pairs = table.text("llamacpp", logit_bias=rows)["logit_bias"]
