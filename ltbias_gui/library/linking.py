@@ -18,8 +18,8 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import DESTINATIONS, Destination, Frontend
 from ltbias_gui.formats.write.prompt import prompt_text
 from ltbias_gui.library import relaying, tokenizer_match
+from ltbias_gui.library.dates_for_mining import note_use
 from ltbias_gui.library.library import Library, destination_of
-from ltbias_gui.library.mining_dates import note_use
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.link import connections, installation, names
 from ltbias_gui.link.data import FORMAT, Additions, LinkedProfile, LinkFile

@@ -1,24 +1,101 @@
 import json
 
+import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog
 
-from tests.sillytavern import biases, round_trip  # noqa: F401
+from ltbias_gui.plan.views import Mark
+from ltbias_gui.vocab import Vocabularies
+from tests.link.conftest import make_install, planned, text_settings
+from tests.servers.standin import StandIn
+from tests.vocab import builders
+from tests.vocab.online import online  # noqa: F401
+
+NOWHERE = "http://server.invalid:5001"
 
 
-def test_first_start_leaves_a_working_profile(user):
-    user.open()
+@pytest.fixture
+def actions(user, monkeypatch):
+    """What the user has done so far: each click, and each folder dialog answered."""
+    done, click = [], user.click
+    monkeypatch.setattr(user, "click", lambda text: (done.append(text), click(text)))
+    return done
+
+
+def test_a_working_set_up_takes_five_actions(user, actions, tmp_path, monkeypatch):
+    tavern = tmp_path / "SillyTavern"
+    settings = text_settings("koboldcpp", NOWHERE)
+    folder = make_install(tavern, settings, "koboldcpp/Cydonia-24B-v4.1-Q4_K_M", ["Elara Voss"])
+    monkeypatch.setattr(
+        QFileDialog, "getExistingDirectory", lambda *_: actions.append("folder") or str(tavern)
+    )
+    window = user.open()
+    user.click("Link to SillyTavern")
+    user.click("Create my profile")
+    marks = [span.mark for span in user.top.trial.text.spans]
+    assert marks.count(Mark.MEANT) >= 4
+    assert Mark.COLLATERAL not in marks
+    assert "Reload" in user.top.next_step.text()
+    user.click("Done")
+    assert len([*actions, "reload SillyTavern's page"]) == 5
+
+    user.qtbot.waitUntil(lambda: window.link.is_current, timeout=60_000)
+    sent = planned(folder, "text/koboldcpp")
+    assert sent["ids"] and any("shiver" in string for string in sent["strings"])
+    profile, library = user.stored(), user.session.library
+    assert library.target(profile).vocabulary == "tekken"
+    assert profile.destination == "sillytavern-text/koboldcpp"
+    assert profile.protected == ("Elara Voss", "Robin")
+    assert "Elara" not in user.texts()
+    assert library.settings.get("chats", [""]) == [str(folder)]
+    assert library.settings.get("relay_server", "") == NOWHERE
+
+
+def test_the_server_is_asked_where_the_folder_names_no_model(user, tmp_path, home):
+    with StandIn(Vocabularies(home).load("smollm2"), model="my-merge") as server:
+        user.will_pick(make_install(tmp_path / "st", text_settings("llamacpp", server.url)))
+        user.open()
+        user.click("Link to SillyTavern")
+        user.click("Ask my server")
+    user.click("Create my profile")
+    assert (user.stored().model, user.stored().model_vocabulary) == ("my-merge", "smollm2")
+
+
+def test_a_missing_tokenizer_is_fixed_on_the_page(user, online, tmp_path):  # noqa: F811
+    form = user.open().pages.currentWidget().form
+    user.type("Toy/Odd-9B-GGUF")
+    user.click("Look it up")
+    assert "made from toy/json" in form.identity.text()
+    user.type("Other-9B", into=form.model)
+    (tmp_path / "tokenizer.json").write_bytes(builders.tekken())
+    user.will_pick(tmp_path / "tokenizer.json")
+    user.click("Pick its file")
+    user.click("Create my profile")
+    assert user.stored().model == "Other-9B"
+    assert len(user.session.library.vocabularies.load(user.stored().model_vocabulary)) == 269
+
+
+def test_the_models_name_suggests_the_destination(user):
+    form = user.open().pages.currentWidget().form
+    user.type("gpt-4o")
+    assert form.destination.key == "sillytavern-chat/openai"
+    user.type("Cydonia-24B", into=form.model)
+    assert form.destination.key == "sillytavern-text/koboldcpp"
+
+
+def test_without_the_link_the_stopping_string_is_there_to_copy(user):
+    packs = user.open().pages.currentWidget().form.packs
     user.type("Cydonia-24B-v4")
-    user.click("Don't speak for me")
-    user.type("Robin", into=user.window.pages.currentWidget().form.packs.persona)
+    user.click("Start with")
+    packs.list.setCurrentItem(packs.list.findItems("Don't", Qt.MatchFlag.MatchStartsWith)[0])
+    packs.list.setFocus()
+    user.keys("Space")
+    user.type("Robin", into=packs.persona)
     user.click("Create my profile")
     user.click("Copy")
     assert json.loads(QApplication.clipboard().text()) == ["\nRobin:"]
-    user.click("Close")
-    assert "Robin" in user.texts()
-    user.click("Export…")
-    banned = json.loads(user.top.prepared.export.text)["banned_tokens"].replace('"', "").split("\n")
-    assert any(string in "a shiver down her spine" for string in banned)
+    assert user.stored().persona == "Robin"
 
 
 def test_enter_on_a_suggested_model_picks_it_without_leaving_the_form(user):

@@ -1,10 +1,12 @@
 import json
 
-from ltbias_gui.gui.panels.entry_model import PHRASE
+from ltbias_gui.gui.panels.entry_model import Column
 from ltbias_gui.gui.widgets.tables import Table
 from ltbias_gui.vocab import Vocabularies
 from tests.gui.conftest import drop
 from tests.servers.standin import StandIn
+from tests.vocab import builders
+from tests.vocab.online import online  # noqa: F401
 
 
 def test_bare_ids_are_ranked_and_confirmed(user, home):
@@ -24,7 +26,7 @@ def test_a_model_is_identified_by_server_or_taught(user, home):
     user.top.tabs.setCurrentIndex(3)
     user.choose(user.top.family, "mistral-v1")
     user.click("Remember")
-    assert window.header.tokenizer.currentText() == "Auto: Mistral v1"
+    assert window.header.tokenizer.currentText() == "Mistral v1"
     with StandIn(Vocabularies(home).load("smollm2"), model="Cydonia-24B") as server:
         user.command("identify").tabs.setCurrentIndex(1)
         user.type(server.url, into=user.top.server.url)
@@ -42,6 +44,26 @@ def test_a_dropped_model_file_gives_its_tokenizer(user, shared):
     )
     user.click("Use it")
     assert "matches the model" in window.header.banner.text()
+
+
+def test_a_bare_tokenizer_file_keeps_the_models_name(user, tmp_path):
+    user.start("smirk", model="deepseek-chat")
+    file = tmp_path / "Downloads" / "tokenizer.json"
+    file.parent.mkdir()
+    file.write_bytes(builders.tokenizer_json())
+    drop(user, file)
+    user.click("Use it")
+    target = user.session.library.target(user.stored())
+    assert (user.stored().model, target.model.takes_bias) == ("deepseek-chat", False)
+    assert target.vocabulary.startswith("file-")
+
+
+def test_a_missing_tokenizer_is_one_click_away(user, online):  # noqa: F811
+    window = user.start("smirk", model="Kimi-K2-Thinking")
+    user.click("Download it", window.header)
+    assert user.top is window
+    assert user.session.overview.verdict.match == "matches"
+    assert user.stored().model == "Kimi-K2-Thinking"
 
 
 def test_a_picked_tokenizer_file_is_used(user, shared):
@@ -62,4 +84,4 @@ def test_the_browser_adds_tokens(user):
     user.click("Add selected")
     user.type("*", into=dialog.query)
     user.click("Add all")
-    assert user.cells(PHRASE) == ["␣smirk", "containing *"]
+    assert user.cells(Column.PHRASE) == ["␣smirk", "containing *"]

@@ -5,16 +5,17 @@ from dataclasses import replace
 import pytest
 
 from ltbias_gui.library import editing, models
-from ltbias_gui.library.tokenizer_match import Match
+from ltbias_gui.library.tokenizer_match import Match, judge
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.profile import BAN, Entry, Mode, Profile
+from tests.vocab.online import online  # noqa: F401
 
 WORDS = tuple(Entry(text, BAN) for text in ("smirk", "whisper", "tapestry", "vibrant"))
 
 
 def verdict(workspace, model, tokenizer, entries=WORDS):
     profile = Profile("Test", model, tokenizer=tokenizer, entries=entries)
-    return workspace.verdict(profile, workspace.plan(profile))
+    return judge(workspace.library, workspace.library.target(profile), workspace.plan(profile))
 
 
 @pytest.mark.parametrize(
@@ -30,6 +31,19 @@ def verdict(workspace, model, tokenizer, entries=WORDS):
 )
 def test_matching_is_by_content(workspace, model, tokenizer, match):
     assert verdict(workspace, model, tokenizer).match is match
+
+
+def test_a_newer_generation_is_not_said_to_match(workspace, online):  # noqa: F811
+    workspace.library.vocabularies.download("qwen35")
+    assert verdict(workspace, "Qwen3.5-27B", "").match is Match.MATCHES
+    found = verdict(workspace, "Qwen3.6-27B", "")
+    assert (found.match, found.fix.label) == (Match.UNVERIFIED, "Look it up")
+    assert "assumed" in found.message
+
+
+def test_a_list_moves_to_a_model_whose_tokenizer_is_missing(workspace):
+    moved = models.move(workspace, Profile("Test", "llama3", entries=WORDS), "my-own-merge")
+    assert (moved.profile.model, moved.profile.entries) == ("my-own-merge", WORDS)
 
 
 def test_an_empty_profile_is_judged_too(workspace):

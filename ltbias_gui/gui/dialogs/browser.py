@@ -9,6 +9,7 @@ from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets import pickers
 from ltbias_gui.gui.widgets.basic import Combo, Line, button, label, named, row
+from ltbias_gui.gui.widgets.strength import BiasControl
 from ltbias_gui.gui.widgets.tables import Table
 from ltbias_gui.library import models
 from ltbias_gui.library.editing import adding, typed_entries
@@ -40,7 +41,7 @@ class BrowserDialog(Dialog):
             "Tokens", {"Id": 9, "Token": 0, "Kind": 10}, self._cells, "No token matches."
         )
         self.count = label(tone=Tone.MUTED)
-        self.bias = pickers.BiasControl()
+        self.bias = BiasControl()
         self.add = button("Add selected", self._add_selected, primary=True)
         self.add_all = button(
             "Add all that contain it",

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import DESTINATIONS, suggested_destination
-from ltbias_gui.gui.dialogs import link, packs
+from ltbias_gui.gui.dialogs import link
 from ltbias_gui.gui.dialogs.base import Dialog, pick_folder
 from ltbias_gui.gui.dialogs.packs import PackChoice
 from ltbias_gui.gui.panels.trial import TrialPanel
@@ -247,9 +247,6 @@ class SampleDialog(Dialog):
             self.session.fix(fix, self.profile_key)
 
         self.headline.say(Tone.WARNING, overview.headline.text, (fix.label, take))
-
-
-add_packs = packs.show
 
 
 def new_profile(window: QWidget, session: Session) -> None:
