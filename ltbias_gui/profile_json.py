@@ -77,13 +77,24 @@ def parse(content: bytes | str, source: str) -> Any:
     try:
         return json.loads(content)
     except json.JSONDecodeError as error:
-        place = f"line {error.lineno}, column {error.colno}"
-        raise LtbiasError(f"{source}, {place}: {error.msg.lower()}.") from error
+        raise LtbiasError(f"{source}{_syntax_fault(error)}.") from error
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise LtbiasError(f"{source}, line {line}: this is not UTF-8. Save it as that.") from error
     except (ValueError, RecursionError) as error:
         raise LtbiasError(f"{source} is not readable JSON text.") from error
+
+
+def _syntax_fault(error: json.JSONDecodeError) -> str:
+    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :]
+    if not before + after:
+        return " is empty"
+    reason = error.msg.lower().removesuffix(" at")
+    if before.endswith(",") and after.startswith(("]", "}")):
+        reason = "there is a comma too many before this bracket"
+    elif after.startswith(("//", "#", "`")):
+        reason = "JSON can't hold comments or Markdown"
+    return f", line {error.lineno}, column {error.colno}: {reason}"
 
 
 def loads(content: bytes | str, source: str) -> Profile:

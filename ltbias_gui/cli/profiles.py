@@ -157,6 +157,8 @@ def copy(args: Namespace) -> None:
             gained, lost = " ".join(change.gained) or "none", " ".join(change.lost) or "none"
             say(f"{change.text}: forms gained {gained}; lost {lost}")
         say(moved.summary)
+        if args.linked:
+            profile = replace(profile, name=profiles.name_for_model(original, profile.model))
     profile = replace(profile, name=args.name or profile.name)
     if args.linked:
         created = profiles.create_linked(library, original, profile)

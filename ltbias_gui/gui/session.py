@@ -94,7 +94,7 @@ class Session(QObject):
         self._replan = QTimer(self, singleShot=True, interval=PAINT_MS)
         self._replan.timeout.connect(self._plan)
         self._reread = QTimer(self, singleShot=True, interval=_SETTLE_MS)
-        self._reread.timeout.connect(self.reload)
+        self._reread.timeout.connect(self._look_again)
         self._watcher = QFileSystemWatcher(self)
         self._watcher.directoryChanged.connect(lambda: self._reread.start())
         self._watcher.fileChanged.connect(lambda: self._reread.start())
@@ -248,6 +248,13 @@ class Session(QObject):
         self.worker.stop()
         upkeep.clean(self.library)
 
+    def _look_again(self) -> None:
+        """A save that fails stirs the folder too, and must not be tried again and again."""
+        if self.library.profiles.listing() is self.listing:
+            self._watch()
+        else:
+            self.reload()
+
     def _editable(self, key: str | None) -> Profile:
         if profile := self.find(key or self.current.key):
             return profile
@@ -337,7 +344,9 @@ class Session(QObject):
     def _watch(self) -> None:
         """The files too, since a folder gives no notice of a file that is edited in place."""
         folder = self.library.profiles.folder
-        paths = {str(path) for path in (folder, *folder.glob("*.json")) if path.exists()}
+        paths = {
+            str(path) for path in (folder.parent, folder, *folder.glob("*.json")) if path.exists()
+        }
         if fresh := paths - {*self._watcher.files(), *self._watcher.directories()}:
             self._watcher.addPaths(sorted(fresh))
 

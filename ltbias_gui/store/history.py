@@ -59,8 +59,11 @@ class History:
 
     def versions(self, key: str) -> list[Version]:
         """Newest first."""
-        paths = (path for path in (self._folder / key).glob("*.json") if path.stem.isdecimal())
-        found = (Version(path, int(path.stem) / 1e6) for path in paths)
+        try:
+            paths = list((self._folder / key).glob("*.json"))
+        except OSError:
+            return []
+        found = (Version(path, int(path.stem) / 1e6) for path in paths if path.stem.isdecimal())
         return sorted(found, key=lambda version: -version.time)
 
     def latest(self, key: str) -> Version | None:

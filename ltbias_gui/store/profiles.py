@@ -85,6 +85,8 @@ class ProfileStore:
     def listing(self) -> Listing:
         files, unreadable = {}, []
         for path in sorted(self.folder.glob("*.json")):
+            if path.name.startswith(("._", ".#")):  # macOS and Emacs put these beside a file
+                continue
             try:
                 files[path.stem] = _read(path, self._files.get(path.stem))
             except LtbiasError as error:

@@ -133,6 +133,7 @@ def test_a_bad_entry_is_named_with_the_cause(damage, cause):
     [
         (b'"careful",', b'"careful"', "noir.json, line 10, column 3: expecting ','"),
         (b"Elowen", b"\xc9lowen", "noir.json, line 11: this is not UTF-8"),
+        (b'"d"}', b'"d"},', "line 21, column 3: there is a comma too many"),
         (b'"name"', b'"title"', "noir.json: “name” is missing"),
         (b'["Elowen"]', b'"Elowen"', "noir.json: “protected” must be a list"),
     ],
