@@ -17,7 +17,7 @@ from types import SimpleNamespace
 
 from ltbias_gui.backends import Abilities
 from ltbias_gui.files import Home
-from ltbias_gui.plan import Planner
+from ltbias_gui.plan.planner import Planner
 from ltbias_gui.plan.trial import token_spans
 from ltbias_gui.profile import BAN, Aim, Entry, Profile
 from ltbias_gui.vocab import FAMILIES, Vocabularies
@@ -31,8 +31,8 @@ FROM_FILES = {
 }
 
 
-def score_tool():
-    spec = importlib.util.spec_from_file_location("score", SHARED / "tools" / "score.py")
+def score_tool(name="score"):
+    spec = importlib.util.spec_from_file_location(name, SHARED / "tools" / f"{name}.py")
     module = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)
     return module

@@ -24,24 +24,27 @@ from ltbias_gui.cli.common import (
     source_profile,
     with_flags,
 )
-from ltbias_gui.library import preview
+from ltbias_gui.files import read_bytes
+from ltbias_gui.library import preview, problems
 from ltbias_gui.library.editing import typed_entries
 from ltbias_gui.library.workspace import Workspace
-from ltbias_gui.plan.explain import Explainer
 from ltbias_gui.plan.problem import Severity
+from ltbias_gui.plan.result import Route
+from ltbias_gui.plan.trial import MAX_CHARACTERS
 from ltbias_gui.plan.views import EntryView, FormView
 from ltbias_gui.profile import DEFAULT_BIAS, Mode, Profile, check_unicode
-from ltbias_gui.text.languages import guess_language
-from ltbias_gui.text.wording import rate_text
+from ltbias_gui.text.decoding import decode, unify_lines
+from ltbias_gui.text.languages import AUTO, LANGUAGES
+from ltbias_gui.text.wording import listed, rate_text
 from ltbias_gui.text.words import visible
 
-_MAX_TEXT_BYTES = 1_000_000
+_MOST_FORMS_PRINTED = 40
 
 
-def _scratch(workspace: Workspace, args: Namespace, language: str = "en") -> Profile:
+def _scratch(workspace: Workspace, args: Namespace) -> Profile:
     if not args.model and not args.tokenizer:
         args.usage_error("the following arguments are required: --model")
-    return with_flags(workspace, args, Profile("preview", destination=PLAIN_IDS, language=language))
+    return with_flags(workspace, args, Profile("preview", destination=PLAIN_IDS, language=AUTO))
 
 
 def tokenize(args: Namespace) -> None:
@@ -55,16 +58,25 @@ def tokenize(args: Namespace) -> None:
 
 def preview_words(args: Namespace) -> None:
     workspace = open_workspace()
-    profile = _scratch(workspace, args, guess_language(args.texts))
     bias, mode = args.bias or DEFAULT_BIAS, Mode(args.mode)
     entries = [
         e for text in args.texts for e in typed_entries(text, bias, mode, inflect=args.inflect)
     ]
-    plan = workspace.plan(profile.with_entries(entries))
-    if args.model and (verdict := workspace.verdict(profile, plan)).fix:
+    profile = _scratch(workspace, args).with_entries(entries)
+    workspace.vocabulary(profile)  # there is nothing to preview without one
+    if args.model and (verdict := workspace.verdict(profile, workspace.plan(profile))).fix:
         say(verdict.full_text)
-    views = [Explainer(plan).entry(planned) for planned in plan.entries]
-    data = [{"text": view.text, "forms": [_form_json(f) for f in view.forms]} for view in views]
+    views = [preview.explain(workspace, profile, entry, most_forms=None) for entry in entries]
+    data = [
+        {
+            "text": view.text,
+            "status": view.status,
+            "summary": view.sentence,
+            "examples": view.examples,
+            "forms": [_form_json(form) for form in view.forms],
+        }
+        for view in views
+    ]
     answer(args, {"entries": data}, (line for view in views for line in _entry_lines(view)))
 
 
@@ -87,10 +99,13 @@ def _form_json(form: FormView) -> dict[str, object]:
 
 def _entry_lines(view: EntryView) -> Iterator[str]:
     yield view.text
-    for form in view.forms:
+    yield f"  {view.sentence}"
+    if view.examples:
+        yield f"  It matches, for example: {' | '.join(view.examples)}"
+    yield from (f"  You could: {offer.label}" for offer in view.offers)
+    for form in view.forms[:_MOST_FORMS_PRINTED]:
         chips = " ".join(f"[{chip.shown} {chip.token}]" for chip in form.chips)
-        because = f": {form.reason}. {form.advice}" if form.reason else ""
-        yield f"  {chips or f'“{form.text}”'}  {form.route}{because}".rstrip()
+        yield f"  {chips or f'“{form.text}”'}  {_route_text(form)}"
         if words := ", ".join(hit.word for hit in form.collateral[:8]):
             if form.rate is None:
                 yield f"      no word list; tokens spelt alike: {words}"
@@ -99,25 +114,47 @@ def _entry_lines(view: EntryView) -> Iterator[str]:
                 yield f"      {verb} {words} ({rate_text(form.rate)} per 10,000 words)"
         if form.safe:
             yield f"      safe: {', '.join(form.safe)}"
+    if len(view.forms) > _MOST_FORMS_PRINTED:
+        yield f"  …and {len(view.forms) - _MOST_FORMS_PRINTED:,} more forms, which --json lists"
+
+
+def _route_text(form: FormView) -> str:
+    if form.reason:
+        return f"{form.route}: {form.reason}."
+    if form.route is Route.STRING:
+        return f"{form.route} “{form.string}”"
+    chosen = next((chip for chip in form.chips if chip.biased), None)
+    return f"{form.route} {chosen.shown} ({chosen.token})" if chosen else form.route
 
 
 def check(args: Namespace) -> int:
     workspace = open_workspace()
-    problems = preview.overview(workspace, source_profile(workspace, args, args.source)).problems
-    data = [{"code": p.code, "severity": p.severity, "message": p.message} for p in problems]
-    lines = [f"{problem.severity}: {problem.message}" for problem in problems]
-    answer(args, {"problems": data}, lines or ["No problems."])
-    return any(problem.severity is Severity.ERROR for problem in problems)
+    profile = source_profile(workspace, args, args.source)
+    found = preview.overview(workspace, profile)
+    told = [*found.problems, *problems.reminders(workspace, profile)]
+    data = {
+        "problems": [{"code": p.code, "severity": p.severity, "message": p.message} for p in told],
+        "entries": [{"text": row.text, "status": row.status} for row in found.rows.values()],
+        "collateral": found.collateral,
+        "languages": found.languages,
+    }
+    lines = [found.headline.text]
+    if found.languages != ("en",):
+        names = listed([LANGUAGES[code] for code in found.languages]) or "one without a word list"
+        lines.append(f"Language: {names}.")
+    lines += [f"{problem.severity}: {problem.message}" for problem in found.problems]
+    answer(args, data, lines if found.problems else [*lines, "No problems."])
+    return any(problem.severity is Severity.ERROR for problem in found.problems)
 
 
 def try_file(args: Namespace) -> None:
-    from ltbias_gui.files import read_bytes
-    from ltbias_gui.formats.read.text import decode_text
-
     workspace = open_workspace()
-    workspace.shown = workspace.plan(source_profile(workspace, args, args.source))
-    text = decode_text(read_bytes(args.file, _MAX_TEXT_BYTES), str(args.file))
-    spans = preview.try_text(workspace, text)
+    profile = source_profile(workspace, args, args.source)
+    decoded = decode(read_bytes(args.file, MAX_CHARACTERS), str(args.file), args.encoding)
+    if decoded.notice:
+        say(decoded.notice)
+    text = unify_lines(decoded.text)
+    spans = preview.mark(workspace, profile, text)
     data = [span._asdict() | {"text": text[span.start : span.end]} for span in spans]
     answer(args, {"marks": data}, (f"{m['mark']}: “{m['text']}” ({m['why']})" for m in data))
 

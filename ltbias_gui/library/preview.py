@@ -2,144 +2,151 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from ltbias_gui.errors import LtbiasError
+from ltbias_gui.library import chat_counts, exporting, problems
+from ltbias_gui.library.problems import Headline, relay_is_an_option
 from ltbias_gui.library.tokenizer_match import Verdict
-from ltbias_gui.plan.problem import Fix, Problem, Severity
-from ltbias_gui.plan.result import Status
+from ltbias_gui.library.workspace import Workspace
+from ltbias_gui.plan import audit as auditing
+from ltbias_gui.plan.explain import Explainer
+from ltbias_gui.plan.problem import Problem
+from ltbias_gui.plan.result import Skip, Status
+from ltbias_gui.plan.routing import Routing
+from ltbias_gui.plan.trial import try_on
 from ltbias_gui.plan.views import EntryView, Row, Span
 from ltbias_gui.profile import DEFAULT_BIAS, Entry, Profile
+from ltbias_gui.text.languages import detect
 from ltbias_gui.text.wording import quoted
 from ltbias_gui.text.words import fold
 
-if TYPE_CHECKING:  # the window names these jobs at start, and never runs them itself
-    from ltbias_gui.library.workspace import Workspace
-    from ltbias_gui.plan.audit import Audit
-
 MOST_FORMS = 80
-
-
-class Headline(NamedTuple):
-    text: str
-    severity: Severity | None
-    """None if all is well."""
-    fix: Fix | None
 
 
 class Overview(NamedTuple):
     profile: str
     """Its key."""
+    headline: Headline
+    counts: dict[Status, int]
+    rows: dict[str, Row]
+    """By key, for every entry."""
     verdict: Verdict
     problems: tuple[Problem, ...]
-    planned: bool
-    rows: dict[str, Row]
+    languages: tuple[str, ...]
     chat_hits: dict[str, int]
+    planned: bool
+    """There is a tokenizer, and so there can be ids."""
     ids: int
     strings: int
     collateral: float | None
     export_is_stale: bool
-    headline: Headline
-    counts: dict[Status, int]
-    languages: tuple[str, ...]
 
 
 def overview(workspace: Workspace, profile: Profile) -> Overview:
-    from ltbias_gui.library import chat_counts, exporting, problems
-    from ltbias_gui.plan.explain import Explainer
-
-    workspace.shown = None
-    plan = workspace.shown = workspace.plan(profile) if workspace.can_plan(profile) else None
-    verdict = workspace.verdict(profile, plan)
-    rows, chat_hits = {}, {}
-    if plan:
-        explainer = Explainer(plan)
-        rows = {planned.entry.key: explainer.row(planned) for planned in plan.entries}
-    for entry in workspace.library.resolved(profile).entries:
-        rows.setdefault(entry.key, Row("", "", 0.0, 0.0, text=entry.text))
-    counts = {status: sum(row.status is status for row in rows.values()) for status in Status}
-    text = f"{counts[Status.WORKS]:,} of {len(rows) - counts[Status.OFF]:,} entries work here."
-    if chats := chat_counts.load(workspace.library.home, profile.chat_counts):
-        texts = ((e.key, fold(e.text)) for e in (plan.profile if plan else profile).entries)
-        chat_hits = {key: chats.hits[text] for key, text in texts if text in chats.hits}
+    plan, by_key = workspace.plan(profile), rows(workspace, profile)
+    found = problems.problems(workspace, profile)
+    counts = Counter(row.status for row in by_key.values())
+    chats = chat_counts.load(workspace.library.home, profile.chat_counts)
+    texts = ((entry.key, fold(entry.text)) for entry in plan.profile.entries)
     return Overview(
         profile=profile.key,
-        verdict=verdict,
-        problems=tuple(problems.problems(workspace, profile, plan, verdict)),
-        planned=plan is not None,
-        rows=rows,
-        chat_hits=chat_hits,
-        ids=len(plan.biases) if plan else 0,
-        strings=len(plan.strings) if plan else 0,
-        collateral=plan.collateral if plan else None,
+        headline=problems.headline(plan, found),
+        counts={status: counts[status] for status in Status},
+        rows=by_key,
+        verdict=workspace.verdict(profile, plan),
+        problems=tuple(found),
+        languages=plan.languages,
+        chat_hits={key: chats.hits[text] for key, text in texts if chats and text in chats.hits},
+        planned=plan.vocabulary is not None,
+        ids=len(plan.biases),
+        strings=len(plan.strings),
+        collateral=plan.collateral,
         export_is_stale=exporting.is_stale(workspace, profile, plan),
-        headline=Headline(text, Severity.INFO if counts[Status.NO_EFFECT] else None, None),
-        counts=counts,
-        languages=(profile.language,),
     )
 
 
-def explain(workspace: Workspace, profile: Profile, entry: Entry) -> EntryView | None:
-    return inspect(workspace, entry)
+def rows(workspace: Workspace, profile: Profile) -> dict[str, Row]:
+    """By key, for every entry, the included ones too."""
+    routing = workspace.routing(profile)
+    plan, explainer = routing.plan, _explainer(routing)
+    return {
+        entry.key: explainer.row(planned) if planned else Row(entry.text)
+        for entry in plan.profile.entries
+        for planned in [plan.by_key.get(entry.key)]
+    }
+
+
+def prospects(workspace: Workspace, profile: Profile, entries: Iterable[Entry]) -> list[Row]:
+    """What each entry would come to if it alone were added."""
+    listed = list(entries)
+    routing = _routing_for(workspace, profile, listed)
+    joined = (routing.with_entry(entry) for entry in listed)
+    return [_explainer(each).row(each.plan.entries[0]) for each in joined]
+
+
+def explain(
+    workspace: Workspace, profile: Profile, entry: Entry, most_forms: int | None = MOST_FORMS
+) -> EntryView:
+    """For an entry that is off or not yet added, what it would come to."""
+    routing = workspace.routing(profile)
+    planned = routing.plan.by_key.get(entry.key)
+    if planned is None or planned.entry != entry:
+        active = replace(entry, enabled=True, bias=entry.bias or DEFAULT_BIAS)
+        routing = _routing_for(workspace, profile, [active]).with_entry(active)
+        (planned,) = routing.plan.entries
+    view = _explainer(routing).entry(planned, most_forms)
+    if not entry.enabled or not entry.bias:
+        state = "Its bias is 0" if entry.enabled else "Switched off"
+        sentence = f"{state}. Otherwise: {view.sentence[0].lower()}{view.sentence[1:]}"
+        return view._replace(status=Status.OFF, sentence=sentence, offers=())
+    if planned.reason is Skip.NO_TOKENIZER and (
+        fix := workspace.verdict(profile, routing.plan).fix
+    ):
+        return view._replace(offers=(fix, *view.offers))
+    return view
 
 
 def mark(workspace: Workspace, profile: Profile, text: str) -> list[Span]:
-    return try_text(workspace, text)
+    return try_on(workspace.routing(profile), text)
 
 
-def rows(workspace: Workspace, profile: Profile) -> dict[str, Row]:
-    return overview(workspace, profile).rows
-
-
-def prospects(workspace: Workspace, profile: Profile, entries: list[Entry]) -> list[Row]:
-    """What each entry would come to if it alone were added."""
-    from ltbias_gui.plan.explain import Explainer
-
-    plan = workspace.plan(profile)
-    plans = (workspace.planner.preview(entry, plan) for entry in entries)
-    return [Explainer(each).row(each.entries[0]) for each in plans]
-
-
-def setback(before: dict[str, Row], after: dict[str, Row]) -> str:
-    """Names the entries that an edit has stopped from working; empty if there are none."""
-    lost = [
+def setback(before: Mapping[str, Row], after: Mapping[str, Row]) -> str:
+    """Names the entries that work less well after an edit; empty if there are none."""
+    order = list(Status)
+    worse = [
         row.text
         for key, row in after.items()
-        if row.status in (Status.PARTLY, Status.NO_EFFECT)
-        if key in before and before[key].text == row.text and before[key].status is Status.WORKS
+        if key in before and before[key].text == row.text and row.status is not Status.OFF
+        if order.index(row.status) > order.index(before[key].status)
     ]
-    return f"After this edit, {quoted(lost)} stopped working." if lost else ""
+    return (
+        f"After this edit, {quoted(worse)} stopped working, or works only partly." if worse else ""
+    )
 
 
-def inspect(workspace: Workspace, entry: Entry) -> EntryView | None:
-    """An entry of the shown plan; for one that is off or not yet added, what it would come to."""
-    from ltbias_gui.plan.explain import Explainer
-
-    if (plan := workspace.shown) is None:
-        return None
-    planned = plan.by_key.get(entry.key)
-    if planned is None or planned.entry != entry:
-        plan = workspace.planner.preview(replace(entry, bias=entry.bias or DEFAULT_BIAS), plan)
-        planned = plan.entries[0]
-    return Explainer(plan).entry(planned, MOST_FORMS)
+def audit(workspace: Workspace, profile: Profile) -> auditing.Audit:
+    vocabulary, vocabularies = workspace.vocabulary(profile), workspace.library.vocabularies
+    routing = workspace.routing(profile)
+    guessed = auditing.chat_tokenizer(profile.model)
+    from_chat = any(planned.entry.origin == "st-chat" for planned in routing.plan.entries)
+    if from_chat and guessed != vocabulary.family and vocabularies.available(guessed):
+        return auditing.audit(routing, vocabularies.read(guessed))
+    return auditing.audit(routing)
 
 
-def try_text(workspace: Workspace, text: str) -> list[Span]:
-    from ltbias_gui.plan.trial import try_on
-
-    if workspace.shown is None:
-        raise LtbiasError("This needs a model whose tokenizer ltbias has.")
-    return try_on(workspace.shown, text)
+def _explainer(routing: Routing) -> Explainer:
+    return Explainer(routing, relay=relay_is_an_option(routing.plan.profile))
 
 
-def audit(workspace: Workspace, profile: Profile) -> Audit:
-    from ltbias_gui.plan.audit import audit as side_by_side
-    from ltbias_gui.plan.audit import chat_tokenizer
-
-    plan, vocabularies = workspace.plan(profile), workspace.library.vocabularies
-    guessed = chat_tokenizer(plan.profile.model)
-    from_chat = any(planned.entry.origin == "st-chat" for planned in plan.entries)
-    if from_chat and guessed != plan.vocabulary.family and vocabularies.available(guessed):
-        return side_by_side(plan, vocabularies.read(guessed))
-    return side_by_side(plan)
+def _routing_for(workspace: Workspace, profile: Profile, entries: list[Entry]) -> Routing:
+    """The profile's own, with a word list for the entries even if they are in another script."""
+    routing = workspace.routing(profile)
+    lexicon = routing.setting.lexicon
+    uncovered = [entry for entry in entries if not lexicon.covers(entry.text)]
+    if not uncovered:
+        return routing
+    found = detect(entry.text for entry in uncovered)
+    return workspace.routing(replace(profile, language=found[0])) if found else routing

@@ -1,91 +1,153 @@
-"""All problems of a profile: the plan's own, and those that need more than the plan to see."""
+"""All problems of a profile, and the headline that sums it up."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from ltbias_gui.formats.destinations import Frontend
 from ltbias_gui.library import chat_counts
 from ltbias_gui.library.editing import ids_as_text
 from ltbias_gui.library.library import destination_of
-from ltbias_gui.library.tokenizer_match import Verdict
+from ltbias_gui.library.tokenizer_match import Match
 from ltbias_gui.library.workspace import Workspace
-from ltbias_gui.plan.checks import find_problems
-from ltbias_gui.plan.problem import Action, Fix, Problem, Severity
-from ltbias_gui.plan.result import Plan, Skip
-from ltbias_gui.profile import Entry, Mode, Profile
-from ltbias_gui.text.patterns import looks_like_regex
-from ltbias_gui.text.wording import counted, quoted
+from ltbias_gui.plan.checks import boosts, damage, gaps, upkeep
+from ltbias_gui.plan.checks.common import about, names, switching_off
+from ltbias_gui.plan.checks.shortfalls import shortfalls
+from ltbias_gui.plan.problem import PROMPT_TEXT, RELAY, Action, Fix, Problem, Severity
+from ltbias_gui.plan.result import Plan, Skip, Status
+from ltbias_gui.profile import Mode, Profile
+from ltbias_gui.text.wording import counted, quoted, rate_text
 from ltbias_gui.text.words import fold
+from ltbias_gui.vocab import Vocabulary
 
+_CHECKS = (*damage.CHECKS, *boosts.CHECKS, *gaps.CHECKS, *upkeep.CHECKS)
 _ENOUGH_CHAT_WORDS = 20_000
+_NOTHING_ARRIVES = (Match.MISMATCH, "bias-ignored", "model-ignores-bias")
 
 
-def problems(
-    workspace: Workspace, profile: Profile, plan: Plan | None, verdict: Verdict
-) -> list[Problem]:
-    """Worst first."""
-    found = [*verdict.problems(), *_setup(workspace, profile, plan), *_entries(workspace, profile)]
-    if plan:
-        found += (*_ids(workspace, plan), *find_problems(plan))
-        if plan.biases and destination_of(profile).needs_plan:
-            message = (
-                "Many servers accept a bias and then ignore it. A few short requests show whether "
-                "yours applies it."
-            )
-            fix = Fix("Test on my server", action=Action.TEST_SERVER)
-            found.append(Problem("server-untested", Severity.INFO, message, fix))
+class Headline(NamedTuple):
+    text: str
+    severity: Severity | None
+    """None if all is well."""
+    fix: Fix | None
+    """The one action that would help most."""
+
+
+def relay_is_an_option(profile: Profile) -> bool:
+    """It is not suggested for a paid API, where each rewind bills the prompt again."""
+    destination = destination_of(profile)
+    paid = destination.server is not None and destination.server.paid
+    return destination.for_play and destination.frontend is not Frontend.RELAY and not paid
+
+
+def problems(workspace: Workspace, profile: Profile) -> list[Problem]:
+    """Worst first, and one for each cause."""
+    routing = workspace.routing(profile)
+    plan = routing.plan
+    found = [*_setup(workspace, profile, plan), *_includes(workspace, profile)]
+    if not destination_of(profile).ignores_bias:
+        found += shortfalls(routing, relay=relay_is_an_option(profile))
+    if plan.vocabulary:
+        found += _ids(workspace, plan, plan.vocabulary)
+    found += (problem for check in _CHECKS for problem in check(routing))
+    found += _unused(workspace, plan)
     order = list(Severity)
     return sorted(found, key=lambda problem: order.index(problem.severity))
 
 
-def _setup(workspace: Workspace, profile: Profile, plan: Plan | None) -> Iterator[Problem]:
-    prompt_text = Fix("Get prompt text", action=Action.PROMPT_TEXT)
-    if ignored := destination_of(profile).ignores_bias:
-        yield Problem("bias-ignored", Severity.ERROR, ignored, prompt_text)
-    model = workspace.library.target(profile).model
-    if model.warning and (plan or model.takes_bias or model.vocabulary):
-        yield Problem("model-ignores-bias", Severity.WARNING, model.warning, prompt_text)
+def reminders(workspace: Workspace, profile: Profile) -> list[Problem]:
+    """What holds for nearly every list. The window has better places to say it."""
+    return list(gaps.reminders(workspace.routing(profile)))
+
+
+def headline(plan: Plan, found: Sequence[Problem]) -> Headline:
+    """How many entries work, at what collateral, and what would help most."""
+    by_code = {problem.code: problem for problem in found}
+    for code in _NOTHING_ARRIVES:
+        if problem := by_code.get(code):
+            return Headline(problem.message.partition("\n")[0], problem.severity, problem.fix)
+    working = sum(planned.status is Status.WORKS for planned in plan.entries)
+    text = _tally(plan, working)
+    if problem := by_code.get(Match.MISSING) or by_code.get(Match.UNVERIFIED):
+        waiting = sum(planned.reason is Skip.NO_TOKENIZER for planned in plan.entries)
+        if waiting or problem.severity is not Severity.INFO:
+            more = f" {waiting:,} more can be tried with the tokenizer." if waiting else ""
+            return Headline(f"{text}{more} {problem.message}", Severity.WARNING, problem.fix)
+    worst = next((problem for problem in found if problem.severity is not Severity.INFO), None)
+    if worst and worst.severity is Severity.ERROR:
+        return Headline(f"{text} {worst.message}", Severity.ERROR, worst.fix)
+    severity = Severity.WARNING if working < len(plan.entries) / 2 else Severity.INFO
+    helped = sum(planned.relay_would_help for planned in plan.entries)
+    if helped and relay_is_an_option(plan.profile):
+        more = f"{helped:,} more" if working else f"{helped:,}"
+        return Headline(f"{text} {more} would with the relay.", severity, RELAY)
+    if helped and destination_of(plan.profile).for_play:
+        return Headline(f"{text} Prompt text can ask for the rest.", severity, PROMPT_TEXT)
+    if worst:
+        return Headline(text, severity, Fix("See the problems", action=Action.PROBLEMS))
+    return Headline(text, None if 0 < working == len(plan.entries) else Severity.INFO, None)
+
+
+def _tally(plan: Plan, working: int) -> str:
+    total = len(plan.entries)
+    if not total:
+        off = plan.profile.entries
+        return "Every entry is switched off." if off else "Add a word, phrase or pattern to begin."
+    if all(planned.reason is Skip.ONLY_ASKED for planned in plan.entries):
+        return "Prompt text asks the model to follow your list, but can't make it."
+    if working == total:
+        text = "Your entry works here" if total == 1 else f"All {total:,} entries work here"
+    else:
+        verb = "works" if working == 1 or total == 1 else "work"
+        text = f"{working:,} of {counted(total, 'entry', 'entries')} {verb} here"
+    if partly := sum(planned.status is Status.PARTLY for planned in plan.entries):
+        text += f" and {partly:,} partly"
+    if not working and not partly:
+        return f"{text}."
+    if plan.collateral is None:
+        return f"{text}; what else they take is unknown."
+    if plan.collateral < 0.01:
+        return f"{text}, and next to no other word is touched."
+    return f"{text}, at a cost of {rate_text(plan.collateral)} other words in 10,000."
+
+
+def _setup(workspace: Workspace, profile: Profile, plan: Plan) -> Iterator[Problem]:
+    destination, model = destination_of(profile), workspace.library.target(profile).model
+    if destination.ignores_bias:
+        fix = RELAY if relay_is_an_option(profile) else PROMPT_TEXT
+        yield Problem("bias-ignored", Severity.ERROR, destination.ignores_bias, fix)
+    if not plan.abilities.takes_ids:
+        return
+    on_text_alone = plan.vocabulary is None and plan.abilities.rewinds
+    needless = on_text_alone and not any(p.reason is Skip.NO_TOKENIZER for p in plan.entries)
+    for problem in workspace.verdict(profile, plan).problems():
+        yield problem._replace(severity=Severity.INFO) if needless else problem
+    if model.warning and (model.takes_bias or model.vocabulary or plan.vocabulary) and not needless:
+        yield Problem("model-ignores-bias", Severity.WARNING, model.warning, PROMPT_TEXT)
+
+
+def _includes(workspace: Workspace, profile: Profile) -> Iterator[Problem]:
     if missing := workspace.library.inheritance(profile).missing:
-        message = (
-            f"This profile includes {counted(len(missing), 'profile')} that can't be found or "
-            "read, so those entries don't go out. Restore it, or stop including it."
-        )
+        message = " ".join(workspace.library.missing_includes(profile))
         includes = tuple(key for key in profile.includes if key not in missing)
         fix = Fix("Stop including it", settings={"includes": includes})
         yield Problem("include-missing", Severity.WARNING, message, fix)
 
 
-def _entries(workspace: Workspace, profile: Profile) -> Iterator[Problem]:
-    active = [entry for entry in profile.entries if entry.enabled and entry.bias]
-    if regexes := [e for e in active if e.mode is Mode.WORD and looks_like_regex(e.text)]:
-        yield _switch_off(
-            regexes,
-            "regex",
-            Severity.WARNING,
-            "looks like a regular expression, but is matched as plain text. For alternatives, "
-            "type a pattern such as (eye|eyes) (glint|gleam).",
-        )
-    chats = chat_counts.load(workspace.library.home, profile.chat_counts)
+def _unused(workspace: Workspace, plan: Plan) -> Iterator[Problem]:
+    chats = chat_counts.load(workspace.library.home, plan.profile.chat_counts)
     if chats and chats.words >= _ENOUGH_CHAT_WORDS:
-        unseen = [e for e in active if e.bias < 0 and chats.hits.get(fold(e.text)) == 0]
-        if unseen:
-            yield _switch_off(
-                unseen,
-                "unused",
-                Severity.INFO,
-                f"never occur in {chats.words:,} words of your chats. Unless the bias was already "
-                "on then, they only take up room.",
+        suppressed = (planned for planned in plan.entries if planned.entry.bias < 0)
+        if unseen := [p for p in suppressed if chats.hits.get(fold(p.entry.text)) == 0]:
+            message = (
+                f"{names(unseen)} never occur in {chats.words:,} words of your chats. Unless the "
+                "bias was already on then, they only take up room."
             )
+            yield about(unseen, "unused", Severity.INFO, message, switching_off(unseen))
 
 
-def _switch_off(entries: list[Entry], code: str, severity: Severity, why: str) -> Problem:
-    keys = tuple(entry.key for entry in entries)
-    label = f"Switch off {counted(len(keys), 'entry', 'entries')}"
-    fix = Fix(label, changes={key: {"enabled": False} for key in keys})
-    return Problem(code, severity, f"{quoted(e.text for e in entries)} {why}", fix, keys)
-
-
-def _ids(workspace: Workspace, plan: Plan) -> Iterator[Problem]:
+def _ids(workspace: Workspace, plan: Plan, vocabulary: Vocabulary) -> Iterator[Problem]:
     vocabularies = workspace.library.vocabularies
     foreign = [p.entry for p in plan.entries if p.forms[0].reason is Skip.FOREIGN_ID]
     for key in dict.fromkeys(entry.vocabulary for entry in foreign):
@@ -99,7 +161,7 @@ def _ids(workspace: Workspace, plan: Plan) -> Iterator[Problem]:
                 fix = Fix("Turn them into text", remove=keys, add=tuple(texts))
         message = (
             f"The ids {quoted(entry.text for entry in entries)} come from {vocabularies.label(key)}"
-            f" and mean other tokens in {plan.vocabulary.label}, so they are left out."
+            f" and mean other tokens in {vocabulary.label}, so they are left out."
         )
         yield Problem("foreign-ids", Severity.ERROR, message, fix, keys)
     unnamed = [p for p in plan.entries if p.entry.mode is Mode.IDS and not p.entry.vocabulary]
@@ -107,7 +169,7 @@ def _ids(workspace: Workspace, plan: Plan) -> Iterator[Problem]:
         pieces = quoted(form.text for planned in unnamed for form in planned.forms if form.ids)
         message = (
             f"Nothing says which model the ids {quoted(p.entry.text for p in unnamed)} were made "
-            f"for. On {plan.vocabulary.label} they hit {pieces or 'nothing'}."
+            f"for. On {vocabulary.label} they hit {pieces or 'nothing'}."
         )
         fix = Fix("Find their tokenizer…", action=Action.NAME_IDS)
         keys = tuple(planned.entry.key for planned in unnamed)

@@ -1,16 +1,17 @@
-"""Plans for profiles. It keeps the last vocabulary and planner, so the next answer is quick."""
+"""Plans for profiles. It keeps the last planner and plan, so the next answer is quick."""
 
 from __future__ import annotations
 
-from dataclasses import replace
+from functools import lru_cache
 
 from ltbias_gui.backends import Abilities
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.destinations import Destination
 from ltbias_gui.library import chat_counts, tokenizer_match
 from ltbias_gui.library.library import Library, destination_of
+from ltbias_gui.plan.frequencies import ChatCounts
 from ltbias_gui.plan.planner import Planner
 from ltbias_gui.plan.result import Plan
+from ltbias_gui.plan.routing import Routing
 from ltbias_gui.profile import Mode, Profile
 from ltbias_gui.progress import Progress, quiet
 from ltbias_gui.vocab import Vocabulary, compare
@@ -20,18 +21,14 @@ class Workspace:
     def __init__(self, library: Library, progress: Progress = quiet) -> None:
         self.library = library
         self.progress = progress
-        self.shown: Plan | None = None
-        """The plan that the window shows; previews and the inspector are answered from it."""
-        self._planner: Planner | None = None
+        self._planner = Planner(None, library.home)
+        self._route = lru_cache(maxsize=1)(self._route_anew)
 
-    @property
-    def planner(self) -> Planner:
-        assert self._planner, "there is a planner once there is a plan"
-        return self._planner
-
-    def can_plan(self, profile: Profile) -> bool:
+    def has_tokenizer(self, profile: Profile) -> bool:
         key = self.library.target(profile).vocabulary
         return key is not None and self.library.vocabularies.available(key)
+
+    can_plan = has_tokenizer
 
     def vocabulary(self, profile: Profile) -> Vocabulary:
         target = self.library.target(profile)
@@ -40,32 +37,35 @@ class Workspace:
         return self.library.vocabularies.load(target.vocabulary)
 
     def plan(self, profile: Profile, abilities: Abilities | None = None) -> Plan:
-        vocabulary = self.vocabulary(profile)
-        if self._planner is None or self._planner.vocabulary is not vocabulary:
+        """For the profile's destination, unless told other abilities. It needs no tokenizer."""
+        return self.routing(profile, abilities).plan
+
+    def routing(self, profile: Profile, abilities: Abilities | None = None) -> Routing:
+        """The plan with its workings, for what explains or checks it."""
+        vocabulary = self.vocabulary(profile) if self.has_tokenizer(profile) else None
+        abilities = abilities or destination_of(profile).abilities
+        return self._route(
+            self.library.resolved(profile),
+            vocabulary,
+            abilities.for_profile(profile, self.library.target(profile).model.architecture),
+            chat_counts.load(self.library.home, profile.chat_counts),
+        )
+
+    def _route_anew(
+        self,
+        profile: Profile,
+        vocabulary: Vocabulary | None,
+        abilities: Abilities,
+        chats: ChatCounts | None,
+    ) -> Routing:
+        if self._planner.vocabulary is not vocabulary:
             self._planner = Planner(vocabulary, self.library.home)
-        whole = self.library.resolved(profile)
-        return self._planner.plan(
-            whole,
-            abilities or destination_of(profile).abilities,
-            chats=chat_counts.load(self.library.home, profile.chat_counts),
-            foreign=self._foreign(whole, vocabulary),
-        )
+        foreign = self._foreign(profile, vocabulary) if vocabulary else ()
+        return self._planner.route(profile, abilities, chats=chats, foreign=foreign)
 
-    def plan_for(self, profile: Profile, destination: Destination) -> Plan | None:
-        """None for a destination that takes the entries' text."""
-        if destination.ignores_bias:
-            raise LtbiasError(destination.ignores_bias)
-        return (
-            self.plan(replace(profile, destination=destination.id))
-            if destination.needs_plan
-            else None
-        )
-
-    def verdict(self, profile: Profile, plan: Plan | None) -> tokenizer_match.Verdict:
-        target = self.library.target(profile)
-        if plan is None:
-            return tokenizer_match.without_plan(profile, target)
-        return tokenizer_match.judge(self.library, target, plan)
+    def verdict(self, profile: Profile, plan: Plan) -> tokenizer_match.Verdict:
+        """Whether the plan's ids mean the same on the profile's model."""
+        return tokenizer_match.judge(self.library, self.library.target(profile), plan)
 
     def _foreign(self, profile: Profile, vocabulary: Vocabulary) -> set[str]:
         """Keys of the id entries that mean something else here, or whose meaning is lost."""

@@ -6,7 +6,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from ltbias_gui.plan.explain import Explainer
-from ltbias_gui.plan.result import EntryPlan, Plan
+from ltbias_gui.plan.result import EntryPlan
+from ltbias_gui.plan.routing import Routing
 from ltbias_gui.profile import Mode
 from ltbias_gui.text.wording import rate_text
 from ltbias_gui.text.words import visible
@@ -64,29 +65,30 @@ def chat_tokenizer(model: str) -> str:
     return next(matches, "cl100k")
 
 
-def audit(plan: Plan, chat_vocabulary: Vocabulary | None = None) -> Audit:
+def audit(routing: Routing, chat_vocabulary: Vocabulary | None = None) -> Audit:
     """`chat_vocabulary` is the one that SillyTavern would use for rows of a chat bias preset."""
-    explainer, ledger = Explainer(plan), plan.routing.ledger
+    plan, vocabulary = routing.plan, routing.setting.vocabulary
+    explainer, ledger = Explainer(routing), routing.ledger
     rows = []
     suppressed: dict[int, bool] = {}
     for planned in plan.entries:
         guessed = chat_vocabulary if planned.entry.origin == "st-chat" else None
-        tokens = _sent_by_sillytavern(planned, guessed or plan.vocabulary)
-        tokens = [token for token in tokens if plan.vocabulary.bytes_of(token)]
+        tokens = _sent_by_sillytavern(planned, guessed or vocabulary)
+        tokens = [token for token in tokens if vocabulary.bytes_of(token)]
         suppressed.update(dict.fromkeys(tokens, planned.entry.bias < 0))
         hits = [hit for token in tokens for hit in islice(explainer.token_hits(token, planned), 4)]
-        sends = "  ".join(visible(plan.vocabulary.piece(token)) for token in tokens)
-        rate = sum(map(ledger.cost, tokens))
+        sends = "  ".join(visible(vocabulary.piece(token)) for token in tokens)
+        rate = sum(map(ledger.collateral, tokens))
         if planned.entry.origin == "st-string":
             sends, hits = f"“{planned.entry.text}”", explainer.string_hits(planned.entry.text)
             rate = sum(hit.rate or 0 for hit in hits)
         hits.sort(key=lambda hit: -(hit.rate or 0))
         words = ", ".join(list(dict.fromkeys(hit.word for hit in hits))[:4])
         row = explainer.row(planned)
-        ours = Side(row.hits, row.collateral, row.rate)
+        ours = Side(row.hits or "skipped", row.collateral or ("none" if row.hits else ""), row.rate)
         rows.append(AuditRow(planned.entry.text, Side(sends, words or "none", rate), ours))
     rows.sort(key=lambda row: -row.theirs.rate)
-    their_rate = sum(ledger.cost(token) for token, down in suppressed.items() if down)
+    their_rate = sum(ledger.collateral(token) for token, down in suppressed.items() if down)
     note = ""
     if chat_vocabulary:
         note = (

@@ -3,16 +3,22 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
 
 from ltbias_gui.text import english
+from ltbias_gui.text.languages import BY_SCRIPT, running_text, word_list
 from ltbias_gui.text.words import capitalised, is_unspaced
 
-_LIST_SIZE = 50_000
+EVERYDAY_WORDS = 3000
+
+_ENGLISH_WORDS = 50_000
+_OTHER_WORDS = 80_000
+"""More, since most languages have more forms for each word."""
 _FICTION_SHARE = 0.65
 """In English, the weight of counts from fiction against wordfreq's general ones."""
-_RAREST = 0.0001
+_RAREST = 0.0003
 _CHAT_PRIOR_WORDS = 10_000
 _CHAT_SHARE_LIMIT = 0.7
 
@@ -28,8 +34,8 @@ class ChatCounts:
     """What the user's own chats say."""
 
     key: str
-    surfaces: Mapping[str, int]
-    hits: Mapping[str, int]
+    surfaces: Mapping[str, int] = field(compare=False)
+    hits: Mapping[str, int] = field(compare=False)
     """By folded entry text."""
     words: int
 
@@ -39,43 +45,53 @@ class ChatCounts:
         return min(_CHAT_SHARE_LIMIT, self.words / (self.words + _CHAT_PRIOR_WORDS))
 
 
-def surface_rates(language: str, chats: ChatCounts | None) -> dict[str, float]:
+def surface_rates(languages: Sequence[str], chats: ChatCounts | None) -> dict[str, float]:
+    """A reply is in one language, so each form has the highest of its rates in any of them."""
     rates: defaultdict[str, float] = defaultdict(float)
     share = 1 - chats.share if chats else 1.0
-    if language == "en":
-        for line in english.read_lines(english.FOLDER / "surfaces.tsv.gz"):
-            surface, _, rate = line.rpartition("\t")
-            rates[surface] = float(rate) * share * _FICTION_SHARE
-        share *= 1 - _FICTION_SHARE
-    _add_general(rates, language, share)
-    if chats and chats.words:
+    for language in languages:
+        for surface, rate in _rates_in(language).items():
+            rates[surface] = max(rates[surface], rate * share)
+    if languages and chats and chats.words:
         for surface, count in chats.surfaces.items():
             rates[surface] += count * 1e4 / chats.words * chats.share
     return rates
 
 
-def _add_general(rates: defaultdict[str, float], language: str, share: float) -> None:
-    import wordfreq
+def everyday_words(language: str) -> list[str]:
+    commonest = islice(word_list(language), 2 * EVERYDAY_WORDS)
+    words = [word for word, _ in commonest if word[0].isalpha()]
+    twins = sum("ß" in word for word in words[:EVERYDAY_WORDS])
+    return words[: EVERYDAY_WORDS + twins]
 
+
+def _rates_in(language: str) -> dict[str, float]:
+    general = _general_rates(language)
+    if language in BY_SCRIPT["CJK"]:
+        return general  # their running text has no words; see `Lexicon.in_running_text`
+    fiction = running_text(language)
+    if language != "en":  # too little fiction to say that a word is rare, only that it is common
+        return general | {text: max(rate, general.get(text, 0)) for text, rate in fiction.items()}
+    return {
+        surface: _FICTION_SHARE * fiction.get(surface, 0)
+        + (1 - _FICTION_SHARE) * general.get(surface, 0)
+        for surface in fiction | general
+    }
+
+
+def _general_rates(language: str) -> dict[str, float]:
+    rates = {}
     dictionary = english.dictionary_words() if language == "en" else set()
     unlisted = {"en": _MAYBE_A_NAME, "de": _GERMAN}.get(language, _UNTOLD)
-    taken = 0
-    for centibels, words in enumerate(wordfreq.get_frequency_list(language)):
-        rate = 1e4 * share * 10 ** (-centibels / 100)
-        for word in words:
-            if not word[0].isalpha():
-                continue
-            if is_unspaced(word):
-                rates[word] += rate
-                continue
+    size = _ENGLISH_WORDS if language == "en" else _OTHER_WORDS
+    for word, rate in islice(word_list(language), size):
+        if is_unspaced(word):
+            rates[word] = rate
+        elif word[0].isalpha():
             capital = capitalised(word)
             parts = _COMMON_NOUN if word in dictionary else unlisted
-            for surface, part in zip(
-                (" " + word, " " + capital, capital, word), parts, strict=True
-            ):
+            surfaces = (" " + word, " " + capital, capital, word)
+            for surface, part in zip(surfaces, parts, strict=True):
                 if rate * part >= _RAREST:
-                    rates[surface] += rate * part
-        taken += len(words)
-        if taken >= _LIST_SIZE:
-            break
-    wordfreq.get_frequency_list.cache_clear()
+                    rates[surface] = rates.get(surface, 0) + rate * part
+    return rates

@@ -1,4 +1,4 @@
-"""Each token's gain and cost under one profile, and how much cost an aim accepts.
+"""Each token's gain and collateral under one profile, and how much collateral an aim accepts.
 
 `docs/how-bias-works.md` says how the constants were chosen.
 """
@@ -8,14 +8,15 @@ from __future__ import annotations
 import math
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Mapping
 from typing import NamedTuple
 
-from ltbias_gui.plan.candidates import Option
 from ltbias_gui.plan.lexicon import Lexicon
 from ltbias_gui.plan.result import Route, Skip
+from ltbias_gui.plan.targets import Choice, Target
 from ltbias_gui.profile import Aim
-from ltbias_gui.text.words import fold
+from ltbias_gui.text import english
+from ltbias_gui.text.words import fold, is_unspaced
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
 
@@ -24,16 +25,18 @@ class Allowance(NamedTuple):
     """The most other words that a token may hit for each use of a listed one."""
     budget: float
     """The most other words per 10,000 for the whole profile."""
+    spares_everyday_words: bool = True
 
 
 ALLOWANCES = {
     Aim.CAREFUL: Allowance(0.5, 1.0),
     Aim.BALANCED: Allowance(2.0, 6.0),
-    Aim.STRONG: Allowance(15.0, 30.0),
+    Aim.STRONG: Allowance(15.0, 30.0, spares_everyday_words=False),
 }
 BENEFIT_OF_DOUBT = 0.03
-"""Uses per 10,000 words that any entry is assumed to have when its cost is judged, since whoever
-lists a word has been seeing it. It does not move the entry up when the budget is tight."""
+"""Uses per 10,000 words that any entry is assumed to have when its collateral is judged, since
+whoever lists a word has been seeing it. It does not move the entry up when the budget is tight."""
+NEGLIGIBLE = 0.0005
 
 _USUAL_GAIN = 50.0
 """Budgets suit lists worth up to this many words in 10,000. They grow in step with a list that
@@ -42,9 +45,12 @@ _MID_WORD_WEIGHT = 2.0
 """A hit in mid-word makes the model misspell, which is worse than making it pick another word."""
 _UNSEEN = 0.04
 """A piece also starts words and names that no list knows, at about this rate."""
+_UNSEEN_OUTSIDE_ENGLISH = 0.1
+_UNSEEN_WITHOUT_SPACES = 0.3
+"""The least collateral of a piece in languages whose tables are from far less fiction."""
 _BARGAIN = 0.05
-"""Tokens with a ratio this good go out even when the budget is spent."""
-_NEGLIGIBLE = 0.0005
+_NEARLY_FREE = 0.015
+"""Tokens with a ratio that good, or this little collateral, go out even if the budget is spent."""
 _KEY_WORD_SHARE = 0.7
 """How much of a phrase's expected use counts as its key word's gain, and at most how much of the
 word's use. Below 1, because phrases overlap and their rates are rougher than those of words."""
@@ -61,40 +67,61 @@ class Ledger:
         self._lexicon = lexicon
         self._parent = parent
         self._own: set[str] = set()
+        self._named: set[str] = set()
+        self._meant: set[int] = set()
         self._whole: set[int] = set()
         self._gain: defaultdict[int, float] = defaultdict(float)
         self._doubt: dict[int, float] = {}
+        self._floor: dict[int, float] = {}
         self._spared: defaultdict[int, float] = defaultdict(float)
         self._spared_at_start: defaultdict[int, float] = defaultdict(float)
         self._credited: defaultdict[tuple[str, int], float] = defaultdict(float)
-        self._spending: list[tuple[float, float]] = [(-math.inf, 0.0)]
+        self._spending: list[tuple[tuple[bool, float], float]] = [((False, -math.inf), 0.0)]
+        """The collateral so far after each token that was taken, in the order of taking."""
 
     def __contains__(self, word: object) -> bool:
         """Whether the folded word is one that the profile means to hit, or a relative of one."""
         return word in self._own or (self._parent is not None and word in self._parent)
 
-    def add_own(self, words: Iterable[str]) -> None:
-        for word in sorted(word for word in words if word not in self):
+    def names(self, word: str) -> bool:
+        """Whether an entry suppresses this very word."""
+        return word in self._named or (self._parent is not None and self._parent.names(word))
+
+    def is_meant(self, token: int) -> bool:
+        return token in self._meant or (self._parent is not None and self._parent.is_meant(token))
+
+    def add_target(self, target: Target) -> None:
+        self._named.update(fold(stem.text.strip()) for stem in target.stems)
+        self._meant |= target.meant
+        for word in sorted(word for word in target.relatives if word not in self):
             self._own.add(word)
             for token, anywhere, at_start in self._lexicon.tokens_of(word):
                 self._spared[token] += anywhere
                 self._spared_at_start[token] += at_start
 
-    def add_gain(self, option: Option, share: float, known_rate: float) -> None:
-        token = option.token
+    def add_gain(self, choice: Choice, text: str, share: float, known_rate: float) -> None:
+        """For one spelling, `text`."""
+        token, word = choice.token, choice.key_word
         self._doubt[token] = max(self._doubt.get(token, 0.0), share)
         piece = fold(self._vocabulary.piece(token).strip())
-        if option.route is Route.WHOLE or piece == option.word or piece in self:
+        if choice.route is Route.WHOLE or piece == word or piece in self:
             self._whole.add(token)
-        if not option.word:
-            self._gain[token] += option.gain + known_rate
-        elif option.word not in self:
-            uses = sum(rate for t, _, rate in self._lexicon.tokens_of(option.word) if t == token)
-            left = _KEY_WORD_SHARE * uses - self._credited[option.word, token]
-            credit = min(_KEY_WORD_SHARE * option.gain, left)
+        if is_unspaced(piece):
+            self._gain[token] += choice.gain
+            others = self._lexicon.in_running_text(piece) - self._gain[token]
+            self._floor[token] = max(others, _UNSEEN_WITHOUT_SPACES)
+        elif not word:
+            self._gain[token] += choice.gain + known_rate
+            in_english = self._lexicon.languages == ("en",) or english.knows(fold(text.strip()))
+            if token not in self._whole and not in_english:
+                self._floor[token] = _UNSEEN_OUTSIDE_ENGLISH
+        else:
+            uses = sum(rate for other, _, rate in self._lexicon.tokens_of(word) if other == token)
+            left = _KEY_WORD_SHARE * uses - self._credited[word, token]
+            credit = min(_KEY_WORD_SHARE * choice.gain, left)
             for account in (self._gain, self._spared, self._spared_at_start):
                 account[token] += credit
-            self._credited[option.word, token] += credit
+            self._credited[word, token] += credit
 
     def widen_for(self, gain: float) -> None:
         scale = max(1.0, gain / _USUAL_GAIN)
@@ -103,43 +130,63 @@ class Ledger:
     def gain(self, token: int) -> float:
         return self._gain.get(token, 0.0) + (self._parent.gain(token) if self._parent else 0.0)
 
-    def cost(self, token: int) -> float:
+    def collateral(self, token: int) -> float:
         """Other words per 10,000 that contain the token."""
-        base = self._parent.cost(token) if self._parent else self._lexicon.anywhere[token]
-        return max(0.0, base - self._spared.get(token, 0.0))
+        if token in self._meant:
+            return 0.0
+        base = self._parent.collateral(token) if self._parent else self._lexicon.anywhere[token]
+        return max(base - self._spared.get(token, 0.0), self._floor.get(token, 0.0))
 
-    def judge(self, tokens: Iterable[int]) -> dict[int, Skip | None]:
-        """Accept tokens, best buy first, while each is worth its harm and the budget lasts."""
-        verdicts: dict[int, Skip | None] = {}
-        harms = {token: self._harm(token) for token in tokens}
-        ratios = ((harm / max(self.gain(t), _NEGLIGIBLE), t) for t, harm in harms.items())
-        spent, (limit, budget) = 0.0, self.allowance
-        for ratio, token in sorted(ratios):
-            cost = self.cost(token)
-            if harms[token] > limit * (self.gain(token) + BENEFIT_OF_DOUBT * self._doubt[token]):
-                verdicts[token] = Skip.COSTLY if cost >= _UNSEEN else Skip.RARE
-            elif ratio > _BARGAIN and self._spent_before(ratio) + spent + cost > budget:
-                verdicts[token] = Skip.BUDGET
+    def everyday_words(self, token: int) -> list[str]:
+        """Those that the token would take along, if the aim spares them."""
+        words = self._lexicon.everyday_tokens.get(token, ())
+        spared = self.allowance.spares_everyday_words
+        return [word for word in words if spared and not self.names(word)]
+
+    def fault(self, token: int) -> Skip | None:
+        """Why the token is not worth its collateral, whatever the budget."""
+        collateral = self.collateral(token)
+        worth = self.allowance.ratio * (self.gain(token) + BENEFIT_OF_DOUBT * self._doubt[token])
+        if collateral > _NEARLY_FREE and self._weighted(token) > worth:
+            return Skip.COSTLY if collateral >= _UNSEEN else Skip.RARE
+        return Skip.EVERYDAY if self.everyday_words(token) else None
+
+    def over_budget(self, typed: Mapping[int, bool]) -> set[int]:
+        """Takes the tokens that the user's typed entries want and then the rest, each best buy
+        first, and returns those for which the budget doesn't last."""
+        refused, spent = set(), 0.0
+        for order, token in sorted(((not typed[t], self._ratio(t)), t) for t in typed):
+            collateral = self.collateral(token)
+            cheap = order[1] <= _BARGAIN or collateral <= _NEARLY_FREE
+            if cheap or self._spent_before(order) + spent + collateral <= self.allowance.budget:
+                spent += collateral
+                self._spending.append((order, spent))
             else:
-                verdicts[token] = None
-                spent += cost
-                self._spending.append((ratio, spent))
-        return verdicts
+                refused.add(token)
+        return refused
 
-    def _harm(self, token: int) -> float:
-        cost = self.cost(token)
-        harm = cost + (_MID_WORD_WEIGHT - 1) * max(0.0, cost - self._cost_at_start(token))
+    def _ratio(self, token: int) -> float:
+        return self._weighted(token) / max(self.gain(token), NEGLIGIBLE)
+
+    def _weighted(self, token: int) -> float:
+        """The collateral, with more for hits in mid-word and for words that no list knows."""
+        collateral = self.collateral(token)
+        mid_word = max(0.0, collateral - self._collateral_at_start(token))
+        if token in self._floor:
+            return collateral
+        weighted = collateral + (_MID_WORD_WEIGHT - 1) * mid_word
         if token not in self._whole:
-            return harm + _UNSEEN
-        return harm if cost >= _NEGLIGIBLE else 0.0
+            return weighted + _UNSEEN
+        return weighted if collateral >= NEGLIGIBLE else 0.0
 
-    def _cost_at_start(self, token: int) -> float:
-        base = self._parent._cost_at_start(token) if self._parent else self._lexicon.at_start[token]
+    def _collateral_at_start(self, token: int) -> float:
+        parent = self._parent
+        base = parent._collateral_at_start(token) if parent else self._lexicon.at_start[token]
         return max(0.0, base - self._spared_at_start.get(token, 0.0))
 
-    def _spent_before(self, ratio: float) -> float:
-        """What the parent spends on tokens that are better buys."""
+    def _spent_before(self, order: tuple[bool, float]) -> float:
+        """The collateral of the parent's tokens that come before a token in this place."""
         if self._parent is None:
             return 0.0
         spending = self._parent._spending
-        return spending[bisect_right(spending, (ratio, math.inf)) - 1][1]
+        return spending[bisect_right(spending, (order, math.inf)) - 1][1]

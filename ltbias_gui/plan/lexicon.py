@@ -13,18 +13,18 @@ from typing import Any
 
 from ltbias_gui import __version__
 from ltbias_gui.files import Home, read_cache, write_cache
-from ltbias_gui.plan.frequencies import ChatCounts, surface_rates
-from ltbias_gui.text.languages import LANGUAGES
+from ltbias_gui.plan.frequencies import ChatCounts
+from ltbias_gui.text.languages import BY_SCRIPT, LONGEST_RUN, running_text
 from ltbias_gui.text.words import fold, script
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
-_LAYOUT = 2
+_LAYOUT = 3
 
 
 class Lexicon:
     """All rates are per 10,000 words. Words are given folded, and returned as usually written."""
 
-    def __init__(self, tables: dict[str, Any]) -> None:
+    def __init__(self, tables: dict[str, Any], languages: tuple[str, ...]) -> None:
         def ints(name: str) -> memoryview[int]:
             return memoryview(tables[name]).cast("i")
 
@@ -35,7 +35,10 @@ class Lexicon:
         self._folded_text = fold(tables["spellings"])
         self._folded = self._folded_text.split("\n")
         self._numbers = dict(zip(self._folded, range(len(self._folded)), strict=True))
-        self._scripts: set[str] = tables["scripts"]
+        self.languages = languages
+        self.everyday_words: frozenset[str] = tables["everyday_words"]
+        self.everyday_tokens: dict[int, list[str]] = tables["everyday_tokens"]
+        """By token: the everyday words that can't be written as usual without it."""
         self._wrapped: dict[str, list[int]] = tables["wrapped"]
         self._word_rate, self._word_pairs = floats("word_rate"), ints("word_pairs")
         self._pair_word, self._pair_token = ints("pair_word"), ints("pair_token")
@@ -48,29 +51,44 @@ class Lexicon:
 
     @classmethod
     def load(
-        cls, vocabulary: Vocabulary, language: str, home: Home, chats: ChatCounts | None = None
+        cls,
+        vocabulary: Vocabulary,
+        languages: tuple[str, ...],
+        home: Home,
+        chats: ChatCounts | None = None,
     ) -> Lexicon:
-        sources = (vocabulary.key, vocabulary.fingerprint, len(vocabulary), language)
-        makers = (chats and chats.key, __version__, _LAYOUT, marshal.version, sys.byteorder)
+        sources = (vocabulary.key, vocabulary.fingerprint, len(vocabulary), sorted(languages))
+        makers = (__version__, _LAYOUT, marshal.version, sys.byteorder)
         name = hashlib.sha256(repr((sources, makers)).encode()).hexdigest()[:24]
-        path = home.cache / "lexicons" / name
+        path = home.cache / "lexicons" / (f"{chats.key}-{name}" if chats else name)
         if stored := read_cache(path):
-            return cls(marshal.loads(stored))
-        from ltbias_gui.plan.lexicon_build import build_tables
+            return cls(marshal.loads(stored), languages)
+        from ltbias_gui.plan.lexicon_build import build_tables  # noqa: PLC0415 (loads numpy)
 
-        rates = surface_rates(language, chats) if language in LANGUAGES else {}
-        tables = build_tables(vocabulary, rates)
+        tables = build_tables(vocabulary, sorted(languages), chats)
         write_cache(path, marshal.dumps(tables))
-        return cls(tables)
+        return cls(tables, languages)
 
     @property
     def is_empty(self) -> bool:
-        return not self._scripts
+        return not self.languages
 
     def covers(self, text: str) -> bool:
         """Whether the word list can speak for this text. Punctuation belongs to no word."""
         name = script(text)
-        return not name or name in self._scripts
+        return not name or any(language in self.languages for language in BY_SCRIPT.get(name, ()))
+
+    def in_running_text(self, text: str) -> float:
+        """For Chinese and Japanese, whose tokens span words: how often the characters occur."""
+        starts = range(max(1, len(text) - LONGEST_RUN + 1))
+        return min(self._runs.get(text[start : start + LONGEST_RUN], 0.0) for start in starts)
+
+    @cached_property
+    def _runs(self) -> dict[str, float]:
+        runs: dict[str, float] = {}
+        for language in set(self.languages).intersection(BY_SCRIPT["CJK"]):
+            runs |= {run: max(r, runs.get(run, 0)) for run, r in running_text(language).items()}
+        return runs
 
     def rate(self, word: str) -> float:
         number = self._numbers.get(word)

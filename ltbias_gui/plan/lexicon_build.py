@@ -4,19 +4,27 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Sequence
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from ltbias_gui.text.words import WORD, fold, script
+from ltbias_gui.plan.frequencies import ChatCounts, everyday_words, surface_rates
+from ltbias_gui.text.words import WORD, capitalised, fold, is_unspaced
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
 _WRAPPED = re.compile(rf"[\W_]*({WORD.pattern})[\W_]*")
 
 
-def build_tables(vocabulary: Vocabulary, rates: Mapping[str, float]) -> dict[str, Any]:
+_SHORTEST_WITH_CAPITAL = 4
+
+
+def build_tables(
+    vocabulary: Vocabulary, languages: Sequence[str], chats: ChatCounts | None
+) -> dict[str, Any]:
+    rates = surface_rates(languages, chats)
+    everyday = [word for language in languages for word in everyday_words(language)]
     surfaces = list(rates)
     rate = np.fromiter(rates.values(), np.float64, len(surfaces))
     bare = [surface if surface[0].isalpha() else surface[1:] for surface in surfaces]
@@ -43,7 +51,8 @@ def build_tables(vocabulary: Vocabulary, rates: Mapping[str, float]) -> dict[str
     by_token = np.lexsort((-anywhere, pair_token))
     return {
         "spellings": "\n".join(spellings),
-        "scripts": {script(spelling) for spelling in spellings[:500]},
+        "everyday_words": frozenset(everyday),
+        "everyday_tokens": _everyday_tokens(vocabulary, everyday, rates),
         "wrapped": _wrapped_words(vocabulary),
         "word_rate": _floats(word_rate),
         "word_pairs": _ints(np.searchsorted(pair_word, np.arange(len(spellings) + 1))),
@@ -74,6 +83,24 @@ def _group_by_word(bare: list[str], rate: Any) -> tuple[Any, list[str], Any]:
     word_rate = np.bincount(word, rate, len(spellings))
     ranking = np.argsort(-word_rate, kind="stable")
     return np.argsort(ranking)[word], [spellings[i] for i in ranking.tolist()], word_rate[ranking]
+
+
+def _everyday_tokens(
+    vocabulary: Vocabulary, words: list[str], rates: dict[str, float]
+) -> dict[int, list[str]]:
+    """The tokens of each word in a sentence, and any that is the word with a capital."""
+    found = defaultdict(list)
+    for word in dict.fromkeys(words):
+        capital = capitalised(word)
+        tokens = vocabulary.encode(word if is_unspaced(word) else " " + word)
+        for text in (" " + capital, capital) if capital != word else ():
+            ids = vocabulary.encode(text)
+            usual = rates.get(text, 0) > 0.8 * rates.get(" " + word, 0)
+            if len(word) >= _SHORTEST_WITH_CAPITAL and (usual or len(ids) == 1):
+                tokens += ids
+        for token in set(tokens):
+            found[token].append(word)
+    return dict(found)
 
 
 def _wrapped_words(vocabulary: Vocabulary) -> dict[str, list[int]]:

@@ -2,117 +2,95 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Collection
+from functools import lru_cache
 
 from ltbias_gui.backends import Abilities
 from ltbias_gui.files import Home
-from ltbias_gui.plan.candidates import Candidate, Shape, Shaper
+from ltbias_gui.plan.draft import Setting
 from ltbias_gui.plan.frequencies import ChatCounts
 from ltbias_gui.plan.lexicon import Lexicon
 from ltbias_gui.plan.protection import Protection
-from ltbias_gui.plan.result import EntryPlan, LeftOut, Plan, Skip
-from ltbias_gui.plan.routing import Routing, Setting
-from ltbias_gui.plan.strings import StringMatcher
-from ltbias_gui.profile import Entry, Profile
+from ltbias_gui.plan.result import Plan, Skip
+from ltbias_gui.plan.routing import Routing
+from ltbias_gui.plan.strings import StringBans
+from ltbias_gui.plan.targets import NO_VOCABULARY, Target, Targets
+from ltbias_gui.profile import Entry, Mode, Profile
+from ltbias_gui.text import expressions, languages
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
-_ShapeKey = tuple[object, ...]
+_SPARE_TARGETS = 1000
 
 
-@dataclass
-class _Language:
-    key: tuple[str, str]
-    lexicon: Lexicon
-    shaper: Shaper
-    matcher: StringMatcher
-    shapes: dict[_ShapeKey, Shape]
+class _Tables:
+    """All that depends on the languages and chats, but not on the rest of a profile."""
+
+    def __init__(
+        self, vocabulary: Vocabulary, codes: tuple[str, ...], home: Home, chats: ChatCounts | None
+    ) -> None:
+        self.lexicon = Lexicon.load(vocabulary, codes, home, chats)
+        self.string_bans = StringBans(vocabulary, self.lexicon)
+        self._targets = Targets(vocabulary, self.lexicon, chats)
+        self._known: dict[tuple[object, ...], Target] = {}
+
+    def target_of(self, entry: Entry) -> Target:
+        key = (entry.text, entry.mode, entry.inflect, entry.ids, entry.sequence)
+        self._known[key] = self._known.pop(key, None) or self._targets.of(entry)
+        return self._known[key]
+
+    def keep_latest(self, count: int) -> None:
+        self._known = dict(list(self._known.items())[-count:])
 
 
 class Planner:
-    def __init__(self, vocabulary: Vocabulary, home: Home) -> None:
+    def __init__(self, vocabulary: Vocabulary | None, home: Home) -> None:
+        """Without a vocabulary, everything but ids is planned."""
         self.vocabulary = vocabulary
+        used = self._vocabulary = NO_VOCABULARY if vocabulary is None else vocabulary
         self._home = home
-        self._language: _Language | None = None
+        self._tables = lru_cache(maxsize=2)(lambda codes, chats: _Tables(used, codes, home, chats))
+        self._protection = lru_cache(maxsize=1)(lambda words: Protection(words, used))
 
     def plan(
+        self, profile: Profile, abilities: Abilities, *, chats: ChatCounts | None = None
+    ) -> Plan:
+        return self.route(profile, abilities, chats=chats).plan
+
+    def route(
         self,
         profile: Profile,
         abilities: Abilities,
         *,
         chats: ChatCounts | None = None,
         foreign: Collection[str] = (),
-    ) -> Plan:
+    ) -> Routing:
         """`foreign` has the keys of id entries whose ids mean other tokens in this vocabulary."""
-        language = self._prepare(profile.language, chats)
-        known, language.shapes = language.shapes, {}
-        shaped = []
-        for entry in profile.entries:
-            if entry.enabled and entry.bias:
-                key = _shape_key(entry)
-                shape = language.shapes.get(key) or known.get(key) or language.shaper.shape(entry)
-                language.shapes[key] = shape
-                shaped.append((entry, _foreign(entry) if entry.key in foreign else shape))
-        protection = Protection(profile.protected, self.vocabulary)
+        entries = [entry for entry in profile.entries if entry.enabled and entry.bias]
+        texts = [entry.text for entry in entries if self._is_in_a_language(entry)]
+        codes = languages.detect(texts, profile.language, self._home.cache / "languages")
+        tables = self._tables(codes, chats)
+
+        def target_of(entry: Entry) -> Target:
+            if entry.key in foreign:
+                return Target.blocked(entry.text, Skip.FOREIGN_ID)
+            return tables.target_of(entry)
+
         setting = Setting(
-            self.vocabulary,
-            language.lexicon,
-            language.matcher,
-            protection,
+            profile,
+            self._vocabulary,
             abilities,
-            profile.aim,
-            tuned=bool(chats),
+            tables.lexicon,
+            target_of,
+            tables.string_bans,
+            self._protection(profile.protected),
+            tuned=chats is not None,
         )
-        routing = Routing(setting, shaped)
-        return Plan(
-            profile=profile,
-            vocabulary=self.vocabulary,
-            abilities=abilities,
-            entries=routing.entries,
-            biases=routing.biases,
-            strings=routing.strings,
-            left_out=tuple(loss for entry in routing.entries for loss in _losses(entry)),
-            collateral=None if language.lexicon.is_empty else routing.collateral,
-            routing=routing,
-        )
+        routing = Routing(setting, entries)
+        tables.keep_latest(len(entries) + _SPARE_TARGETS)
+        return routing
 
-    def preview(self, entry: Entry, plan: Plan) -> Plan:
-        """What `entry` would come to if it joined `plan`, in time that doesn't grow with it."""
-        assert self._language
-        shaped = [(entry, self._language.shaper.shape(entry))]
-        routing = Routing(plan.routing.setting, shaped, plan.routing)
-        return replace(
-            plan,
-            entries=routing.entries,
-            biases=routing.biases,
-            strings=routing.strings,
-            routing=routing,
-        )
-
-    def _prepare(self, language: str, chats: ChatCounts | None) -> _Language:
-        key = (language, chats.key if chats else "")
-        if self._language is None or self._language.key != key:
-            lexicon = Lexicon.load(self.vocabulary, language, self._home, chats)
-            shaper = Shaper(self.vocabulary, lexicon, language, chats)
-            matcher = StringMatcher(self.vocabulary, lexicon, language)
-            self._language = _Language(key, lexicon, shaper, matcher, {})
-        return self._language
-
-
-def _shape_key(entry: Entry) -> _ShapeKey:
-    return (entry.text, entry.mode, entry.inflect, entry.ids, entry.sequence)
-
-
-def _foreign(entry: Entry) -> Shape:
-    return Shape([], candidates=[Candidate(entry.text, (), 1, (), Skip.FOREIGN_ID)])
-
-
-def _losses(planned: EntryPlan) -> Iterator[LeftOut]:
-    by_reason = defaultdict(list)
-    for form in planned.forms:
-        if form.reason and (form.share or form.reason is not Skip.COSTLY):
-            by_reason[form.reason].append(form.text)
-    for reason, texts in by_reason.items():
-        whole = not planned.tokens and not planned.strings
-        yield LeftOut(planned.entry.text, tuple(texts), reason.value, whole)
+    def _is_in_a_language(self, entry: Entry) -> bool:
+        text = entry.text.strip()
+        if entry.mode is Mode.IDS or expressions.is_expression(text):
+            return False
+        return self._vocabulary.special_id(text) is None

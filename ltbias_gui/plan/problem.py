@@ -38,22 +38,22 @@ class Fix:
     """New values for the profile's fields."""
     changes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     """New values for entries' fields, by entry key."""
-    ticks: tuple[tuple[str, Override], ...] = ()
+    overrides: tuple[tuple[str, Override], ...] = ()
     remove: tuple[str, ...] = ()
     add: tuple[Entry, ...] = ()
     action: Action | None = None
 
     def apply(self, profile: Profile, inherited: tuple[Entry, ...] = ()) -> Profile:
         """An inherited entry is changed by giving the profile its own, nearer, copy."""
-        ticks = defaultdict(list)
-        for key, tick in self.ticks:
-            ticks[key].append(tick)
+        overrides = defaultdict(list)
+        for key, override in self.overrides:
+            overrides[key].append(override)
         gone = set(self.remove)
 
         def fixed(entry: Entry) -> Entry:
             if entry.key in self.changes:
-                entry = entry.changed(**self.changes[entry.key])
-            return ticked(entry, *ticks[entry.key]) if entry.key in ticks else entry
+                entry = replace(entry, **self.changes[entry.key])
+            return overridden(entry, *overrides[entry.key]) if entry.key in overrides else entry
 
         entries = [fixed(entry) for entry in profile.entries if entry.key not in gone]
         for entry in inherited:
@@ -64,10 +64,18 @@ class Fix:
         return replace(profile, entries=(*entries, *self.add), **self.settings)
 
 
-def ticked(entry: Entry, *ticks: Override) -> Entry:
-    changed = {tick.token for tick in ticks}
-    kept = (tick for tick in entry.overrides if tick.token not in changed)
-    return replace(entry, overrides=(*kept, *dict.fromkeys(ticks)))
+def overridden(entry: Entry, *overrides: Override) -> Entry:
+    changed = {override.token for override in overrides}
+    kept = (override for override in entry.overrides if override.token not in changed)
+    return replace(entry, overrides=(*kept, *dict.fromkeys(overrides)))
+
+
+ticked = overridden
+
+
+RELAY = Fix("Turn the relay on", action=Action.RELAY)
+PROMPT_TEXT = Fix("Get prompt text", action=Action.PROMPT_TEXT)
+TEST_SERVER = Fix("Test on my server", action=Action.TEST_SERVER)
 
 
 class Problem(NamedTuple):

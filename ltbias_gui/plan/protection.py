@@ -1,10 +1,15 @@
-"""Protected words, which no negative bias or string ban may touch."""
+"""Protected words, which no negative bias or string ban may touch.
+
+A word is tokenized only once a token's letters are found in it, so thousands cost little.
+"""
 
 from __future__ import annotations
 
+import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
+from ltbias_gui.plan.haystack import Haystack
 from ltbias_gui.profile import Entry, Mode
 from ltbias_gui.text.words import capitalised, fold, words_of
 from ltbias_gui.vocab.vocabulary import Vocabulary
@@ -15,36 +20,55 @@ _AFTER = ("", "'s", "’s")
 
 class Protection:
     def __init__(self, words: Iterable[str], vocabulary: Vocabulary) -> None:
-        self.words = [word.strip() for word in words if word.strip()]
-        self._by_token: defaultdict[int, list[str]] = defaultdict(list)
-        for word in self.words:
-            for token in _tokens_within(word, vocabulary):
-                self._by_token[token].append(word)
+        self._vocabulary = vocabulary
+        self._words = [word.strip() for word in words if word.strip()]
+        self._written = Haystack(" ".join(["", *_cases(word)]).encode() for word in self._words)
+        self._folded = Haystack(f" {fold(word)} ".encode() for word in self._words)
+        self._tokens: dict[str, set[int]] = {}
+        self._by_name = defaultdict(list)
+        for word in self._words:
+            for name in {fold(word), *words_of(word)}:
+                self._by_name[name].append(word)
 
     def named_by(self, entry: Entry) -> list[str]:
         """The protected words that the entry names outright, in whole or by one of their words."""
-        if entry.mode is Mode.IDS or not self.words:
-            return []
-        text = fold(entry.text.strip())
-        return [word for word in self.words if text == fold(word) or text in words_of(word)]
+        return [] if entry.mode is Mode.IDS else self._by_name.get(fold(entry.text.strip()), [])
 
-    def hit_by_token(self, token: int, entry: Entry) -> list[str]:
-        words = self._by_token.get(token)
-        return self._unnamed(words, entry) if words else []
+    def hit_by_token(self, token: int, entry: Entry) -> Iterator[str]:
+        letters = _within_a_word(self._vocabulary.tokens[token])
+        for word in self._unnamed(self._written, letters, entry):
+            if word not in self._tokens:
+                self._tokens[word] = _tokens_within(word, self._vocabulary)
+            if token in self._tokens[word]:
+                yield word
 
-    def hit_by_string(self, string: str, entry: Entry) -> list[str]:
-        needle = fold(string)
-        return self._unnamed([w for w in self.words if needle in f" {fold(w)} "], entry)
+    def hit_by_string(self, string: str, entry: Entry) -> Iterator[str]:
+        return self._unnamed(self._folded, fold(string).encode(), entry)
 
-    def _unnamed(self, words: list[str], entry: Entry) -> list[str]:
-        named = self.named_by(entry) if words else []
-        return [word for word in words if word not in named]
+    def _unnamed(self, haystack: Haystack, needle: bytes, entry: Entry) -> Iterator[str]:
+        words = (self._words[number] for number in haystack.holding(needle))
+        return (word for word in words if word not in self.named_by(entry))
+
+
+def _cases(word: str) -> set[str]:
+    cases = (word, capitalised(word))
+    return {*cases, *(unicodedata.normalize("NFC", text) for text in cases)}
+
+
+def _within_a_word(token: bytes) -> bytes:
+    """The token without the punctuation that may be joined to a word."""
+    for before in _BEFORE[2:]:
+        if token.startswith(before.encode()) and token != before.encode():
+            token = token.removeprefix(before.encode())
+    for after in _AFTER:
+        token = token.removesuffix(after.encode()) or token
+    return token
 
 
 def _tokens_within(word: str, vocabulary: Vocabulary) -> set[int]:
     """Every token that overlaps the word, as typed or capitalised, wherever it may stand."""
     found: set[int] = set()
-    for text in {word, capitalised(word)}:
+    for text in _cases(word):
         found.update(vocabulary.encode(text), vocabulary.encode(" " + text))
         for before in _BEFORE:
             start = len(before.encode())

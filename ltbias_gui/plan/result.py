@@ -1,4 +1,4 @@
-"""What a profile comes to. Preview, checks, export and the live test all read this."""
+"""What a profile comes to. Preview, checks, exports, the link and the relay all read this."""
 
 from __future__ import annotations
 
@@ -6,14 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 from ltbias_gui.backends import Abilities
-from ltbias_gui.profile import STRING_BAN_BIAS, Entry, Profile
+from ltbias_gui.profile import Entry, Profile
+from ltbias_gui.text.spellings import main_language
 from ltbias_gui.vocab.vocabulary import Vocabulary
-
-if TYPE_CHECKING:
-    from ltbias_gui.plan.routing import Routing
 
 
 class Status(StrEnum):
@@ -41,10 +38,12 @@ class Route(StrEnum):
 
 
 class Skip(StrEnum):
-    """Why a form is skipped."""
+    """Why a form is skipped, or an entry falls short. Each reads on from "because"."""
 
     COSTLY = "it would hit too many other words"
+    EVERYDAY = "it would take an everyday word with it"
     RARE = "this form is too rare to be worth a piece that other words start with"
+    USUAL_SKIPPED = "it would hit other words, and the usual form would still get through"
     BUDGET = "the other entries have used up the collateral that this aim allows"
     NO_KEY_WORD = "each of its words is too common to bias alone"
     PROTECTED = "it would hit a protected word"
@@ -52,19 +51,27 @@ class Skip(StrEnum):
     PUNCTUATION = "it starts with a space or punctuation that other text needs"
     UNKNOWN_COST = "there is no word list to tell what else its first piece starts"
     NOT_FOR_BOOST = "boosting a shared piece would push the model toward other words"
-    UNTICKED = "you unticked it"
+    OVERRIDDEN = "you unticked it"
     OPPOSED = "another entry pushes the same token the opposite way"
+    WEAKER = "its token belongs to another entry, whose bias is milder"
     OVER_CAP = "the destination takes no more ids"
     OVER_STRING_CAP = "the destination takes no more string bans"
     UNSAFE_STRING = "the destination's file can't carry this text as a string ban"
     TRAP = "KoboldCpp would take so short a string to mean every token that contains it"
+    MID_SENTENCE = "the server's string ban misses it in mid-sentence"
+    ONE_SPELLING = "after a space it is another token, which an exact entry leaves alone"
+    RUNS_TOGETHER = "its first character can join the one before it in another token"
     NO_IDS = "the destination takes no token biases"
+    NO_TOKENIZER = "token ids need the model's tokenizer, which is missing"
+    ONLY_ASKED = "prompt text can only ask the model"
     BANS_ONLY = "the destination can only ban, and this bias is milder"
     NO_SUCH_ID = "this vocabulary has no such id"
     FOREIGN_ID = "the id comes from another vocabulary, and means something else here"
     SPECIAL = "the destination refuses special tokens"
     NO_TOKEN = "no token of this vocabulary holds this text"
     MACRO = "ltbias can't know what the frontend will put in place of the macro"
+    OPEN_PATTERN = "tokens and string bans can't follow a gap or a regular expression"
+    BAD_PATTERN = "the pattern is invalid, too broad or too slow"
 
 
 @dataclass(slots=True)
@@ -88,71 +95,63 @@ class Form:
 @dataclass(frozen=True, slots=True)
 class EntryPlan:
     entry: Entry
+    status: Status
+    reason: Skip | None
+    """The chief reason why it has no effect, or works only partly."""
     forms: tuple[Form, ...]
+    """The usual one first."""
     stems: tuple[str, ...]
-    """Its text and inflections; none for ids and containing entries."""
+    """Its text and inflections, or a pattern's phrases; none where it names tokens."""
     tokens: tuple[int, ...]
     """The ids that go out for this entry."""
     strings: tuple[str, ...]
-    """The string bans that go out for this entry."""
-
-    @property
-    def reason(self) -> Skip | None:
-        """The chief reason why it doesn't work, or only partly."""
-        return self.forms[0].reason
-
-    @property
-    def status(self) -> Status:
-        if self.reason is None:
-            return Status.WORKS
-        return Status.PARTLY if self.tokens or self.strings else Status.NO_EFFECT
-
-
-@dataclass(frozen=True, slots=True)
-class LeftOut:
-    entry: str
-    """The entry's text."""
-    forms: tuple[str, ...]
-    reason: str
-    whole: bool
-    """Nothing at all goes out for this entry."""
+    regex: str
+    watched: bool
+    """The relay looks out for it."""
+    collateral: float | None
+    """Other words hit per 10,000; None if no word list can tell."""
+    relay_would_help: bool
+    """It falls short here, and the relay would make it work."""
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
     profile: Profile
-    vocabulary: Vocabulary
+    vocabulary: Vocabulary | None
+    """Without one there are no ids, but all else is planned."""
     abilities: Abilities
+    languages: tuple[str, ...]
+    """Those whose word lists the collateral is from."""
     entries: tuple[EntryPlan, ...]
     """The entries that are switched on and have a bias, in the profile's order."""
     biases: Mapping[int, float]
     """One value for each id, most valuable first, already cut to the destination's cap."""
     strings: tuple[str, ...]
     """String bans, most valuable first, already cut to the destination's cap."""
-    left_out: tuple[LeftOut, ...]
-    collateral: float | None
-    """Other words hit per 10,000; None without a word list for the profile's language."""
-    routing: Routing
-    """The run that made it, which can say more about each decision."""
-    regexes: tuple[str, ...] = ()
-    """For the server's own bans, each as `/source/` or `/source/i`."""
-    labels: tuple[str, ...] = ()
+    labels: tuple[str, ...]
     """The forced answers, if the profile is a set of them."""
-
-    @property
-    def language(self) -> str:
-        return self.profile.language
-
-    @property
-    def watched(self) -> tuple[Entry, ...]:
-        """The entries that are left to the relay."""
-        entries = (p.entry for p in self.entries if p.entry.bias <= STRING_BAN_BIAS or not p.tokens)
-        return tuple(e for e in entries if self.abilities.rewinds and e.bias < 0 and not e.ids)
-
-    def status(self, entry: Entry) -> Status:
-        planned = self.by_key.get(entry.key)
-        return planned.status if planned else Status.OFF
+    collateral: float | None
+    """Other words hit per 10,000; None if no word list can tell."""
 
     @cached_property
     def by_key(self) -> dict[str, EntryPlan]:
         return {planned.entry.key: planned for planned in self.entries}
+
+    @property
+    def regexes(self) -> tuple[str, ...]:
+        """For the server's own bans, each as `/source/` or `/source/i`."""
+        return tuple(dict.fromkeys(planned.regex for planned in self.entries if planned.regex))
+
+    @property
+    def watched(self) -> tuple[Entry, ...]:
+        """The entries that are left to the relay. A mild one has no ids."""
+        return tuple(planned.entry for planned in self.entries if planned.watched)
+
+    @property
+    def language(self) -> str:
+        """The one that entries are inflected in."""
+        return main_language(self.languages)
+
+    def status(self, entry: Entry) -> Status:
+        planned = self.by_key.get(entry.key)
+        return planned.status if planned else Status.OFF

@@ -1,4 +1,4 @@
-"""String bans: which to send for an entry, and what else they match under a backend's rules."""
+"""String bans: which to send for an entry, and what they stop under a backend's rules."""
 
 from __future__ import annotations
 
@@ -18,38 +18,51 @@ _MOST_HITS = 200
 _MOST_ENDINGS = 8
 
 
-def strings_for(stems: list[str], rule: StringRule) -> list[str]:
-    """The fewest strings that match every stem, in either case and with either apostrophe."""
+def strings_for(stem: str, rule: StringRule) -> list[str]:
+    """The fewest strings that match the stem in either case and with either apostrophe."""
     found: dict[str, str] = {}
-    for stem in stems:
-        for text in apostrophe_variants(stem.strip() if rule is StringRule.SEQUENCE else stem):
-            for cased in (text, capitalised(text), text[:1].lower() + text[1:]):
-                found.setdefault(as_matched(cased, rule), cased)
-    if rule is StringRule.SEQUENCE:
-        return list(found.values())
-    return [text for key, text in found.items() if not any(k in key for k in found if k != key)]
+    for text in apostrophe_variants(stem.strip() if rule.by_tokens else stem):
+        for cased in (text, capitalised(text), text[:1].lower() + text[1:]):
+            found.setdefault(rule.fold(cased), cased)
+    return list(found.values())
 
 
-def as_matched(text: str, rule: StringRule) -> str:
-    """The text as the backend compares it."""
-    if rule is StringRule.KOBOLD:
-        return text.encode().lower().decode()
-    return text.lower() if rule is StringRule.SUBSTRING else text
-
-
-class StringMatcher:
-    def __init__(self, vocabulary: Vocabulary, lexicon: Lexicon, language: str) -> None:
+class StringBans:
+    def __init__(self, vocabulary: Vocabulary, lexicon: Lexicon) -> None:
         self._vocabulary = vocabulary
         self._lexicon = lexicon
-        self._language = language
         self._matches = lru_cache(maxsize=50_000)(self._find_matches)
         self._ending_with = lru_cache(maxsize=5_000)(self._find_ending_with)
+
+    def stops(self, string: str, text: str, rule: StringRule) -> bool:
+        """Whether the backend keeps the model from writing `text`."""
+        if rule is StringRule.VLLM:
+            return text.strip() == string and self._vocabulary.encode(text) in self.sequences(
+                string
+            )
+        if rule.by_tokens:
+            return text.strip() == string
+        needle = rule.fold(string)
+        if needle in rule.fold(text) and self.is_trap(string, rule):
+            pieces = map(self._vocabulary.piece, self._vocabulary.encode(text))
+            return any(needle in rule.fold(piece) for piece in pieces)
+        return needle in rule.fold(text)
+
+    def sequences(self, string: str) -> list[list[int]]:
+        """The tokens that vLLM bans for a string. Without a tokenizer, none are known."""
+        bare, spaced = self._as_prompt(string), self._as_prompt(" " + string)
+        if not bare:
+            return []
+        return [bare, spaced] if len(spaced) == len(bare) and spaced[0] != bare[0] else [bare]
 
     def is_trap(self, string: str, rule: StringRule) -> bool:
         """Whether KoboldCpp takes the string for a token, and bans all tokens that hold it."""
         if rule is not StringRule.KOBOLD or len(string.encode()) >= _KOBOLD_SHORT_BYTES:
             return False
-        return len(self._vocabulary.encode(as_matched(string, rule))) == 1
+        return len(self._as_prompt(rule.fold(string))) == 1
+
+    def _as_prompt(self, text: str) -> list[int]:
+        return self._vocabulary.encode(" " + text if self._vocabulary.dummy_space else text)
 
     def trapped_tokens(self, string: str) -> list[int]:
         needle = string.encode().lower()
@@ -57,9 +70,9 @@ class StringMatcher:
         found = [token for token, content in tokens if needle in content.lower()]
         return sorted(found, key=lambda token: -self._lexicon.anywhere[token])
 
-    def collateral(self, string: str, rule: StringRule, own: Container[str]) -> list[Hit]:
+    def collateral(self, string: str, rule: StringRule, own: Container[str] = ()) -> list[Hit]:
         """Other words and phrases that the ban also stops, commonest first."""
-        if rule is StringRule.SEQUENCE:
+        if rule.by_tokens:
             return []
         return [hit for hit in self._matches(fold(string)) if fold(hit.word) not in own]
 
@@ -71,13 +84,13 @@ class StringMatcher:
         if WORD.fullmatch(string.strip(" ")):
             found = self._lexicon.spelt_with(words[0], start=not open_start, end=not open_end)
             return [Hit(*hit) for hit in islice(found, _MOST_HITS) if fold(hit[0]) != words[0]]
-        if self._language != "en" or not 1 < len(words) <= english.LONGEST_PHRASE:
+        if "en" not in self._lexicon.languages or not 1 < len(words) <= english.LONGEST_PHRASE:
             return []
         hits = []
         if open_end:
-            kin = english.relatives(words[-1])
+            relatives = english.relatives(words[-1])
             longer = english.phrase_extensions(words)
-            hits += [Hit(text, rate) for text, rate in longer if text.split()[-1] not in kin]
+            hits += [Hit(text, rate) for text, rate in longer if text.split()[-1] not in relatives]
         for word in self._ending_with(words[0]) if open_start else ():
             if rate := english.phrase_rate([word, *words[1:]]):
                 hits.append(Hit(" ".join([word, *words[1:]]), rate))

@@ -2,69 +2,68 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
 from ltbias_gui.backends import StringRule
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.plan.result import EntryPlan, Plan
+from ltbias_gui.plan.result import EntryPlan, Plan, Skip, Status
+from ltbias_gui.plan.routing import Routing
 from ltbias_gui.plan.views import Mark, Span
-from ltbias_gui.profile import Mode, bias_label
-from ltbias_gui.text import english
+from ltbias_gui.profile import Entry, Mode, bias_label
+from ltbias_gui.text.matcher import Matcher
 from ltbias_gui.text.wording import quoted
 from ltbias_gui.text.words import WORD, fold, is_unspaced, visible
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
-MAX_CHARACTERS = 50_000
+MAX_CHARACTERS = 1_000_000
 _RESYNC_BYTES = 16
 
 
-class _Strike(NamedTuple):
-    """A place where a biased token or a banned string occurs."""
+class _Place(NamedTuple):
+    """Where a biased token or a banned string occurs."""
 
     start: int
     end: int
     owners: list[EntryPlan]
     what: str
+    meant: bool = False
+    """The token is never written without its entry, like "—the" for a dash."""
+
+    @property
+    def why(self) -> str:
+        names = quoted(owner.entry.text for owner in self.owners)
+        return f"{names} at {bias_label(self.owners[0].entry.bias)}: {self.what}"
 
 
-def try_on(plan: Plan, text: str) -> list[Span]:
+def try_on(routing: Routing, text: str) -> list[Span]:
     """Marked stretches in order, none overlapping. Offsets count code points."""
     if len(text) > MAX_CHARACTERS:
         raise LtbiasError(f"Try at most {MAX_CHARACTERS:,} characters at a time.")
-    folded = "".join(fold(character)[0] for character in text)  # keeps the offsets
+    places = sorted(_places(routing, text), key=lambda place: place[:2])
+    spans = sorted(
+        _listed_uses(routing.plan, text, places),
+        key=lambda span: (span.mark is Mark.SLIPS, span.start - span.end),
+    )
     words = [match.span() for match in WORD.finditer(text)]
-    strikes = sorted(_strikes(plan, text, folded), key=lambda strike: strike[:2])
-    by_place = defaultdict(list)
-    for strike in strikes:
-        for place in range(strike.start, strike.end):
-            by_place[place].append(strike)
-
-    spans = []
-    for start, end, planned in _listed_uses(plan, folded, words):
-        struck = [strike for place in range(start, end) for strike in by_place.get(place, ())]
-        if struck:
-            spans.append(Span(start, end, Mark.MEANT, _why(struck[0])))
-        else:
-            spans.append(Span(start, end, Mark.SLIPS, _why_not(planned, text[start:end])))
-    spans.sort(key=lambda span: (span.mark is Mark.SLIPS, span.start - span.end))
     starts, ends = [start for start, _ in words], [end for _, end in words]
-    for strike in strikes:
-        touched = words[bisect_right(ends, strike.start) : bisect_left(starts, strike.end)]
-        start, end = strike.start, strike.end
+    for place in places:
+        touched = words[bisect_right(ends, place.start) : bisect_left(starts, place.end)]
+        start, end = place.start, place.end
         if touched and not is_unspaced(text[start:end]):
             start, end = touched[0][0], touched[-1][1]
         start += len(text[start:end]) - len(text[start:end].lstrip(" ") or text[start:end])
-        exactly = (strike.start, strike.end) == (start, end) or strike.end == end <= start + 1
-        meant = folded[start:end] in plan.routing.ledger or any(
-            not owner.stems and (owner.entry.mode is Mode.CONTAINING or exactly or not touched)
-            for owner in strike.owners
+        whole_token = (place.end == end and place.start >= start - 1) or not touched
+        named = any(
+            not owner.stems and (whole_token or owner.entry.mode is Mode.CONTAINING)
+            for owner in place.owners
         )
-        spans.append(Span(start, end, Mark.MEANT if meant else Mark.COLLATERAL, _why(strike)))
+        meant = place.meant or named or fold(text[start:end]) in routing.ledger
+        spans.append(Span(start, end, Mark.MEANT if meant else Mark.COLLATERAL, place.why))
     return sorted(_first_come(spans, len(text)))
 
 
@@ -76,64 +75,73 @@ def _first_come(spans: list[Span], length: int) -> Iterator[Span]:
             yield span
 
 
-def _why(strike: _Strike) -> str:
-    entry = strike.owners[0].entry
-    return (
-        f"{quoted(o.entry.text for o in strike.owners)} at {bias_label(entry.bias)}: {strike.what}"
-    )
+def _listed_uses(plan: Plan, text: str, places: list[_Place]) -> Iterator[Span]:
+    """Each place where an entry, or an inflection that it leaves out, is written."""
+    by_offset = {at: place for place in reversed(places) for at in range(place.start, place.end)}
+    entries = [planned.entry for planned in plan.entries]
+    wider = [replace(entry, inflect=True) for entry in entries if _may_inflect(entry)]
+    for match in Matcher(entries, plan.profile.protected, plan.language).find(text):
+        start, end, planned = match.start, match.end, plan.by_key[match.entry.key]
+        place = next((by_offset[at] for at in range(start, end) if at in by_offset), None)
+        if place is None and (planned.watched or planned.regex):
+            what = "the relay" if planned.watched else "the server's regular expression"
+            place = _Place(start, end, [planned], what)
+        if place:
+            yield Span(start, end, Mark.MEANT, place.why)
+        else:
+            yield Span(start, end, Mark.SLIPS, _why_not(planned, text[start:end]))
+    for start, end, entry in Matcher(wider, plan.profile.protected, "en").find(text):
+        if not any(at in by_offset for at in range(start, end)):
+            why = f"“{entry.text}”: its inflections are not ticked"
+            if fold(text[start:end]) != fold(entry.text.strip()):
+                yield Span(start, end, Mark.SLIPS, why)
+
+
+def _may_inflect(entry: Entry) -> bool:
+    return entry.mode is Mode.WORD and not entry.inflect and bool(WORD.fullmatch(entry.text))
 
 
 def _why_not(planned: EntryPlan, written: str) -> str:
-    forms = [form for form in planned.forms if form.text.strip() == written and form.reason]
-    if forms:
-        return f"“{planned.entry.text}”: this form is skipped, because {forms[0].reason}"
-    if fold(written) not in [fold(stem.strip()) for stem in planned.stems]:
-        return f"“{planned.entry.text}”: its inflections are not ticked"
-    return f"“{planned.entry.text}”: written like this, it uses none of the biased tokens"
+    name = f"“{planned.entry.text}”"
+    if planned.status is Status.NO_EFFECT or planned.reason is Skip.ONLY_ASKED:
+        return f"{name}: not stopped here, because {planned.reason}"
+    for form in planned.forms:
+        if form.text.strip() == written and form.reason:
+            return f"{name}: this form is skipped, because {form.reason}"
+    return f"{name}: written like this, it uses none of the biased tokens"
 
 
-def _strikes(plan: Plan, text: str, folded: str) -> Iterator[_Strike]:
+def _places(routing: Routing, text: str) -> Iterator[_Place]:
+    plan = routing.plan
     owners: defaultdict[int | str, list[EntryPlan]] = defaultdict(list)
     for planned in plan.entries:
-        for token in planned.tokens:
-            owners[token].append(planned)
-        for string in planned.strings:
-            owners[string].append(planned)
-    for token, start, end in token_spans(plan.vocabulary, text):
-        if token in plan.biases:
-            what = f"token {visible(plan.vocabulary.piece(token))} ({token})"
-            yield _Strike(start, end, owners[token], what)
-    cased = plan.abilities.strings is StringRule.SEQUENCE
-    for string in plan.strings:
-        for start in _find_all(string if cased else fold(string), text if cased else folded):
-            end = min(len(text), start + len(string))
-            yield _Strike(start, end, owners[string], f"string ban “{string}”")
+        for sent in (*planned.tokens, *planned.strings):
+            owners[sent].append(planned)
+    if plan.vocabulary and plan.biases:
+        for token, start, end in token_spans(plan.vocabulary, text):
+            if token in plan.biases:
+                what = f"token {visible(plan.vocabulary.piece(token))} ({token})"
+                yield _Place(start, end, owners[token], what, routing.ledger.is_meant(token))
+        for token in plan.biases.keys() & plan.vocabulary.special:
+            name = plan.vocabulary.piece(token)
+            for start in _find_all(name, text):
+                yield _Place(start, start + len(name), owners[token], f"special token {token}")
+    if rule := plan.abilities.strings:
+        compared = rule.fold(text.replace("İ", "I") if rule is StringRule.SUBSTRING else text)
+        for string in plan.strings:
+            for start in _find_all(rule.fold(string), compared):
+                end = min(len(text), start + len(string))
+                spaced = text[start - 1 : start] == " "
+                written = text[start - 1 : end] if spaced else text[start:end]
+                if routing.setting.string_bans.stops(string, written, rule):
+                    yield _Place(start, end, owners[string], f"string ban “{string}”")
 
 
 def _find_all(needle: str, text: str) -> Iterator[int]:
-    return (
-        (match.start() for match in re.finditer(re.escape(needle), text))
-        if needle in text
-        else iter(())
-    )
-
-
-def _listed_uses(
-    plan: Plan, folded: str, words: list[tuple[int, int]]
-) -> Iterator[tuple[int, int, EntryPlan]]:
-    """Each place where an entry, or an inflection of it, is written."""
-    inside = {place for start, end in words for place in range(start + 1, end)}
-    apostrophes = {place for place in inside if folded[place] == "'"}
-    for planned in plan.entries:
-        stems = [fold(stem.strip(" ")) for stem in planned.stems]
-        if stems and plan.profile.language == "en" and planned.entry.mode is Mode.WORD:
-            stems += english.inflections(stems[0])
-        for stem in filter(None, dict.fromkeys(stems)):
-            fragment = is_unspaced(stem) or planned.entry.origin == "st-string"
-            for start in _find_all(stem, folded):
-                end = start + len(stem)
-                if fragment or (start not in inside and (end not in inside or end in apostrophes)):
-                    yield start, end, planned
+    start = text.find(needle)
+    while start >= 0:
+        yield start
+        start = text.find(needle, start + len(needle))
 
 
 def token_spans(vocabulary: Vocabulary, text: str) -> Iterator[tuple[int, int, int]]:

@@ -31,18 +31,15 @@ class FormView(NamedTuple):
     chips: tuple[Chip, ...]
     route: Route
     token: int | None
-    """The token that a tick on this form stands for."""
+    """The token that an override of this form is about."""
     string: str
     reason: str
-    advice: str
     collateral: tuple[Hit, ...]
     rate: float | None
     safe: tuple[str, ...]
     """Words that start with the same letters, but with another token."""
-    kin: tuple[str, ...]
-    """The entry's relatives and other listed words that go with it."""
     locked: bool
-    """A tick would change nothing."""
+    """An override would change nothing."""
 
 
 class EntryView(NamedTuple):
@@ -54,26 +51,26 @@ class EntryView(NamedTuple):
     status: Status
     sentence: str
     """Whether it is stopped, how, and what goes with it."""
-    innocent: tuple[Hit, ...] = ()
+    innocent: tuple[Hit, ...]
     """The other words that are hit by what goes out, commonest first."""
-    offers: tuple[Fix, ...] = ()
+    offers: tuple[Fix, ...]
     """What would make it work."""
-    examples: tuple[str, ...] = ()
+    examples: tuple[str, ...]
     """For a pattern: texts that it matches."""
 
 
 class Row(NamedTuple):
     """An entry's line in the table."""
 
-    hits: str
-    collateral: str
-    rate: float
-    landed: float
-    """Roughly the share of its uses that the plan reaches."""
+    text: str
     status: Status = Status.OFF
     note: str = "off"
     """The status in a few words, such as "needs the relay"."""
-    text: str = ""
+    hits: str = ""
+    """The tokens and strings that go out."""
+    collateral: str = ""
+    """A few of the other words that they hit, or "unknown"."""
+    rate: float = 0.0
 
 
 class Mark(StrEnum):

@@ -7,11 +7,13 @@ from __future__ import annotations
 
 import zlib
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
 from ltbias_gui.files import DATA
+from ltbias_gui.text.words import fold
 
 FOLDER = DATA / "english"
 LONGEST_PHRASE = 5
@@ -21,7 +23,7 @@ def read_lines(path: Path) -> list[str]:
     return zlib.decompress(path.read_bytes(), wbits=31).decode().splitlines()
 
 
-class SortedTable:
+class _SortedTable:
     """Sorted `key<tab>value` lines, searched in place: a dict would take longer to build than
     a whole plan takes."""
 
@@ -40,8 +42,8 @@ class SortedTable:
 
 
 @cache
-def _table(name: str) -> SortedTable:
-    return SortedTable(FOLDER / f"{name}.tsv.gz")
+def _table(name: str) -> _SortedTable:
+    return _SortedTable(FOLDER / f"{name}.tsv.gz")
 
 
 def inflections(word: str) -> list[str]:
@@ -57,6 +59,24 @@ def relatives(word: str) -> set[str]:
     """
     found = {word, *_table("inflections").get(word).split()}
     return found | {form + "'s" for form in found}
+
+
+@cache
+def _fiction() -> dict[str, float]:
+    rates: defaultdict[str, float] = defaultdict(float)
+    for line in read_lines(FOLDER / "surfaces.tsv.gz"):
+        surface, _, rate = line.rpartition("\t")
+        rates[fold(surface if surface[0].isalpha() else surface[1:])] += float(rate)
+    return dict(rates)
+
+
+def word_rate(word: str) -> float:
+    """Uses per 10,000 words of the prose that `phrase_rate` is from."""
+    return _fiction().get(word, 0.0)
+
+
+def knows(word: str) -> bool:
+    return word in _fiction() or bool(_table("inflections").get(word))
 
 
 def dictionary_words() -> set[str]:

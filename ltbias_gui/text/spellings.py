@@ -3,24 +3,37 @@
 from __future__ import annotations
 
 import unicodedata
+from collections.abc import Iterable
 
 from ltbias_gui.profile import Entry, Mode
-from ltbias_gui.text import english
+from ltbias_gui.text import english, languages
+from ltbias_gui.text.inflections import inflections
 from ltbias_gui.text.words import WORD, apostrophe_variants, capitalised, fold, is_unspaced
 
 _INFLECTION_SHARE = 0.3
 _NEVER_INFLECTED = frozenset({"be", "is", "was", "were", "are", "been", "have", "has", "had"})
 
 
+def language_of(entries: Iterable[Entry], chosen: str) -> str:
+    """The language to inflect these entries in."""
+    texts = [entry.text for entry in entries if entry.inflect]
+    return main_language(languages.detect(texts, chosen))
+
+
+def main_language(found: Iterable[str]) -> str:
+    """English is inflected beside any other language, so the other one is named."""
+    return next((language for language in found if language != "en"), "en")
+
+
 def stems(entry: Entry, language: str) -> list[str]:
-    """The entry's text and, if ticked, its inflections; before case and spaces are varied."""
+    """The entry's text and, if asked for, its inflections; before case and spaces are varied."""
     if entry.mode is not Mode.WORD:
         return [entry.text]
     text = unicodedata.normalize("NFC", entry.text.strip())
-    if not entry.inflect or language != "en":
+    if not entry.inflect:
         return [text]
     if WORD.fullmatch(text):
-        others = english.inflections(fold(text))
+        others = inflections(fold(text), language)
         return [text, *(capitalised(word) if text[0].isupper() else word for word in others)]
     return [text, *_phrase_inflections(text)]
 
@@ -40,9 +53,11 @@ def _phrase_inflections(text: str) -> list[str]:
 
 
 def forms(stem: str, *, inflected: bool = False) -> dict[str, float]:
-    """Each written form of a stem, with a rough share of its use."""
+    """Each written form of a stem, the usual one first, with a rough share of its use."""
     if is_unspaced(stem):
         return {stem: 1.0}
+    if not any(map(str.isalnum, stem)):
+        return {stem: 0.6, " " + stem: 0.4}
     lower = stem.lower()
     if stem[0].isupper():
         shares = [(" " + stem, 0.7), (stem, 0.25), (" " + lower, 0.04), (lower, 0.01)]

@@ -4,7 +4,7 @@ import pytest
 
 from ltbias_gui.files import Home
 from ltbias_gui.formats.destinations import find_destination
-from ltbias_gui.plan import Planner
+from ltbias_gui.plan.planner import Planner
 from ltbias_gui.profile import BAN, Entry, Profile
 from ltbias_gui.vocab import Vocabularies
 

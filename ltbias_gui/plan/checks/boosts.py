@@ -5,26 +5,21 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from ltbias_gui.plan.checks.common import about, names, setting_all, tick
-from ltbias_gui.plan.problem import Action, Fix, Problem, Severity
-from ltbias_gui.plan.result import EntryPlan, Plan
-from ltbias_gui.profile import FORCE, Mode, bias_label
+from ltbias_gui.plan.checks.common import about, names, setting_all
+from ltbias_gui.plan.problem import TEST_SERVER, Problem, Severity
+from ltbias_gui.plan.result import Route
+from ltbias_gui.plan.routing import Routing
+from ltbias_gui.profile import bias_label
+from ltbias_gui.text.wording import quoted
 
 _LOOPS_FROM = 8.0
 _GENTLE = 3.0
 
 
-def _labels(plan: Plan) -> list[EntryPlan]:
-    """Two or more forced entries can only be meant as a set of answers."""
-    forced = [p for p in plan.entries if p.entry.bias == FORCE and p.forms[0].ids]
-    forced = [planned for planned in forced if planned.entry.mode is not Mode.CONTAINING]
-    return forced if len(forced) > 1 else []
-
-
-def loops(plan: Plan) -> Iterator[Problem]:
-    labels = {planned.entry.key for planned in _labels(plan)}
+def loops(routing: Routing) -> Iterator[Problem]:
+    plan = routing.plan
     strong = [p for p in plan.entries if p.entry.bias >= _LOOPS_FROM and p.tokens]
-    if strong := [planned for planned in strong if planned.entry.key not in labels]:
+    if strong := [planned for planned in strong if planned.entry.text not in plan.labels]:
         yield about(
             strong,
             "boost-loops",
@@ -35,18 +30,13 @@ def loops(plan: Plan) -> Iterator[Problem]:
         )
 
 
-def answer_set(plan: Plan) -> Iterator[Problem]:
-    labels = _labels(plan)
+def answer_set(routing: Routing) -> Iterator[Problem]:
+    labels = [p for p in routing.plan.entries if p.entry.text in routing.plan.labels and p.tokens]
     if not labels:
         return
-    firsts = [_first_token(plan, planned) for planned in labels]
-    uses = Counter(firsts)
-    shared = [planned for planned, first in zip(labels, firsts, strict=True) if uses[first] > 1]
-    unsent = [
-        (planned, first)
-        for planned, first in zip(labels, firsts, strict=True)
-        if uses[first] == 1 and first not in planned.tokens
-    ]
+    uses = Counter(token for planned in labels for token in planned.tokens)
+    shared = [planned for planned in labels if any(uses[token] > 1 for token in planned.tokens)]
+    cut = [p for p in labels if p.forms[0].route is Route.FIRST and p not in shared]
     if shared:
         yield about(
             shared,
@@ -56,17 +46,15 @@ def answer_set(plan: Plan) -> Iterator[Problem]:
             "apart. Reword them so that each starts differently.",
             setting_all("Keep only the first", shared[1:], enabled=False),
         )
-    if unsent:
-        owners = [planned for planned, _ in unsent]
+    if cut:
+        pieces = quoted(routing.setting.vocabulary.piece(planned.tokens[0]) for planned in cut)
         yield about(
-            owners,
+            cut,
             "label-not-one-token",
             Severity.WARNING,
-            f"{names(owners)} starts with a piece that other words share, so it is not boosted. "
-            "For a one-token answer that piece is enough.",
-            Fix(
-                "Boost the first piece", ticks=tuple(tick(plan, *item, on=True) for item in unsent)
-            ),
+            f"{names(cut)} is more than one token, so the answer will read only {pieces}. That "
+            "tells the answers apart; for whole words, choose shorter ones.",
+            TEST_SERVER,
         )
     yield about(
         labels,
@@ -75,13 +63,8 @@ def answer_set(plan: Plan) -> Iterator[Problem]:
         f"{names(labels)} at +100 act as a fixed set of answers. Set max_tokens to 1 and read the "
         "answer from its first token; with more, the model repeats them. Structured output (a JSON "
         "schema or a grammar) is the stricter tool.",
-        Fix("Test on my server", action=Action.TEST_SERVER),
+        TEST_SERVER,
     )
-
-
-def _first_token(plan: Plan, planned: EntryPlan) -> int:
-    ids = planned.forms[0].ids
-    return next((token for token in ids if plan.vocabulary.tokens[token].strip()), ids[0])
 
 
 CHECKS = (answer_set, loops)

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ltbias_gui.plan.problem import Fix, Problem, Severity
-from ltbias_gui.plan.result import EntryPlan, Plan
+from ltbias_gui.plan.result import EntryPlan
+from ltbias_gui.plan.routing import Routing
 from ltbias_gui.profile import Override
-from ltbias_gui.text.wording import quoted
+from ltbias_gui.text.wording import counted, quoted
 
 
 def about(
@@ -29,5 +30,12 @@ def setting_all(label: str, entries: Iterable[EntryPlan], **fields: Any) -> Fix:
     return Fix(label, changes=dict.fromkeys(keys(entries), fields))
 
 
-def tick(plan: Plan, planned: EntryPlan, token: int, *, on: bool) -> tuple[str, Override]:
-    return planned.entry.key, Override(token, plan.vocabulary.piece(token), on)
+def switching_off(entries: Sequence[EntryPlan]) -> Fix:
+    label = f"Switch off {counted(len(entries), 'entry', 'entries')}"
+    return setting_all(label, entries, enabled=False)
+
+
+def sparing(routing: Routing, label: str, tokens: Iterable[tuple[EntryPlan, int]]) -> Fix:
+    piece = routing.setting.vocabulary.piece
+    overrides = ((p.entry.key, Override(token, piece(token), on=False)) for p, token in tokens)
+    return Fix(label, overrides=tuple(overrides))

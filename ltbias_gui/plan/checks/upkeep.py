@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from ltbias_gui.plan.checks.common import about, keys, names
 from ltbias_gui.plan.problem import Fix, Problem, Severity
-from ltbias_gui.plan.result import EntryPlan, Plan, Skip
+from ltbias_gui.plan.result import EntryPlan, Skip, Status
+from ltbias_gui.plan.routing import Routing
 from ltbias_gui.profile import Mode
 from ltbias_gui.text.wording import counted, quoted
 from ltbias_gui.text.words import fold
@@ -14,12 +15,15 @@ from ltbias_gui.text.words import fold
 _LONGEST_PART = 8
 
 
-def missing_ids(plan: Plan) -> Iterator[Problem]:
-    bad = [p for p in plan.entries if any(form.reason is Skip.NO_SUCH_ID for form in p.forms)]
+def missing_ids(routing: Routing) -> Iterator[Problem]:
+    vocabulary = routing.setting.vocabulary
+    bad = [
+        p for p in routing.plan.entries if any(form.reason is Skip.NO_SUCH_ID for form in p.forms)
+    ]
     if bad:
         changes, remove = {}, []
         for planned in bad:
-            good = tuple(token for token in planned.entry.ids if plan.vocabulary.bytes_of(token))
+            good = tuple(token for token in planned.entry.ids if vocabulary.bytes_of(token))
             if good and not planned.entry.sequence:
                 changes[planned.entry.key] = {"ids": good, "text": str(list(good))}
             else:
@@ -28,19 +32,19 @@ def missing_ids(plan: Plan) -> Iterator[Problem]:
             bad,
             "id-out-of-range",
             Severity.ERROR,
-            f"{plan.vocabulary.label} has ids up to {len(plan.vocabulary) - 1:,}, and {names(bad)} "
+            f"{vocabulary.label} has ids up to {len(vocabulary) - 1:,}, and {names(bad)} "
             "is not among its tokens. Such ids can stop a server, so they are left out. They "
             "probably come from another model.",
             Fix("Remove those ids", changes=changes, remove=tuple(remove)),
         )
 
 
-def stale_ticks(plan: Plan) -> Iterator[Problem]:
+def stale_overrides(routing: Routing) -> Iterator[Problem]:
     stale, changes = [], {}
-    for planned in plan.entries:
-        ticks = planned.entry.overrides
-        valid = tuple(tick for tick in ticks if plan.vocabulary.piece(tick.token) == tick.piece)
-        if valid != ticks:
+    for planned in routing.plan.entries:
+        overrides, piece = planned.entry.overrides, routing.setting.vocabulary.piece
+        valid = tuple(each for each in overrides if piece(each.token) == each.piece)
+        if routing.plan.vocabulary and valid != overrides:
             stale.append(planned)
             changes[planned.entry.key] = {"overrides": valid}
     if stale:
@@ -54,10 +58,12 @@ def stale_ticks(plan: Plan) -> Iterator[Problem]:
         )
 
 
-def duplicates(plan: Plan) -> Iterator[Problem]:
+def duplicates(routing: Routing) -> Iterator[Problem]:
     strongest: dict[tuple[object, ...], EntryPlan] = {}
     doubled = []
-    for planned in sorted(plan.entries, key=lambda p: (-abs(p.entry.bias), not p.entry.inflect)):
+    for planned in sorted(
+        routing.plan.entries, key=lambda p: (-abs(p.entry.bias), not p.entry.inflect)
+    ):
         identity = (planned.entry.identity, planned.entry.bias < 0)
         if strongest.setdefault(identity, planned) is not planned:
             doubled.append(planned)
@@ -81,7 +87,7 @@ def _redundant(entries: list[EntryPlan]) -> Iterator[Problem]:
         covers = [_cover(stem, covering) for stem in planned.stems]
         if all(covers) and covers[0] and not planned.entry.overrides:
             covered.append((planned, covers[0]))
-        elif planned.forms[0].reason is None:
+        elif planned.status is Status.WORKS:
             covering.update(dict.fromkeys(map(fold, planned.stems), planned))
     if covered:
         owners = [planned for planned, _ in covered]
@@ -104,4 +110,4 @@ def _cover(stem: str, covering: dict[str, EntryPlan]) -> EntryPlan | None:
     return None
 
 
-CHECKS = (missing_ids, stale_ticks, duplicates)
+CHECKS = (missing_ids, stale_overrides, duplicates)

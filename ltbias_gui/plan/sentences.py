@@ -1,0 +1,82 @@
+"""An entry's status in words: a few for its row, and one true sentence for the inspector."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from ltbias_gui.plan.result import EntryPlan, Route, Skip, Status
+from ltbias_gui.plan.views import Hit
+from ltbias_gui.profile import STRING_BAN_BIAS
+from ltbias_gui.text.wording import counted, quoted
+from ltbias_gui.text.words import visible
+
+_NOTES = {
+    Skip.PROTECTED: "protected word",
+    Skip.OVERRIDDEN: "unticked",
+    Skip.OPPOSED: "opposed",
+    Skip.OVER_CAP: "over the limit",
+    Skip.OVER_STRING_CAP: "over the limit",
+    Skip.NO_TOKENIZER: "needs the tokenizer",
+    Skip.BAD_PATTERN: "bad pattern",
+}
+"""Causes that the user would look into before turning to the relay."""
+
+
+def note(planned: EntryPlan, *, relay: bool) -> str:
+    if planned.reason is Skip.ONLY_ASKED:
+        return "only asked for"
+    if planned.status is not Status.NO_EFFECT:
+        return planned.status.label
+    if planned.reason in _NOTES:
+        return _NOTES[planned.reason]
+    return "needs the relay" if relay and planned.relay_would_help else planned.status.label
+
+
+def outcome(
+    planned: EntryPlan,
+    piece: Callable[[int], str],
+    because: str,
+    innocent: Sequence[Hit],
+    *,
+    relay: bool,
+) -> str:
+    """Whether it is stopped, how, and what goes with it."""
+    effect = _effect(planned.entry.bias)
+    cure = " The relay would do it." if relay and planned.relay_would_help else ""
+    if planned.status is Status.NO_EFFECT:
+        return f"Not {effect} here, because {because}.{cure}"
+    if planned.reason is Skip.ONLY_ASKED:
+        return "Asked for in the prompt text, which the model may or may not heed."
+    how = _how(planned, piece)
+    if planned.collateral is None:
+        beside = "What else goes with it is unknown."
+    elif innocent:
+        words = quoted((hit.word for hit in innocent[:3]), 3)
+        beside = f"So {'is' if len(innocent) == 1 else 'are'} {words}"
+        beside += ", among others." if len(innocent) > 3 else "."
+    else:
+        beside = "No other word goes with it."
+    if planned.status is Status.WORKS:
+        return f"{effect.capitalize()} by {how}. {beside}"
+    missed = next((form.text for form in planned.forms if form.reason and form.share), "")
+    subject = f"“{visible(missed)}” is left out" if missed else "It falls short"
+    return f"Partly {effect}, by {how}. {beside} {subject}, because {because}.{cure}"
+
+
+def _effect(bias: float) -> str:
+    if abs(bias) >= -STRING_BAN_BIAS:
+        return "stopped" if bias < 0 else "forced"
+    return "made rarer" if bias < 0 else "made commoner"
+
+
+def _how(planned: EntryPlan, piece: Callable[[int], str]) -> str:
+    form = next((form for form in planned.forms if not form.reason), None)
+    if form is None or form.route is Route.STRING:
+        return f"the server's string ban “{form.string if form else planned.strings[0]}”"
+    if form.token is None:
+        return "the relay" if form.route is Route.RELAY else "the server's regular expression"
+    if not planned.stems and len(planned.tokens) > 1:
+        return counted(len(planned.tokens), "token")
+    name = "token" if form.route is Route.WHOLE else form.route
+    backed = " and the relay" if planned.watched else ""
+    return f"its {name} {visible(piece(form.token))}{backed}"

@@ -1,0 +1,56 @@
+"""A word's other forms: English from the bundled table, other languages from simplemma."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import lru_cache
+from itertools import islice
+
+from ltbias_gui.text import english, languages
+from ltbias_gui.text.words import capitalised, script, words_of
+
+_INFLECTED = frozenset(languages.LANGUAGES) - {"bn", "ja", "ko", "ta", "ur", "vi", "zh"}
+
+_THEIR_CODES = {"sh": "hbs", "fil": "tl"}
+_WORDS_IN_USE = 80_000
+_MOST = 12
+
+
+def inflections(word: str, language: str) -> list[str]:
+    """For a folded word of `language`, or of English, or of its own script's usual language."""
+    language = _language_of(word, language)
+    if language != "en" and language in _INFLECTED:
+        lemmas, forms = _forms_in_use(language)
+        lemma = lemmas.get(word) or lemmas.get(capitalised(word)) or word
+        if others := [form for form in forms.get(lemma, ()) if form != word]:
+            return others[:_MOST]
+    return english.inflections(word)
+
+
+def is_inflected(text: str, language: str) -> bool:
+    """Whether ltbias looks for other forms of this word or phrase."""
+    words, language = words_of(text), _language_of(text, language)
+    in_english = language == "en" or all(map(english.knows, words))
+    return in_english or (len(words) == 1 and language in _INFLECTED)
+
+
+def _language_of(text: str, language: str) -> str:
+    choices = languages.BY_SCRIPT.get(script(text), ("",))
+    return language if language in choices else choices[0]
+
+
+@lru_cache(maxsize=2)
+def _forms_in_use(language: str) -> tuple[Mapping[str, str], dict[str, list[str]]]:
+    """Each word's lemma, and each lemma's forms, commonest first."""
+    from simplemma.strategies.dictionaries import (  # noqa: PLC0415 (heavy)
+        StreamDictionaryFactory,
+    )
+
+    lemmas = StreamDictionaryFactory().get_dictionary(_THEIR_CODES.get(language, language))
+    forms = defaultdict(list)
+    for word, _ in islice(languages.word_list(language), _WORDS_IN_USE):
+        for lemma in {lemmas.get(word), lemmas.get(capitalised(word))}:
+            if lemma:
+                forms[lemma].append(word)
+    return lemmas, dict(forms)
