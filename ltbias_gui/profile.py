@@ -160,7 +160,7 @@ class Profile:
     key: str = field(default_factory=new_key)
 
     def __post_init__(self) -> None:
-        if not one_line(self.name):
+        if not self.name.strip():
             raise LtbiasError("A profile needs a name.")
         if len(self.name) > MAX_NAME:
             raise LtbiasError(f"A profile's name can have at most {MAX_NAME} characters.")

@@ -62,7 +62,10 @@ def dumps(profile: Profile) -> str:
 
 
 def _line(value: object) -> str:
-    return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
+    try:
+        return msgspec.json.format(msgspec.json.encode(value), indent=0).decode()
+    except UnicodeEncodeError:  # such as a path that is not Unicode
+        return json.dumps(msgspec.to_builtins(value))
 
 
 def _row(entry: Entry) -> object:
@@ -126,10 +129,14 @@ def from_json(document: Any, source: str) -> Profile:
         if not entry.key or entry.key in entries:  # rows get typed and copied by hand
             entry = replace(entry, key=_steady_key(entry, entries))
         entries[entry.key] = entry
-    head = document | {"entries": (), "last_export": document.get("last_export") or None}
+    export = document.get("last_export") or None
+    if version == 1 and isinstance(export, dict):
+        export = {name: export[name] for name in export.keys() - {"tags", "profile_destination"}}
+    head = document | {"entries": (), "last_export": export}
     profile = _convert(head, Profile, version, source)
+    name = one_line(profile.name) or profile.name
     try:
-        profile = replace(profile, name=one_line(profile.name), entries=tuple(entries.values()))
+        profile = replace(profile, name=name, entries=tuple(entries.values()))
     except LtbiasError as error:
         raise LtbiasError(f"{source}: {error}") from error
     return _from_format_1(profile) if version == 1 else profile

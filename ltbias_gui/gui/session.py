@@ -23,7 +23,7 @@ from ltbias_gui.store.reconcile import reconcile
 
 _NOTHING_INHERITED = Inheritance((), {}, (), ())
 _UNDO_LIMIT = 500
-PAINT_MS = 5
+_PAINT_MS = 5
 """A pause in which a change is drawn, and keys are handled, before the next slow step."""
 _SETTLE_MS = 100
 """Editors and sync tools replace a file in several steps."""
@@ -91,7 +91,7 @@ class Session(QObject):
         """By key: each profile that has been open, as it was last stored."""
         self._planned_as = ""
         self._vocabulary: str | None = None
-        self._replan = QTimer(self, singleShot=True, interval=PAINT_MS)
+        self._replan = QTimer(self, singleShot=True, interval=_PAINT_MS)
         self._replan.timeout.connect(self._plan)
         self._reread = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._reread.timeout.connect(self._look_again)
