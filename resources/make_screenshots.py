@@ -38,7 +38,7 @@ from ltbias_gui.gui.widgets.pickers import ModelLine
 from ltbias_gui.gui.window import Panel
 from ltbias_gui.library.editing import adding, line_entries
 from ltbias_gui.library.library import Library
-from ltbias_gui.mining.packs import pack_entries
+from ltbias_gui.mining.packs import pack_entries, packs
 from ltbias_gui.profile import BAN, Entry, Profile
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
@@ -186,8 +186,9 @@ def main_scenes(camera):
         for text, bias in WORDS.items()
         for entry in line_entries(text, Entry(text, bias, inflect=True))
     ]
+    starters = [entry for pack in packs() if pack.recommended for entry in pack_entries(pack.id)]
     profile = Profile("My clichés", MODEL, destination="sillytavern-text/llamacpp")
-    session.create("", adding(profile, [*typed, *pack_entries("assistant-speak")]))
+    session.create("", adding(profile, [*typed, *starters]))
     window.trial.text.setPlainText(REPLY)
     camera.select("tapestry")
     camera.take("window")

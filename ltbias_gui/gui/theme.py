@@ -214,7 +214,8 @@ def _style_sheet(c: Colours, font: QFont) -> str:
         QAbstractItemView:focus, QTextEdit:focus, QPlainTextEdit:focus {{
             border-color: {c.accent};
         }}
-        QTreeView::item, QListWidget::item {{ padding: 4px 0; }}
+        QTreeView::item {{ padding: 4px 0; }}
+        QListWidget::item {{ height: {line + 10}px; }}
         QHeaderView {{ border: none; background: {c.base}; }}
         QHeaderView::section {{
             background: {c.base}; color: {c.muted}; border: none;

@@ -31,7 +31,7 @@ from ltbias_gui.gui.widgets.basic import (
 from ltbias_gui.gui.widgets.strength import BiasControl
 from ltbias_gui.library import preview
 from ltbias_gui.library.editing import shown_text
-from ltbias_gui.plan.problem import Fix, ticked
+from ltbias_gui.plan.problem import Fix, overridden
 from ltbias_gui.profile import Entry, Mode, Override
 from ltbias_gui.text.wording import counted, quoted
 from ltbias_gui.text.words import visible
@@ -216,10 +216,10 @@ class Inspector(Box):
 
     def _override(self, override: Override) -> None:
         if self._is_draft:
-            self._set("", overrides=ticked(self._line.template, override).overrides)
+            self._set("", overrides=overridden(self._line.template, override).overrides)
         elif self._entries:
             text = f"{'Tick' if override.on else 'Untick'} {visible(override.piece)}"
-            self._set(text, overrides=ticked(self._entries[0], override).overrides)
+            self._set(text, overrides=overridden(self._entries[0], override).overrides)
 
     def _take_offer(self, fix: Fix) -> None:
         """An offer that changes what is being typed applies to the entry that it becomes."""
