@@ -13,12 +13,11 @@ from ltbias_gui.cli.import_source import file_profile
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import existing_path
 from ltbias_gui.formats.destinations import DESTINATIONS, Destination, Frontend, find_destination
-from ltbias_gui.formats.read import Reading
-from ltbias_gui.library import importing, linking, models, profiles
+from ltbias_gui.library import linking, models, profiles
 from ltbias_gui.library.editing import for_model
 from ltbias_gui.library.library import Library, destination_of
 from ltbias_gui.library.workspace import Workspace
-from ltbias_gui.profile import DEFAULT_BIAS, Aim, Profile
+from ltbias_gui.profile import Aim, Profile
 from ltbias_gui.text.wording import counted
 
 PLAIN_IDS = DESTINATIONS["logit-bias"].id
@@ -51,15 +50,6 @@ def stored(workspace: Workspace, name: str) -> Profile:
         if conflict.original.key == profile.key:
             say(f"{profiles.describe_conflict(conflict)} To take it in, run: ltbias merge NAME")
     return profile
-
-
-def read_source(workspace: Workspace, args: Namespace, path: Path) -> Reading:
-    bias, numbers = getattr(args, "bias", DEFAULT_BIAS), getattr(args, "numbers", None)
-    reading = importing.read(workspace, path, bias, numbers)
-    say(*reading.notes)
-    if reading.question and reading.numbers:
-        say(f"Took the numbers as: {reading.numbers.label}. Use --numbers if they are not.")
-    return reading
 
 
 def find_source(workspace: Workspace, name: str) -> Profile | Path:

@@ -22,6 +22,7 @@ MOST_HELD = 300
 _LOOKAHEAD = 24
 """Characters that must follow a match before a `(?!…)` in it is believed."""
 _LONGEST_PROTECTED = 100
+_SHORTEST_STEM = 5
 
 
 class Match(NamedTuple):
@@ -112,7 +113,7 @@ class Matcher:
             self._expressions.append((regex.compile(regex.escape(entry.text)), entry))
         else:
             for stem in spellings.stems(entry, language):
-                self._phrases.add(stem, entry)
+                self._phrases.add(stem, entry, runs_on=_may_be_cut_short(entry))
 
     def _by_expression(self, text: str, start: int, final: bool) -> Iterator[tuple[Match, bool]]:
         """Each match, and whether more text could not undo it."""
@@ -137,6 +138,11 @@ def outermost(matches: Iterable[Match]) -> Iterator[Match]:
         if match.start >= covered:
             covered = match.end
             yield match
+
+
+def _may_be_cut_short(entry: Entry) -> bool:
+    """Lists of string bans rely on it: "sent a shive", "mischie"."""
+    return entry.origin == "st-string" and len(entry.text.strip()) >= _SHORTEST_STEM
 
 
 def _unprotected(matches: list[Match], safe: list[tuple[int, int, str]]) -> Iterator[Match]:

@@ -12,10 +12,7 @@ import regex
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.profile import MAX_TEXT
 from ltbias_gui.text import expressions
-from ltbias_gui.text.expressions import looks_like_regex
 from ltbias_gui.text.words import UNSPACED_LETTERS, WORD, is_unspaced
-
-__all__ = ["looks_like_regex"]
 
 MAX_PHRASES = 1000
 MAX_LENGTH = 5000

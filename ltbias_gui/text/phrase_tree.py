@@ -20,9 +20,7 @@ _SINGLY = f"{UNSPACED_LETTERS}\uac00-\ud7af"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_SINGLY}]]"
 _ENDING = rf"'(?:s|d|ll|re|ve|m)(?!{_LETTER})"
 _ELISION = rf"(?:[cdjlmnst]|(?:jus|lors|puis)?qu|un|(?:a|da|de|ne|su)ll)'(?={_LETTER}{{2}}|[ayà])"
-_UNIT = regex.compile(
-    rf"(?<={_LETTER}){_ENDING}|{_ELISION}|{_LETTER}+(?:(?!{_ENDING})'{_LETTER}+)*|\S", regex.V1
-)
+_UNIT = regex.compile(rf"{_ENDING}|{_ELISION}|{_LETTER}+(?:(?!{_ENDING})'{_LETTER}+)*|\S", regex.V1)
 """So "Elara's" holds "Elara" and "l'amour" holds "amour", but "won't" doesn't hold "won"."""
 _UNFINISHED = regex.compile(rf"(?:{_LETTER}|')+\Z", regex.V1 | regex.REVERSE)
 _LONGEST_WORD = 100
@@ -35,16 +33,22 @@ class _Node(Generic[_T]):
     def __init__(self) -> None:
         self.next: dict[str, _Node[_T]] = {}
         """By unit, which starts with a space if there is white space before it."""
+        self.cut_short: dict[str, list[_T]] = {}
+        """The values of phrases that end on any unit which begins with the key."""
         self.after_gap: _Node[_T] | None = None
         self.values: list[_T] = []
 
     @cached_property
     def _units(self) -> list[str]:
-        return sorted(self.next)
+        return sorted((*self.next, *self.cut_short))
+
+    def running_on(self, unit: str) -> Iterator[_T]:
+        for length in range(1, len(unit) + 1) if self.cut_short else ():
+            yield from self.cut_short.get(unit[:length], ())
 
     def may_take(self, begun: str) -> bool:
         """Whether a unit that has begun like this could lead on from here."""
-        if self.after_gap:
+        if self.after_gap or any(self.running_on(begun)):
             return True
         index = bisect_left(self._units, begun)
         if index < len(self._units) and self._units[index].startswith(begun):
@@ -59,17 +63,19 @@ class PhraseTree(Generic[_T]):
     def __init__(self) -> None:
         self._root: _Node[_T] = _Node()
 
-    def add(self, phrase: str, value: _T, *, gaps: bool = False) -> None:
-        node = self._root
+    def add(self, phrase: str, value: _T, *, gaps: bool = False, runs_on: bool = False) -> None:
+        """With `runs_on`, the last word may be cut short."""
+        node = before = self._root
+        key = ""
         phrase = _plain(phrase).strip()
         for number, part in enumerate(GAP.split(phrase) if gaps else [phrase]):
             if number:
                 node.after_gap = node.after_gap or _Node()
                 node = node.after_gap
             for unit in _UNIT.finditer(part):
-                key = _key(part, unit)
+                before, key = node, _key(part, unit)
                 node = node.next.get(key) or node.next.setdefault(key, _Node())
-        node.values.append(value)
+        (before.cut_short.setdefault(key, []) if runs_on else node.values).append(value)
 
     def search(
         self, text: str, start: int, *, final: bool
@@ -92,8 +98,9 @@ class _Walk(Generic[_T]):
 
     def all(self, root: _Node[_T], start: int) -> tuple[list[tuple[int, int, _T]], int]:
         found: list[tuple[int, int, _T]] = []
+        any_word = root.after_gap or root.cut_short
         for unit in _UNIT.finditer(self._text, 0, self._end):
-            if (unit[0] in root.next or root.after_gap) and (begin := unit.start()) >= start:
+            if (any_word or unit[0] in root.next) and (begin := unit.start()) >= start:
                 found += ((begin, end, value) for end, value in self._first(root, unit))
                 if self._ran_out:
                     return found, begin
@@ -105,6 +112,7 @@ class _Walk(Generic[_T]):
         return found, len(self._text)
 
     def _first(self, root: _Node[_T], unit: regex.Match[str]) -> Iterator[tuple[int, _T]]:
+        yield from ((unit.end(), value) for value in root.running_on(unit[0]))
         if node := root.next.get(unit[0]):
             yield from self._from(node, unit.end())
         if root.after_gap and unit[0][0].isalnum():  # one word is enough for a leading gap
@@ -120,7 +128,9 @@ class _Walk(Generic[_T]):
                 begun = re.sub(r"\s+", " ", self._text[place:])
                 self._ran_out |= not self._final and node.may_take(begun)
                 return
-            node, place = node.next.get(_key(self._text, unit)), unit.end()
+            key, place = _key(self._text, unit), unit.end()
+            yield from ((place, value) for value in node.running_on(key))
+            node = node.next.get(key)
 
     def _across(self, node: _Node[_T], place: int) -> Iterator[tuple[int, _T]]:
         """Try to go on after each word of a gap. Two letters of Chinese count as a word."""
