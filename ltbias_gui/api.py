@@ -9,7 +9,8 @@ from ltbias_gui.library import models
 from ltbias_gui.library.editing import for_model
 from ltbias_gui.library.library import Library
 from ltbias_gui.library.workspace import Workspace
-from ltbias_gui.profile import DEFAULT_BIAS, Aim, Entry, Profile
+from ltbias_gui.profile import DEFAULT_BIAS, Aim, Entry, Mode, Profile
+from ltbias_gui.text.patterns import is_pattern
 
 __all__ = ["LtbiasError", "identify", "logit_bias", "tokenize"]
 
@@ -36,7 +37,10 @@ def logit_bias(
     """The ids that suppress (or boost) the phrases, most valuable first, each with its bias."""
     if aim not in list(Aim):
         raise LtbiasError(f"The aim must be one of {', '.join(Aim)}, not “{aim}”.")
-    entries = tuple(Entry(phrase, bias) for phrase in _texts(phrases))
+    entries = tuple(
+        Entry(phrase, bias, Mode.PATTERN if is_pattern(phrase) else Mode.WORD)
+        for phrase in _texts(phrases)
+    )
     profile = Profile(
         "phrases",
         destination="logit-bias",
@@ -45,7 +49,9 @@ def logit_bias(
         protected=_texts(protect),
     )
     workspace = Workspace(Library())
-    return dict(workspace.plan(_for(workspace, model, profile)).biases)
+    profile = _for(workspace, model, profile)
+    workspace.vocabulary(profile)  # refuses an unknown model, for which a plan would have no ids
+    return dict(workspace.plan(profile).biases)
 
 
 def _texts(texts: Iterable[str]) -> tuple[str, ...]:

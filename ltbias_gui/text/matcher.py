@@ -54,6 +54,9 @@ class Matcher:
         self._protected = PhraseTree[str]()
         for word in filter(str.strip, protected):
             self._protected.add(word, word)
+        entries = list(entries)
+        if language == AUTO:
+            language = spellings.language_of(entries, language)
         for entry in entries:
             try:
                 self._add(entry, language)
