@@ -66,7 +66,7 @@ class TokenChoice:
                     form.reason = self._protects(draft, choice.token)
                 else:
                     known_rate = unspent.pop(choice.token, 0.0)
-                    self._ledger.add_gain(choice, form.text, form.share, known_rate)
+                    self._ledger.add_gain(spelling, known_rate, usual=slot.is_usual)
                     weighed.append((draft, slot))
         return weighed
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from ltbias_gui.plan.lexicon import Lexicon
 from ltbias_gui.plan.result import Route, Skip
-from ltbias_gui.plan.targets import Choice, Target
+from ltbias_gui.plan.targets import Spelling, Target
 from ltbias_gui.profile import Aim
 from ltbias_gui.text import english
 from ltbias_gui.text.words import fold, is_unspaced
@@ -70,6 +70,7 @@ class Ledger:
         self._named: set[str] = set()
         self._meant: set[int] = set()
         self._whole: set[int] = set()
+        self._usual: set[int] = set()
         self._gain: defaultdict[int, float] = defaultdict(float)
         self._doubt: dict[int, float] = {}
         self._floor: dict[int, float] = {}
@@ -99,10 +100,13 @@ class Ledger:
                 self._spared[token] += anywhere
                 self._spared_at_start[token] += at_start
 
-    def add_gain(self, choice: Choice, text: str, share: float, known_rate: float) -> None:
-        """For one spelling, `text`."""
+    def add_gain(self, spelling: Spelling, known_rate: float, *, usual: bool) -> None:
+        choice, text = spelling.choice, spelling.text
+        assert choice
         token, word = choice.token, choice.key_word
-        self._doubt[token] = max(self._doubt.get(token, 0.0), share)
+        self._doubt[token] = max(self._doubt.get(token, 0.0), spelling.share)
+        if usual:
+            self._usual.add(token)
         piece = fold(self._vocabulary.piece(token).strip())
         if choice.route is Route.WHOLE or piece == word or piece in self:
             self._whole.add(token)
@@ -147,7 +151,7 @@ class Ledger:
         """Why the token is not worth its collateral, whatever the budget."""
         collateral = self.collateral(token)
         worth = self.allowance.ratio * (self.gain(token) + BENEFIT_OF_DOUBT * self._doubt[token])
-        if collateral > _NEARLY_FREE and self._weighted(token) > worth:
+        if not self._is_nearly_free(token) and self._weighted(token) > worth:
             return Skip.COSTLY if collateral >= _UNSEEN else Skip.RARE
         return Skip.EVERYDAY if self.everyday_words(token) else None
 
@@ -157,13 +161,18 @@ class Ledger:
         refused, spent = set(), 0.0
         for order, token in sorted(((not typed[t], self._ratio(t)), t) for t in typed):
             collateral = self.collateral(token)
-            cheap = order[1] <= _BARGAIN or collateral <= _NEARLY_FREE
+            cheap = order[1] <= _BARGAIN or self._is_nearly_free(token)
             if cheap or self._spent_before(order) + spent + collateral <= self.allowance.budget:
                 spent += collateral
                 self._spending.append((order, spent))
             else:
                 refused.add(token)
         return refused
+
+    def _is_nearly_free(self, token: int) -> bool:
+        """Not said of a rare spelling's piece, which mostly starts names that no list knows."""
+        weighable = token in self._usual or token in self._whole
+        return weighable and self.collateral(token) <= _NEARLY_FREE
 
     def _ratio(self, token: int) -> float:
         return self._weighted(token) / max(self.gain(token), NEGLIGIBLE)

@@ -24,7 +24,7 @@ def build_tables(
     vocabulary: Vocabulary, languages: Sequence[str], chats: ChatCounts | None
 ) -> dict[str, Any]:
     rates = surface_rates(languages, chats)
-    everyday = [word for language in languages for word in everyday_words(language)]
+    everyday = {word: language for language in languages for word in everyday_words(language)}
     surfaces = list(rates)
     rate = np.fromiter(rates.values(), np.float64, len(surfaces))
     bare = [surface if surface[0].isalpha() else surface[1:] for surface in surfaces]
@@ -86,16 +86,17 @@ def _group_by_word(bare: list[str], rate: Any) -> tuple[Any, list[str], Any]:
 
 
 def _everyday_tokens(
-    vocabulary: Vocabulary, words: list[str], rates: dict[str, float]
+    vocabulary: Vocabulary, words: dict[str, str], rates: dict[str, float]
 ) -> dict[int, list[str]]:
     """The tokens of each word in a sentence, and any that is the word with a capital."""
     found = defaultdict(list)
-    for word in dict.fromkeys(words):
+    for word, language in words.items():
         capital = capitalised(word)
         tokens = vocabulary.encode(word if is_unspaced(word) else " " + word)
         for text in (" " + capital, capital) if capital != word else ():
             ids = vocabulary.encode(text)
-            usual = rates.get(text, 0) > 0.8 * rates.get(" " + word, 0)
+            lower = rates.get(" " + word, 0)
+            usual = rates.get(text, 0) > lower * (0.8 if language == "de" else 1.4)
             if len(word) >= _SHORTEST_WITH_CAPITAL and (usual or len(ids) == 1):
                 tokens += ids
         for token in set(tokens):

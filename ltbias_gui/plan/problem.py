@@ -27,6 +27,7 @@ class Action(StrEnum):
     NAME_IDS = "name-ids"
     RELAY = "relay"
     PROBLEMS = "problems"
+    TIDY = "tidy"
 
 
 @dataclass(frozen=True)
