@@ -19,6 +19,7 @@ from ltbias_gui.cli import (
     profiles,
     relay,
     server_test,
+    tidying,
 )
 from ltbias_gui.cli.arguments import JSON
 from ltbias_gui.errors import LtbiasError, cause
@@ -33,6 +34,7 @@ COMMANDS = (
     *models.COMMANDS,
     *mining.COMMANDS,
     *server_test.COMMANDS,
+    *tidying.COMMANDS,
     *relay.COMMANDS,
     *link.COMMANDS,
 )
