@@ -183,6 +183,7 @@ def test_half_an_emoji_can_still_be_printed(tmp_path):
 def test_files_as_windows_saves_them(tmp_path, encoding, line_end):
     for name, text in {
         "renamed chat.txt": lines(HEADER, USER, reply("Café’s open."), reply("Two.")),
+        "chat.jsonl": lines(HEADER, USER, reply("Café’s open."), reply("Two.")),
         "stories.txt": "---\nCafé’s open.\n\n --- \n---\nTwo.\n---",
     }.items():
         path = write(tmp_path / name, text.replace("\n", line_end).encode(encoding))
@@ -271,6 +272,7 @@ def test_the_same_reply_three_times_in_a_chat_counts_three_times(shared, name):
         ("a.txt", " \n", "is empty"),
         ("a.jsonl", "", "is empty"),
         ("a.jsonl", '{"role": "user"}', "not a chat"),
+        ("a.json", '{\n"messages": [1,]\n}', "damaged at line 2"),
         ("a.pdf", b"%PDF-1.7\n\0\1\2\x80\0\0\3", "not a text file"),
         ("a.json", '{\n  "messages": [{"role": "user"}]\n}', "not a chat"),
     ],

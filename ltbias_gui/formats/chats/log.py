@@ -59,7 +59,7 @@ class ChatLog:
             else:
                 self.damaged.append(number)
         if not sound:
-            raise LtbiasError(f"{source} is not a chat, or is damaged. {_WHAT_IS_READ}")
+            raise LtbiasError(f"{source} {_fault(text)}")
 
     def _take(self, value: object) -> bool:
         """False if it is neither a message, a header, a chat nor a list of those."""
@@ -130,6 +130,17 @@ def _parse(text: str) -> object:
     with suppress(ValueError, RecursionError):
         return json.loads(text.lstrip("\ufeff\0"), strict=False)
     return None
+
+
+def _fault(text: str) -> str:
+    try:
+        json.loads(text, strict=False)
+    except json.JSONDecodeError as error:
+        if error.msg != "Extra data":  # as in any JSON Lines
+            return f"is damaged at line {error.lineno:,}, column {error.colno:,}: {error.msg}."
+    except (ValueError, RecursionError):
+        return "is damaged."
+    return f"is not a chat. {_WHAT_IS_READ}"
 
 
 def _is_caption(row: dict[str, Any]) -> bool:

@@ -122,8 +122,9 @@ class _Reader:
 
     def _decode(self, path: Path) -> str:
         content = read_bytes(path, MAX_BYTES)
-        # JSON Lines is UTF-8, and one damaged line must not tip the others into a code page.
-        if path.suffix.lower() == ".jsonl" and content.startswith(b'{"') and not self._encoding:
+        # One damaged line must not tip the UTF-8 of all the others into a code page.
+        by_lines = path.suffix.lower() == ".jsonl" and content.startswith(b'{"')
+        if by_lines and not self._encoding and not content.decode(errors="ignore").isascii():
             return content.decode(errors="replace")
         decoded = decode(content, str(path), self._encoding)
         if decoded.notice:
