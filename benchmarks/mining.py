@@ -24,6 +24,7 @@ from ltbias_gui.formats.chats.reading import read_chats
 from ltbias_gui.mining import baseline, constructions
 from ltbias_gui.mining.choose import mine
 from ltbias_gui.mining.hits import count_hits
+from ltbias_gui.mining.language import language_of
 from ltbias_gui.mining.words import word_counts
 from ltbias_gui.profile import Entry
 from ltbias_gui.text.words import is_unspaced
@@ -70,33 +71,33 @@ def planted_rank(messages, phrase=PLANTED):
     return texts.index(phrase) + 1 if phrase in texts else None
 
 
-def plant(stories, phrases):
-    """Each phrase in one story of ten, in the middle of a clause."""
-    chance = random.Random(0)
-    texts = [story.text for story in stories]
-    for number, phrase in enumerate(phrases):
-        spaced = not is_unspaced(phrase)
-        for index in range(number % 10, len(texts), 10):
-            text = texts[index]
-            places = re.finditer(r"(?<=\w)(?= \w)" if spaced else r"(?<=\w)(?=\w)", text)
-            at = chance.choice([place.start() for place in places])
-            texts[index] = text[:at] + (" " if spaced else "") + phrase + text[at:]
-    return [replace(story, text=text) for story, text in zip(stories, texts, strict=True)]
+def plant(stories, phrase):
+    """The phrase in one story of ten, in the middle of a clause."""
+    chance = random.Random(phrase)
+    space = "" if is_unspaced(phrase) else " "
+    planted = list(stories)
+    for index in range(chance.randrange(10), len(planted), 10):
+        text = planted[index].text
+        at = chance.choice([place.start() for place in re.finditer(rf"(?<=\w)(?={space}\w)", text)])
+        planted[index] = replace(planted[index], text=text[:at] + space + phrase + text[at:])
+    return planted
 
 
-def held_out_ranks(shared, language, scratch):
-    """Each listed phrase's place when planted in half of the prose, or None.
+def held_out_ranks(shared, language, scratch, phrases_tried=PHRASES_LISTED):
+    """Each listed phrase with its place when it is planted in half of the prose, or None.
 
     The baseline is made afresh from the other half, and then the halves swap.
     """
     halves = in_parts((shared / f"prose/languages/{language}.txt").read_text("utf-8"), 2)
     listed = (shared / f"lists/languages/{language}.txt").read_text("utf-8").splitlines()
-    phrases, table = listed[-PHRASES_LISTED:], scratch / f"{language}.npz"
+    table = scratch / f"{language}.npz"
     for known, unseen in halves, halves[::-1]:
         write_table(in_parts(known.text), language, table)
-        with patch.object(baseline, "prose_table", lambda _: table):
-            found = mine(plant(in_parts(unseen.text, STORIES), phrases), top=TOP)
-        for phrase in phrases:
+        stories = in_parts(unseen.text, STORIES)
+        told = language_of(stories)
+        for phrase in listed[-PHRASES_LISTED:][:phrases_tried]:
+            with patch.object(baseline, "prose_table", lambda _: table):
+                found = mine(plant(stories, phrase), top=TOP, language=told)
             places = (n for n, each in enumerate(found, 1) if phrase.lower() in each.text.lower())
             yield phrase, next(places, None)
 
@@ -107,7 +108,7 @@ def print_languages(shared):
         for language in LANGUAGES:
             ranks = list(held_out_ranks(shared, language, Path(scratch)))
             missed = [phrase for phrase, rank in ranks if rank is None]
-            print(f"{language:8} {len(ranks):8} {len(ranks) - len(missed):14}  {', '.join(missed)}")
+            print(f"{language:8} {len(ranks):8} {len(ranks) - len(missed):14}  {'; '.join(missed)}")
 
 
 def write_stories(sources, path, megabytes):

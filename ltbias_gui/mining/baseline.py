@@ -8,15 +8,16 @@ from itertools import islice
 import numpy as np
 import wordfreq
 
-from ltbias_gui.mining.corpus import Corpus, Floats
+from ltbias_gui.mining.corpus import Corpus, Flags, Floats
 from ltbias_gui.mining.language import UNSPACED, prose_table
 from ltbias_gui.mining.repeats import Hashes, Repeats, run_hashes
 from ltbias_gui.mining.words import JOINERS
 from ltbias_gui.text.languages import LANGUAGES
 from ltbias_gui.text.words import CHARACTERS_PER_WORD
 
-_UNLISTED = (0.02, 2.0)
-"""Bounds on the count expected of a run that the table of prose lacks."""
+_MOST_UNLISTED = 2.0
+"""The highest count expected of a run that the table of prose lacks."""
+_RAREST_RUN = 1.3e-8
 _RAREST_WORD = 7e-7
 _WORDS_WITHOUT_PROSE = 50_000
 """A language without a table is treated as if no run recurred in this many words."""
@@ -71,14 +72,20 @@ class Baseline:
         A phrase is taken to have gained as much as the word in it that has gained most.
         """
         if self._dictionary:
-            in_prose = self._prose.get(runs.hashes, _UNLISTED[0]) / self._size
+            in_prose = self._prose.get(runs.hashes, _RAREST_RUN * self._size) / self._size
             return np.maximum(in_prose, self._by_chance(runs, self._dictionary))
         rates: Floats = self._word_rates[runs.terms[:, 0]]
         if runs.terms.shape[1] > 1:
             expected = self._chance[runs.terms].prod(axis=1) / _AFFINITY * self._size
-            in_prose = self._prose.get(runs.hashes, np.clip(expected, *_UNLISTED)) / self._size
+            expected = np.clip(expected, _RAREST_RUN * self._size, _MOST_UNLISTED)
+            in_prose = self._prose.get(runs.hashes, expected) / self._size
             rates = in_prose * self._newness[runs.terms].max(axis=1)
         return rates
+
+    def are_words(self, runs: Repeats) -> Flags:
+        """For runs of letters: whether each is one listed word."""
+        assert self._dictionary
+        return self._dictionary.get(runs.hashes, 0) > 0
 
     def _by_chance(self, runs: Repeats, dictionary: _Table) -> Floats:
         """For runs of letters: the rate of their likeliest reading as words."""

@@ -102,9 +102,7 @@ class _Judge:
     def kinds(self, runs: Repeats) -> dict[Kind, Flags]:
         corpus, terms = self._corpus, runs.terms
         if self._by_letters:
-            length = terms.shape[1]
-            kind = Kind.PHRASE if length >= LETTERS_OF_A_PHRASE else Kind.WORD
-            return {kind: np.asarray(self._letters[terms].all(axis=1))} if length > 1 else {}
+            return self._kinds_of_letters(runs)
         unwanted = self._cast | self._too_long | self._letters
         sound = ~self._never_last[terms[:, -1]] & ~unwanted[terms].any(axis=1)
         names = self._name[terms]
@@ -123,3 +121,10 @@ class _Judge:
             & (corpus.is_word[terms].sum(axis=1) <= MAX_WORDS)
         )
         return {Kind.NAME: sound & names.all(axis=1) & invented, Kind.PHRASE: sound & phrase}
+
+    def _kinds_of_letters(self, runs: Repeats) -> dict[Kind, Flags]:
+        """Two letters that are no word are nearly always a piece of something."""
+        length = runs.terms.shape[1]
+        sound = np.asarray(self._letters[runs.terms].all(axis=1))
+        word = self.baseline.are_words(runs) & (1 < length < LETTERS_OF_A_PHRASE)
+        return {Kind.WORD: sound & word, Kind.PHRASE: sound & ~word & (length > 2)}

@@ -40,7 +40,7 @@ _IS_WORD = re.compile(rf"{_LETTER}+(?:['-]{_LETTER}+)*|{_SINGLE}").fullmatch
 _NEVER_AT_AN_EDGE = frozenset((BREAK, PRONOUN, COMMA, "and", "or", *ENDINGS))
 JOINERS = _NEVER_AT_AN_EDGE | {"of", "but", "that", REFLEXIVE}
 """Words that are counted only inside phrases."""
-NEVER_FIRST = JOINERS | set("的了们をんっゃゅょンッャュョァィゥェォー々")
+NEVER_FIRST = JOINERS | set("的了们をがのるれんっゃゅょンッャュョァィゥェォー々")
 NEVER_LAST = _NEVER_AT_AN_EDGE | ARTICLES | {"its"}
 LETTERS_OF_A_PHRASE = 4
 """In a script without spaces, fewer are taken for a word."""
