@@ -100,7 +100,8 @@ def entry_for(found: Finding) -> Entry:
     """One row: "down her spine" and "down my spine" become "down (her|my) spine"."""
     slots = []
     for words in zip(*(variant.split() for variant in found.variants), strict=True):
-        choices = list({fold(word): word for word in words}.values())[:_MOST_CHOICES]
+        spellings = {fold(word): word for word in reversed(words)}
+        choices = [spellings[word] for word in dict.fromkeys(map(fold, words))][:_MOST_CHOICES]
         slots.append(f"({'|'.join(choices)})" if len(choices) > 1 else words[0])
     text = " ".join(slots)
     mode = Mode.PATTERN if text != found.text or found.kind is Kind.CONSTRUCTION else Mode.WORD

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ltbias_gui.files import DATA
 from ltbias_gui.mining.values import Message
-from ltbias_gui.text.languages import LANGUAGES, guess_language
+from ltbias_gui.text.languages import LANGUAGES, OTHER, detect
 from ltbias_gui.text.words import is_unspaced, script
 
 FOLDER = DATA / "mining"
@@ -26,7 +26,8 @@ def language_of(messages: Sequence[Message]) -> str:
         sample = text[start : start + _SAMPLE_CHARACTERS]
         by_script["unspaced" if is_unspaced(sample) else script(sample)].append(sample)
     by_script.pop("", None)
-    return guess_language(max(by_script.values(), key=len, default=[]))
+    samples: list[str] = max(by_script.values(), key=len, default=[])
+    return next(iter(detect(samples)), OTHER)
 
 
 def prose_table(language: str) -> Path:

@@ -42,3 +42,13 @@ def test_a_failed_dial_keeps_the_diagnosis_and_the_comparison(cli, home):
     assert result["bias_applied"] is True
     assert len(result["comparison"]["pairs"]) == 8
     assert "next_tokens" not in result
+
+
+def test_compare_through_the_relay_on_a_real_server(cli, llama_server):  # noqa: F811
+    cli("new Noir --model smollm2 --to relay --bias -100 --add", "of the")
+    prompt = "Finish this: The Lord of the Rings is one of the"
+    result = cli(f"test Noir --compare --json --server {llama_server} --prompt", prompt)
+    comparison = result["comparison"]
+    assert "applied by the relay" in comparison["verdict"]
+    assert comparison["before"]["cliches"] > comparison["after"]["cliches"] == 0
+    assert comparison["after"]["words"]

@@ -1,0 +1,80 @@
+import random
+
+import pytest
+
+from benchmarks.mining import LANGUAGES, held_out_ranks
+from ltbias_gui.library.mining import entry_for
+from ltbias_gui.mining.choose import mine
+from ltbias_gui.mining.constructions import over_used
+from ltbias_gui.mining.language import caveat, language_of
+from ltbias_gui.mining.values import Finding, Kind, Message
+from ltbias_gui.profile import BAN, CHATS, Mode
+
+LETTERS = "山水风云花草树木天地日月人手口心走看听说大小红白东西南北门窗桌椅"
+
+
+def chinese(*phrases):
+    """Clauses that never repeat, with each phrase inside one in every fourth story."""
+    chance = random.Random(0)
+
+    def clause(inside=""):
+        return "".join([*chance.sample(LETTERS, 4), inside, *chance.sample(LETTERS, 4)])
+
+    return [
+        Message(
+            "，".join([clause(), *map(clause, phrases if n % 4 == 0 else ()), clause()]), str(n)
+        )
+        for n in range(40)
+    ]
+
+
+def test_a_phrase_is_found_whole_inside_chinese_clauses():
+    best = mine(chinese("眼中闪过一丝"))[0]
+    assert (best.text, best.kind, best.count) == ("眼中闪过一丝", Kind.PHRASE, 10)
+    assert best.examples[0].match == best.text
+
+
+def test_the_cast_and_what_is_ignored_stay_out_of_chinese():
+    messages = chinese("林婉儿", "嘴角勾起一抹")
+    assert {"林婉儿", "嘴角勾起一抹"} <= {found.text for found in mine(messages)}
+    left = mine(messages, cast=["林婉儿"], ignored=["嘴角勾起一抹"])
+    assert set("婉嘴勾抹").isdisjoint("".join(found.text for found in left))
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_a_planted_phrase_in_text_that_the_baseline_has_not_seen(shared, tmp_path, language):
+    assert all(rank for _, rank in held_out_ranks(shared, language, tmp_path, phrases_tried=1))
+
+
+@pytest.mark.parametrize(
+    ("text", "language", "warned"),
+    [
+        ("A shiver ran down her spine, and she did not know why it had.", "en", False),
+        ("Ein Schauer lief ihr über den Rücken, und sie wusste nicht warum.", "de", False),
+        ("Un brivido le corse lungo la schiena, e lei non sapeva perché.", "it", True),
+        ("彼女は静かに微笑み、窓の外を見つめていた。", "ja", True),
+    ],
+)
+def test_the_language_is_told_and_a_weak_baseline_is_admitted(text, language, warned):
+    assert language_of([Message("OK"), *[Message(text)] * 3]) == language
+    assert bool(caveat(language)) == warned
+
+
+def test_a_sentence_shape_is_reported_only_above_the_human_rate():
+    uses = [Message(f"It was not {w}, but hope.", w) for w in ("fear", "cold dread", "anger")]
+    [found] = over_used(uses, "en")
+    assert (found.text, found.count, found.chats) == ("not *, but", 3, 3)
+    assert found.ratio == pytest.approx(1e4 * 3 / 19 / 2.63, rel=0.01)
+    assert found.examples[1].match == "not cold dread, but"
+    assert not over_used([*uses, Message("word " * 10_000)], "en")
+    assert (entry_for(found).mode, BAN < entry_for(found).bias < 0) == (Mode.PATTERN, True)
+
+
+def test_variants_are_added_as_one_pattern():
+    variants = ("down her spine", "Down my spine", "down his spine")
+    entry = entry_for(Finding(variants[0], Kind.PHRASE, 9, 3, 50, variants, ()))
+    assert (entry.text, entry.mode, entry.source) == (
+        "down (her|my|his) spine",
+        Mode.PATTERN,
+        CHATS,
+    )
