@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
@@ -32,6 +33,7 @@ _GROUP = re.compile(
     re.VERBOSE,
 )
 _PLACEHOLDER = re.compile(r"(?<![A-Za-z0-9'’-])(?:[XYZ]|\[[XYZ]\]|_{3,})(?![A-Za-z0-9'’-])")
+_SHORT = 30
 _EXAMPLES = 4
 _FILLERS = ("anger", "a quiet word", "fear", "the old days")
 _MOST_WORDS_HIT = 1 / 3
@@ -135,6 +137,15 @@ def check(text: str) -> Pattern:
 def expand(text: str) -> list[str]:
     """A pattern's phrases, once each and in order. Any other text stands for itself."""
     return list(parse(text).phrases or [text]) if is_pattern(text) else [text]
+
+
+def title(text: str) -> str:
+    """A long pattern by its first wording, as in "shiver down (+14 more)"; any other text whole."""
+    if len(text) > _SHORT and is_pattern(text):
+        with suppress(LtbiasError):
+            first, *others = expand(text)
+            return f"{first} (+{len(others):,} more)" if others else text
+    return text
 
 
 def _phrases(text: str) -> tuple[str, ...]:

@@ -167,3 +167,12 @@ def test_examples_match_here_and_in_the_exported_expression(text):
     for example in pattern.examples:
         assert matcher.find(example)
         assert re.fullmatch(pattern.ecmascript, example, re.I if pattern.ignore_case else 0)
+
+
+def test_a_long_pattern_is_named_by_its_first_wording():
+    assert (
+        patterns.title("(shiver|chill) (ran|went) down her spine")
+        == "shiver ran down her spine (+3 more)"
+    )
+    for text in "(down|up) her spine", "a phrase that is long, but no pattern at all", "(a|b" * 20:
+        assert patterns.title(text) == text
