@@ -15,7 +15,7 @@ def test_packs_are_short_sourced_and_without_repeats():
         own = pack_entries(pack.id, "Tam")
         assert 0 < len(own) <= 80
         assert {(entry.tags, entry.source) for entry in own} == {((pack.id,), pack.id)}
-        assert "Model-labelled" in pack.description
+        assert "model-labelled" in pack.description
         entries += () if pack.parts else own
     assert len({entry.identity for entry in entries}) == len(entries)
     assert not Matcher(entries).refused

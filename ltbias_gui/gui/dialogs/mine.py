@@ -83,15 +83,16 @@ class MineDialog(Dialog):
         for combo in (self.model, self.character):
             combo.setMinimumContentsLength(12)
             combo.activated.connect(lambda: self._run())
-        folder = button(
+        self.folder = button(
             "Choose a folder…",
             lambda: self.search(pick_folder(self, session, "SillyTavern's folder")),
+            primary=not self._paths,
         )
         files = button(
             "Choose files…", lambda: self.search(pick_files(self, session, "Chats", several=True))
         )
         self.present(
-            row(folder, files, self.source, self.again, grow=self.source),
+            row(self.folder, files, self.source, self.again, grow=self.source),
             Flow(self.model, self.character, self.protect, self.tune),
             self.tabs,
             self.examples,
@@ -146,6 +147,9 @@ class MineDialog(Dialog):
 
     def _show(self, results: mining.Results) -> None:
         self.results = results
+        self.folder.setProperty("primary", False)
+        self.folder.style().polish(self.folder)
+        self.add.setDefault(True)
         self.job.worker.reset()  # gives the chats' memory back
         chats = results.chats
         self._fill_filters(chats.models, chats.characters)

@@ -12,10 +12,11 @@ from ltbias_gui.gui.dialogs.base import Dialog
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Line, button, column, label, named, row
+from ltbias_gui.gui.widgets.strength import strength
 from ltbias_gui.gui.widgets.tables import Table
 from ltbias_gui.library.editing import adding
 from ltbias_gui.mining import packs
-from ltbias_gui.profile import BAN, MAX_NAME, Entry, Mode, Profile
+from ltbias_gui.profile import MAX_NAME, Entry, Mode, Profile
 from ltbias_gui.text import patterns
 from ltbias_gui.text.wording import counted
 
@@ -34,9 +35,7 @@ class PackChoice(QWidget):
         self.persona.setText(persona)
         self.persona.setMaxLength(MAX_NAME)
         self.description = label(tone=Tone.MUTED, wrap=True)
-        self.contents = Table(
-            "What the pack holds", {"Cliché": 0, "Wordings": 9, "Becomes": 9}, _cells
-        )
+        self.contents = Table("What the pack holds", {"Cliché": 0, "Strength": 14}, _cells)
         shown = column(self.description, self.contents, grow=self.contents)
         layout = row()
         layout.addLayout(column(self.list, self.persona, grow=self.list), 2)
@@ -93,14 +92,9 @@ def _state(on: bool) -> Qt.CheckState:
     return Qt.CheckState.Checked if on else Qt.CheckState.Unchecked
 
 
-def _cells(entry: Entry) -> tuple[str, str, str]:
-    """A pattern by its usual wording, which reads better than its brackets."""
-    becomes = "banned" if entry.bias == BAN else "rarer"
-    if entry.mode is not Mode.PATTERN:
-        return entry.text, "", becomes
-    pattern = patterns.parse(entry.text)
-    wordings = str(len(pattern.literals)) if pattern.literals else "any"
-    return patterns.GAP.sub("…", pattern.phrases[0]), wordings, becomes
+def _cells(entry: Entry) -> tuple[str, str]:
+    text = patterns.title(entry.text) if entry.mode is Mode.PATTERN else entry.text
+    return text, strength(entry.bias)
 
 
 def show(parent: QWidget, session: Session) -> None:

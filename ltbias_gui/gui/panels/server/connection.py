@@ -25,7 +25,9 @@ class Connection:
 
     def __init__(self, session: Session) -> None:
         self.session = session
-        self.url = Line("Server address", "", "Requests go only here, and only when you click.")
+        self.url = Line(
+            "Server address", "", "Left empty, the grey one is tried. Requests go only here."
+        )
         self.url.setText(session.library.settings.get("server", ""))
         self.model = Line("Model on the server", "Model, if the server has several")
         self.key = Line(

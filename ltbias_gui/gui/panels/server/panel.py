@@ -10,7 +10,7 @@ from ltbias_gui.gui.panels.server.connection import Connection
 from ltbias_gui.gui.panels.server.diagnose import DiagnosePage
 from ltbias_gui.gui.panels.server.dial import DialPage
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.widgets.basic import column, named, scrolling
+from ltbias_gui.gui.widgets.basic import column, label, named, scrolling
 from ltbias_gui.gui.widgets.flow import Flow
 
 
@@ -30,7 +30,7 @@ class ServerPanel(QWidget):
             self.tabs.addTab(title)
             pages.addWidget(scrolling(title, each))
         self.tabs.currentChanged.connect(pages.setCurrentIndex)
-        top = Flow(self.tabs, link.url, link.more)
+        top = Flow(self.tabs, label("Server"), link.url, link.more)
         self.setLayout(column(top, link.details, link.job, pages, grow=pages))
         session.edited.connect(self._suggest_address)
         self._suggest_address()
