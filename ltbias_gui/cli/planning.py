@@ -103,16 +103,20 @@ def _entry_lines(view: EntryView) -> Iterator[str]:
     if view.examples:
         yield f"  It matches, for example: {' | '.join(view.examples)}"
     yield from (f"  You could: {offer.label}" for offer in view.offers)
+    said: set[tuple[object, ...]] = set()
     for form in view.forms[:_MOST_FORMS_PRINTED]:
         chips = " ".join(f"[{chip.shown} {chip.token}]" for chip in form.chips)
         yield f"  {chips or f'“{form.text}”'}  {_route_text(form)}"
+        if (form.token, form.string) in said:
+            continue
+        said.add((form.token, form.string))
         if words := ", ".join(hit.word for hit in form.collateral[:8]):
             if form.rate is None:
                 yield f"      no word list; tokens spelt alike: {words}"
             else:
                 verb = "would also hit" if form.reason else "also hits"
                 yield f"      {verb} {words} ({rate_text(form.rate)} per 10,000 words)"
-        if form.safe:
+        if form.safe and form is view.forms[0]:
             yield f"      safe: {', '.join(form.safe)}"
     if len(view.forms) > _MOST_FORMS_PRINTED:
         yield f"  …and {len(view.forms) - _MOST_FORMS_PRINTED:,} more forms, which --json lists"

@@ -6,23 +6,20 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ltbias_gui.formats.destinations import Frontend
-from ltbias_gui.library import chat_counts
+from ltbias_gui.library import chat_counts, tidying
 from ltbias_gui.library.editing import ids_as_text
 from ltbias_gui.library.library import destination_of
 from ltbias_gui.library.tokenizer_match import Match
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan.checks import boosts, damage, gaps, upkeep
-from ltbias_gui.plan.checks.common import about, names, switching_off
 from ltbias_gui.plan.checks.shortfalls import shortfalls
 from ltbias_gui.plan.problem import PROMPT_TEXT, RELAY, Action, Fix, Problem, Severity
 from ltbias_gui.plan.result import Plan, Skip, Status
 from ltbias_gui.profile import Mode, Profile
 from ltbias_gui.text.wording import counted, quoted, rate_text
-from ltbias_gui.text.words import fold
 from ltbias_gui.vocab import Vocabulary
 
 _CHECKS = (*damage.CHECKS, *boosts.CHECKS, *gaps.CHECKS, *upkeep.CHECKS)
-_ENOUGH_CHAT_WORDS = 20_000
 _NOTHING_ARRIVES = (Match.MISMATCH, "bias-ignored", "model-ignores-bias")
 
 
@@ -51,7 +48,7 @@ def problems(workspace: Workspace, profile: Profile) -> list[Problem]:
     if plan.vocabulary:
         found += _ids(workspace, plan, plan.vocabulary)
     found += (problem for check in _CHECKS for problem in check(routing))
-    found += _unused(workspace, plan)
+    found += _untidy(workspace, profile, plan)
     order = list(Severity)
     return sorted(found, key=lambda problem: order.index(problem.severity))
 
@@ -135,16 +132,12 @@ def _includes(workspace: Workspace, profile: Profile) -> Iterator[Problem]:
         yield Problem("include-missing", Severity.WARNING, message, fix)
 
 
-def _unused(workspace: Workspace, plan: Plan) -> Iterator[Problem]:
-    chats = chat_counts.load(workspace.library.home, plan.profile.chat_counts)
-    if chats and chats.words >= _ENOUGH_CHAT_WORDS:
-        suppressed = (planned for planned in plan.entries if planned.entry.bias < 0)
-        if unseen := [p for p in suppressed if chats.hits.get(fold(p.entry.text)) == 0]:
-            message = (
-                f"{names(unseen)} never occur in {chats.words:,} words of your chats. Unless the "
-                "bias was already on then, they only take up room."
-            )
-            yield about(unseen, "unused", Severity.INFO, message, switching_off(unseen))
+def _untidy(workspace: Workspace, profile: Profile, plan: Plan) -> Iterator[Problem]:
+    chats = chat_counts.load(workspace.library.home, profile.chat_counts)
+    for reason, found in tidying.by_reason(tidying.suggestions(profile, plan, chats)).items():
+        keys = tuple(entry.key for each in found for entry in each.entries)
+        fix = Fix("Tidy up…", action=Action.TIDY)
+        yield Problem(reason.value, Severity.INFO, tidying.summary(reason, found), fix, keys)
 
 
 def _ids(workspace: Workspace, plan: Plan, vocabulary: Vocabulary) -> Iterator[Problem]:

@@ -62,8 +62,10 @@ class StringChoice:
         cap = self._setting.abilities.max_string_tokens
         if cap is None:
             return tuple(strings)
-        sequences = self._setting.string_bans.sequences
-        sizes = accumulate(sum(map(len, sequences(text))) or len(text.encode()) for text in strings)
+        encode = self._setting.vocabulary.encode
+        sizes = accumulate(
+            len(encode(text) + encode(" " + text)) or len(text.encode()) for text in strings
+        )
         return tuple(strings[: len(list(takewhile(lambda size: size <= cap, sizes)))])
 
     def _propose(self, draft: Draft) -> dict[str, float]:

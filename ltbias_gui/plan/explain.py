@@ -60,10 +60,11 @@ class Explainer:
         for token in planned.tokens:
             if self._ledger.collateral(token) > 1e-9:
                 found += islice(self.token_hits(token, planned), most)
-        rates: dict[str, float] = {}
+        merged: dict[str, Hit] = {}
         for word, rate in found:
-            rates[word] = rates.get(word, 0) + (rate or 0)
-        return sorted(map(Hit._make, rates.items()), key=lambda hit: -(hit.rate or 0))[:most]
+            first = merged.get(fold(word), Hit(word, 0))
+            merged[fold(word)] = Hit(first.word, (first.rate or 0) + (rate or 0))
+        return sorted(merged.values(), key=lambda hit: -(hit.rate or 0))[:most]
 
     def row(self, planned: EntryPlan) -> Row:
         shown = [f"“{string}”" for string in planned.strings[:1]]

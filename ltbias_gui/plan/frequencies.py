@@ -59,18 +59,21 @@ def surface_rates(languages: Sequence[str], chats: ChatCounts | None) -> dict[st
 
 
 def everyday_words(language: str) -> list[str]:
-    """The commonest words in general, and in English also those of fiction, other than names."""
     commonest = islice(word_list(language), 2 * EVERYDAY_WORDS)
     words = [word for word, _ in commonest if word[0].isalpha()]
     twins = sum("ß" in word for word in words[:EVERYDAY_WORDS])
     words = words[: EVERYDAY_WORDS + twins]
     if language != "en":
         return words
+    # The list also has scraps such as the "et" of "et al.".
+    return [word for word in words if len(word) > 2 or english.word_rate(word) > 0.1]
+
+
+def everyday_in_fiction() -> list[str]:
+    """The same for English with stories counted in, other than names."""
     rates = _rates_in("en")
     ranked = sorted((text for text in rates if text[0] == " "), key=rates.__getitem__, reverse=True)
-    in_fiction = [text[1:] for text in ranked[:EVERYDAY_WORDS] if text.islower()]
-    # The general list also has scraps such as the "et" of "et al.".
-    return [word for word in words if len(word) > 2 or english.word_rate(word) > 0.1] + in_fiction
+    return [text[1:] for text in ranked[:EVERYDAY_WORDS] if text.islower()]
 
 
 def _rates_in(language: str) -> dict[str, float]:

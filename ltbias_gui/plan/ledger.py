@@ -142,10 +142,17 @@ class Ledger:
         return max(base - self._spared.get(token, 0.0), self._floor.get(token, 0.0))
 
     def everyday_words(self, token: int) -> list[str]:
-        """Those that the token would take along, if the aim spares them."""
-        words = self._lexicon.everyday_tokens.get(token, ())
-        spared = self.allowance.spares_everyday_words
-        return [word for word in words if spared and not self.names(word)]
+        """Those that the token would take along, if the aim spares them. A word that is common
+        only in stories may still go with a listed relative, as "flicker" with "flickered"."""
+        lexicon = self._lexicon
+        words = (
+            lexicon.everyday_tokens.get(token, ()) if self.allowance.spares_everyday_words else ()
+        )
+        return [
+            word
+            for word in words
+            if not self.names(word) and (word in lexicon.everyday_words or word not in self)
+        ]
 
     def fault(self, token: int) -> Skip | None:
         """Why the token is not worth its collateral, whatever the budget."""
@@ -170,9 +177,9 @@ class Ledger:
         return refused
 
     def _is_nearly_free(self, token: int) -> bool:
-        """Not said of a rare spelling's piece, which mostly starts names that no list knows."""
-        weighable = token in self._usual or token in self._whole
-        return weighable and self.collateral(token) <= _NEARLY_FREE
+        """A very short piece, or a rare spelling's, mostly starts names that no list knows."""
+        telling = token in self._usual and len(self._vocabulary.tokens[token].strip()) > 2
+        return (telling or token in self._whole) and self.collateral(token) <= _NEARLY_FREE
 
     def _ratio(self, token: int) -> float:
         return self._weighted(token) / max(self.gain(token), NEGLIGIBLE)

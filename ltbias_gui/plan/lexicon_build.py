@@ -10,7 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from ltbias_gui.plan.frequencies import ChatCounts, everyday_words, surface_rates
+from ltbias_gui.plan.frequencies import (
+    ChatCounts,
+    everyday_in_fiction,
+    everyday_words,
+    surface_rates,
+)
 from ltbias_gui.text.words import WORD, capitalised, fold, is_unspaced
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
@@ -25,6 +30,7 @@ def build_tables(
 ) -> dict[str, Any]:
     rates = surface_rates(languages, chats)
     everyday = {word: language for language in languages for word in everyday_words(language)}
+    in_fiction = dict.fromkeys(everyday_in_fiction() if "en" in languages else (), "en")
     surfaces = list(rates)
     rate = np.fromiter(rates.values(), np.float64, len(surfaces))
     bare = [surface if surface[0].isalpha() else surface[1:] for surface in surfaces]
@@ -52,7 +58,7 @@ def build_tables(
     return {
         "spellings": "\n".join(spellings),
         "everyday_words": frozenset(everyday),
-        "everyday_tokens": _everyday_tokens(vocabulary, everyday, rates),
+        "everyday_tokens": _everyday_tokens(vocabulary, in_fiction | everyday, rates),
         "wrapped": _wrapped_words(vocabulary),
         "word_rate": _floats(word_rate),
         "word_pairs": _ints(np.searchsorted(pair_word, np.arange(len(spellings) + 1))),

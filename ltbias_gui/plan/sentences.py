@@ -51,9 +51,9 @@ def outcome(
     if planned.collateral is None:
         beside = "What else goes with it is unknown."
     elif innocent:
-        words = quoted((hit.word for hit in innocent[:3]), 3)
-        beside = f"So {'is' if len(innocent) == 1 else 'are'} {words}"
-        beside += ", among others." if len(innocent) > 3 else "."
+        words = [hit.word for hit in innocent]
+        beside = f"So {'is' if len(words) == 1 else 'are'} {quoted(words[:3], 3)}"
+        beside += ", among others." if len(words) > 3 else "."
     else:
         beside = "No other word goes with it."
     if planned.status is Status.WORKS:

@@ -37,7 +37,7 @@ class StringBans:
     def stops(self, string: str, text: str, rule: StringRule) -> bool:
         """Whether the backend keeps the model from writing `text`."""
         if rule is StringRule.VLLM:
-            return text.strip() == string and self._vocabulary.encode(text) in self.sequences(
+            return text.strip() == string and self._vocabulary.encode(text) in self._sequences(
                 string
             )
         if rule.by_tokens:
@@ -48,7 +48,7 @@ class StringBans:
             return any(needle in rule.fold(piece) for piece in pieces)
         return needle in rule.fold(text)
 
-    def sequences(self, string: str) -> list[list[int]]:
+    def _sequences(self, string: str) -> list[list[int]]:
         """The tokens that vLLM bans for a string. Without a tokenizer, none are known."""
         bare, spaced = self._as_prompt(string), self._as_prompt(" " + string)
         if not bare:

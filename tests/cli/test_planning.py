@@ -14,7 +14,18 @@ def test_protect_and_aim(cli):
     export = "export list.txt --to logit-bias --model llama3"
     assert "17401" in cli(export)["logit_bias"]
     assert "17401" not in cli(f"{export} --protect tape")["logit_bias"]
-    assert len(cli(f"{export} --aim strong")["logit_bias"]) > len(cli(export)["logit_bias"])
+    assert "17401" not in cli(f"{export} --aim careful")["logit_bias"]
+
+
+def test_check_gives_each_entry_a_status(cli, tmp_path):
+    (tmp_path / "mixed.txt").write_text("tapestry\ncouldn't help but\n")
+    found = cli("check mixed.txt --model llama3 --json")
+    assert [entry["status"] for entry in found["entries"]] == ["works", "no-effect"]
+    assert 0.1 < found["collateral"] < 1
+    assert {"skipped", "synonyms", "server-untested"} <= {p["code"] for p in found["problems"]}
+    found = cli("check mixed.txt --model llama3 --to relay --json")
+    assert ({entry["status"] for entry in found["entries"]}, found["collateral"]) == ({"works"}, 0)
+    assert cli("check mixed.txt --model llama3 --language other --json")["collateral"] is None
 
 
 def test_try_and_audit(cli, tmp_path):

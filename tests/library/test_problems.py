@@ -1,9 +1,13 @@
 """Each mistake is found, named in the user's own words, and gone after its fix."""
 
+from dataclasses import replace
+
 import pytest
 
 from ltbias_gui.library import chat_counts, preview
+from ltbias_gui.mining.packs import pack_entries, packs
 from ltbias_gui.plan.problem import Action
+from ltbias_gui.plan.result import Status
 from ltbias_gui.profile import BAN, Entry, Mode, Override, Profile
 
 KOBOLD = {"destination": "koboldcpp"}
@@ -19,29 +23,28 @@ FIXED_BY_AN_EDIT = [
     ("protected-named", "Elara", [Entry("Elara")], {"protected": ("Elara",)}),
     ("boost-loops", "rain", [Entry("rain", 30)], {}),
     ("labels-share-token", "tapestry", [Entry("tape", 100), Entry("tapestry", 100)], {}),
-    ("label-not-one-token", "unassuming", [Entry("yes", 100), Entry("unassuming", 100)], {}),
     ("string-ban-offer", "body and soul", [Entry("body and soul")], KOBOLD),
     ("string-collateral", "once again", [Entry("once a", BAN)], KOBOLD),
-    ("short-string", "brain", [Entry("rain", BAN, origin="st-string")], KOBOLD),
+    ("short-string", "rainy", [Entry("rain", BAN, origin="st-string")], KOBOLD),
     ("stale-override", "smirk", [Entry("smirk", overrides=(Override(991, " sm", True),))], {}),
     ("id-out-of-range", "191222", [Entry.of_ids([191222, 500], BAN)], {}),
     ("foreign-ids", "85024", [Entry.of_ids([85024], BAN, "qwen2")], {}),
-    ("no-word-list", "привет", [Entry("привет")], {}),
-    ("duplicate", "Smirk", [Entry("smirk", BAN), Entry("Smirk")], {}),
-    ("redundant", "a wry smirk", [Entry("smirk", BAN), Entry("a wry smirk")], {}),
+    ("no-word-list", "привет", [Entry("привет")], {"language": "other"}),
     ("regex", "not", [Entry(r"not \w+ but")], {}),
-    ("include-missing", "1 profile", [], {"includes": ("gone",)}),
+    ("literal-pattern", "not *, but", [Entry("not X, but Y", BAN)], KOBOLD),
+    ("bad-pattern", "never closed", [Entry("(a|b", BAN, Mode.PATTERN)], {}),
+    ("not-inflected", "仿佛", [Entry("仿佛", inflect=True)], {"model": "qwen2"}),
+    ("include-missing", "missing", [], {"includes": ("gone",)}),
 ]
 FIXED_ELSEWHERE = [
     ("tokenizer-unverified", Action.IDENTIFY, {"model": "my-merge", "tokenizer": "llama3"}),
     ("tokenizer-missing", Action.DOWNLOAD, {"model": "gemma-3-12b-it"}),
     ("tokenizer-missing", Action.PROMPT_TEXT, {"model": "claude-3-opus"}),
-    ("bias-ignored", Action.PROMPT_TEXT, {"destination": "ollama"}),
+    ("bias-ignored", Action.RELAY, {"destination": "ollama"}),
+    ("bias-ignored", Action.PROMPT_TEXT, {"destination": "claude"}),
     ("model-ignores-bias", Action.PROMPT_TEXT, {"model": "gpt-5"}),
-    ("skipped", Action.PROMPT_TEXT, {"model": "mistral-v1"}),
-    ("synonyms", Action.PROMPT_TEXT, {}),
-    ("other-splits", Action.TEST_SERVER, {}),
-    ("server-untested", Action.TEST_SERVER, {}),
+    ("skipped", Action.RELAY, {"model": "mistral-v1"}),
+    ("skipped", Action.PROMPT_TEXT, {"model": "mistral-v1", "destination": "openrouter"}),
 ]
 
 
@@ -78,9 +81,36 @@ def test_a_set_of_answers_is_told_its_max_tokens(workspace):
     assert not found(workspace, profile, "boost-loops")
 
 
-def test_a_sound_profile_has_only_tips(workspace):
+def test_a_label_of_several_tokens_is_told_how_its_answer_reads(workspace):
+    profile = profile_of([Entry("yes", 100), Entry("unassuming", 100)], {})
+    (problem,) = found(workspace, profile, "label-not-one-token")
+    assert "“un”" in problem.message
+
+
+def test_a_hybrid_model_has_one_problem_for_its_ignored_strings(workspace):
+    settings = KOBOLD | {"model": "Qwen3-Next-80B-A3B"}
+    overview = preview.overview(workspace, profile_of([Entry("eyes never leaving", BAN)], settings))
+    assert [problem.code for problem in overview.problems] == ["strings-ignored"]
+    assert overview.counts[Status.NO_EFFECT] == 1
+
+
+def test_a_sound_profile_has_no_problem(workspace):
     overview = preview.overview(workspace, profile_of([Entry("whisper", inflect=True)], {}))
-    assert {problem.severity for problem in overview.problems} == {"info"}
+    assert (overview.problems, overview.headline.severity) == ((), None)
+
+
+@pytest.mark.parametrize("server", ["llamacpp", "koboldcpp", "ollama"])
+def test_the_default_packs_raise_few_problems_and_each_has_a_cure(workspace, server):
+    entries = [e for pack in packs() if pack.recommended for e in pack_entries(pack.id)]
+    profile = profile_of(entries, {"model": "tekken", "destination": f"sillytavern-text/{server}"})
+    overview = preview.overview(workspace, profile)
+    warnings = [problem for problem in overview.problems if problem.severity != "info"]
+    assert len(warnings) <= 2
+    assert all(p.fix.action is Action.RELAY or p.fix.apply(profile) != profile for p in warnings)
+    assert overview.headline.fix.action is Action.RELAY
+    relayed = preview.overview(workspace, replace(profile, destination=f"relay/{server}"))
+    assert relayed.counts[Status.WORKS] == len(entries)
+    assert relayed.headline.severity is None
 
 
 def test_entries_that_the_chats_never_use_can_be_pruned(workspace):
@@ -91,4 +121,4 @@ def test_entries_that_the_chats_never_use_can_be_pruned(workspace):
     profile = profile_of([smirk, gossamer], {"model": "smollm2", "chat_counts": counts})
     assert preview.overview(workspace, profile).chat_hits == {smirk.key: 7, gossamer.key: 0}
     (problem,) = found(workspace, profile, "unused")
-    assert [entry.enabled for entry in problem.fix.apply(profile).entries] == [True, False]
+    assert (problem.entries, problem.fix.action) == ((gossamer.key,), Action.TIDY)

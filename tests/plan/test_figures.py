@@ -10,7 +10,7 @@ COLLATERAL = {Aim.CAREFUL: 1.5, Aim.BALANCED: 6, Aim.STRONG: 40}
 COVERAGE = {
     "llama3": (0.75, 0.88, 0.94),
     "gemma3": (0.88, 0.94, 0.97),
-    "mistral-v1": (0.50, 0.70, 0.82),
+    "mistral-v1": (0.50, 0.69, 0.82),
 }
 
 

@@ -4,9 +4,9 @@ import pytest
 
 from ltbias_gui.backends import Abilities
 from ltbias_gui.files import Home
-from ltbias_gui.plan import Planner
 from ltbias_gui.plan.explain import Explainer
 from ltbias_gui.plan.frequencies import ChatCounts
+from ltbias_gui.plan.planner import Planner
 from ltbias_gui.plan.result import Route, Skip
 from ltbias_gui.profile import BAN, Aim, Entry, Mode, Override, Profile
 from ltbias_gui.vocab import FAMILIES
@@ -15,16 +15,16 @@ from tests.plan.conftest import pieces
 BUNDLED = [family.id for family in FAMILIES.values() if family.bundled]
 
 
-def first_form(plan):
-    return Explainer(plan).entry(plan.entries[0]).forms[0]
+def first_form(routing):
+    return Explainer(routing).entry(routing.plan.entries[0]).forms[0]
 
 
 def words(form):
     return [hit.word for hit in form.collateral]
 
 
-def test_collateral_follows_tokens_not_spelling(make_plan):
-    form = first_form(make_plan("smirk", on="mistral-v1"))
+def test_collateral_follows_tokens_not_spelling(route):
+    form = first_form(route("smirk", on="mistral-v1"))
     assert [chip.piece for chip in form.chips] == [" sm", "irk"]
     assert "smug" in words(form)
     assert "smile" not in words(form)
@@ -97,15 +97,42 @@ def test_containing_leaves_parts_of_other_characters_alone(make_plan):
 
 def test_dots_hit_only_dots(make_plan):
     found = pieces(make_plan("...", on="tekken"))
-    assert found == {"...", " ..."}
+    assert {"...", " ...", '..."'} <= found
+    assert all("..." in piece for piece in found)
 
 
-def test_special_tokens_go_out_only_by_id(make_plan):
+@pytest.mark.parametrize(
+    ("family", "name"),
+    [("llama3", "<|eot_id|>"), ("gemma2", "<end_of_turn>"), ("qwen2", "<think>")],
+)
+def test_a_special_token_typed_by_name_is_that_token(make_plan, family, name):
+    plan = make_plan(name, on=family, to="tabby")
+    assert (pieces(plan), plan.strings) == ({name}, ())
+
+
+def test_special_tokens_are_never_hit_by_accident_nor_sent_where_refused(make_plan):
     end = 128009
-    by_text = make_plan("<|eot_id|>", Entry("eot_id", BAN, Mode.CONTAINING))
-    assert not set(by_text.biases) & by_text.vocabulary.special
+    by_text = make_plan(Entry("eot_id", BAN, Mode.CONTAINING), "<|im_end|>")
+    assert not by_text.biases
     assert make_plan(Entry.of_ids([end], BAN)).biases == {end: BAN}
-    assert not make_plan(Entry.of_ids([end], BAN), to="openai").biases
+    assert not make_plan(Entry.of_ids([end], BAN), "<|eot_id|>", to="openai").biases
+
+
+@pytest.mark.parametrize(
+    ("family", "labels", "expected"),
+    [
+        (
+            "o200k",
+            ["positive", "negative", "neutral"],
+            "positive Positive negative Negative neutral Neutral",
+        ),
+        ("llama3", ["yes", "unassuming"], "yes un"),
+    ],
+)
+def test_forced_labels_start_a_reply_equally_often(make_plan, family, labels, expected):
+    plan = make_plan(*(Entry(label, 100) for label in labels), on=family, to="openai")
+    assert pieces(plan) == set(expected.split())
+    assert plan.labels == tuple(labels)
 
 
 def test_an_id_sequence_is_not_flattened(make_plan):
@@ -113,10 +140,10 @@ def test_an_id_sequence_is_not_flattened(make_plan):
     assert pieces(make_plan(Entry.of_ids(ids, BAN, sequence=True))) == {" testament"}
 
 
-def test_a_protected_word_is_spared_unless_an_entry_names_it(make_plan):
+def test_a_protected_word_is_spared_unless_an_entry_names_it(make_plan, route):
     assert " El" in pieces(make_plan("Elara"))
-    spared = make_plan("Elara", protected=("Elowen",))
-    assert " El" not in pieces(spared)
+    spared = route("Elara", protected=("Elowen",))
+    assert " El" not in pieces(spared.plan)
     assert "Elowen" in first_form(spared).reason
     assert " El" in pieces(make_plan("Elara", protected=("elara",)))
 
@@ -126,11 +153,6 @@ def test_a_string_ban_spares_protected_words(make_plan):
     assert "aria" not in plan.strings
 
 
-def test_the_stronger_bias_wins_a_shared_token(make_plan):
-    plan = make_plan(Entry("tape", -2), Entry("tapestry", -50))
-    assert plan.biases[plan.vocabulary.encode(" tape")[0]] == -50
-
-
 def test_whole_numbers_never_round_to_nothing(make_plan):
     assert set(make_plan(Entry("cat", -0.3), to="openai").biases.values()) == {-1}
 
@@ -138,7 +160,7 @@ def test_whole_numbers_never_round_to_nothing(make_plan):
 def test_a_cap_keeps_the_commonest_and_lists_the_rest(make_plan):
     plan = make_plan("gossamer", "whispered", "orchestra", abilities=Abilities(max_ids=1))
     assert pieces(plan) == {" whispered"}
-    assert "orchestra" in [loss.entry for loss in plan.left_out if loss.reason == Skip.OVER_CAP]
+    assert plan.entries[2].reason is Skip.OVER_CAP
 
 
 def test_chats_decide_what_a_cap_keeps(make_plan):
@@ -159,20 +181,20 @@ def test_only_strong_entries_become_string_bans(make_plan):
     assert plan.strings == ("eyes never leaving",)
 
 
-def test_a_word_that_hides_in_others_is_banned_only_after_a_space(make_plan):
-    plan = make_plan("aria", to="tabby")
-    assert plan.strings == (" aria",)
-    assert "Maria" in [hit.word for hit in Explainer(plan).string_hits("aria")]
+def test_a_word_that_hides_in_others_is_banned_only_after_a_space(route):
+    routing = route("aria", to="tabby")
+    assert routing.plan.strings == (" aria",)
+    assert "Maria" in [hit.word for hit in Explainer(routing).string_hits("aria")]
 
 
-def test_koboldcpps_short_entry_trap_is_avoided(make_plan):
-    plan = make_plan("aria", to="koboldcpp")
-    assert not plan.strings
-    assert "variable" in Explainer(plan).entry(plan.entries[0]).forms[-1].reason
+def test_koboldcpps_short_entry_trap_is_avoided(route):
+    routing = route("aria", to="koboldcpp")
+    assert not routing.plan.strings
+    assert "variable" in Explainer(routing).entry(routing.plan.entries[0]).forms[-1].reason
 
 
-def test_a_phrases_string_has_collateral_too(make_plan):
-    assert "once again" in words(first_form(make_plan("once a", to="koboldcpp")))
+def test_a_phrases_string_has_collateral_too(route):
+    assert "once again" in words(first_form(route("once a", to="koboldcpp")))
 
 
 def test_a_boost_stays_off_shared_pieces_and_out_of_words(make_plan):
@@ -181,10 +203,10 @@ def test_a_boost_stays_off_shared_pieces_and_out_of_words(make_plan):
     assert not make_plan(Entry("a testament to", 3)).biases
 
 
-def test_ticks_overrule_the_plan_only_in_their_own_vocabulary(make_plan):
+def test_overrides_overrule_the_plan_only_in_their_own_vocabulary(make_plan):
     start, rest = make_plan(on="mistral-v1").vocabulary.encode(" smirk")
-    ticks = (Override(start, " sm", True), Override(rest, "irk", True))
-    entry = Entry("smirk", BAN, overrides=ticks)
+    overrides = (Override(start, " sm", True), Override(rest, "irk", True))
+    entry = Entry("smirk", BAN, overrides=overrides)
     assert pieces(make_plan(entry, on="mistral-v1")) == {" sm", "irk"}
     assert pieces(make_plan(entry)) == pieces(make_plan("smirk"))
     whole = make_plan().vocabulary.encode(" smirk")[0]
@@ -193,36 +215,23 @@ def test_ticks_overrule_the_plan_only_in_their_own_vocabulary(make_plan):
     )
 
 
-def test_without_a_word_list_tokens_are_listed_instead_of_none(make_plan):
-    plan = make_plan("дом", language="other", on="gemma2")
-    form = first_form(plan)
+def test_without_a_word_list_tokens_are_listed_instead_of_none(route):
+    routing = route("дом", language="other", on="gemma2")
+    plan, form = routing.plan, first_form(routing)
     assert plan.collateral is None
     assert form.rate is None
     assert any(word.startswith(" дом") for word in words(form))
-    assert Explainer(plan).row(plan.entries[0]).collateral == "unknown"
+    assert Explainer(routing).row(plan.entries[0]).collateral == "unknown"
 
 
-def test_chinese_has_no_spaced_forms_and_its_own_collateral(make_plan):
-    plan = make_plan("深吸一口气", "仿佛", on="qwen2", language="zh")
-    assert [[form.text for form in planned.forms[:1]] for planned in plan.entries] == [
-        ["深吸一口气"],
-        ["仿佛"],
-    ]
-    assert "仿佛" in pieces(plan)
-    assert "深" not in pieces(plan)
-    assert make_plan("深吸一口气", on="qwen2", language="zh", to="koboldcpp").strings == (
-        "深吸一口气",
-    )
-
-
-def test_a_preview_agrees_with_the_plan_that_follows(make_plan, planner_for):
+def test_a_preview_agrees_with_the_plan_that_follows(make_plan, route):
     listed = ["tape", "whisper", "Elara"]
     for text in ("tapestry", "smirk", "a testament to", "ministrations", "Eluned"):
         entry = Entry(text, BAN, inflect=True)
-        before = make_plan(*listed)
-        sent = dict(before.biases)
-        preview = planner_for("llama3").preview(entry, before).entries[0]
-        assert before.biases == sent
+        before = route(*listed)
+        sent = dict(before.plan.biases)
+        (preview,) = before.with_entry(entry).plan.entries
+        assert before.plan.biases == sent
         assert preview.tokens == make_plan(*listed, entry).entries[-1].tokens
 
 

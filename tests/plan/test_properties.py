@@ -1,12 +1,17 @@
+from itertools import chain
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ltbias_gui.backends import Abilities, StringRule
-from ltbias_gui.plan.checks import find_problems
+from ltbias_gui.plan.checks import boosts, damage, gaps, upkeep
+from ltbias_gui.plan.checks.shortfalls import shortfalls
 from ltbias_gui.plan.explain import Explainer
+from ltbias_gui.plan.result import Status
 from ltbias_gui.plan.trial import try_on
 from ltbias_gui.profile import Aim, Entry, Mode
+from ltbias_gui.text import languages
 from ltbias_gui.text.words import fold, words_of
 from tests.plan.test_planner import BUNDLED
 
@@ -34,23 +39,33 @@ abilities = st.builds(
     whole_numbers=st.booleans(),
     strings=st.none() | st.sampled_from(StringRule),
     max_strings=st.none() | st.integers(1, 3),
+    rewinds=st.booleans(),
 )
+
+
+@pytest.fixture(autouse=True)
+def in_english(monkeypatch):
+    """Random letters would have a word list built for every mixture of languages."""
+    monkeypatch.setattr(languages, "detect", lambda *_: ("en",))
 
 
 @pytest.mark.parametrize("family", BUNDLED)
 @settings(max_examples=30)
 @given(st.lists(entries, max_size=6), st.lists(texts, max_size=2), abilities, st.sampled_from(Aim))
-def test_plans_keep_their_promises(make_plan, family, listed, protected, abilities, aim):
+def test_plans_keep_their_promises(route, family, listed, protected, abilities, aim):
     def make():
-        return make_plan(
-            *listed, on=family, abilities=abilities, aim=aim, protected=tuple(protected)
-        )
+        return route(*listed, on=family, abilities=abilities, aim=aim, protected=tuple(protected))
 
-    plan = make()
-    forms = [form for planned in plan.entries for form in Explainer(plan).entry(planned).forms]
+    routing = make()
+    plan = routing.plan
+    forms = [form for planned in plan.entries for form in Explainer(routing).entry(planned).forms]
     assert all(0 <= token < len(plan.vocabulary) for token in plan.biases)
     assert set(plan.biases) == {chip.token for form in forms for chip in form.chips if chip.biased}
     assert all(form.reason for form in forms if form.route == "skipped")
+    for planned in plan.entries:
+        sent = planned.tokens or planned.strings or planned.watched
+        assert (planned.status is Status.NO_EFFECT) == (not sent)
+        assert (planned.status is Status.WORKS) == (planned.reason is None)
     assert len(plan.biases) <= (abilities.max_ids or len(plan.biases))
     assert len(plan.strings) <= (abilities.max_strings or len(plan.strings))
 
@@ -61,11 +76,12 @@ def test_plans_keep_their_promises(make_plan, family, listed, protected, abiliti
             assert all(plan.biases.get(token, 0) >= 0 for token in tokens)
             assert not any(fold(string) in fold(word) for string in plan.strings)
 
-    again = make()
+    again = make().plan
     assert (list(again.biases.items()), again.strings) == (list(plan.biases.items()), plan.strings)
-    for problem in find_problems(plan):
+    checks = (*boosts.CHECKS, *damage.CHECKS, *gaps.CHECKS, *upkeep.CHECKS)
+    for problem in chain(shortfalls(routing, relay=True), *(check(routing) for check in checks)):
         assert problem.fix.action or problem.fix.apply(plan.profile) != plan.profile
     text = " ".join(entry.text for entry in listed)
-    edges = [edge for span in try_on(plan, text) for edge in span[:2]]
+    edges = [edge for span in try_on(routing, text) for edge in span[:2]]
     assert edges == sorted(edges)
     assert all(0 <= edge <= len(text) for edge in edges)

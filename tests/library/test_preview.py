@@ -1,0 +1,79 @@
+"""The words that the window shows."""
+
+from dataclasses import replace
+
+import pytest
+
+from ltbias_gui.library import preview
+from ltbias_gui.plan.problem import Action, Severity
+from ltbias_gui.plan.result import Status
+from ltbias_gui.profile import BAN, Entry, Mode, Profile
+
+TAPESTRY, PHRASE = Entry("tapestry", BAN), Entry("couldn't help but", BAN)
+PROFILE = Profile("Test", "llama3", destination="llamacpp", entries=(TAPESTRY, PHRASE))
+
+
+def test_the_headline_counts_prices_and_says_what_would_help(workspace):
+    headline = preview.overview(workspace, PROFILE).headline
+    assert headline.text == (
+        "1 of 2 entries works here, at a cost of 0.27 other words in 10,000. "
+        "1 more would with the relay."
+    )
+    assert headline.fix.action is Action.RELAY
+
+
+@pytest.mark.parametrize(
+    ("settings", "severity", "words"),
+    [
+        ({"tokenizer": "qwen2"}, Severity.ERROR, "Wrong tokenizer"),
+        ({"model": "gemma-3-12b-it", "destination": "koboldcpp"}, None, "All 2 entries work"),
+        ({"model": "gemma-3-12b-it"}, Severity.WARNING, "0 of 2 entries"),
+        ({"model": "", "destination": "relay"}, None, "All 2 entries work"),
+        ({"destination": "openrouter"}, Severity.INFO, "Prompt text"),
+        ({"entries": ()}, Severity.INFO, "Add a word"),
+    ],
+)
+def test_the_headline_is_green_only_when_all_is_well(workspace, settings, severity, words):
+    headline = preview.overview(workspace, replace(PROFILE, **settings)).headline
+    assert words in headline.text
+    assert headline.severity is severity
+
+
+def test_each_entry_has_a_row(workspace):
+    off = Entry("delve", enabled=False)
+    rows = preview.rows(workspace, PROFILE.with_entries([*PROFILE.entries, off]))
+    assert [row.note for row in rows.values()] == ["works", "needs the relay", "off"]
+    assert rows[TAPESTRY.key].hits.startswith("␣tape")
+    assert rows[TAPESTRY.key].collateral.startswith("tape")
+
+
+def test_the_inspector_says_one_true_thing(workspace):
+    def sentence(entry, **settings):
+        return preview.explain(workspace, replace(PROFILE, **settings), entry).sentence
+
+    assert sentence(TAPESTRY) == "Stopped by its first piece ␣tape. So is “tape”."
+    assert sentence(PHRASE).startswith("Not stopped here, because each of its words")
+    assert sentence(PHRASE, destination="relay").startswith("Stopped by the relay.")
+    assert "protected “tape”" in sentence(TAPESTRY, protected=("tape",))
+    assert sentence(replace(TAPESTRY, enabled=False)).startswith("Switched off.")
+
+
+def test_a_pattern_is_previewed_with_examples(workspace):
+    view = preview.explain(workspace, PROFILE, Entry("not *, but", BAN, Mode.PATTERN))
+    assert view.status is Status.NO_EFFECT
+    assert all(text.startswith("not ") and text.endswith(", but") for text in view.examples)
+    assert len(view.examples) > 1
+
+
+def test_an_entry_in_another_script_is_priced_before_it_is_added(workspace):
+    (row,) = preview.prospects(workspace, replace(PROFILE, model="qwen2"), [Entry("仿佛", BAN)])
+    assert (row.status, row.collateral) == (Status.WORKS, "")
+
+
+def test_an_edit_that_stops_other_entries_names_them(workspace):
+    before = preview.rows(workspace, PROFILE)
+    after = preview.rows(workspace, replace(PROFILE, protected=("tape",)))
+    assert "“tapestry”" in preview.setback(before, after)
+    assert not preview.setback(after, before)
+    switched_off = PROFILE.updating([replace(TAPESTRY, enabled=False)])
+    assert not preview.setback(before, preview.rows(workspace, switched_off))
