@@ -9,7 +9,6 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Any
 
 from ltbias_gui.errors import LtbiasError
 
@@ -92,9 +91,6 @@ class Entry:
             raise LtbiasError(f"“{self.text[:30]}…” is longer than {MAX_TEXT} characters.")
         check_unicode(self.text + self.note + self.source + "".join(self.tags))
 
-    def changed(self, **values: Any) -> Entry:
-        return replace(self, **values)
-
     @classmethod
     def of_ids(
         cls, ids: Iterable[int], bias: float, vocabulary: str = "", *, sequence: bool = False
@@ -140,7 +136,8 @@ class Profile:
     """The vocabulary that the user picked instead; empty to follow the model."""
     destination: str = DEFAULT_DESTINATION
     aim: Aim = Aim.BALANCED
-    language: str = "en"
+    language: str = "auto"
+    """A language's code, or `languages.AUTO` to tell it from the entries."""
     entries: tuple[Entry, ...] = ()
     protected: tuple[str, ...] = ()
     includes: tuple[str, ...] = ()

@@ -35,7 +35,7 @@ from ltbias_gui.cli.common import (
 )
 from ltbias_gui.cli.import_source import file_entries
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.library import editing, models, profiles, versions
+from ltbias_gui.library import editing, models, preview, profiles, versions
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.mining import packs
 from ltbias_gui.profile import DEFAULT_BIAS, Entry, Mode, Profile, bias_label
@@ -103,8 +103,20 @@ def edit(args: Namespace) -> None:
         profile = replace(profile, name=args.name)
     profile = _edited(workspace, args, profile, own=args.own)
     store(workspace, args, before, profile)
+    if setback := _setback(workspace, before, profile):
+        say(setback)
     if linked := workspace.library.profiles.listing().linked_with(profile):
         say(f"It shares its list with {quoted(other.name for other in linked)}.")
+
+
+def _setback(workspace: Workspace, before: Profile, after: Profile) -> str:
+    """The edit is stored by now, so a plan that can't be made must not fail the command."""
+    if not before.entries or before.model != after.model or not workspace.has_tokenizer(after):
+        return ""
+    try:
+        return preview.setback(preview.rows(workspace, before), preview.rows(workspace, after))
+    except LtbiasError:
+        return ""
 
 
 def _edited(

@@ -135,3 +135,9 @@ def test_the_cast_and_the_caps_are_stored(cli, home):
     cli("edit Noir --remove Tom")
     profile = Library(home).profiles.named("Noir")
     assert (profile.persona, profile.characters, profile.max_ids) == ("Ann", ("Seraphina",), 50)
+
+
+def test_an_edit_says_which_entries_it_stopped_from_working(cli):
+    cli("new Noir --model llama3 --to logit-bias --add smirk --add ozone")
+    cli("edit Noir --max-ids 1")
+    assert "stopped working" in cli.said

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtWidgets import QApplication, QLabel
 
-from ltbias_gui.formats.read import read_file
+from ltbias_gui.formats.read.reader import read_file
 from ltbias_gui.gui.app import open_window, report_fault
 from ltbias_gui.gui.panels.entry_model import Column
 from ltbias_gui.gui.theme import Theme
