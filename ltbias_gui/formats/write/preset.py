@@ -46,6 +46,8 @@ class Preset:
     fields: dict[str, Any]
     from_bundle: bool = False
     """It was the preset part of a Master Export."""
+    notice: str = ""
+    """Names the legacy encoding that its file was taken to be in."""
 
     @property
     def original_name(self) -> str:
@@ -112,7 +114,8 @@ def preset_for(destination: Destination, path: Path | None) -> Preset | None:
             "SillyTavern's for Text Completion and NovelAI hold a bias list."
         )
     wanted = _WANTED[destination.format]
-    fields = parse_json(decode(read_bytes(path, MAX_BYTES), str(path)).text, str(path))
+    decoded = decode(read_bytes(path, MAX_BYTES), str(path))
+    fields = parse_json(decoded.text, str(path))
     from_bundle = isinstance(fields, dict) and isinstance(fields.get("preset"), dict)
     if from_bundle:
         fields = fields["preset"]
@@ -122,7 +125,8 @@ def preset_for(destination: Destination, path: Path | None) -> Preset | None:
         )
     _check(fields, path)
     name = fields.get("name")
-    return Preset(name if isinstance(name, str) and name else path.stem, fields, from_bundle)
+    name = name if isinstance(name, str) and name else path.stem
+    return Preset(name, fields, from_bundle, decoded.notice)
 
 
 def later_copies(path: Path, merged_with: str, folders: Iterable[Path]) -> list[Path]:

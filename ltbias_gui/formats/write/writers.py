@@ -75,7 +75,11 @@ def write(
     working = (
         sum(each.status is Status.WORKS for each in plan.entries) if plan else total - left_out
     )
-    cautions = (_EXPERIMENTAL if destination.experimental else "", destination.caution)
+    cautions = (
+        preset.notice if preset else "",
+        _EXPERIMENTAL if destination.experimental else "",
+        destination.caution,
+    )
     # Half a character in the user's preset goes back out as the JSON escape that it came in.
     content = draft.text.encode(draft.encoding, errors="backslashreplace")
     return Export(

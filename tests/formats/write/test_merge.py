@@ -66,6 +66,12 @@ def test_the_presets_encoding_changes_nothing(merge, encoding):
     assert merge(MINE, encoding=encoding) == merge(MINE)
 
 
+def test_a_guessed_encoding_is_named(merge):
+    result = merge('{"temp": 1, "banned_tokens": "déjà vu au café"}', encoding="cp1252")
+    assert "déjà vu au café" in result.text
+    assert any("Windows-1252" in note for note in result.notes)
+
+
 def test_half_a_character_in_the_preset_survives(merge):
     assert json.loads(merge(MINE | {"grammar": "\ud83d"}).content)["grammar"] == "\ud83d"
 
