@@ -19,9 +19,9 @@ from ltbias_gui.formats.write.writers import sent_text, write
 from ltbias_gui.library import linking, profiles
 from ltbias_gui.library.dates_for_mining import note_use
 from ltbias_gui.library.library import Library, destination_of
-from ltbias_gui.library.tokenizer_match import Match, Verdict, judge
+from ltbias_gui.library.tokenizer_match import Match, Verdict
 from ltbias_gui.library.workspace import Workspace
-from ltbias_gui.plan.result import Plan, Status
+from ltbias_gui.plan.result import Plan, Skip
 from ltbias_gui.profile import LastExport, Mode, Profile
 from ltbias_gui.text import patterns
 from ltbias_gui.text.wording import counted, quoted
@@ -102,10 +102,9 @@ def prepare(workspace: Workspace, profile: Profile, request: Request) -> Prepare
         merge = _newest_preset(library, profile, destination, merge)
     folder = request.file.parent if request.file else request.folder
     export = write(destination, chosen, plan, merge=merge, folder=folder, file=request.file)
-    target = library.target(profile)
-    verdict = judge(library, target, plan) if plan and plan.vocabulary else None
+    verdict = workspace.verdict(profile, plan) if plan and plan.vocabulary else None
     if plan:
-        warnings += target.model.warning, _without_ids(plan)
+        warnings += library.target(profile).model.warning, _without_ids(plan)
     if verdict and verdict.match is Match.UNVERIFIED:
         warnings.append(verdict.message)
     if destination.for_play:
@@ -270,11 +269,7 @@ def _newest_preset(
 def _without_ids(plan: Plan) -> str:
     if plan.vocabulary:
         return ""
-    unmet = [
-        planned.entry.text
-        for planned in plan.entries
-        if planned.status is not Status.WORKS and planned.entry.mode is not Mode.PATTERN
-    ]
+    unmet = [planned.entry.text for planned in plan.entries if planned.reason is Skip.NO_TOKENIZER]
     fact = "Without the model's tokenizer, this holds string bans and no token ids."
     if not unmet:
         return f"{fact} Your entries need none."
