@@ -80,6 +80,10 @@ def _serve_window(workspace: Workspace, key: str, options: Options) -> None:
     """Until the input closes. Each line of it is the key of the profile that is open now."""
     # A stand-alone build on Windows has these streams only as numbers.
     with os.fdopen(os.dup(0), "rb") as keys, os.fdopen(os.dup(1), "wb", buffering=0) as events:
+        # A library's print must not garble an event, and on Windows one that looks at an input
+        # which is being read would hang.
+        for stream in 0, 1:
+            os.dup2(os.open(os.devnull, os.O_RDWR), stream)
 
         def report(event: Event) -> None:
             with suppress(OSError):

@@ -99,7 +99,9 @@ class _Source:
                 ids = {text: await client.tokenize(text) for text in probe.TEXTS}
                 found = self._library.vocabularies.identify_by_probe(ids.__getitem__)
                 self._probed[sign] = found.vocabulary or ""
-        except ServerError:
+        except ServerError as error:
+            if not error.status:
+                raise
             return ""
         return self._probed[sign]
 

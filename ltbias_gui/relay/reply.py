@@ -8,6 +8,7 @@ import time
 from collections.abc import Awaitable, Callable
 from contextlib import aclosing, suppress
 from dataclasses import dataclass, field, replace
+from itertools import dropwhile
 
 from ltbias_gui.relay.continuing import Continuation
 from ltbias_gui.relay.events import Caught, Replied, Report
@@ -35,7 +36,6 @@ class Quirks:
     refuses: set[str] = field(default_factory=set)
     """Fields that the relay had added."""
     ignores_bias: bool = False
-    refuses_to_continue: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,8 @@ class Reply:
     ) -> None:
         self._asked, self._setup, self._way = asked, setup, way
         self._wire, self._send = asked.wire, send
+        self.cut_short = False
+        """The server refused to go on after a rewind."""
         self._rewinder = Rewinder(
             setup.rules.matcher,
             setup.most_rewinds if way else 0,
@@ -104,9 +106,10 @@ class Reply:
             except (RefusedError, ServerError) as error:
                 undone = rewind if len(self._rewinder.text) == place else None
                 await self._send_tokens(self._rewinder.give_up(undone))
-                if not isinstance(error, RefusedError) or not error.bad_request:
+                streamed = self._wire.streams(self._asked.body)
+                if isinstance(error, ServerError) or (streamed and not error.bad_request):
                     raise
-                self._setup.quirks.refuses_to_continue = True
+                self.cut_short = True
                 await self._end([], "length")  # the frontend then offers to continue it
                 return
 
@@ -132,12 +135,13 @@ class Reply:
     async def _go_on(self, rewind: Rewind) -> Rewind | None:
         if not self._setup.paid:
             tokens, last = await self._choose(rewind.refused)
-            ended = not tokens or (self._left() or math.inf) <= tokens[0].count
+            full = bool(tokens) and (self._left() or math.inf) <= tokens[0].count
+            ended = full or last is not None
             step = await self._take(tokens, final=ended)
             if step.rewind:
                 return step.rewind
             if step.stop or ended:
-                await self._end(last, "length" if tokens and not step.stop else "stop")
+                await self._end(last or [], "length" if full and not step.stop else "stop")
                 return None
         request = await self._continued()
         return await self._follow(request if (n := self._left()) is None else request.limited(n))
@@ -191,8 +195,9 @@ class Reply:
             await self._send(frame)
         return await self._take(self._tokens(text, request, frame)) if text else Step([])
 
-    async def _choose(self, refused: tuple[str, ...]) -> tuple[list[Token], list[Json]]:
-        """One token to go on with, or none if the model ends the reply; and the closing frames.
+    async def _choose(self, refused: tuple[str, ...]) -> tuple[list[Token], list[Json] | None]:
+        """One token to go on with, or the closing frames if the model ends the reply instead, or
+        neither if it has gone back to thinking.
 
         It is a request of its own, so that the refusal holds at this place alone.
         """
@@ -228,8 +233,10 @@ class Reply:
                 tokens = [Token(other, time=time.monotonic())]
         elif not bans and added:  # the frontend didn't ask for the log-probabilities
             tokens = [replace(token, details=None) for token in tokens]
-        ended = [index for index, frame in enumerate(frames) if wire.ends(frame)]
-        return tokens, frames[ended[0] :] if ended and wire is self._wire and not tokens else []
+        last = list(dropwhile(lambda frame: not wire.ends(frame), frames))
+        if tokens or (last and wire.reason_of(last[0]) == "length"):
+            return tokens, None
+        return [], last if wire is self._wire else []
 
     async def _first_character(self, request: Request) -> list[Json]:
         wire = request.wire
@@ -244,6 +251,7 @@ class Reply:
     async def _continued(self) -> Request:
         assert self._continuation
         request = await self._continuation.after(self._rewinder.text, self._thoughts)
+        request = replace(request, patient=True).sampling(min_tokens=None)
         seed = request.wire.samplers(request.body).get("seed")
         if type(seed) is int and seed >= 0:  # the same seed would make the same choices
             mixed = f"{seed} {self._rewinder.rewinds} {self._rewinder.count}"

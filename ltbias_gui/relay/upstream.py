@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import asyncio
 import json
 from collections.abc import AsyncGenerator, Collection, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ltbias_gui.relay.wires import CHAT, Json, Wire
+from ltbias_gui.relay.wires import Json, Wire
 from ltbias_gui.servers.replies import dig
 from ltbias_gui.servers.transport import Response, Transport
+
+_BUSY = (429, 503)
+_PAUSES = (0.2, 0.4, 0.8, 1.6)
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,8 @@ class Request:
     wire: Wire
     path: str
     body: Json
+    patient: bool = False
+    """Wait if the server is busy. KoboldCpp takes half a second to notice a closed stream."""
 
     def adding(self, fields: Mapping[str, Any]) -> Request:
         return replace(self, body=self.body | dict(fields))
@@ -58,16 +64,16 @@ class Upstream:
     async def frames(self, request: Request) -> AsyncGenerator[Json]:
         """Closing the generator closes the connection, which stops the server."""
         data = json.dumps(request.body).encode()
-        async with self._transport.open("POST", request.path, data, self._headers) as response:
-            if response.status != 200:
-                raise RefusedError(response.status, response.headers, await response.read())
-            async with aclosing(_documents(response)) as documents:
-                async for frame in documents:
-                    if frame.get("error"):
-                        raise RefusedError(200, response.headers, json.dumps(frame).encode())
-                    if request.wire is CHAT and dig(frame, "choices", 0, "message"):  # not streamed
-                        frame["choices"][0]["delta"] = frame["choices"][0].pop("message")
-                    yield frame
+        for pause in (*_PAUSES, 0) if request.patient else (0,):
+            async with self._transport.open("POST", request.path, data, self._headers) as response:
+                if response.status == 200:
+                    async with aclosing(_documents(response)) as documents:
+                        async for document in documents:
+                            yield _checked(document, response)
+                    return
+                if not pause or response.status not in _BUSY:
+                    raise RefusedError(response.status, response.headers, await response.read())
+            await asyncio.sleep(pause)
 
     async def all_frames(self, request: Request) -> list[Json]:
         async with aclosing(self.frames(request)) as frames:
@@ -84,7 +90,7 @@ async def _documents(response: Response) -> AsyncGenerator[Json]:
     async for line in response.lines():
         name, _, value = line.partition(b":")
         if value.strip() == b"[DONE]":
-            return
+            break
         document = parsed(value if name in (b"data", b"error") else line)
         if isinstance(document, dict):
             found = True
@@ -96,6 +102,14 @@ async def _documents(response: Response) -> AsyncGenerator[Json]:
         if not isinstance(document := parsed(content), dict):
             raise RefusedError(200, response.headers, content)
         yield document
+
+
+def _checked(frame: Json, response: Response) -> Json:
+    if frame.get("error"):
+        raise RefusedError(200, response.headers, json.dumps(frame).encode())
+    if dig(frame, "choices", 0, "message"):  # from a server that doesn't stream
+        frame["choices"][0]["delta"] = frame["choices"][0].pop("message")
+    return frame
 
 
 def parsed(content: bytes) -> Any:

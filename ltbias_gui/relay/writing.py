@@ -14,7 +14,7 @@ from ltbias_gui.relay.options import Options
 from ltbias_gui.relay.reply import Quirks, Reply, Setup
 from ltbias_gui.relay.rules import Rules
 from ltbias_gui.relay.upstream import Request, Upstream
-from ltbias_gui.relay.wires import Json
+from ltbias_gui.relay.wires import Json, Wire
 from ltbias_gui.servers.address import parse_address
 from ltbias_gui.servers.client import Client, connect
 from ltbias_gui.servers.failure import ServerError
@@ -22,6 +22,8 @@ from ltbias_gui.servers.transport import Transport
 
 _REMOTE_SECONDS = 600
 """How long to trust a remote service's list of models, which is long and seldom changes."""
+_REFUSED_SECONDS = 600
+"""How long not to rewind after the server has refused to go on, which cuts a reply short."""
 _UNPAID = (
     "This address may cost money, and each rewind bills the prompt again. Rewinding is off until "
     "you accept that and set a cap, so only what the server can ban is stopped."
@@ -46,14 +48,16 @@ class Writer:
         self._options, self._rules_for, self._report = options, rules_for, report
         self._prober = Prober()
         self._quirks: dict[str, Quirks] = {}
-        self._remote: tuple[str, float, Client] | None = None
+        self._last: Client | None = None
+        self._trusted_until = 0.0
+        self._refused_until: dict[Wire, float] = {}
         self._serving = Serving()
         self._obstacle = "" if options.most_rewinds or not options.paid else _UNPAID
 
     async def prepare(self) -> None:
         """Plan ahead of the first message, and say how things stand."""
         try:
-            client = await self._client("", self._serving.model)
+            client = self._last or await self._client("", "")
             await self._rules(client, self._obstacle)
         except ServerError as error:
             self.failed(error)
@@ -65,6 +69,7 @@ class Writer:
         return bool(self._serving.backend)
 
     def failed(self, error: ServerError) -> None:
+        self._last = None
         self._say(Serving(problems=(str(error),)))
 
     async def unwatched(self, request: Request, key: str) -> Request:
@@ -85,30 +90,34 @@ class Writer:
         quirks = self._quirks.setdefault(client.model, Quirks())
         way: type[Continuation] | None = None
         if options.most_rewinds:
-            if not quirks.refuses_to_continue:
+            if time.monotonic() > self._refused_until.get(request.wire, 0):
                 way = await self._prober.find(request, client.backend, client.model, upstream)
             self._obstacle = "" if way else _NOT_CONTINUED
         rules = await self._rules(client, self._obstacle)
         setup = Setup(upstream, rules, quirks, options.most_rewinds, options.paid, self._report)
-        await Reply(request, setup, way, send).run()
-        if way and quirks.refuses_to_continue:
+        reply = Reply(request, setup, way, send)
+        await reply.run()
+        if reply.cut_short:
+            self._refused_until[request.wire] = time.monotonic() + _REFUSED_SECONDS
             self._obstacle = _NOT_CONTINUED
             await self._rules(client, self._obstacle)
-            return False
-        return True
+        return not reply.cut_short
 
     async def _client(self, key: str, model: str) -> Client:
         """Asked at each message, so that a swapped model never gets the last one's ids."""
-        if self._remote and self._remote[0] == model and time.monotonic() < self._remote[1]:
-            return self._remote[2]
+        if self._last and self._last.model == model and time.monotonic() < self._trusted_until:
+            return self._last
         try:
             client = await connect(self._options.server, key, model, proxied=False)
         except ServerError as error:
             if not error.status:
                 raise
             return Client(self.transport, "/v1", GENERIC, model, ())  # its own error will follow
-        if self._options.paid and not client.backend.tokenize:
-            self._remote = model, time.monotonic() + _REMOTE_SECONDS, client
+        remote = self._options.paid and not client.backend.tokenize
+        self._last, self._trusted_until = (
+            client,
+            time.monotonic() + _REMOTE_SECONDS if remote else 0,
+        )
         return client
 
     async def _rules(self, client: Client, obstacle: str) -> Rules:

@@ -44,7 +44,9 @@ def turn_on(user, url):
 
 
 def ban(user, text):
-    user.type(f"{text}: ban", into=user.window.entries.add_line)
+    user.type(text, into=user.window.entries.add_line)
+    user.keys("Return Ctrl+B")
+    user.type("ban")
     user.keys("Return")
     user.wait()
 

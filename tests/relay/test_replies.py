@@ -168,6 +168,24 @@ def test_a_refused_continuation_costs_no_text(relay, stream):
     assert running.ask().text == CLICHE and not running.serving.rewinds
 
 
+def test_a_server_that_is_still_busy_with_the_closed_stream_is_waited_for(relay):
+    running, busy = relay("koboldcpp"), [web.Response(status=503)]
+    running.server.intercept = lambda _, body: (
+        busy.pop() if busy and "It sent" in json.dumps(body) else None
+    )
+    assert running.ask(COMPLETIONS).text == PLAIN and not busy
+
+
+def test_a_match_right_after_the_reasoning_does_not_end_the_reply(relay):
+    running = relay(entries=["It sent a shiver"])
+    running.server.thought, running.server.wanders = "Hm.", True
+    thinking_on = {"choices": [{"delta": {"reasoning_content": "."}, "finish_reason": "length"}]}
+    running.server.intercept = lambda _, body: (
+        web.json_response(thinking_on) if body.get("max_tokens") in (1, 4) else None
+    )
+    assert running.ask().text == PLAIN
+
+
 def test_the_frontends_own_prefill_is_continued(relay):
     running = relay()
     messages = [{"role": "user", "content": "Go on."}, {"role": "assistant", "content": "It sent"}]
