@@ -10,7 +10,7 @@ from ltbias_gui.relay.upstream import RefusedError, Request, Upstream
 from ltbias_gui.relay.wires import COMPLETIONS, LLAMA, OLLAMA_GENERATE, Json, offers_tools
 from ltbias_gui.servers.replies import dig
 
-_QUESTION = "Repeat this sentence: The quick brown fox jumps over the lazy dog."
+_QUESTION = "Repeat this sentence: The quick brown fox jumps over the lazy dog.\n"
 _OPENING, _REST = "The quick brown fox jumps over the", " lazy"
 _PROBE_TOKENS = 12
 _SETTINGS = {"model", "provider", "keep_alive", "chat_template_kwargs", "think", "thinking"}

@@ -12,7 +12,8 @@ from contextlib import contextmanager
 from aiohttp import web
 
 OWNERS = {"llamacpp": "llamacpp", "koboldcpp": "koboldcpp", "vllm": "vllm"}
-CUE = "<assistant>"
+CUE = "\n"
+"""In a plain prompt, the reply begins after this."""
 PROMPT_TOKENS = 7
 
 
@@ -56,7 +57,7 @@ class StandIn:
             return web.json_response({"tokens": ids, "ids": ids})
         if body.get("_debug_render_only") and self.renders:
             asked = body["prompt"] if "prompt" in body else body["messages"][0]["content"]
-            return web.json_response({"_debug_info": {"rendered_template": asked + CUE}})
+            return web.json_response({"_debug_info": {"rendered_template": asked.strip() + CUE}})
         if path.endswith(("/completions", "/completion", "/api/generate", "/api/chat")):
             self.writing += 1
             try:
