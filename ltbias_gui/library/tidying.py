@@ -203,5 +203,7 @@ def _texts(entry: Entry, language: str) -> list[str]:
         return []
     words = [replace(entry, text=phrase, mode=Mode.WORD) for phrase in phrases]
     stems = [stem for word in words for stem in spellings.stems(word, language)]
+    if entry.origin == "st-string":  # its last word may go on
+        stems += [f"{stem}ish" for stem in stems]
     has_texts = entry.mode in (Mode.WORD, Mode.PATTERN)
     return [case for stem in stems for case in (stem, stem.swapcase())] if has_texts else []

@@ -34,7 +34,7 @@ def about_row(text: str, *, in_guide: bool) -> str:
         return "holds a link"
     if count_words(text) > _LONGEST_PHRASE or (in_guide and _SENTENCE.fullmatch(text)):
         return PROSE
-    return ADVICE if in_guide and _ORDER.match(text) else ""
+    return ADVICE if _ORDER.match(text) and (in_guide or _SENTENCE.fullmatch(text)) else ""
 
 
 def about_group(texts: Sequence[str], stance: Stance, *, in_guide: bool) -> str:

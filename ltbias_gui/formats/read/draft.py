@@ -140,6 +140,8 @@ class Draft:
                 self.note("Macros are kept as text, and ltbias does not fill them in", place, text)
             if _UNSEEN.search(text):
                 self.note("These hold invisible or garbled characters, so check them", place, text)
+            if number is not None and self.groups[-1].stance is Stance.BOOST:
+                bias, number, doubt = number, None, doubt.removeprefix(NO_SIGN)
             row = _Row(text, place, bias, number, details, written, doubt, quoted)
             self.groups[-1].rows.append(row)
 

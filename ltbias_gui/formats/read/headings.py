@@ -34,7 +34,7 @@ class Stance(Enum):
         r"\b|规则|建议|原则"
     )
     LIST = (
-        r"\b(\w*lists?|words?|phrases?|strings|tokens|terms|patterns|expressions|entries|names"
+        r"\b(\w*lists?|words?|phrases?|strings|tokens|terms|patterns|expressions|entries|items|names"
         r"|verbs|nouns|adjectives|adverbs|\w*grams|bias(es)?|penalties|regex(es)?)\b|词|短语"
     )
     NONE = ""

@@ -15,6 +15,7 @@ from ltbias_gui.text.words import count_words
 
 LONGEST = MAX_TEXT + 100
 QUOTED = rf"""(?:["“„「«](?:\\.|[^\\]){{0,{LONGEST}}}?["”“」»]|['‘`].{{0,{LONGEST}}}?['’`])"""
+_ONE_OF_QUOTED = rf"({QUOTED})(?=\s*[,;，、]|\s+(?:and |or )?[\"“'‘]|\.?$)"
 _QUOTES = dict(zip("\"“”„'‘«`「", ('"”', '”"“', "”", "“”", "'", "’", "»", "`", "」"), strict=True))
 _SIGN = f"[{MINUS}+]"
 _UNSIGNED = r"(?:\d{1,3}(?:[ \xa0\u202f]\d{3})+|\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?%?"
@@ -101,8 +102,8 @@ def parts_of(text: str) -> tuple[list[str], bool]:
     """The items that a line would have if it were a list, and whether it surely is one."""
     if _is_one_quote(text) or not re.search("[,;|\t，、；\"“']", text):
         return [text], True
-    if re.fullmatch(rf"(?>{QUOTED}(?=\s*[,;，、]|\s+[\"“'‘]|$)[\s,;，、]*){{2,}}+", text):
-        return re.findall(rf"({QUOTED})(?=\s*[,;，、]|\s+[\"“'‘]|$)", text), True
+    if re.fullmatch(rf"(?>{_ONE_OF_QUOTED}[\s,;，、]*(?:and |or )?){{2,}}+\.?", text):
+        return re.findall(_ONE_OF_QUOTED, text), True
     marks = next((m for m in ("\t", ";；", "|") if re.search(f"[{m}] ?.", text)), ",，、")
     if marks == "|" and " | " not in text:
         marks = ",，、"
@@ -121,7 +122,11 @@ def is_short_list(parts: list[str]) -> bool:
         return False
     if re.match(r"[*_]*[A-Z]\S* \S+ \S", parts[0]) and parts[1][0].islower():
         return False  # a sentence that goes on
-    longest = 1 if len(parts) == 2 else 2 if parts[-1][-1] in ".。!?" else 7
+    if len(parts) < 4 and len({part.lower() for part in parts}) < len(parts):
+        return False  # "well, well, well"
+    if len(parts) == 2:
+        return all(" " not in part and count_words(part) < 4 for part in parts)
+    longest = 2 if parts[-1][-1] in ".。!?" else 7
     return sum(count_words(part) > longest for part in parts[:400]) <= len(parts[:400]) // 5
 
 
@@ -151,6 +156,8 @@ def add_item(
     draft: Draft, item: str, place: Place, bias: float | None, habits: Habits, written: str = ""
 ) -> None:
     text, number, doubt = _split_number(item, habits)
+    if habits.bare_numbers and number is not None:
+        written = written or item
     found = len(text) < LONGEST and not _is_one_quote(text) and _REMARK.fullmatch(text)
     found = found or (habits.explained and unquote(text) is None and EXPLAINED.fullmatch(text))
     note = ""

@@ -30,6 +30,7 @@ _MARKED = re.compile(r"\*\*[^*]+\*\*|\[[^\W\d][^\[\]/|]*\]|【.*】")
 _LABELLED = re.compile(
     r"\**([^\W\d_][\w /&'’()+−-]{0,40}|[-−+][\d.]{1,6})\**(?::\**\s|：\**)\s*((?![-−+]?\d).+)"
 )
+_ORDERED = re.compile(r"(Avoid|Never use|Do not use|Don.t use) [\w ]{0,30}([\"“].*)")
 _RULE = re.compile(r"[-=_~━─#]{3,}")
 _DIVIDER = re.compile(r"(?=.*\|)(?=.*-)[-|:+\s]{3,}")
 _TITLE = re.compile(r"[A-Z].*\b(?:[Ww]ords|[Pp]hrases|[Ll]ist)|(?i:words?|phrases?|text|tokens?)")
@@ -70,7 +71,7 @@ def read_outline(
     draft: Draft, lines: Sequence[Line], bias: float | None = None, *, is_script: bool = False
 ) -> None:
     """`lines` are stripped and not blank."""
-    lines = list(_marked_up(lines))
+    lines = list(_marked_up(draft, lines))
     kinds = {line.kind for line in lines}
     is_markdown = any(line.kind is Kind.HEADING and line.level < _LABEL_LEVEL for line in lines)
     draft.is_guide |= Kind.TABLE in kinds or (is_markdown and Kind.BULLET in kinds)
@@ -117,7 +118,7 @@ def title_length(lines: Sequence[Line]) -> int:
     )
 
 
-def _marked_up(lines: Sequence[Line]) -> Iterator[Line]:
+def _marked_up(draft: Draft, lines: Sequence[Line]) -> Iterator[Line]:
     tight = len(lines) > 1 and _most(lines, _TIGHT_BULLET.match)
     title = title_length(lines)
     in_table = False
@@ -131,7 +132,7 @@ def _marked_up(lines: Sequence[Line]) -> Iterator[Line]:
         elif in_table:
             yield Line(number, line.text, Kind.TABLE)
         elif not text or _RULE.fullmatch(text):
-            continue
+            draft.note("Dividing lines are not entries", number, text)
         elif bullet := _BULLET.match(text) or (tight and _TIGHT_BULLET.match(text)):
             text = text[bullet.end() :]
             is_label = _BULLET.match(after.text) and re.fullmatch(r".{1,60}[:：]\**", text)
@@ -211,6 +212,7 @@ def _read_run(
     section.begin(draft, doubt)
     for number, text, *_ in lines:
         labelled = _LABELLED.fullmatch(text) if ":" in text or "：" in text else None
+        labelled = labelled or _ORDERED.fullmatch(text)
         if labelled and _names_a_list(labelled[1], labelled[2]):
             section.begin(draft, label=labelled[1].strip())
             items.add_line(draft, labelled[2], number, bias, items.Habits(many_a_line=True))

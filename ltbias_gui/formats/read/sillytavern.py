@@ -17,7 +17,7 @@ from ltbias_gui.profile import BAN, Mode
 _IGNORED = "SillyTavern ignores text in square brackets, but here it is kept"
 _MACRO = re.compile(r'\{\{banned \\?"(.{1,500}?)\\?"\}\}', re.IGNORECASE)
 _COMMENT = re.compile(r"#+ \w|// |[A-Z][\w ]*:$")
-_NOT_IN_BOX = re.compile(r'^[-*•] |"[:,\s].*\d"?$|",$|(?:\S+ ){15}')
+_NOT_IN_BOX = re.compile(r'^[-*•] |"[:,\s].*\d"?$|",$|",? "|(?:\S+ ){15}')
 """Bullets, numbers, commas and paragraphs: a typed list, or a story with much dialogue."""
 _AI_OUTPUT = 2
 

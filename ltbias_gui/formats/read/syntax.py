@@ -29,6 +29,7 @@ _TOKEN = re.compile(
     )?""",
     re.VERBOSE,
 )
+_NEXT_VALUE = {"[": re.compile(r"\[(?![^\W\d])"), "{": re.compile(r"\{"), "(": re.compile(r"\(")}
 _PYTHON = {"True": "true", "False": "false", "None": "null", "-inf": "-Infinity"}
 
 
@@ -113,7 +114,8 @@ def _mend(text: str, source: str, at: int) -> tuple[str, int]:
     first = text[at]
     while token := _TOKEN.match(text, at):
         kind = token.lastgroup or ""
-        if not closers and after_value and (kind != "open" or token[kind] != first):
+        is_done = after_value and not closers
+        if is_done and not _NEXT_VALUE[first].match(text, token.end("gap")):
             break
         if kind == "gap":
             ended = token.end() == len(text)

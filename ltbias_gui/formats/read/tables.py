@@ -111,7 +111,7 @@ def _is_numeric(rows: list[list[str]], column: int) -> bool:
 
 
 def _is_table(rows: list[Row], mark: str) -> bool:
-    """Without a header, only even rows with a column of numbers, or tabs, make a table."""
+    """Without a header, only even rows with a column of numbers, tabs or tight pairs make a table."""
     wide = [cells for _, cells in rows if len(_filled(cells)) > 1]
     if not wide or len(wide) < 0.6 * len(rows) or (len(wide) == 1 and len(wide[0]) > 2):
         return False
@@ -125,7 +125,8 @@ def _is_table(rows: list[Row], mark: str) -> bool:
         return False  # "maybe, just maybe,-5"
     if any(_is_numeric(wide, at) for at in range(min(width, _SAMPLE))):
         return True
-    return mark == "\t" and even == len(rows) > 1
+    is_pair = width == 2 and not any(cells[1].startswith(" ") for cells in wide)
+    return (mark == "\t" or is_pair) and even == len(rows) > 1
 
 
 def _without_asides(draft: Draft, rows: list[Row], *, titles: bool, is_own: bool) -> list[Row]:

@@ -102,14 +102,14 @@ def _read_flat(draft: Draft, node: dict[str, Any], branch: Branch) -> bool:
         draft.call("Token id map" if are_ids else "Phrases with numbers")
         if (role := role_of(branch.name.rpartition("/")[2])) in NUMBER_ROLES:
             draft.named = draft.named or NUMBER_ROLES[role]
-        are_biases = are_ids or branch.stance is Stance.BOOST
-        lists.read_map(draft, node, branch.begin(draft), biases=are_biases)
+        lists.read_map(draft, node, branch.begin(draft), biases=are_ids)
     elif _holds_phrase(node) and any(role_of(key) in NUMBER_ROLES for key in node):
         lists.read_list(draft, [node], branch.begin(draft), branch.bias)
     elif any(ABOUT.fullmatch(key) or stance_of(key) is Stance.AVOID for key in node):
         return False
     else:  # {"delve": "dig"}
         doubt = "" if branch.stance in (Stance.AVOID, Stance.KEEP) else "may be names, not phrases"
+        draft.call("Phrases with replacements")
         where = replace(branch, stance=Stance.LIST).begin(draft, doubt)
         lists.read_list(draft, [list(pair) for pair in pairs_of(node)], where, branch.bias)
     return True
@@ -135,12 +135,13 @@ def _read_keys(draft: Draft, node: dict[str, Any], branch: Branch) -> None:
     if shared and (bias := to_number(plain[shared])) is not None:
         branch = replace(branch, bias=bias)
     settings = [key for key in plain if key != shared and not ABOUT.fullmatch(key)]
-    has_ids = any(map(_is_id_map, node.values()))
-    is_prose = [isinstance(plain[key], str) and plain[key].count(" ") > 3 for key in settings]
+    is_config = any(map(_is_id_map, node.values())) or (
+        branch.stance is Stance.NONE and any(str(plain[key]).count(" ") < 4 for key in settings)
+    )
     for key, value in pairs_of(node):
         if branch.is_taken(key):
             continue
-        among_settings = (has_ids or not all(is_prose)) and not _is_id_map(value)
+        among_settings = is_config and not _is_id_map(value)
         below = branch.below(key, among_settings=among_settings)
         if key not in plain:
             read_tree(draft, value, below)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -40,13 +41,8 @@ class _Heading:
     is_open: bool
 
     @property
-    def state(self) -> Qt.CheckState:
-        ticks = {pick.on for pick in self.picks}
-        return _State.PartiallyChecked if len(ticks) > 1 else _checked(ticks.pop())
-
-
-def _checked(on: bool) -> Qt.CheckState:
-    return _State.Checked if on else _State.Unchecked
+    def on(self) -> bool:
+        return any(pick.on for pick in self.picks)
 
 
 class ImportRows(TableModel):
@@ -126,10 +122,12 @@ class ImportRows(TableModel):
         if role == _Role.EditRole:
             return shown_text(item.entry) if column == PHRASE else bias_label(item.entry.bias)
         if role == _Role.CheckStateRole and column == PHRASE:
-            return item.state if is_heading else _checked(item.on)
+            return _State.Checked if item.on else _State.Unchecked
         if role == _Role.ForegroundRole and (column == OUTCOME or not (is_heading or item.on)):
             return QColor(colours().muted)
-        if role == _Role.DecorationRole and is_heading and column == PHRASE:
+        if role == _Role.DecorationRole and column == PHRASE and type(self.rows[0]) is _Heading:
+            if not is_heading:
+                return QColor(Qt.GlobalColor.transparent)  # indents it
             return icon(Icon.OPEN if item.is_open else Icon.CLOSED, Tone.MUTED)
         if role == _Role.FontRole and is_heading and column == PHRASE:
             font = QFont()
@@ -148,14 +146,15 @@ class ImportRows(TableModel):
         outcome = self._outcomes.get(entry.key, "new" if entry.enabled else "new, switched off")
         if not pick.on:
             outcome = f"left out: {row.doubt}" if row.doubt else "left out"
-        details = (_MATCHES.get(entry.mode), row.written and f"from “{row.written}”")
+        written = row.written[1:-1] if re.fullmatch('"[^"]*"', row.written) else row.written
+        details = (_MATCHES.get(entry.mode), written and f"from “{written}”")
         said = ", ".join(filter(None, (outcome, *details)))
         return shown_text(entry), strength(entry.bias) if entry.enabled else "off", said
 
     def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
         item = self.rows[index.row()]
         if role == _Role.CheckStateRole and isinstance(item, _Heading):
-            wanted = [] if item.state is not _State.Unchecked else importing.rows_of(item.group)
+            wanted = [] if item.on else importing.rows_of(item.group)
             keys = {row.entry.key for row in wanted}
             for pick in item.picks:
                 pick.on = pick.entry.key in keys

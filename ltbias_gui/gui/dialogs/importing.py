@@ -43,7 +43,9 @@ class _Question(Combo):
     def __init__(self, text: str, answers: dict[str, str]) -> None:
         super().__init__(text, answers.items())
         self.answer = ""
-        self.line = page(row(label(text), self, grow=self))
+        title = label(text)
+        title.setMinimumWidth(title.fontMetrics().averageCharWidth() * 17)
+        self.line = page(row(title, self, grow=self))
         self.line.hide()
         self.activated.connect(self._answered)
 
@@ -58,10 +60,10 @@ class _Question(Combo):
 
 class ImportDialog(Dialog):
     def __init__(self, window: QWidget, session: Session, source: Path | str) -> None:
-        super().__init__(window, session, "Import")
+        file_name = source.name if isinstance(source, Path) else importing.PASTED
+        super().__init__(window, session, f"Import: {file_name}")
         self._source = source
         self._reading: Reading | None = None
-        file_name = source.name if isinstance(source, Path) else "Pasted text"
         self.heading = label(file_name, Tone.HEADING, wrap=True)
         self.banner = Banner()
         self.encoding = _Question("Read as", LEGACY_ENCODINGS | {"utf-8": "Unicode (UTF-8)"})
