@@ -111,7 +111,7 @@ def _is_numeric(rows: list[list[str]], column: int) -> bool:
 
 
 def _is_table(rows: list[Row], mark: str) -> bool:
-    """Without a header, only even rows with a column of numbers, tabs or tight pairs make a table."""
+    """Without a header, a table has even rows, and numbers, tabs or tight pairs."""
     wide = [cells for _, cells in rows if len(_filled(cells)) > 1]
     if not wide or len(wide) < 0.6 * len(rows) or (len(wide) == 1 and len(wide[0]) > 2):
         return False

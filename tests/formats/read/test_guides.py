@@ -60,25 +60,40 @@ def test_a_guide_gives_its_lists_and_names_the_rest():
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("export const SLOP = [\n  // verbs\n  'purr',\n  'it\\'s',\n];\nrun(1);", ["purr", "it's"]),
+        (
+            "export const SLOP = [\n  // verbs\n  'purr',\n  'it\\'s',\n];\nrun(1);",
+            ["purr", "it's"],
+        ),
         ('import re\nWORDS: list[str] = ["purr"]\nOTHER = ["a"]', ["purr"]),
         ('[lint]\nwords = ["purr", "rasp"]\n[settings]\ntemp = 1', ["purr", "rasp"]),
         ('# Guide\n```\npurr\n```\n## More\n```json\n{"a": [\n```\n- rasp', ["purr", "rasp"]),
-        ("Never use these: purr, rasp, orbs.\nAlways write in the past tense.", ["purr", "rasp", "orbs"]),
-        ('- Avoid "a testament to" and "orbs"\n- Keep replies short and plain.', ["a testament to", "orbs"]),
+        (
+            "Never use these: purr, rasp, orbs.\nAlways write in the past tense.",
+            ["purr", "rasp", "orbs"],
+        ),
+        (
+            '- Avoid "a testament to" and "orbs"\n- Keep replies short and plain.',
+            ["a testament to", "orbs"],
+        ),
         ("## Swaps\n| Instead of | Use |\n|--|--|\n| orbs | eyes |", ["orbs"]),
         ("orbs,eyes\ndelve,dig into", ["orbs", "delve"]),
         ('{"replacements": {"orbs": "eyes"}}', ["orbs"]),
         ('{"verbs": {"severity": "high", "items": ["purr"]}}', ["purr"]),
-        ('[{"name": "Verbs", "words": ["purr"]}, {"name": "Names", "words": ["Al"]}]', ["purr", "Al"]),
-        ('{"bans": {"patterns": ["* danced", "trembl*"]}}', [("danced", -100), (r"/\btrembl\w*/i", -100)]),
+        (
+            '[{"name": "Verbs", "words": ["purr"]}, {"name": "Names", "words": ["Al"]}]',
+            ["purr", "Al"],
+        ),
+        (
+            '{"bans": {"patterns": ["* danced", "trembl*"]}}',
+            [("danced", -100), (r"/\btrembl\w*/i", -100)],
+        ),
         ("level: warning\ntokens:\n  - purr", ["purr"]),
         ("Boost:\nrain: 3\nfog", [("rain", 3), ("fog", 2)]),
         ("仿佛，不易察觉", ["仿佛", "不易察觉"]),
         ("well, well, well", ["well, well, well"]),
         ('{"first_mes": "Hi {{banned \\"orbs\\"}}"}', [("orbs", -100)]),
     ],
-)  # fmt: skip
+)
 def test_what_is_ticked(rows, text, expected):
     assert rows(text) == expected
 
