@@ -26,6 +26,7 @@ from ltbias_gui.gui.dialogs import (
     reports,
     settings,
     start,
+    tidy,
 )
 from ltbias_gui.gui.theme import Theme
 from ltbias_gui.gui.window import Panel, Window
@@ -107,6 +108,7 @@ def _table(window: Window) -> dict[str, list[Command | None]]:
             None,
             Command("settings", "&Protected words and settings…", dialog(settings.show), "Ctrl+,"),
             Command("packs", "Add &starter packs…", dialog(packs.show)),
+            Command("tidy", "&Tidy up the list…", dialog(tidy.show)),
             Command("diff", "&Compare with another profile…", dialog(reports.diff)),
             Command("history", "Earlier &versions…", dialog(history.versions), "Ctrl+Shift+H"),
             Command("search", "Search pr&ofiles", window.search_profiles, "Ctrl+P"),

@@ -32,6 +32,7 @@ from ltbias_gui.gui.dialogs import (
     reports,
     settings,
     start,
+    tidy,
 )
 from ltbias_gui.gui.jobs import Worker
 from ltbias_gui.gui.panels.alerts import Alerts
@@ -62,6 +63,7 @@ _DIALOG_FOR: dict[Action, Callable[[QWidget, Session], object]] = {
     Action.PROMPT_TEXT: export.prompt_text,
     Action.IDENTIFY: identify.show,
     Action.DOWNLOAD: identify.download,
+    Action.TIDY: tidy.show,
     Action.NAME_IDS: reports.id_source,
 }
 

@@ -34,6 +34,10 @@ DIALOGS = [
     "settings",
     "packs",
     "diff",
+    "tidy",
+    "link",
+    "relay",
+    "release",
     "history",
     "mine",
     "identify",
@@ -67,7 +71,7 @@ def test_every_part_fits_a_small_screen_and_names_its_controls(user, theme):
     window.resize(700, 720)
     user.click_row(0)
     user.wait()
-    for keys in ("Ctrl+3", "Ctrl+2"):
+    for keys in ("Ctrl+4", "Ctrl+3", "Ctrl+2"):
         user.keys(keys)
     for name in (None, *DIALOGS):
         top = user.command(name) if name else window

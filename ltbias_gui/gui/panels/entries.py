@@ -26,7 +26,7 @@ from ltbias_gui.text import patterns
 from ltbias_gui.text.wording import counted, quoted
 
 _EMPTY = "No entries yet.\n\nType a word above and press Enter, paste a list, or drop a file here."
-_WIDTHS = (0, 13, 16, 12, 12, 7, 10)
+_WIDTHS = (0, 13, 17, 11, 12, 7, 9)
 
 
 class _KeepTyping(QStyledItemDelegate):

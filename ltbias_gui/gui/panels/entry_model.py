@@ -23,6 +23,7 @@ from ltbias_gui.library.editing import retyped, shown_text
 from ltbias_gui.plan.result import Status
 from ltbias_gui.plan.views import NOTABLE_RATE, Row
 from ltbias_gui.profile import Entry, Mode, bias_meaning, parse_bias
+from ltbias_gui.text import patterns
 from ltbias_gui.text.wording import rate_text
 
 
@@ -36,7 +37,6 @@ class Column(IntEnum):
     TAGS = 6
 
 
-PHRASE, BIAS, _, HITS, COLLATERAL, CHATS, TAGS = Column
 _HEADINGS = {
     "Phrase": "Untick an entry to switch it off. Double-click to edit.",
     "Strength": "What you ask for. Double-click to type a bias: below 0 is rarer, −100 is never.",
@@ -144,6 +144,8 @@ class EntryModel(TableModel):
         match column:
             case Column.PHRASE if entry.mode is Mode.CONTAINING:
                 return f"containing {shown_text(entry)}"
+            case Column.PHRASE if entry.mode is Mode.PATTERN:
+                return patterns.title(entry.text)
             case Column.PHRASE:
                 return shown_text(entry)
             case Column.STRENGTH:
@@ -181,17 +183,17 @@ class EntryModel(TableModel):
             return bias_meaning(entry.bias)
         if column is Column.COLLATERAL and row and row.rate:
             return f"{text}\n{rate_text(row.rate)} in 10,000 words"
-        return f"{text}\n{entry.note}".strip() if column is Column.PHRASE else text
+        return f"{shown_text(entry)}\n{entry.note}".strip() if column is Column.PHRASE else text
 
     def _passes(self, entry: Entry) -> bool:
         """An entry that isn't planned yet passes any status, so that rows don't blink."""
         wanted, row = self._filter, self._planned(entry)
+        texts = (entry.text, self._text(entry, Column.PHRASE), entry.note, *self.labels(entry))
         return (
             (row is None or wanted.status in (None, row.status))
             and (wanted.tag is None or wanted.tag in entry.tags)
             and wanted.source in (None, self.source(entry))
-            and wanted.text.casefold()
-            in "\n".join((entry.text, entry.note, *self.labels(entry))).casefold()
+            and wanted.text.casefold() in "\n".join(texts).casefold()
         )
 
     def _sort_key(self, column: Column) -> Callable[[Entry], Any]:

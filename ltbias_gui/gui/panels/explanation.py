@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -28,7 +29,7 @@ from ltbias_gui.plan.problem import Fix
 from ltbias_gui.plan.views import EntryView, Hit
 from ltbias_gui.text.wording import counted, listed, quoted, rate_text
 
-_MOST_INNOCENT, _LONGEST_WORD = 8, 20
+_MOST_INNOCENT, _LONGEST_WORD, _BUTTON_LINE = 8, 20, 38
 
 
 class Explanation(QWidget):
@@ -79,7 +80,8 @@ class Explanation(QWidget):
         forms = view.forms if view else ()
         self._examples.setText(f"Such as {quoted(view.examples, 3)}." if view else "")
         self._examples.setVisible(bool(view and view.examples))
-        refill(self._usual_form, [FormRow(f, self.overridden.emit, brief=True) for f in forms[:1]])
+        usual = [FormRow(f, self.overridden.emit, brief=True) for f in forms[:1] if f.chips]
+        refill(self._usual_form, usual)
         refill(self._innocent, self._spare_buttons(view.innocent) if view else [])
         refill(self._offers, map(self._offer_button, view.offers if view else ()))
         others = len(forms[1:]) + (view.hidden if view else 0)
@@ -114,4 +116,4 @@ class Explanation(QWidget):
         self._session.set_profile(f"Protect “{word}”", protected=words)
 
     def _offer_button(self, fix: Fix) -> QWidget:
-        return button(fix.label, partial(self.offer_taken.emit, fix), fix.label)
+        return button(textwrap.fill(fix.label, _BUTTON_LINE), partial(self.offer_taken.emit, fix))

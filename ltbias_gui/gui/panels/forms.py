@@ -41,6 +41,7 @@ class FormRow(QWidget):
         """If `brief`, the inspector has said why already."""
         super().__init__()
         self.box = named(QCheckBox(), f"Bias {visible(form.text)}", "Tick to bias this spelling.")
+        self.box.setMinimumHeight(self.fontMetrics().height() + 4)
         self.box.setChecked(not form.reason)
         chips: list[QWidget] = [TokenChip(chip, override) for chip in form.chips[:_MOST_CHIPS]]
         if len(form.chips) > _MOST_CHIPS:

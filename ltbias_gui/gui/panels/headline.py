@@ -11,6 +11,8 @@ from ltbias_gui.library import preview
 from ltbias_gui.plan.problem import Fix, Problem
 from ltbias_gui.plan.views import Row
 
+_EXAMPLES = 3
+
 
 class Headline(Banner):
     def __init__(self, session: Session) -> None:
@@ -30,6 +32,7 @@ class Headline(Banner):
             self._say(Tone(problem.severity), problem.message, problem.fix)
         elif session.overview:
             text, severity, fix = session.overview.headline
+            text = "\n".join([text, *map(str, session.overview.verdict.wrong_ids[:_EXAMPLES])])
             self._say(Tone(severity) if severity else Tone.OK, text, fix)
         elif session.plan_error:
             self.say(Tone.ERROR, session.plan_error, ("Try again", session.replan))
@@ -48,16 +51,14 @@ class Setback(Banner):
         self._session = session
         self._rows: dict[str, Row] = {}
         self._step = 0
-        session.switched.connect(self._forget)
         session.undo_stack.indexChanged.connect(self.clear)
         session.reviewed.connect(self._follow)
 
-    def _forget(self) -> None:
-        self._rows = {}
-        self.clear()
-
     def _follow(self) -> None:
         overview, stack = self._session.overview, self._session.undo_stack
+        if overview is None:  # another profile or tokenizer, with which all is different
+            self._rows = {}
+            self.clear()
         if overview is None or overview.rows is self._rows:
             return
         edited = stack.index() > self._step

@@ -33,6 +33,7 @@ from ltbias_gui.library import preview
 from ltbias_gui.library.editing import shown_text
 from ltbias_gui.plan.problem import Fix, overridden
 from ltbias_gui.profile import Entry, Mode, Override
+from ltbias_gui.text import patterns
 from ltbias_gui.text.wording import counted, quoted
 from ltbias_gui.text.words import visible
 
@@ -67,6 +68,7 @@ class Inspector(Box):
         self.title = ElidedLabel(Tone.TITLE)
         self.add = button("Add", panel.add_typed, "Or press Enter.", primary=True)
         self.title.setMinimumHeight(self.add.sizeHint().height())
+        self.pattern = label(tone=Tone.MUTED, wrap=True)
         self.explanation = Explanation(session)
         self.forget = QuietButton(
             "Forget my ticks", partial(self._set, "Forget ticks", overrides=())
@@ -87,10 +89,10 @@ class Inspector(Box):
             grid.addWidget(widget, number, 1)
         grid.addWidget(self.own, len(fields), 1)
         heading = row(self.title, self.add, grow=self.title)
-        story = page(column(heading, self.explanation, self.forget, None, margin=10))
-        self._parts = column(area := scrolling("About the entry", story), grid, grow=area)
-        self._parts.setSpacing(0)
-        layout.addLayout(self._parts)
+        story = column(heading, self.pattern, self.explanation, self.forget, None, margin=10)
+        self._parts = column(story, grid, grow=story)
+        self._area = scrolling("The entry", page(self._parts))
+        layout.addWidget(self._area)
 
         self.bias.chosen.connect(lambda bias: self._set("Set bias", bias=bias))
         self.bias.box.returnPressed.connect(self._go_back)
@@ -112,6 +114,7 @@ class Inspector(Box):
         self._came_from = QApplication.focusWidget()
         self.bias.box.setFocus()
         self.bias.box.selectAll()
+        self._area.ensureWidgetVisible(self.bias)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         wide = self.width() > self.fontMetrics().averageCharWidth() * _TWO_COLUMNS
@@ -154,10 +157,13 @@ class Inspector(Box):
         except LtbiasError as error:
             self._entries, fault = [], str(error)
         entries = self._entries or [self._line.template]
+        text = shown_text(entries[0]) if self._entries else "New entries"
         if len(entries) > 1:
-            self.title.show_text(counted(len(entries), "entry", "entries"))
-        else:
-            self.title.show_text(shown_text(entries[0]) if self._entries else "New entries")
+            text = counted(len(entries), "entry", "entries")
+        title = patterns.title(text) if entries[0].mode is Mode.PATTERN else text
+        self.title.show_text(title)
+        self.pattern.setText(text)
+        self.pattern.setVisible(title != text)
         self.add.setVisible(typing)
         self.forget.setVisible(len(entries) == 1 and bool(entries[0].overrides))
         self._show_values(entries)

@@ -45,11 +45,11 @@ class ProblemsPanel(QWidget):
         session.reviewed.connect(self._follow)
 
     def _follow(self) -> None:
-        """What the headline says is not said again."""
+        """What the headline's button deals with is not said again."""
         overview = self._session.overview
         problems = overview.problems if overview else ()
-        headline = overview.headline.text if overview else ""
-        listed = [problem for problem in problems if problem.message not in headline]
+        fix = overview.headline.fix if overview else None
+        listed = [problem for problem in problems if problem.fix != fix]
         serious = [problem for problem in listed if problem.severity is not Severity.INFO]
         tips = [problem for problem in listed if problem.severity is Severity.INFO]
         if len(serious) > _MOST_SHOWN:

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QCompleter
 
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Line
-from ltbias_gui.gui.widgets.strength import BiasControl as BiasControl
 from ltbias_gui.library.library import Library
 from ltbias_gui.vocab import Identity, known_names
 from ltbias_gui.vocab.identity import Confidence

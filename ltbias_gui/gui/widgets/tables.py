@@ -21,7 +21,7 @@ from ltbias_gui.gui.widgets.basic import tip
 
 _T = TypeVar("_T")
 Index = QModelIndex | QPersistentModelIndex
-_LEAST_SHARE = 24
+_LEAST_SHARE = 21
 ROOT = QModelIndex()
 DISPLAY, TOOLTIP = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.value
 
