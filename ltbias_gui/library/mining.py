@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ltbias_gui.formats.chats.reading import Chats, read_chats
 from ltbias_gui.library import chat_counts, preview
-from ltbias_gui.library.dates_for_mining import in_use_since, note_use  # noqa: F401
+from ltbias_gui.library.first_use import in_use_since
 from ltbias_gui.library.library import Library
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.mining import constructions
