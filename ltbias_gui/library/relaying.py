@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library import worker
-from ltbias_gui.library.dates_for_mining import note_use
+from ltbias_gui.library.first_use import note_use
 from ltbias_gui.library.library import Library
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import Profile
