@@ -41,6 +41,16 @@ class Aim(StrEnum):
     STRONG = "strong"
 
 
+class Origin(StrEnum):
+    """What an imported entry was in SillyTavern."""
+
+    NONE = ""
+    CHAT_BIAS = "st-chat"
+    TEXT_BIAS = "st-text"
+    TOKEN_BAN = "st-ban"
+    STRING_BAN = "st-string"
+
+
 def new_key() -> str:
     return os.urandom(6).hex()
 
@@ -71,8 +81,7 @@ class Entry:
     sequence: bool = False
     """For `ids`: together they spell one phrase, and are not each a token to bias."""
     overrides: tuple[Override, ...] = ()
-    origin: str = ""
-    """What it was in SillyTavern, if imported: "st-chat", "st-text", "st-ban" or "st-string"."""
+    origin: Origin = Origin.NONE
     source: str = ""
     """A pack's id, a file's name or `CHATS`; empty if the user typed it."""
     own: bool = False

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.profile import CHATS, Aim, Entry, Mode, Profile, one_line
+from ltbias_gui.profile import CHATS, Aim, Entry, Mode, Origin, Profile, one_line
 
 FORMAT = "ltbias-profile"
 VERSION = 2
@@ -25,7 +25,7 @@ _Row = msgspec.defstruct(
     [(f.name, Any, None if f.name in _ALWAYS_WRITTEN else f.default) for f in fields(Entry)],
     omit_defaults=True,
 )
-_CHOICES = {"mode": Mode, "aim": Aim}
+_CHOICES = {"mode": Mode, "aim": Aim, "origin": Origin}
 _KIND_NAMES = {
     "str": "text",
     "bool": "true or false",
@@ -145,6 +145,8 @@ def from_json(document: Any, source: str) -> Profile:
 def _convert(row: dict[str, Any], kind: type[_Value], version: int, place: str) -> _Value:
     if version == 1:  # it ignored fields that it didn't know, whatever they held
         row = {name: value for name, value in row.items() if name not in _NEW_IN_2}
+        if row.get("origin") not in list(Origin):
+            row.pop("origin", None)
     for name in _CHOICES:
         if isinstance(row.get(name), str):
             row[name] = row[name].strip().lower()
@@ -160,7 +162,7 @@ def _in_words(message: str) -> str:
     """msgspec's "Expected `float`, got `str` - at `$.bias`" as "“bias” must be a number"."""
     reason, _, path = message.removesuffix("`").partition(" - at `$.")
     if path in _CHOICES:
-        return f"“{path}” must be one of {', '.join(_CHOICES[path])}"
+        return f"“{path}” must be one of {', '.join(filter(None, _CHOICES[path]))}"
     subject = re.sub(r"(.*)\[\d+\]”$", r"each item of \1”", f"“{path}”")
     if expected := re.match(r"Expected `(\w+)", reason):
         return f"{subject} must be {_KIND_NAMES.get(expected[1], expected[1])}"

@@ -12,7 +12,7 @@ from ltbias_gui.formats.destinations import DESTINATIONS, Merge, find_destinatio
 from ltbias_gui.formats.read.reader import read_file
 from ltbias_gui.formats.write.writers import write
 from ltbias_gui.plan.result import Status
-from ltbias_gui.profile import BAN, DEFAULT_DESTINATION, Entry, Mode, Profile
+from ltbias_gui.profile import BAN, DEFAULT_DESTINATION, Entry, Mode, Origin, Profile
 from tests.formats.write.programs import reasons, received
 
 PROFILE = Profile(
@@ -25,7 +25,7 @@ PROFILE = Profile(
         Entry("barely above a whisper", BAN),
         Entry('she said "no" to that', BAN),
         Entry("café au lait", BAN),
-        Entry("one\nor the other", BAN, Mode.EXACT, origin="st-string"),
+        Entry("one\nor the other", BAN, Mode.EXACT, origin=Origin.STRING_BAN),
         Entry("this ||$|| that", BAN),
         Entry("on and on {{setvar::a::b}}", BAN),
         Entry("and then she", -5),

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from ltbias_gui import profile_json
 from ltbias_gui.formats.destinations import find_destination
 from ltbias_gui.formats.read.reader import read_text
-from ltbias_gui.profile import BAN, Entry, LastExport, Mode, Override, Profile
+from ltbias_gui.profile import BAN, Entry, LastExport, Mode, Origin, Override, Profile
 from tests.formats.write.programs import reasons, received
 
 AWKWARD = st.text("ab é=+-@'\",;#*[]{}|$\\n:1.<>\t\n\r—", min_size=1)
@@ -42,7 +42,7 @@ def test_the_users_words_stay_text_in_a_snippet(export, format):
 @pytest.mark.parametrize("to", ["sillytavern-text/tabby", "kobold-lite", "tabby"])
 @given(st.lists(st.lists(AWKWARD | st.just("||$||"), min_size=1).map("".join), max_size=4))
 def test_a_string_ban_arrives_whole_or_is_not_planned(export, to, texts):
-    entries = [Entry(text[:60], BAN, Mode.EXACT, origin="st-string") for text in texts]
+    entries = [Entry(text[:60], BAN, Mode.EXACT, origin=Origin.STRING_BAN) for text in texts]
     result, plan = export(to, entries)
     assert received(find_destination(to), result)[1] == list(plan.strings)
 
