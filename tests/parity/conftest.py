@@ -1,0 +1,2 @@
+from tests.cli.conftest import cli, in_home  # noqa: F401
+from tests.gui.conftest import user  # noqa: F401
