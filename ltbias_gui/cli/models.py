@@ -5,15 +5,9 @@ from __future__ import annotations
 import re
 from argparse import Namespace
 from contextlib import suppress
-from dataclasses import asdict
 from typing import Any
 
-from ltbias_gui.cli.arguments import (
-    SERVER_MODEL,
-    Command,
-    option,
-    switch,
-)
+from ltbias_gui.cli.arguments import SERVER_MODEL, Command, option, switch
 from ltbias_gui.cli.common import answer, open_workspace, tokenizer_key
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import existing_path
@@ -47,7 +41,17 @@ def identify(args: Namespace) -> None:
             found = Identity(reason="This is a list of token ids. They read best as:")
     if args.teach or args.download or existing_path(args.what):
         workspace.library.on_change()  # a profile may have a tokenizer now
-    data: dict[str, Any] = asdict(found)
+    data: dict[str, Any] = {
+        "family": found.family,
+        "vocabulary": found.vocabulary,
+        "confidence": found.confidence,
+        "reason": found.reason,
+        "name": found.name,
+        "verified": found.verified,
+        "warning": found.warning,
+        "takes_bias": found.takes_bias,
+        "assumed": found.assumed,
+    }
     title = workspace.library.vocabularies.label(found.vocabulary or "unknown")
     sureness = "assumed" if found.assumed else found.confidence
     lines = [f"{found.family or title} ({sureness})", found.reason, found.warning]
@@ -78,10 +82,7 @@ COMMANDS = (
         "tell a model's tokenizer",
         (
             option("what", metavar="NAME|FILE|URL"),
-            switch(
-                "--download",
-                "look the name up online, and fetch its tokenizer",
-            ),
+            switch("--download", "look the name up online, and fetch its tokenizer"),
             option("--teach", "remember that this name has this tokenizer", metavar="T"),
             option("--search", "list its tokens by text, id or id range", metavar="QUERY"),
             switch("--pattern", "the query is a regular expression"),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -17,7 +18,6 @@ from ltbias_gui.servers.address import parse_address
 from ltbias_gui.servers.failure import ServerError
 from ltbias_gui.vocab import FAMILIES, Identity, hub, name_key
 
-OPENROUTER = "https://openrouter.ai"
 _SLUG = re.compile(r"(?:(?:https?://)?openrouter\.ai/)?([a-z\d-]+/[a-z\d][a-z\d.-]*)(?::[a-z]+)?/?")
 _MOST_ANCESTORS = 4
 _OTHERWISE = "Pick the model's GGUF or tokenizer file, or ask its server."
@@ -81,7 +81,7 @@ def look_up(workspace: Workspace, name: str) -> Identity:
 def _ask_openrouter(slug: str) -> _Listing:
     from ltbias_gui.servers.transport import Transport  # noqa: PLC0415 (seam: the server client)
 
-    ask = Transport(parse_address(OPENROUTER)).ask
+    ask = Transport(parse_address(os.environ.get("LTBIAS_OPENROUTER", "https://openrouter.ai"))).ask
     try:
         models = msgspec.convert(asyncio.run(ask("/api/v1/models"))["data"], list[_Model])
         model = next((each for each in models if each.id.partition(":")[0] == slug), None)

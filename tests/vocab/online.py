@@ -8,7 +8,6 @@ from urllib.parse import urlsplit
 import pytest
 from huggingface_hub import constants
 
-from ltbias_gui.library import lookup
 from ltbias_gui.vocab import FAMILIES
 from tests.vocab import builders
 
@@ -87,7 +86,6 @@ class StandIn(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def online(monkeypatch):
-    """A worker process finds only the Hugging Face half, so give those no lower-case slug."""
     with ThreadingHTTPServer(("127.0.0.1", 0), StandIn) as server:
         server.seen = []
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
@@ -95,6 +93,6 @@ def online(monkeypatch):
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
         monkeypatch.setenv("HF_HUB_DISABLE_IMPLICIT_TOKEN", "1")
         monkeypatch.setenv("HF_ENDPOINT", address)
-        monkeypatch.setattr(lookup, "OPENROUTER", address)
+        monkeypatch.setenv("LTBIAS_OPENROUTER", address)
         yield server
         server.shutdown()

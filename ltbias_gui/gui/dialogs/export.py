@@ -17,11 +17,11 @@ from ltbias_gui.formats.write.writers import write
 from ltbias_gui.gui.dialogs import link
 from ltbias_gui.gui.dialogs.base import Dialog, confirm, last_folder, pick_files, pick_target
 from ltbias_gui.gui.dialogs.export_parts import Details, WayChoice
+from ltbias_gui.gui.dialogs.tokenizer_fix import ProfileTokenizerFix
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Banner, Combo, button, column, label, page, row, scrolling
 from ltbias_gui.gui.widgets.destination_picker import DestinationPicker
-from ltbias_gui.gui.widgets.tokenizer_fix import ProfileTokenizerFix
 from ltbias_gui.library import exporting, exporting_ways, linking
 from ltbias_gui.library.exporting import Prepared, Request, Update
 from ltbias_gui.library.exporting_ways import PROMPT_TEXT, Comparison, Way

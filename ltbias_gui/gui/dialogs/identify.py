@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.dialogs.base import Dialog, pick_files, pick_folder
+from ltbias_gui.gui.dialogs.tokenizer_fix import ServerQuestion
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.widgets import pickers
 from ltbias_gui.gui.widgets.basic import Combo, Item, Line, button, column, label, page, row
-from ltbias_gui.gui.widgets.tokenizer_fix import ServerQuestion
 from ltbias_gui.library import lookup, models
 from ltbias_gui.library.editing import for_model
 from ltbias_gui.vocab import Identity

@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.dialogs.base import Dialog
+from ltbias_gui.gui.dialogs.tokenizer_fix import TokenizerFix
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets import pickers
 from ltbias_gui.gui.widgets.basic import Banner, button, label, row
 from ltbias_gui.gui.widgets.tables import Table
-from ltbias_gui.gui.widgets.tokenizer_fix import TokenizerFix
 from ltbias_gui.library import models, profiles
 from ltbias_gui.vocab import Identity
 

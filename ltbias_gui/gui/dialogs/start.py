@@ -12,6 +12,7 @@ from ltbias_gui.formats.destinations import DESTINATIONS, suggested_destination
 from ltbias_gui.gui.dialogs import link
 from ltbias_gui.gui.dialogs.base import Dialog, pick_folder
 from ltbias_gui.gui.dialogs.packs import PackChoice
+from ltbias_gui.gui.dialogs.tokenizer_fix import TokenizerFix
 from ltbias_gui.gui.panels.trial import TrialPanel
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
@@ -30,7 +31,6 @@ from ltbias_gui.gui.widgets.basic import (
 )
 from ltbias_gui.gui.widgets.destination_picker import DestinationPicker
 from ltbias_gui.gui.widgets.job_bar import JobBar
-from ltbias_gui.gui.widgets.tokenizer_fix import TokenizerFix
 from ltbias_gui.library import linking, models
 from ltbias_gui.library.editing import for_model
 from ltbias_gui.library.library import destination_of
