@@ -172,7 +172,6 @@ def _style_sheet(c: Colours, font: QFont) -> str:
             border-radius: {line // 2 + 2}px; padding: 2px 9px; min-height: 0;
         }}
         QCheckBox::indicator:indeterminate {{ background: {c.muted}; }}
-        QPushButton::menu-indicator {{ width: 0; image: none; }}
         QLineEdit, QAbstractSpinBox {{
             background: {c.base}; border: 1px solid {c.line}; border-radius: 5px; padding: 4px 6px;
         }}
@@ -188,13 +187,7 @@ def _style_sheet(c: Colours, font: QFont) -> str:
         QComboBox:disabled {{ background: {c.window}; color: {c.muted}; }}
         QComboBox::drop-down {{ border: none; width: 22px; }}
         QComboBox::down-arrow {{ image: {down}; width: 10px; height: 10px; }}
-        QComboBox QAbstractItemView {{
-            background: {c.base}; selection-background-color: {c.accent_soft};
-        }}
-        QComboBox QAbstractItemView::item {{ padding: 4px; }}
-        QComboBox QAbstractItemView::item:selected {{
-            background: {c.accent_soft}; color: {c.text};
-        }}
+        QComboBox QAbstractItemView {{ background: {c.base}; }}
         QCheckBox::indicator, QAbstractItemView::indicator {{
             background: {c.base}; border: 1px solid {c.muted}; border-radius: 3px;
             width: {box}px; height: {box}px;
@@ -215,7 +208,8 @@ def _style_sheet(c: Colours, font: QFont) -> str:
             border-color: {c.accent};
         }}
         QTreeView::item {{ padding: 4px 0; }}
-        QListWidget::item {{ height: {line + 10}px; }}
+        QListView::item {{ padding: 4px 2px; }}
+        QListView::item:selected {{ background: {c.accent_soft}; color: {c.text}; }}
         QHeaderView {{ border: none; background: {c.base}; }}
         QHeaderView::section {{
             background: {c.base}; color: {c.muted}; border: none;
@@ -227,6 +221,13 @@ def _style_sheet(c: Colours, font: QFont) -> str:
         }}
         QTabBar::tab:selected {{ color: {c.text}; border-bottom-color: {c.accent}; }}
         QTabBar::tab:focus {{ background: {c.accent_soft}; }}
+        QTabBar[look="pill"]::tab {{
+            background: {c.button}; color: {c.text}; border: 1px solid {c.line};
+            border-radius: {line // 2 + 2}px; padding: 3px 12px; margin-right: 5px;
+        }}
+        QTabBar[look="pill"]::tab:selected {{
+            background: {c.accent_soft}; border-color: {c.accent};
+        }}
         QScrollBar {{ background: transparent; width: 10px; height: 10px; }}
         QScrollBar::handle {{
             background: {c.line}; border-radius: 3px; margin: 2px;

@@ -44,19 +44,20 @@ from ltbias_gui.gui.panels.problems import ProblemsPanel
 from ltbias_gui.gui.panels.server.panel import ServerPanel
 from ltbias_gui.gui.panels.sidebar import Sidebar
 from ltbias_gui.gui.panels.status import StatusBar
-from ltbias_gui.gui.panels.trial import TrialPanel
 from ltbias_gui.gui.relay import Relay, RelaySwitch
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Theme
 from ltbias_gui.gui.tray import Tray
-from ltbias_gui.gui.widgets.basic import button, column, page
+from ltbias_gui.gui.trial import TrialPanel
+from ltbias_gui.gui.widgets.basic import QuietButton, button, column, page
+from ltbias_gui.gui.widgets.icons import Icon
 from ltbias_gui.library.library import Library
 from ltbias_gui.plan.problem import Action
 
 _P = ParamSpec("_P")
-_NARROWEST = 90
-_NARROW = 150
-"""The width, in letters, below which the sidebar gives way and the inspector becomes a tab."""
+_NARROWEST, _WITH_INSPECTOR, _WITH_SIDEBAR = 75, 135, 190
+"""Widths in letters. Without room for them, the profiles are a list in the header, and the
+inspector is a tab."""
 _FRAME = QSize(8, 40)
 """Room for the title bar and borders, whose size is not known before the window shows."""
 _DIALOG_FOR: dict[Action, Callable[[QWidget, Session], object]] = {
@@ -98,10 +99,10 @@ class Window(QMainWindow):
         dialog = self.opener
         self.sidebar = Sidebar(
             session,
-            button("New profile…", dialog(start.new_profile)),
-            button("Import a list…", dialog(importing.pick)),
-            button("Starter packs…", dialog(packs.show)),
-            button("Find clichés…", dialog(mine.show), "Search your own chats for pet phrases."),
+            QuietButton("New profile…", dialog(start.new_profile), Icon.ADD),
+            QuietButton("Import a list…", dialog(importing.pick), Icon.FILE),
+            QuietButton("Starter packs…", dialog(packs.show), Icon.LIST),
+            QuietButton("Find clichés…", dialog(mine.show), Icon.SEARCH),
         )
         self.relay = Relay(session, self)
         self.tray = Tray(self, self.relay)
@@ -150,12 +151,11 @@ class Window(QMainWindow):
 
     def _lay_out(self) -> None:
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        self._body = _splitter(across, (self.entries, 700, 3), (self.inspector, 350, 1))
+        self._body = _splitter(across, (self.entries, 720, 2), (self.inspector, 340, 1))
         self._rows = _splitter(down, (self._body, 420, 3), (self.panels, 150, 1))
         work = page(column(self.header, self._rows, grow=self._rows))
         whole = _splitter(across, (self.sidebar, 190, 0), (work, 1060, 1))
         self._splitters = {"down": self._rows, "inspector": self._body, "whole": whole}
-        self.header.profile.hide()
         self.pages = QStackedWidget()
         self.pages.addWidget(whole)
         layout = column(self.alerts, self.pages, grow=self.pages)
@@ -186,7 +186,7 @@ class Window(QMainWindow):
         self.inspector.edit_bias()
 
     def search_profiles(self) -> None:
-        if self._narrow:
+        if self.sidebar.isHidden():
             self.header.profile.showPopup()
         else:
             self.sidebar.search.setFocus()
@@ -226,7 +226,7 @@ class Window(QMainWindow):
         total = sum(self._rows.sizes())
         if current is self.server and not self._usual_rows:
             self._usual_rows = self._rows.sizes()
-            self._rows.setSizes([total // 4, total - total // 4])
+            self._rows.setSizes([total // 3, total - total // 3])
         elif current is not self.server and self._usual_rows:
             self._rows.setSizes(self._usual_rows)
             self._usual_rows = []
@@ -244,20 +244,20 @@ class Window(QMainWindow):
         super().resizeEvent(event)
 
     def _fit_width(self) -> None:
-        narrow = self.width() < self.fontMetrics().averageCharWidth() * _NARROW
-        if narrow != self._narrow:
+        letters = self.width() / self.fontMetrics().averageCharWidth()
+        self.sidebar.setHidden(letters < _WITH_SIDEBAR)
+        self.header.profile.setVisible(letters < _WITH_SIDEBAR)
+        if (narrow := letters < _WITH_INSPECTOR) != self._narrow:
             self._narrow = narrow
-            self.sidebar.setHidden(narrow)
-            self.header.profile.setVisible(narrow)
             if narrow:
                 self.panels.insertTab(0, self.inspector, "Entry")
                 self._raise_inspector()
             else:
                 self._body.addWidget(self.inspector)
-                self._body.setSizes([700, 350])
+                self._body.setSizes([680, 340])
                 self.inspector.show()
             if not self._usual_rows:
-                self._rows.setSizes([600, 400] if narrow else [740, 260])
+                self._rows.setSizes([560, 440] if narrow else [740, 260])
 
     def _show_page(self) -> None:
         profile = self.session.profile

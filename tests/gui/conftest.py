@@ -73,7 +73,12 @@ class User:
         if into:
             into.setFocus()
             self.keys("Ctrl+A Del")
-        QTest.keyClicks(QApplication.focusWidget(), text)
+        for character in text:
+            if character.isascii():
+                QTest.keyClicks(QApplication.focusWidget(), character)
+            else:
+                key = Qt.Key.Key_unknown, character, Qt.KeyboardModifier.NoModifier
+                QTest.sendKeyEvent(QTest.KeyAction.Click, QApplication.focusWidget(), *key)
         if popup := QApplication.activePopupWidget():
             popup.hide()
 
@@ -122,9 +127,9 @@ class User:
         self._monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
         self._monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(path))
 
-    def cells(self, column, view=None):
+    def cells(self, column, view=None, role=Qt.ItemDataRole.DisplayRole):
         model = (view or self.window.entries.table).model()
-        return [model.index(number, column).data() for number in range(model.rowCount())]
+        return [model.index(number, column).data(role) for number in range(model.rowCount())]
 
     def stored(self):
         """The open profile as another program would find it on disk."""

@@ -14,8 +14,12 @@ from ltbias_gui.plan.result import Status
 from ltbias_gui.plan.views import Mark
 from ltbias_gui.profile import BAN, Entry, Mode, Profile
 
-PHRASE, BIAS, STATUS, TAGS = Column.PHRASE, Column.STRENGTH, Column.STATUS, Column.TAGS
+PHRASE, BIAS, STATUS = Column.PHRASE, Column.STRENGTH, Column.STATUS
 SHIFT = Qt.KeyboardModifier.ShiftModifier
+
+
+def tags(user):
+    return user.cells(PHRASE, role=Qt.ItemDataRole.AccessibleDescriptionRole)
 
 
 def test_the_preview_follows_typing_and_enter_adds(user):
@@ -104,7 +108,7 @@ def test_a_linked_list_has_own_entries_and_exceptions(user, home):
     user.click("Add", user.window.inspector)
     user.click_row(0)
     user.command("except")
-    assert user.cells(TAGS) == ["only here", "", "only here"]
+    assert tags(user) == ["only here", "", "only here"]
     assert [e.enabled for e in user.stored().entries] == [False, True, True]
     others = Library(home).profiles.get(first.key).entries
     assert [(e.text, e.enabled) for e in others] == [("smirk", True), ("ozone", True)]
@@ -125,7 +129,7 @@ def test_bad_input_is_refused_and_nothing_changes(user):
     before = user.stored()
     user.type("   ")
     user.keys("Return")
-    assert "needs a word" in window.alerts.refusal.text()
+    assert "needs a word" in window.entries.offer.text()
     for text in ("500", "nan"):
         user.click_row(0, column=BIAS)
         user.keys("F2")
@@ -284,7 +288,7 @@ def test_tags_and_mode_in_bulk(user):
     user.choose(inspector.mode, "containing")
     user.type("marks", into=inspector.tags)
     user.keys("Return")
-    assert user.cells(TAGS) == ["marks, dash", "marks"]
+    assert tags(user) == ["marks, dash", "marks"]
     assert {entry.mode for entry in user.stored().entries} == {Mode.CONTAINING}
 
 
@@ -334,7 +338,7 @@ def test_included_entries_are_shown_and_follow_their_base(user, home):
     dialog.includes.setCurrentRow(0)
     user.keys("Space")
     user.click("OK")
-    assert user.cells(TAGS) == ["", "from Zbase"]
+    assert tags(user) == ["", "from Zbase"]
     other.save(base, base.with_entries([*base.entries, Entry("glint")]))
     user.qtbot.waitUntil(lambda: user.cells(PHRASE) == ["smirk", "ozone", "glint"])
 

@@ -13,9 +13,9 @@ from ltbias_gui.gui.dialogs import link
 from ltbias_gui.gui.dialogs.base import Dialog, pick_folder
 from ltbias_gui.gui.dialogs.packs import PackChoice
 from ltbias_gui.gui.dialogs.tokenizer_fix import TokenizerFix
-from ltbias_gui.gui.panels.trial import TrialPanel
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
+from ltbias_gui.gui.trial import TrialPanel
 from ltbias_gui.gui.widgets import pickers
 from ltbias_gui.gui.widgets.basic import (
     Banner,

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QApplication,
     QLineEdit,
     QStyledItemDelegate,
+    QStyleOptionViewItem,
     QWidget,
 )
 
@@ -16,7 +18,7 @@ from ltbias_gui.gui.panels.add_line import AddLine, may_be_list
 from ltbias_gui.gui.panels.entry_model import Column, EntryModel
 from ltbias_gui.gui.panels.filters import Filters
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.theme import Tone
+from ltbias_gui.gui.theme import Tone, colours
 from ltbias_gui.gui.widgets.basic import Banner, column, on_key, row
 from ltbias_gui.gui.widgets.tables import Index, TableView
 from ltbias_gui.library import editing
@@ -26,13 +28,26 @@ from ltbias_gui.text import patterns
 from ltbias_gui.text.wording import counted, quoted
 
 _EMPTY = "No entries yet.\n\nType a word above and press Enter, paste a list, or drop a file here."
-_WIDTHS = (0, 13, 17, 11, 12, 7, 9)
+_WIDTHS = (0, 13, 16, 10, 12, 7)
+_WITH_STRENGTH = 80
+"""The table's width, in digits, below which the phrase gets that column's room."""
 
 
-class _KeepTyping(QStyledItemDelegate):
-    """A plan that arrives while a cell is being edited must not put the old text back."""
+class _Cells(QStyledItemDelegate):
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        """An entry's tags stand in the room that its phrase leaves."""
+        super().paint(painter, option, index)
+        if tags := index.data(Qt.ItemDataRole.AccessibleDescriptionRole):
+            metrics = option.fontMetrics
+            room = option.rect.adjusted(self.sizeHint(option, index).width() + 8, 0, -12, 0)
+            if room.width() >= metrics.horizontalAdvance(tags[:10]):
+                text = metrics.elidedText(tags, Qt.TextElideMode.ElideRight, room.width())
+                painter.setPen(QColor(colours().muted))
+                place = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+                painter.drawText(room, place, text)
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
+        """A plan that arrives while a cell is being edited must not put the old text back."""
         if not (isinstance(editor, QLineEdit) and editor.isModified()):
             super().setEditorData(editor, index)
 
@@ -51,7 +66,7 @@ class EntriesPanel(QWidget):
         self.table = table = TableView("Entries", self.model, _WIDTHS, _EMPTY)
         triggers = QAbstractItemView.EditTrigger
         table.setEditTriggers(triggers.DoubleClicked | triggers.EditKeyPressed)
-        table.setItemDelegate(_KeepTyping(table))
+        table.setItemDelegate(_Cells(table))
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         table.horizontalHeader().setSortIndicatorClearable(True)
@@ -77,7 +92,7 @@ class EntriesPanel(QWidget):
         try:
             entries = line.entries()
         except LtbiasError as error:
-            session.refused.emit(str(error))
+            self.offer.fail(str(error))
             return
         before, what = session.entries, quoted(entry.text for entry in entries)
         if session.edit(
@@ -140,7 +155,7 @@ class EntriesPanel(QWidget):
 
     def _make_offer(self, text: str) -> None:
         if pattern := patterns.offered(text):
-            said = f"As the pattern “{pattern}”, it matches any words in the gap."
+            said = f"This reads like the pattern “{pattern}”, where * stands for a few words."
             self.offer.say(Tone.INFO, said, ("Add the pattern", self.add_typed))
         elif may_be_list(text):
             self.offer.say(Tone.INFO, "Are these several entries?", ("Split them…", self._split))
@@ -169,8 +184,13 @@ class EntriesPanel(QWidget):
             self.table.closeEditor(editor, QStyledItemDelegate.EndEditHint.NoHint)
 
     def _show_columns(self) -> None:
-        profile, entries = self._session.profile, self._session.entries
-        self.table.empty_text = "No entry matches the filter." if entries else _EMPTY
-        self.table.setColumnHidden(Column.CHATS, not (profile and profile.chat_counts))
-        self.table.setColumnHidden(Column.TAGS, not any(map(self.model.labels, entries)))
-        self.table.fit_columns()
+        profile, entries, table = self._session.profile, self._session.entries, self.table
+        table.empty_text = "No entry matches the filter." if entries else _EMPTY
+        digits = self.width() / self.fontMetrics().horizontalAdvance("0")
+        table.setColumnHidden(Column.STRENGTH, digits < _WITH_STRENGTH)
+        table.setColumnHidden(Column.CHATS, not (profile and profile.chat_counts))
+        table.fit_columns()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._show_columns()
+        super().resizeEvent(event)

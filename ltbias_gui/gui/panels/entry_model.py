@@ -34,7 +34,6 @@ class Column(IntEnum):
     TOKENS = 3
     COLLATERAL = 4
     CHATS = 5
-    TAGS = 6
 
 
 _HEADINGS = {
@@ -44,7 +43,6 @@ _HEADINGS = {
     "Tokens": "The tokens that get the bias (␣ is a space), or in quotes the text that is banned.",
     "Collateral": COLLATERAL_TIP,
     "In chats": "How often it occurs in the chats that you searched for clichés.",
-    "Tags": "Your tags, and whether the entry is for this model only or included from elsewhere.",
 }
 _ROLE = Qt.ItemDataRole
 _PLAIN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -100,6 +98,8 @@ class EntryModel(TableModel):
                 return self._icon(entry, column)
             case _ROLE.ForegroundRole:
                 return QColor(colours().strong(self._tone(entry, column)))
+            case _ROLE.AccessibleDescriptionRole if column is Column.PHRASE:
+                return ", ".join(self._labels(entry))
             case _ROLE.EditRole:
                 return shown_text(entry) if column is Column.PHRASE else f"{entry.bias:g}"
             case _ROLE.ToolTipRole:
@@ -126,7 +126,7 @@ class EntryModel(TableModel):
     def source(self, entry: Entry) -> str:
         return entry.source or self._session.inherited.sources.get(entry.key, "")
 
-    def labels(self, entry: Entry) -> tuple[str, ...]:
+    def _labels(self, entry: Entry) -> tuple[str, ...]:
         if included := self._session.inherited.sources.get(entry.key):
             return (f"from {included}", *entry.tags)
         return ("only here", *entry.tags) if entry.own and self._session.linked else entry.tags
@@ -158,8 +158,6 @@ class EntryModel(TableModel):
                 return row.collateral
             case Column.CHATS if self._chat_hits(entry) >= 0:
                 return f"{self._chat_hits(entry):,}"
-            case Column.TAGS:
-                return ", ".join(self.labels(entry))
         return ""
 
     def _icon(self, entry: Entry, column: Column) -> QIcon | None:
@@ -170,7 +168,7 @@ class EntryModel(TableModel):
         return None
 
     def _tone(self, entry: Entry, column: Column) -> Tone:
-        if not entry.enabled or column is Column.TAGS:
+        if not entry.enabled:
             return Tone.MUTED
         if column is Column.COLLATERAL:
             row = self._planned(entry)
@@ -183,12 +181,15 @@ class EntryModel(TableModel):
             return bias_meaning(entry.bias)
         if column is Column.COLLATERAL and row and row.rate:
             return f"{text}\n{rate_text(row.rate)} in 10,000 words"
-        return f"{shown_text(entry)}\n{entry.note}".strip() if column is Column.PHRASE else text
+        if column is Column.PHRASE:
+            lines = shown_text(entry), entry.note, ", ".join(self._labels(entry))
+            return "\n".join(filter(None, lines))
+        return text
 
     def _passes(self, entry: Entry) -> bool:
         """An entry that isn't planned yet passes any status, so that rows don't blink."""
         wanted, row = self._filter, self._planned(entry)
-        texts = (entry.text, self._text(entry, Column.PHRASE), entry.note, *self.labels(entry))
+        texts = (entry.text, self._text(entry, Column.PHRASE), entry.note, *self._labels(entry))
         return (
             (row is None or wanted.status in (None, row.status))
             and (wanted.tag is None or wanted.tag in entry.tags)
@@ -255,4 +256,4 @@ class EntryModel(TableModel):
             self.layoutChanged.emit()
         self.rows = wanted
         if wanted:
-            self.dataChanged.emit(self.index(0, 0), self.index(len(wanted) - 1, Column.TAGS))
+            self.dataChanged.emit(self.index(0, 0), self.index(len(wanted) - 1, max(Column)))

@@ -13,7 +13,7 @@ from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import (
     Disclosure,
-    button,
+    QuietButton,
     column,
     label,
     named,
@@ -23,13 +23,13 @@ from ltbias_gui.gui.widgets.basic import (
     row,
 )
 from ltbias_gui.gui.widgets.flow import Flow
-from ltbias_gui.gui.widgets.icons import Sign
+from ltbias_gui.gui.widgets.icons import Icon, Sign
 from ltbias_gui.gui.widgets.status import LOOKS
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.plan.views import EntryView, Hit
 from ltbias_gui.text.wording import counted, listed, quoted, rate_text
 
-_MOST_INNOCENT, _LONGEST_WORD, _BUTTON_LINE = 8, 20, 38
+_MOST_INNOCENT, _LONGEST_WORD, _BUTTON_LINE = 8, 20, 42
 
 
 class Explanation(QWidget):
@@ -46,7 +46,7 @@ class Explanation(QWidget):
         self._sign = Sign()
         self._examples = label(tone=Tone.MUTED, wrap=True)
         self._others = column()
-        self._innocent, self._offers = Flow(spacing=4), Flow(spacing=4)
+        self._innocent, self._offers = Flow(spacing=4), Flow(spacing=2)
         self._usual_form = column()
         self.others = Disclosure("", page(self._others))
         self.others.button.clicked.connect(self._list_others)
@@ -116,4 +116,5 @@ class Explanation(QWidget):
         self._session.set_profile(f"Protect “{word}”", protected=words)
 
     def _offer_button(self, fix: Fix) -> QWidget:
-        return button(textwrap.fill(fix.label, _BUTTON_LINE), partial(self.offer_taken.emit, fix))
+        text = textwrap.fill(fix.label, _BUTTON_LINE)
+        return QuietButton(text, partial(self.offer_taken.emit, fix), Icon.ARROW)

@@ -54,7 +54,7 @@ _OWN_TIP = (
     "here, and a new entry doesn't reach the others."
 )
 _HINT = "Type a word or select an entry to see whether it is stopped, and what goes with it."
-_TWO_COLUMNS = 85
+_TWO_COLUMNS = 95
 """The width, in letters, from which the settings stand beside the explanation."""
 
 
@@ -120,6 +120,7 @@ class Inspector(Box):
         wide = self.width() > self.fontMetrics().averageCharWidth() * _TWO_COLUMNS
         direction = QBoxLayout.Direction
         self._parts.setDirection(direction.LeftToRight if wide else direction.TopToBottom)
+        self._parts.setStretch(1, 1 if wide else 0)
         super().resizeEvent(event)
 
     def _go_back(self) -> None:

@@ -9,17 +9,8 @@ from PySide6.QtWidgets import QWidget
 
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
-from ltbias_gui.gui.widgets.basic import (
-    Banner,
-    Disclosure,
-    column,
-    label,
-    page,
-    refill,
-    scrolling,
-)
+from ltbias_gui.gui.widgets.basic import Banner, column, label, page, refill, scrolling
 from ltbias_gui.plan.problem import Problem, Severity
-from ltbias_gui.text.wording import counted
 
 _MOST_SHOWN = 25
 
@@ -34,14 +25,10 @@ class ProblemsPanel(QWidget):
         self._session = session
         self._problems: list[Problem] = []
         self.banners: list[Banner] = []
-        self._serious, self._tips = column(), column()
+        self._list = column()
+        self._list.setSpacing(4)
         self._summary = label(tone=Tone.MUTED)
-        self.tips = Disclosure("", page(self._tips))
-        self.tips.hide()
-        content = column(self._serious, self._summary, self.tips, None)
-        for layout in (content, self._serious, self._tips):
-            layout.setSpacing(4)
-        self.setLayout(column(scrolling("Problems", page(content))))
+        self.setLayout(column(scrolling("Problems", page(column(self._list, self._summary, None)))))
         session.reviewed.connect(self._follow)
 
     def _follow(self) -> None:
@@ -50,25 +37,19 @@ class ProblemsPanel(QWidget):
         problems = overview.problems if overview else ()
         fix = overview.headline.fix if overview else None
         listed = [problem for problem in problems if problem.fix != fix]
-        serious = [problem for problem in listed if problem.severity is not Severity.INFO]
-        tips = [problem for problem in listed if problem.severity is Severity.INFO]
-        if len(serious) > _MOST_SHOWN:
-            self._summary.setText(f"{len(serious) - _MOST_SHOWN} more appear as you fix these.")
+        if more := len(listed[_MOST_SHOWN:]):
+            self._summary.setText(f"{more:,} more appear as you fix these.")
+        elif overview and not listed:
+            self._summary.setText("Nothing else is wrong." if fix else "Nothing is wrong.")
         else:
-            self._summary.setText("Nothing else is wrong." if overview and not serious else "")
-        self._summary.setVisible(bool(self._summary.text()))
+            self._summary.clear()
         if listed != self._problems:
             self._problems = listed
-            self.counted.emit(len(serious))
-            self.banners = [Banner() for _ in serious[:_MOST_SHOWN]]
-            mild = [Banner() for _ in tips[:_MOST_SHOWN]]
-            refill(self._serious, self.banners)
-            refill(self._tips, mild)
-            for banners, each in ((self.banners, serious), (mild, tips)):
-                for banner, problem in zip(banners, each, strict=False):
-                    self._say(banner, problem)
-            self.tips.set_title(counted(len(mild), "tip"))
-            self.tips.setVisible(bool(tips))
+            self.counted.emit(sum(problem.severity is not Severity.INFO for problem in listed))
+            self.banners = [Banner() for _ in listed[:_MOST_SHOWN]]
+            refill(self._list, self.banners)
+            for banner, problem in zip(self.banners, listed, strict=False):
+                self._say(banner, problem)
 
     def _say(self, banner: Banner, problem: Problem) -> None:
         show = ("Show", partial(self.reveal_wanted.emit, set(problem.entries)))

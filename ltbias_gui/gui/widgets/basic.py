@@ -203,6 +203,10 @@ class Combo(QComboBox):
         """The default one ignores the style sheet."""
         return QStyledItemDelegate(self)
 
+    def minimumSizeHint(self) -> QSize:
+        """It may shrink where the room is short, since its list shows the whole text."""
+        return super().minimumSizeHint().boundedTo(QSize(self.fontMetrics().height() * 6, 999))
+
     def showPopup(self) -> None:
         self.view().setItemDelegate(self._delegate)
         self.view().setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)

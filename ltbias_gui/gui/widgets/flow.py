@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtWidgets import QLayout, QLayoutItem, QWidget
-
-from ltbias_gui.gui.widgets.basic import refill
 
 
 class Flow(QLayout):
@@ -20,10 +18,6 @@ class Flow(QLayout):
         self.setSpacing(spacing)
         for widget in widgets:
             self.addWidget(widget)
-
-    def replace(self, widgets: Iterable[QWidget]) -> None:
-        """Delete the present widgets, and hold these instead."""
-        refill(self, widgets)
 
     def addItem(self, item: QLayoutItem) -> None:
         self._items.append(item)

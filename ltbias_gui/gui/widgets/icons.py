@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import Enum
 from functools import cache
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon, QPainter, QPaintEvent, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
@@ -31,21 +31,18 @@ class Icon(Enum):
     CLOSED = '<path d="M6 4 10 8 6 12"/>'
     ARROW = '<path d="M2.5 8h11M9.5 4l4 4-4 4"/>'
     ADD = '<path d="M8 3v10M3 8h10"/>'
-    CLOSE = '<path d="M4 4l8 8M12 4l-8 8"/>'
     SEARCH = '<circle cx="7" cy="7" r="4.3"/><path d="M10.3 10.3 14 14"/>'
     LINKED = '<path d="M2.5 5.2h11L11 2.7M13.5 10.8h-11L5 13.3"/>'
     REFRESH = '<path d="M13.2 9A5.3 5.3 0 1 1 12.4 5M13 2v3.4H9.6"/>'
-    FOLDER = '<path d="M1.8 3.5H6l1.5 1.8h6.7v7.5H1.8Z"/>'
     FILE = '<path d="M3.5 1.8H9l3.5 3.5v8.9h-9ZM9 1.8v3.5h3.5"/>'
-    CHAT = '<path d="M2 3h12v8H7.5L4.5 13.6V11H2Z"/>'
     LIST = '<path d="M2.5 4h11M2.5 8h11M2.5 12h11"/>'
 
 
 _OF_TONE = {Tone.OK: Icon.OK, Tone.WARNING: Icon.WARNING, Tone.ERROR: Icon.ERROR}
 
 
-@cache
-def _drawing(sign: Icon, colour: str) -> bytes:
+def _drawing(sign: Icon, tone: Tone) -> bytes:
+    colour = colours().strong(tone)
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 16 16"><g color="{colour}" '
         f'fill="none" stroke="{colour}" stroke-width="1.5" stroke-linecap="round" '
@@ -53,13 +50,9 @@ def _drawing(sign: Icon, colour: str) -> bytes:
     ).encode()
 
 
-def paint(painter: QPainter, area: QRectF, sign: Icon, tone: Tone) -> None:
-    QSvgRenderer(_drawing(sign, colours().strong(tone))).render(painter, area)
-
-
 def icon(sign: Icon, tone: Tone = Tone.MUTED) -> QIcon:
     """For items, menus and buttons. Ask again when the theme changes."""
-    return _icon(_drawing(sign, colours().strong(tone)))
+    return _icon(_drawing(sign, tone))
 
 
 @cache
@@ -78,11 +71,10 @@ def icon_of(tone: Tone) -> Icon:
 
 
 class Sign(QWidget):
-    """An icon that stands alone, `lines` of text high. It follows the theme and the font."""
+    """An icon that stands alone. It follows the theme and the font."""
 
-    def __init__(self, sign: Icon = Icon.INFO, tone: Tone = Tone.INFO, lines: float = 1.1) -> None:
+    def __init__(self, sign: Icon = Icon.INFO, tone: Tone = Tone.INFO) -> None:
         super().__init__()
-        self._lines = lines
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.show_tone(tone, sign)
 
@@ -91,8 +83,8 @@ class Sign(QWidget):
         self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(1, 1) * round(self.fontMetrics().height() * self._lines)
+        return QSize(1, 1) * (self.fontMetrics().height() + 1)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            paint(painter, QRectF(self.rect()), self.sign, self.tone)
+            QSvgRenderer(_drawing(self.sign, self.tone)).render(painter)

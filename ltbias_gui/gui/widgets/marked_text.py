@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from itertools import accumulate
 
@@ -13,29 +14,34 @@ from ltbias_gui.gui.theme import Tone, colours
 from ltbias_gui.gui.widgets.basic import tip
 from ltbias_gui.plan.views import Mark, Span
 
-_TONES = {Mark.MEANT: Tone.OK, Mark.COLLATERAL: Tone.ERROR, Mark.SLIPS: Tone.WARNING}
+_LOOKS = {
+    Mark.MEANT: (Tone.OK, "line-through"),
+    Mark.COLLATERAL: (Tone.ERROR, "underline overline"),
+    Mark.SLIPS: (Tone.WARNING, "underline"),
+}
+"""Each mark has its own line as well as its own colour."""
 
 
-def legend(mark: Mark, count: int) -> str:
-    """Rich text: a sample of the mark's look, what it means, and how often it occurs."""
-    c, tone = colours(), _TONES[mark]
-    lines = {
-        Mark.MEANT: "line-through",
-        Mark.COLLATERAL: "underline overline",
-        Mark.SLIPS: "underline",
-    }
-    style = f"background: {c.soft(tone)}; color: {c.strong(tone)}; text-decoration: {lines[mark]}"
-    return f'<span style="{style}">&nbsp;abc&nbsp;</span> {mark.value}: {count:,}'
+def legend(spans: Iterable[Span]) -> str:
+    """Rich text: how often each mark occurs, and how it looks."""
+    counts, c = Counter(span.mark for span in spans), colours()
+    parts = [
+        f'{mark.capitalize()}: {counts[mark]:,} <span style="background: {c.soft(tone)}; '
+        f'color: {c.strong(tone)}; text-decoration: {lines}">like this</span>'
+        for mark, (tone, lines) in _LOOKS.items()
+        if counts[mark]
+    ]
+    return ("&nbsp;" * 6).join(parts) or "Nothing in this text is on your list, or hit by it."
 
 
 def _look(mark: Mark) -> QTextCharFormat:
-    """Each mark has its own line as well as its own colour."""
+    tone, lines = _LOOKS[mark]
     look = QTextCharFormat()
-    look.setBackground(QColor(colours().soft(_TONES[mark])))
-    look.setForeground(QColor(colours().strong(_TONES[mark])))
-    look.setFontStrikeOut(mark is Mark.MEANT)
-    look.setFontOverline(mark is Mark.COLLATERAL)
-    look.setFontUnderline(mark is not Mark.MEANT)
+    look.setBackground(QColor(colours().soft(tone)))
+    look.setForeground(QColor(colours().strong(tone)))
+    look.setFontStrikeOut("line-through" in lines)
+    look.setFontOverline("overline" in lines)
+    look.setFontUnderline("underline" in lines)
     return look
 
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QSizePolicy, QSlider, QWidget
+from PySide6.QtWidgets import QSlider, QWidget
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.theme import Tone
-from ltbias_gui.gui.widgets.basic import Combo, Line, label, named, row, set_tone
+from ltbias_gui.gui.widgets.basic import Combo, ElidedLabel, Line, label, named, row, set_tone
 from ltbias_gui.profile import (
     BAN,
     DEFAULT_BIAS,
@@ -54,18 +54,18 @@ class BiasControl(QWidget):
         super().__init__()
         self.value = bias
         self.words = Combo("Strength", [(step, step.capitalize()) for step in _STEPS], _TIP)
+        self.words.setMinimumContentsLength(8)
         self.slider = named(QSlider(Qt.Orientation.Horizontal), "Bias", _TIP)
         self.slider.setRange(0, len(_STOPS) - 1)
         self.slider.setPageStep(3)
         self.box = Line("Bias value", explanation="A number from −100 to 100, or “ban” (Ctrl+B).")
-        self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("−00.00") + 14)
-        self.meaning = label(tone=Tone.MUTED)
-        self.meaning.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self.meaning.setMinimumWidth(self.fontMetrics().horizontalAdvance("odds ÷ 22,000"))
+        self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("−00.0") + 16)
+        self.meaning = ElidedLabel(Tone.MUTED)
         parts = (self.words, self.slider, self.box, self.meaning)
         layout = row(*parts, grow=self.slider if sliding else self.meaning)
         if title:
             layout.insertWidget(0, label(title))
+            self.meaning.setMinimumWidth(self.fontMetrics().horizontalAdvance("odds ÷ 22,000"))
         self.setLayout(layout)
         (self.words if sliding else self.slider).hide()
         self.show_bias(bias)
@@ -81,15 +81,15 @@ class BiasControl(QWidget):
         self.slider.blockSignals(True)
         self.slider.setValue(min(range(len(_STOPS)), key=lambda stop: abs(_STOPS[stop] - bias)))
         self.slider.blockSignals(False)
-        self.box.setText(bias_label(bias))
-        self.meaning.setText(bias_meaning(bias) if 0 < abs(bias) < -STRING_BAN_BIAS else "")
+        self.box.setText("−100" if bias == BAN else bias_label(bias))
+        self.meaning.show_text(bias_meaning(bias) if 0 < abs(bias) < -STRING_BAN_BIAS else "")
         set_tone(self.meaning, Tone.MUTED)
 
     def show_mixed(self) -> None:
         self.words.setPlaceholderText("Mixed")
         self.words.setCurrentIndex(-1)
         self.box.setText("")
-        self.meaning.clear()
+        self.meaning.show_text("")
 
     def commit(self) -> None:
         if not self.box.isModified():
@@ -98,7 +98,7 @@ class BiasControl(QWidget):
             bias = parse_bias(self.box.text())
         except LtbiasError:
             self.box.setText(bias_label(self.value) if self.words.key else "")
-            self.meaning.setText("−100 to 100")
+            self.meaning.show_text("−100 to 100")
             set_tone(self.meaning, Tone.ERROR)
         else:
             self._choose(bias)

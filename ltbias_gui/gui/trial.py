@@ -1,8 +1,6 @@
-"""The Try on text panel."""
+"""Try on text: a tab of the window, and the sample that ends the first start."""
 
 from __future__ import annotations
-
-from collections import Counter
 
 from PySide6.QtWidgets import QLabel, QWidget
 
@@ -11,7 +9,7 @@ from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import column, label
 from ltbias_gui.gui.widgets.marked_text import MarkedText, legend
 from ltbias_gui.library import preview
-from ltbias_gui.plan.views import Mark, Span
+from ltbias_gui.plan.views import Span
 
 
 class TrialPanel(QWidget):
@@ -39,8 +37,7 @@ class TrialPanel(QWidget):
 
     def _show(self, spans: list[Span]) -> None:
         self.text.mark(spans)
-        counts = Counter(span.mark for span in spans)
-        self.legend.setText(("&nbsp;" * 6).join(legend(mark, counts[mark]) for mark in Mark))
+        self.legend.setText(legend(spans))
         self.legend.setVisible(bool(self.text.toPlainText()))
         self._explain()
 
