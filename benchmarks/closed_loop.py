@@ -1,9 +1,9 @@
 """Does it work on a real model? Ban a list in each way, and read what the model writes.
 
-    python benchmarks/closed_loop.py [llamacpp] [ollama] [timing] [--texts FOLDER]
+    python benchmarks/closed_loop.py [llamacpp] [ollama] [llamacpp-time] [ollama-time]
 
 The list is the recommended packs and a file of phrases, all banned. The model is
-SmolLM2-135M-Instruct. Each arm writes on the same prompts with the same seeds:
+SmolLM2-135M-Instruct. The arms take turns, on the same prompts with the same seeds:
 
     direct         no bias
     SillyTavern    every token of " entry" is banned, as SillyTavern alone does
@@ -14,7 +14,7 @@ The log-probability is the server's own, of each written token before any bias. 
 intervals from resampling whole prompts. With --texts, replies are kept and only missing ones are
 written, so a run can be resumed and scored again.
 
-`timing` streams one reply at a time from llama-server, direct and through the relay by turns.
+The timed parts stream one reply at a time, and need a quiet machine. The others write 16 at once.
 """
 
 from __future__ import annotations
@@ -25,14 +25,11 @@ import itertools
 import json
 import os
 import random
-import statistics
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -64,7 +61,7 @@ SAMPLING = {"temperature": 0.8, "top_k": 40, "top_p": 0.95, "min_p": 0.05, "repe
 TOKENS = 256
 SLOTS = 16
 RESAMPLES = 4000
-PARTS = ("llamacpp", "ollama", "timing")
+PARTS = ("llamacpp", "ollama", "llamacpp-time", "ollama-time")
 COLUMNS = ("words", "listed", "misspelt", "tokens", "logprob")
 
 
@@ -102,58 +99,74 @@ def every_token(plan: Plan) -> dict[int, float]:
     return {token: BAN for text in texts for token in plan.vocabulary.encode(f" {text.strip()}")}
 
 
-def write(url: str, route: str, seed: int, **more: object) -> dict:
-    prompt = PROMPTS[seed % len(PROMPTS)]
-    body = frontend.request_for(
-        route, TEMPLATE.format(prompt), tokens=TOKENS, seed=seed, **SAMPLING
-    )
-    answer = frontend.ask(url, route, body | more)
-    assert answer.reasons and not answer.error, answer.error
-    steps = [step for frame in answer.frames for step in frame.get("completion_probabilities", ())]
-    logprobs = [step["logprob"] for step in steps]
-    return {
-        "seed": seed,
-        "prompt": prompt,
-        "text": answer.text,
-        "logprobs": logprobs,
-        "times": answer.times[:1] + answer.times[-1:],
-    }
+class Arm:
+    """One way of asking, and its replies by seed. They are kept in a file as they come."""
 
+    def __init__(self, name: str, url: str, route: str, fields: dict) -> None:
+        self.name, self._url, self._route, self.fields = name, url, route, fields
+        self.replies: dict[int, dict] = {}
 
-@dataclass
-class Collector:
-    folder: Path
-    words: int
+    @property
+    def words(self) -> int:
+        return sum(reply["words"] for reply in self.replies.values())
 
-    def replies(
-        self, name: str, reply: Callable[[int], dict], depends_on: object = ()
-    ) -> list[dict]:
-        """Replies to prompts 0, 1, 2… until there are enough words."""
-        digest = hashlib.sha256(repr((PROMPTS, SAMPLING, depends_on)).encode()).hexdigest()
-        path = self.folder / f"{name}-{digest[:8]}.jsonl".replace(" ", "-")
+    def keep_in(self, path: Path) -> None:
+        self._path = path
         path.touch()
-        done = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
-        seen = {each["seed"] for each in done}
-        seeds = (seed for seed in itertools.count() if seed not in seen)
-        running: set = set()
-        with ThreadPoolExecutor(SLOTS) as pool, path.open("a", encoding="utf-8") as file:
-            while (words := sum(count_words(r["text"]) for r in done)) < self.words or running:
-                print(f"\r{name}: {words:,} words", end="", file=sys.stderr, flush=True)
-                while words < self.words and len(running) < SLOTS:
-                    running.add(pool.submit(reply, next(seeds)))
-                finished, running = wait(running, return_when=FIRST_COMPLETED)
-                for future in finished:
-                    done.append(future.result())
-                    print(json.dumps(done[-1]), file=file, flush=True)
-        print(f"\r{name}: {words:,} words", file=sys.stderr)
-        return done
+        kept = map(json.loads, path.read_text("utf-8").splitlines())
+        self.replies = {reply["seed"]: reply for reply in kept}
+
+    def add(self, reply: dict) -> None:
+        self.replies[reply["seed"]] = reply
+        with self._path.open("a", encoding="utf-8") as file:
+            print(json.dumps(reply), file=file)
+
+    def write(self, seed: int, tokens: int = TOKENS) -> dict:
+        prompt = PROMPTS[seed % len(PROMPTS)]
+        body = frontend.request_for(
+            self._route, TEMPLATE.format(prompt), tokens=tokens, seed=seed, **SAMPLING
+        )
+        answer = frontend.ask(self._url, self._route, body | self.fields)
+        assert answer.reasons and not answer.error, answer.error
+        steps = (step for f in answer.frames for step in f.get("completion_probabilities", ()))
+        return {
+            "seed": seed,
+            "prompt": prompt,
+            "text": answer.text,
+            "words": count_words(answer.text),
+            "logprobs": [step["logprob"] for step in steps],
+            "first": answer.times[0] if answer.times else answer.seconds,
+            "seconds": answer.seconds,
+        }
 
 
-def tally(replies: list[dict], marker: Marker, rows: int) -> tuple[np.ndarray, Counter, Counter]:
+def collect(arms: list[Arm], words: int, at_a_time: int) -> None:
+    """Each arm is one prompt behind the last, so that none finds its prompt in the cache."""
+    for arm in arms:  # the first message loads the model and the tokenizer
+        arm.write(len(PROMPTS) - 1, tokens=4)
+    turns = (
+        (arm, seed - behind)
+        for seed in itertools.count()
+        for behind, arm in enumerate(arms)
+        if seed >= behind and seed - behind not in arm.replies and arm.words < words
+    )
+    running: dict = {}
+    with ThreadPoolExecutor(at_a_time) as pool:
+        while (least := min(arm.words for arm in arms)) < words or running:
+            print(f"\r{least:,} words", end="", file=sys.stderr, flush=True)
+            if least < words:
+                for arm, seed in itertools.islice(turns, at_a_time - len(running)):
+                    running[pool.submit(arm.write, seed)] = arm
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                running.pop(future).add(future.result())
+    print(file=sys.stderr)
+
+
+def tally(arm: Arm, marker: Marker, rows: int) -> tuple[np.ndarray, Counter, Counter]:
     """`COLUMNS` for each seed; and the listed and the misspelt words themselves."""
     table = np.zeros((rows, len(COLUMNS)))
     listed, misspelt = Counter(), Counter()
-    for reply in replies:
+    for reply in arm.replies.values():
         text, logprobs = reply["text"], reply["logprobs"]
         marked = marker.mark(text, reply["prompt"])
         counts = marked.words, len(marked.cliches), len(marked.misspelt)
@@ -176,16 +189,16 @@ def resampling(rows: int) -> np.ndarray:
     return np.vstack([np.ones(rows), resampled])
 
 
-def report(server: str, arms: dict[str, list[dict]], marker: Marker) -> None:
+def report_texts(server: str, arms: list[Arm], marker: Marker) -> None:
     """The first arm is the one to compare with."""
-    rows = 1 + max(reply["seed"] for replies in arms.values() for reply in replies)
+    rows = 1 + max(max(arm.replies) for arm in arms)
     weights, base, notes = resampling(rows), None, []
     print(
         f"\n| {server} | Words | Listed | Fewer | Misspelt per 10,000 | Log-probability | Drift |"
     )
     print("|---|---|---|---|---|---|---|")
-    for name, replies in arms.items():
-        table, listed, misspelt = tally(replies, marker, rows)
+    for arm in arms:
+        table, listed, misspelt = tally(arm, marker, rows)
         words, hits, wrong, tokens, logprobs = (weights @ table).T
         rate, logprob = hits / words, logprobs / np.where(tokens, tokens, np.nan)
         cells = [
@@ -195,101 +208,97 @@ def report(server: str, arms: dict[str, list[dict]], marker: Marker) -> None:
         ]
         cells += cell(1e4 * wrong / words, ".1f"), cell(logprob, ".3f")
         cells.append(cell(logprob - base[1], "+.3f") if base else "")
-        print(f"| {name} | {' | '.join(cells)} |")
+        print(f"| {arm.name} | {' | '.join(cells)} |")
         base = base or (rate, logprob)
         for title, counts in ("listed", listed), ("misspelt", misspelt):
             commonest = ", ".join(f"{text} {count}" for text, count in counts.most_common(12))
-            notes.append(f"- {name}, {title}: {commonest or 'none'}")
+            notes.append(f"- {arm.name}, {title}: {commonest or 'none'}")
     print("", *notes, sep="\n", flush=True)
 
 
-def on_llamacpp(url: str, relay: str, plan: Plan, collector: Collector) -> dict[str, list[dict]]:
-    scored = partial(write, route=frontend.LLAMA, n_probs=1)
-    biased = {"direct": {}, "SillyTavern": every_token(plan), "our ids": dict(plan.biases)}
-    arms = {}
-    for name, ids in biased.items():
-        rows = sorted(ids.items())
-        print(f"{name}: {len(rows):,} ids")
-        reply = partial(lambda rows, seed: scored(url, seed=seed, logit_bias=rows), rows)
-        arms[name] = collector.replies(name, reply, rows)
-    arms["relay"] = collector.replies("relay", lambda seed: scored(relay, seed=seed), listed(plan))
-    return arms
+def report_times(server: str, arms: list[Arm]) -> None:
+    seeds = sorted(set.intersection(*(set(arm.replies) for arm in arms)))
+    names = "words", "first", "seconds"
+    table = np.array([[[a.replies[seed][n] for n in names] for a in arms] for seed in seeds])
+    words, first, seconds = np.tensordot(resampling(len(seeds)), table, 1).transpose(2, 0, 1)
+    print(
+        f"\n| {server}, {words[0].min():,.0f} words | Direct | Relay | Ratio |\n|---|---|---|---|"
+    )
+    rows = {"Time for each word": seconds / words, "Time to first text": first / len(seeds)}
+    for title, means in rows.items():
+        direct, relayed = (f"{1000 * value:.1f} ms" for value in means[0])
+        print(f"| {title} | {direct} | {relayed} | {cell(means[:, 1] / means[:, 0], '.2f')} |")
 
 
-def on_ollama(url: str, relay: str, plan: Plan, collector: Collector) -> dict[str, list[dict]]:
-    def arm(name: str, address: str, depends_on: object) -> list[dict]:
-        reply = partial(write, address, frontend.GENERATE, model=live.OLLAMA_MODEL)
-        return collector.replies(f"Ollama {name}", reply, depends_on)
-
-    return {"direct": arm("direct", url, ()), "relay": arm("relay", relay, listed(plan))}
-
-
-def listed(plan: Plan) -> list[tuple[str, ...]]:
-    return [entry.identity for entry in plan.profile.entries]
+def running_server(part: str, args: argparse.Namespace, scratch: Path, slots: int):
+    if part.startswith("ollama"):
+        return live.running_ollama(args.ollama, args.gguf, scratch, slots)
+    # From 32 tokens up a batch goes to BLAS, which is slower for so small a model.
+    options = "--threads", 1, "--ubatch-size", 31, "--cache-ram", 0
+    options += ("--parallel", slots, "--ctx-size", slots * 512) if slots > 1 else ("-c", 2048)
+    return live.running_llama_server(args.server, args.gguf, scratch / "log", *options)
 
 
-def timing(url: str, relay: str, words: int) -> None:
-    """The two arms are half the prompts apart, so that neither finds its prompt in the cache."""
-    pairs = []
-    for address in url, relay:  # the first message loads the tokenizer
-        write(address, frontend.LLAMA, len(PROMPTS) - 1)
-    while sum(pair[1][0] for pair in pairs) < words:
-        pair = []
-        for address, offset in (url, 0), (relay, len(PROMPTS) // 2):
-            reply = write(address, frontend.LLAMA, len(pairs) + offset)
-            pair.append((count_words(reply["text"]), *(reply["times"] or (0, 0))))
-        pairs.append(pair)
-    table = np.array(pairs)
-    sums = np.tensordot(resampling(len(pairs)), table, 1)
-    per_word, first = sums[..., 2] / sums[..., 0], sums[..., 1] / len(pairs)
-    print(f"\n| {len(pairs)} replies each | Direct | Relay | Ratio |\n|---|---|---|---|")
-    for title, seconds in ("Time for each word", per_word), ("Time to first text, mean", first):
-        direct, relayed = (f"{1000 * value:.1f} ms" for value in seconds[0])
-        print(f"| {title} | {direct} | {relayed} | {cell(seconds[:, 1] / seconds[:, 0], '.2f')} |")
-    direct, relayed = (1000 * statistics.median(table[:, arm, 1]) for arm in (0, 1))
-    print(f"| The same, median | {direct:.1f} ms | {relayed:.1f} ms | {relayed / direct:.2f} |")
+def arms_of(part: str, url: str, relay: str, plan: Plan) -> list[Arm]:
+    route, fields, biased = frontend.LLAMA, {}, {}
+    if part.startswith("ollama"):
+        route, fields = frontend.GENERATE, {"model": live.OLLAMA_MODEL}
+    elif part == "llamacpp":
+        fields, biased = {"n_probs": 1}, {"SillyTavern": every_token(plan), "our ids": plan.biases}
+    return [
+        Arm("direct", url, route, fields),
+        *(
+            Arm(
+                f"{name} ({len(ids):,} ids)",
+                url,
+                route,
+                fields | {"logit_bias": sorted(ids.items())},
+            )
+            for name, ids in biased.items()
+        ),
+        Arm("relay", relay, route, fields),
+    ]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", help=f"of {', '.join(PARTS)}; by default all")
-    for flag, variable in (
-        ("--server", live.PROGRAM),
-        ("--ollama", live.OLLAMA),
-        ("--gguf", live.MODEL),
-    ):
+    programs = {"--server": live.PROGRAM, "--ollama": live.OLLAMA, "--gguf": live.MODEL}
+    for flag, variable in programs.items():
         parser.add_argument(flag, default=os.environ.get(variable), help=f"or set {variable}")
     parser.add_argument("--phrases", type=Path, default=ROOT.parent / "shared/lists/phrases.txt")
     parser.add_argument("--texts", type=Path, help="a folder to keep the replies in")
     parser.add_argument("--words", type=int, default=20_000, help="for each arm")
     args = parser.parse_args()
-    parts = args.parts or PARTS
+    if unknown := set(args.parts) - set(PARTS):
+        parser.error(f"no such part: {', '.join(unknown)}")
 
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        collector = Collector(args.texts or scratch, args.words)
-        collector.folder.mkdir(parents=True, exist_ok=True)
+        folder = args.texts or scratch
+        folder.mkdir(parents=True, exist_ok=True)
         library = Library(Home.at(scratch))
         profile = Profile("Listed", "SmolLM2-135M-Instruct", entries=banned_list(args.phrases))
         plan = Workspace(library).plan(profiles.create(library, profile), LLAMACPP.abilities)
-        print(f"{len(profile.entries):,} entries")
-        relay_to = partial(frontend.relay_process, scratch, profile.name)
-        # From 32 tokens up a batch goes to BLAS, which is slower for so small a model.
-        options = "--threads", 1, "--ubatch-size", 31, "--cache-ram", 0
-        llama = partial(
-            live.running_llama_server, args.server, args.gguf, scratch / "log", *options
-        )
-        if "llamacpp" in parts:
-            batched = llama("--parallel", SLOTS, "--ctx-size", SLOTS * 512)
-            with batched as url, relay_to(url) as (relay, _):
-                report("llama.cpp", on_llamacpp(url, relay, plan, collector), Marker(plan))
-        if "ollama" in parts:
-            batched = live.running_ollama(args.ollama, args.gguf, scratch, SLOTS)
-            with batched as url, relay_to(url) as (relay, _):
-                report("Ollama", on_ollama(url, relay, plan, collector), Marker(plan))
-        if "timing" in parts:
-            with llama("--ctx-size", 2048) as url, relay_to(url) as (relay, _):
-                timing(url, relay, args.words)
+        listed = [entry.identity for entry in profile.entries]
+        print(f"{len(listed):,} entries")
+        for part in args.parts or PARTS:
+            timed = part.endswith("-time")
+            slots = 1 if timed else SLOTS
+            with (
+                running_server(part, args, scratch, slots) as url,
+                frontend.relay_process(scratch, profile.name, url) as (relay, _),
+            ):
+                arms = arms_of(part, url, relay, plan)
+                for arm in arms:
+                    given = PROMPTS, SAMPLING, arm.fields, listed if arm.name == "relay" else ()
+                    digest = hashlib.sha256(repr(given).encode()).hexdigest()[:8]
+                    arm.keep_in(folder / f"{part}-{arm.name.split()[0]}-{digest}.jsonl")
+                collect(arms, args.words, slots)
+            if timed:
+                report_times(part.removesuffix("-time"), arms)
+            else:
+                report_texts(part, arms, Marker(plan))
 
 
 if __name__ == "__main__":

@@ -21,6 +21,7 @@ class Answer:
     pieces: list = field(default_factory=list)
     times: list = field(default_factory=list)
     """Seconds from the request to each piece of text."""
+    seconds: float = 0.0
     reasons: list = field(default_factory=list)
     usage: tuple | None = None
     error: object = None
@@ -60,6 +61,7 @@ def ask(url, route, body, headers=None):
         for line in response:
             if (line := line.removeprefix(b"data: ").strip()) and line != b"[DONE]":
                 _read(answer, json.loads(line), time.perf_counter() - began)
+    answer.seconds = time.perf_counter() - began
     return answer
 
 
