@@ -12,7 +12,7 @@ from typing import NamedTuple
 import regex
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.profile import Entry, Mode
+from ltbias_gui.profile import Entry, Mode, Origin
 from ltbias_gui.text import expressions, patterns, spellings
 from ltbias_gui.text.languages import AUTO
 from ltbias_gui.text.phrase_tree import PhraseTree
@@ -145,7 +145,7 @@ def outermost(matches: Iterable[Match]) -> Iterator[Match]:
 
 def _may_be_cut_short(entry: Entry) -> bool:
     """Lists of string bans rely on it: "sent a shive", "mischie"."""
-    return entry.origin == "st-string" and len(entry.text.strip()) >= _SHORTEST_STEM
+    return entry.origin == Origin.STRING_BAN and len(entry.text.strip()) >= _SHORTEST_STEM
 
 
 def _unprotected(matches: list[Match], safe: list[tuple[int, int, str]]) -> Iterator[Match]:

@@ -17,7 +17,6 @@ UNSPACED_LETTERS = (
 CHARACTERS_PER_WORD = 1.6
 """In those scripts."""
 _ANY_UNSPACED = re.compile(f"[{UNSPACED_LETTERS}]")
-_UNSPACED = frozenset({"CJK", "HIRAGANA", "KATAKANA", "THAI", "LAO", "KHMER", "MYANMAR"})
 
 
 def fold(text: str) -> str:
@@ -47,7 +46,7 @@ def script(text: str) -> str:
 
 def is_unspaced(text: str) -> bool:
     """Whether the text is in a script that puts no spaces between words."""
-    return not text.isascii() and script(text) in _UNSPACED
+    return not text.isascii() and bool(_ANY_UNSPACED.match(next(filter(str.isalpha, text), "")))
 
 
 def capitalised(text: str) -> str:

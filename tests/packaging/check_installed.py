@@ -13,7 +13,11 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+import urllib.request
+from contextlib import suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 MODEL = "Meta-Llama-3.1-8B-Instruct"
@@ -57,7 +61,56 @@ def check_commands(program):
     Path("story.txt").write_text("\n\n".join(lines), encoding="utf-8")
     found = answer("mine", "story.txt", "--json")["candidates"]
     expect(any("barely above" in each["text"] for each in found), f"mine found only {found}")
-    print("ok: the command line exports and mines")
+
+    Path("słowa.txt").write_bytes("szepnęła\nwestchnął\nuśmiechnęła się\n".encode("cp1250"))
+    read = [entry["text"] for entry in answer("show", "słowa.txt", "--json")["entries"]]
+    expect("szepnęła" in read, f"a Polish list was read as {read}")
+    options = "--model", MODEL, "--language", "de", "--inflect", "--json"
+    (entry,) = answer("preview", "flüstern", *options)["entries"]
+    expect(" flüsterte" in [form["text"] for form in entry["forms"]], "German isn't inflected")
+    print("ok: the command line reads, exports and mines")
+
+
+def check_link(program):
+    user = Path("SillyTavern/data/default-user")
+    (user / "chats").mkdir(parents=True)
+    (user / "settings.json").write_text("{}")
+    output(program, "new", "Noir", "--model", MODEL, "--add", WORD, "--bias=-100")
+    output(program, "link", "SillyTavern")
+    expect((user / "extensions/ltbias-link/index.js").is_file(), "the link has no script")
+    print("ok: the link is installed")
+
+
+class Server(BaseHTTPRequestHandler):
+    """Stands in for a model server, and knows only its model's name."""
+
+    def do_GET(self):
+        body = json.dumps({"data": [{"id": MODEL}]}).encode()
+        with suppress(ConnectionError):
+            self.send_response(200 if self.path == "/v1/models" else 404)
+            self.send_header("Content-Length", str(len(body)))
+            self.end_headers()
+            self.wfile.write(body)
+
+    def log_message(self, *_):
+        pass
+
+
+def check_relay(program):
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Server)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    options = "--server", f"http://127.0.0.1:{server.server_port}", "--port", "0"
+    relay = subprocess.Popen([program, "relay", "Noir", *options], stdout=subprocess.PIPE)
+    try:
+        address = relay.stdout.readline().decode().strip()
+        expect(address.startswith("http://"), "the relay didn't start")
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        with direct.open(f"{address}/v1/models", timeout=PATIENCE_SECONDS) as passed_on:
+            expect(MODEL.encode() in passed_on.read(), "the relay passed nothing on")
+    finally:
+        relay.terminate()
+        relay.wait()
+    print("ok: the relay passes a request on")
 
 
 class Window:
@@ -96,25 +149,28 @@ def check_window(program, screenshot):
     def profiles():
         return "".join(path.read_text("utf-8") for path in home.glob("profiles/*.json"))
 
-    def save_pressed():
-        window.press("Return")  # does nothing until the worker has made the export
+    def exported():
+        window.press("F5")
         time.sleep(1)
-        return window.find("^Save$")
+        return token in json.loads(saved.read_bytes())["logit_bias"]
 
+    tokens = json.loads(output(program, "tokenize", f" {WORD}", "--model", MODEL, "--json"))
+    token = str(tokens["tokens"][0]["id"])
     try:
         window.focus("^ltbias$")
         window.enter(MODEL)
         window.wait_for("the new profile", lambda: MODEL in profiles())
+        window.focus("^See it work$")
+        window.press("Escape")
+        (profile,) = json.loads(output(program, "list", "--json"))["profiles"]
+        output(program, "edit", profile["name"], "--to", "logit-bias")
+        output(program, "export", profile["name"], "-o", saved)
         window.focus(". ltbias$")
+        window.press("ctrl+l")
         window.enter(WORD)
         window.wait_for("the new word", lambda: WORD in profiles())
+        window.wait_for("the new word in the export", exported)
         window.press("ctrl+e")
-        window.focus("^Export$")
-        window.wait_for("the export", save_pressed)
-        window.focus("^Save$")
-        window.press("ctrl+a")
-        window.enter(str(saved))
-        window.wait_for("the saved file", saved.exists)
         window.focus("^Export$")
         window.press("Escape")
         window.focus(". ltbias$")
@@ -132,21 +188,17 @@ def check_window(program, screenshot):
         if (log := home / "errors.log").exists():
             sys.exit(f"FAILED: the window logged:\n{log.read_text('utf-8')}")
 
-    (profile,) = json.loads(output(program, "list", "--json"))["profiles"]
     output(program, "export", profile["name"], "-o", "from the command line.json")
     same = saved.read_bytes() == Path("from the command line.json").read_bytes()
     expect(same, "the window and the command line export different files")
-    token = json.loads(output(program, "tokenize", f" {WORD}", "--model", MODEL, "--json"))
-    rows = json.loads(saved.read_bytes())["logit_bias"]
-    biased = {each for row in rows for each in json.loads(row["text"])}
-    expect(token["tokens"][0]["id"] in biased, f"“{WORD}” isn't biased in {biased}")
     print("ok: the window makes a profile, adds a word and exports it")
 
 
 def without_network():
     """The start of a command that runs the rest with no network, if this system allows it."""
-    if shutil.which("unshare"):
-        command = ["unshare", "-n" if os.geteuid() == 0 else "-rn"]
+    if shutil.which("unshare") and shutil.which("ip"):
+        loopback_up = "sh", "-c", 'ip link set lo up && exec "$@"', "sh"
+        command = ["unshare", "-n" if os.geteuid() == 0 else "-rn", *loopback_up]
         if subprocess.run([*command, "true"]).returncode == 0:
             return command
     return []
@@ -163,6 +215,8 @@ def main():
         offline = [name for _, name in socket.if_nameindex()] == ["lo"]
         print("ok: no network" if offline else "NOT CHECKED: that it works with no network")
         check_commands(args.program)
+        check_link(args.program)
+        check_relay(args.program)
         if not args.no_window:
             os.environ["LTBIAS_HOME"] += " for the window"
             check_window(args.program, args.screenshot)

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ltbias_gui.profile import Entry, Mode
+from ltbias_gui.profile import Entry, Mode, Origin
 from ltbias_gui.text.matcher import MOST_HELD, Matcher, outermost
 from ltbias_gui.text.reasoning import answer_start, opens_reasoning, without_reasoning
 
@@ -42,12 +42,12 @@ def found(entry, text, protected=()):
         (Entry("ari", mode=Mode.CONTAINING), "Maria ARI", ["ari"]),
         (Entry(r"/\p{Han}/", mode=Mode.CONTAINING), "a 一 b", ["一"]),
         (
-            Entry("sent a shive", origin="st-string"),
+            Entry("sent a shive", origin=Origin.STRING_BAN),
             "resent a shive sent a shiver",
             ["sent a shiver"],
         ),
-        (Entry("mischie", origin="st-string"), "Mischievous", ["Mischievous"]),
-        (Entry("rain", origin="st-string"), "rainbow brain rain", ["rain"]),
+        (Entry("mischie", origin=Origin.STRING_BAN), "Mischievous", ["Mischievous"]),
+        (Entry("rain", origin=Origin.STRING_BAN), "rainbow brain rain", ["rain"]),
         ("'s eyes", "Elara’s eyes", ["’s eyes"]),
         (Entry.of_ids([1], -5), "[1]", []),
         (pattern("(down|up) [his/her] spine"), "Up her spine, up my spine", ["Up her spine"]),
@@ -115,7 +115,7 @@ STREAMED = Matcher(
             Entry,
             ("won", "aria", "won't go", "amour", "go go", "一丝", "go, aria", "it's", "'s go"),
         ),
-        *(Entry(text, origin="st-string") for text in ("amour", "not go")),
+        *(Entry(text, origin=Origin.STRING_BAN) for text in ("amour", "not go")),
         Entry("Go ", mode=Mode.EXACT),
         Entry("ri", mode=Mode.CONTAINING),
         *map(pattern, ("not *, but", "(a |)go * won", r"/\bozone\b(?! go)/i")),
