@@ -129,7 +129,7 @@ class LastExport:
     time: str
     tags: tuple[str, ...] = ()
     """Only entries with one of these went out; empty for all."""
-    profile_destination: str = DEFAULT_DESTINATION
+    profile_destination: str = ""
     """The profile's own destination at the time."""
 
 

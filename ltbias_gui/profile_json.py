@@ -129,10 +129,7 @@ def from_json(document: Any, source: str) -> Profile:
         if not entry.key or entry.key in entries:  # rows get typed and copied by hand
             entry = replace(entry, key=_steady_key(entry, entries))
         entries[entry.key] = entry
-    export = document.get("last_export") or None
-    if version == 1 and isinstance(export, dict):
-        export = {name: export[name] for name in export.keys() - {"tags", "profile_destination"}}
-    head = document | {"entries": (), "last_export": export}
+    head = document | {"entries": (), "last_export": document.get("last_export") or None}
     profile = _convert(head, Profile, version, source)
     name = one_line(profile.name) or profile.name
     try:
@@ -180,7 +177,8 @@ def _steady_key(entry: Entry, taken: Container[str]) -> str:
 
 def _from_format_1(profile: Profile) -> Profile:
     """Format 1 showed an entry's source only by its tags and origin, and the persona only as
-    the one entry of its pack."""
+    the one entry of its pack. Its last export is repeated as it was, until the destination changes.
+    """
 
     def with_source(entry: Entry) -> Entry:
         tagged = (_SOURCE_OF_TAG_IN_1[tag] for tag in entry.tags if tag in _SOURCE_OF_TAG_IN_1)
@@ -189,4 +187,6 @@ def _from_format_1(profile: Profile) -> Profile:
 
     entries = tuple(map(with_source, profile.entries))
     persona = next((entry.text for entry in entries if entry.source == "dont-speak-for-me"), "")
-    return replace(profile, entries=entries, persona=persona)
+    last = profile.last_export
+    last = replace(last, profile_destination=profile.destination) if last else None
+    return replace(profile, entries=entries, persona=persona, last_export=last)

@@ -6,6 +6,7 @@ import os
 import sys
 from argparse import Namespace
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -22,8 +23,9 @@ from ltbias_gui.cli.common import (
     with_flags,
 )
 from ltbias_gui.errors import LtbiasError
+from ltbias_gui.files import existing_path
 from ltbias_gui.formats.destinations import find_destination
-from ltbias_gui.formats.write.export import Export
+from ltbias_gui.formats.write.losses import Loss
 from ltbias_gui.library import exporting, releasing
 from ltbias_gui.library.exporting import Prepared, Request
 from ltbias_gui.library.workspace import Workspace
@@ -31,8 +33,8 @@ from ltbias_gui.plan.result import Status
 from ltbias_gui.profile import Profile
 from ltbias_gui.text.wording import counted, quoted
 
-_REASONS_SHOWN = 3
-_ENTRIES_SHOWN = 3
+_SHOWN = 3
+"""How many reasons, and entries for each, a summary names."""
 
 
 def export(args: Namespace) -> int | None:
@@ -43,7 +45,7 @@ def export(args: Namespace) -> int | None:
         return _export_all(workspace, args)
     if args.source is None:
         args.usage_error("the following arguments are required: source")
-    profile, request = _again(workspace, args) if args.again else _afresh(workspace, args)
+    profile, request = _asked(workspace, args)
     prepared = exporting.prepare(workspace, profile, _with_options(request, args))
     if prepared.mismatch:
         if not args.force:
@@ -52,24 +54,23 @@ def export(args: Namespace) -> int | None:
         say(prepared.mismatch.full_text)
     if prepared.path:
         say(exporting.save(workspace.library, profile, prepared))
-        _remember(workspace, args, profile, prepared)
     else:
         sys.stdout.buffer.write(prepared.export.content)
     _report(prepared, in_full=args.details)
     return None
 
 
-def _afresh(workspace: Workspace, args: Namespace) -> tuple[Profile, Request]:
+def _asked(workspace: Workspace, args: Namespace) -> tuple[Profile, Request]:
+    source = stored(workspace, args.source) if args.again else find_source(workspace, args.source)
+    if isinstance(source, Profile):
+        profile = with_flags(workspace, args, source)
+        if args.again:
+            return profile, exporting.repeated(profile)
+        return profile, Request(chosen_destination(args, profile))
     profile = source_profile(workspace, args, args.source)
-    source = _source_file(workspace, args)
     if not args.to and not workspace.library.profiles.get(profile.key):
         args.usage_error("the following arguments are required: --to")
     return profile, Request(chosen_destination(args, profile), source=source)
-
-
-def _again(workspace: Workspace, args: Namespace) -> tuple[Profile, Request]:
-    profile = with_flags(workspace, args, stored(workspace, args.source))
-    return profile, exporting.repeated(profile)
 
 
 def _with_options(request: Request, args: Namespace) -> Request:
@@ -85,45 +86,29 @@ def _with_options(request: Request, args: Namespace) -> Request:
     return replace(request, file=path, folder=None)
 
 
-def _source_file(workspace: Workspace, args: Namespace) -> Path | None:
-    source = find_source(workspace, args.source)
-    return source if isinstance(source, Path) else None
-
-
-def _remember(workspace: Workspace, args: Namespace, profile: Profile, prepared: Prepared) -> None:
-    """Only a file made from the profile as it is stored can be made from it again."""
-    own = workspace.library.profiles.get(profile.key)
-    if own is None or not (prepared.path and prepared.path.is_file()):
-        return
-    is_as_stored = args.again or replace(profile, destination=own.destination) == own
-    if is_as_stored and (failure := exporting.remember(workspace.library, own, prepared)):
-        say(failure)
-
-
 def _report(prepared: Prepared, *, in_full: bool) -> None:
     made = prepared.export
-    say(made.summary, *_losses(made, in_full=in_full), *prepared.remarks, *made.notes)
+    say(
+        made.summary, *_losses(made.outcome.losses, in_full=in_full), *prepared.remarks, *made.notes
+    )
     say(*(f"{number}. {step}" for number, step in enumerate(made.steps, 1)))
     say(*(f"{extra.title}:\n{extra.text}" for extra in made.extras))
     if in_full and made.prompt:
         say(f"Prompt text for the entries that have no effect:\n{made.prompt}")
 
 
-def _losses(made: Export, *, in_full: bool) -> list[str]:
+def _losses(losses: Sequence[Loss], *, in_full: bool) -> list[str]:
     groups: dict[tuple[Status, str], list[str]] = defaultdict(list)
-    for each in made.losses:
-        groups[each.status, each.reason].append(repr(each.entry)[1:-1].replace("\\'", "'"))
-    ranked = sorted(
-        groups.items(), key=lambda group: (group[0][0] is Status.PARTLY, -len(group[1]))
-    )
-    most = len(made.losses) if in_full else _ENTRIES_SHOWN
+    for each in losses:
+        groups[each.status, each.reason].append(each.entry.replace("\n", "↵"))
     lines = [
-        f"  {len(texts):,} {status.label}, as {reason}: {quoted(texts, most)}."
-        for (status, reason), texts in ranked
+        f"  {status.label.capitalize()}, because {reason}: "
+        f"{quoted(texts, len(texts) if in_full else _SHOWN)}."
+        for (status, reason), texts in groups.items()
     ]
-    if in_full or len(made.losses) <= _ENTRIES_SHOWN:
+    if in_full or len(losses) <= _SHOWN:
         return lines
-    return [*lines[:_REASONS_SHOWN], "  Add --details to list them all, with prompt text for them."]
+    return [*lines[:_SHOWN], "  Add --details to list them all, with prompt text for them."]
 
 
 def _export_all(workspace: Workspace, args: Namespace) -> int:
@@ -151,15 +136,15 @@ def release(args: Namespace) -> None:
         destinations,
         args.output,
         tuple(args.tag),
-        _source_file(workspace, args),
+        existing_path(args.source),
     )
     say(*made.notes, f"Wrote {counted(len(made.files), 'export')} and {made.table}.")
     files = [
         {
             "tokenizer": file.tokenizer,
             "destination": file.destination.id,
-            "works": file.working,
-            "entries": file.total,
+            "works": file.outcome.working,
+            "entries": file.outcome.total,
             "path": str(file.path),
         }
         for file in made.files

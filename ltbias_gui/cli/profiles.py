@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from argparse import Namespace
 from dataclasses import replace
-from datetime import datetime
 from pathlib import Path
 
 from ltbias_gui.cli.arguments import (
@@ -173,7 +172,7 @@ def copy(args: Namespace) -> None:
             profile = replace(profile, name=profiles.name_for_model(original, profile.model))
     profile = replace(profile, name=args.name or profile.name)
     if args.linked:
-        created = profiles.create_linked(library, original, profile)
+        created = profiles.create(library, profile, linked_to=original)
         say(f"“{created.name}” and “{original.name}” share one list: an edit reaches both.")
         report(args, created, "Saved")
     else:
@@ -199,14 +198,14 @@ def delete(args: Namespace) -> None:
 def history(args: Namespace) -> None:
     workspace = open_workspace()
     library, profile = workspace.library, stored(workspace, args.profile)
+    if args.version and args.name is None:
+        args.usage_error("--version picks the version for --name")
     if args.name is not None:
         versions.name_step(versions.step_back(library, profile, args.version or 0), args.name)
     rows = [
         {
             "version": number,
-            "time": datetime.fromtimestamp(step.version.time)
-            .astimezone()
-            .isoformat("T", "seconds"),
+            "time": step.saved.isoformat(timespec="seconds"),
             "name": step.name,
             "change": step.change,
         }
@@ -233,15 +232,14 @@ def restore(args: Namespace) -> None:
 
 
 def merge(args: Namespace) -> None:
-    workspace = open_workspace()
-    library, profile = workspace.library, stored(workspace, args.profile)
+    library = open_workspace().library
+    profile = profiles.named(library, args.profile)
     conflicts = [c for c in library.profiles.listing().conflicts if c.original.key == profile.key]
     if not conflicts:
         raise LtbiasError(f"“{profile.name}” has no conflicting copy.")
-    settle = profiles.keep_both if args.keep_both else profiles.merge_conflict
     for conflict in conflicts:
-        profile, kept = settle(library, conflict)
-        say(f"The copy's file is kept as {kept}.")
+        profile, note = profiles.settle(library, conflict, merge=not args.keep_both)
+        say(note)
     report(args, profile, "Saved")
 
 

@@ -34,6 +34,7 @@ Change = Callable[[Profile], Profile]
 class Unsaved(NamedTuple):
     stored: Profile
     edited: Profile
+    reason: str
 
 
 class _Step(QUndoCommand):
@@ -86,9 +87,10 @@ class Session(QObject):
         self.overview: preview.Overview | None = None
         self.plan_error = ""
         self.unsaved: dict[str, Unsaved] = {}
-        self.save_errors: dict[str, str] = {}
         self.last_seen: dict[str, Profile] = {}
         """By key: each profile that has been open, as it was last stored."""
+        self.planning = True
+        """False until the window is painted, since the first plan loads the planner."""
         self._planned_as = ""
         self._vocabulary: str | None = None
         self._replan = QTimer(self, singleShot=True, interval=_PAINT_MS)
@@ -125,10 +127,6 @@ class Session(QObject):
         """The keys of profiles whose file is gone, while they are open or have unsaved edits."""
         keys = [self.profile.key, *self.unsaved] if self.profile else [*self.unsaved]
         return [key for key in keys if not os.path.lexists(self.library.profiles.path(key))]
-
-    @property
-    def save_error(self) -> str:
-        return next((self.save_errors[key] for key in self.unsaved), "")
 
     @property
     def settled(self) -> bool:
@@ -189,17 +187,9 @@ class Session(QObject):
     def set_profile(self, text: str, /, **fields: Any) -> bool:
         return self.fix(Fix(text, settings=fields))
 
-    def record(self, change: Change, key: str | None = None) -> None:
-        """Store something that is no step to undo, such as the last export."""
-        if before := self.find(key or self.current.key):
-            self._carry(before, change(before))
-
     def create(self, text: str, profile: Profile, linked_to: Profile | None = None) -> None:
         """Raises if it can't be stored, so that the caller can keep what the user typed."""
-        if linked_to:
-            key = profiles.create_linked(self.library, linked_to, profile).key
-        else:
-            key = profiles.create(self.library, profile).key
+        key = profiles.create(self.library, profile, linked_to).key
         self._refresh()
         self.open(key)
         self._push_existence(text, key, exists=True)
@@ -223,7 +213,7 @@ class Session(QObject):
 
     def reload(self) -> None:
         """Take in what others have stored, and write the edits that have been waiting."""
-        for stored, edited in list(self.unsaved.values()):
+        for stored, edited, _ in list(self.unsaved.values()):
             self._save(stored, edited)
         self._refresh()
         if self.profile is None and self.listing.profiles:
@@ -282,8 +272,7 @@ class Session(QObject):
         try:
             self.last_seen[edited.key] = profiles.save(self.library, stored, edited)
         except LtbiasError as error:
-            self.unsaved[edited.key] = Unsaved(stored, edited)
-            self.save_errors[edited.key] = str(error)
+            self.unsaved[edited.key] = Unsaved(stored, edited, str(error))
         else:
             self.unsaved.pop(edited.key, None)
         self.save_state_changed.emit()
@@ -295,9 +284,9 @@ class Session(QObject):
     def _delete(self, key: str) -> bool:
         """What is unsaved goes with it, so that bringing it back brings back all of it."""
         try:
-            profile = profiles.bring_back(self.library, key, self.last_seen.get(key))
+            profile = self.library.profiles.bring_back(key, self.last_seen.get(key))
             if key in self.unsaved:
-                stored, edited = self.unsaved[key]
+                stored, edited, _ = self.unsaved[key]
                 profile = profiles.save(self.library, stored, edited)
                 del self.unsaved[key]
                 self.save_state_changed.emit()
@@ -315,7 +304,7 @@ class Session(QObject):
 
     def _undelete(self, key: str) -> bool:
         try:
-            profiles.bring_back(self.library, key, self.last_seen.get(key))
+            self.library.profiles.bring_back(key, self.last_seen.get(key))
         except LtbiasError as error:
             self.refused.emit(str(error))
             return False
@@ -352,8 +341,9 @@ class Session(QObject):
 
     def _changed(self) -> None:
         self.edited.emit()
-        self.worker.forget(preview.overview)
-        self._replan.start()
+        if self.planning:
+            self.worker.forget(preview.overview)
+            self._replan.start()
 
     def _plan(self) -> None:
         if self.profile is None:

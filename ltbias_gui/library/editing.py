@@ -12,6 +12,7 @@ from ltbias_gui.library.library import Library, destination_of
 from ltbias_gui.profile import Entry, Mode, Profile, bias_label, folded_name, new_key
 from ltbias_gui.text import patterns
 from ltbias_gui.text.expressions import is_expression
+from ltbias_gui.text.wording import quoted
 from ltbias_gui.text.words import is_whole_text
 from ltbias_gui.vocab import Architecture, Confidence, Identity, Vocabulary
 
@@ -125,6 +126,7 @@ def removing(library: Library, profile: Profile, text: str, *, own: bool = False
     With `own`, an entry that is shared with other models is switched off for this one instead.
     """
     wanted = folded_name(text)
+    alike = [entry for entry in profile.entries if folded_name(entry.text) == wanted]
     entries = [entry for entry in profile.entries if entry.text == text]
     smaller = replace(
         profile.without(entry.key for entry in entries),
@@ -137,7 +139,8 @@ def removing(library: Library, profile: Profile, text: str, *, own: bool = False
         ),
     )
     if smaller == profile:
-        raise LtbiasError(f"“{profile.name}” has no “{text}” to remove.")
+        hint = f" It has {quoted(entry.text for entry in alike)}." if alike else ""
+        raise LtbiasError(f"“{profile.name}” has no “{text}” to remove.{hint}")
     if own and profile.shared_list and entries:
         return profile.updating(replace(entry, own=True, enabled=False) for entry in entries)
     return smaller

@@ -16,7 +16,7 @@ from ltbias_gui.formats.write.export import Export
 from ltbias_gui.formats.write.names import name_part
 from ltbias_gui.formats.write.preset import later_copies
 from ltbias_gui.formats.write.writers import sent_text, write
-from ltbias_gui.library import linking, profiles
+from ltbias_gui.library import linking
 from ltbias_gui.library.first_use import note_use
 from ltbias_gui.library.library import Library, destination_of
 from ltbias_gui.library.tokenizer_match import Match, Verdict
@@ -92,10 +92,10 @@ def prepare(workspace: Workspace, profile: Profile, request: Request) -> Prepare
     library, destination = workspace.library, request.destination
     if destination.no_export:
         raise LtbiasError(destination.no_export)
-    chosen = chosen_entries(library, profile, request.tags)
+    chosen = _chosen_entries(library, profile, request.tags)
     plan = _plan(workspace, chosen, destination)
     if plan and not (plan.vocabulary or plan.strings or plan.regexes):
-        workspace.vocabulary(profile)  # says what is missing
+        _refuse_without_tokenizer(workspace, profile)
     warnings = library.missing_includes(profile)
     merge = request.merge
     if merge and request.again:
@@ -115,20 +115,25 @@ def prepare(workspace: Workspace, profile: Profile, request: Request) -> Prepare
 
 
 def save(library: Library, profile: Profile, prepared: Prepared) -> str:
-    """Write the file, never over what it was made from, and say what was done."""
+    """Write the file, never over what it was made from, remember it, and say what was done."""
     request, path = prepared.request, prepared.path
     assert path, "the request names a file or a folder"
     sources = (request.source, request.merge, prepared.preset, library.profiles.path(profile.key))
     copy = library.user_files.write(path, prepared.export.content, sources)
+    if path.is_file():
+        remember(library, profile, prepared)
     return f"Wrote {path}." + (f" The file that was there is kept as {copy}." if copy else "")
 
 
-def remember(library: Library, profile: Profile, prepared: Prepared) -> str:
-    """Store it as the profile's last export, or say why not. Sharing a list doesn't count."""
+def remember(library: Library, profile: Profile, prepared: Prepared) -> None:
+    """Store it as the last export, if it is for play and the stored profile can repeat it."""
     request, path = prepared.request, prepared.path
-    if request.destination.frontend is Frontend.SHARING:
-        return ""
-    note_use(library, profile)
+    stored = library.profiles.listing().find(profile.key)
+    if request.destination.frontend is Frontend.SHARING or stored is None:
+        return
+    if replace(profile, destination=stored.destination, last_export=stored.last_export) != stored:
+        return
+    note_use(library, stored)
     last = LastExport(
         request.destination.id,
         str(path.absolute()) if path else "",
@@ -136,13 +141,12 @@ def remember(library: Library, profile: Profile, prepared: Prepared) -> str:
         prepared.digest,
         datetime.now().astimezone().isoformat(timespec="seconds"),
         request.tags,
-        profile.destination,
+        stored.destination,
     )
     try:
-        profiles.save(library, profile, replace(profile, last_export=last))
+        library.profiles.save(stored, replace(stored, last_export=last))
     except LtbiasError as error:
-        return f"The export is not remembered. {error}"
-    return ""
+        library.announce(f"The export is not remembered. {error}")
 
 
 def repeated(profile: Profile) -> Request:
@@ -184,7 +188,7 @@ def is_stale(workspace: Workspace, profile: Profile, plan: Plan | None = None) -
     if destination.id != profile.last_export.destination:
         return True
     try:
-        chosen = chosen_entries(workspace.library, profile, request.tags)
+        chosen = _chosen_entries(workspace.library, profile, request.tags)
         if not plan or request.tags or destination.id != profile.destination:
             plan = _plan(workspace, chosen, destination)
         return _digest(chosen, destination, plan) != profile.last_export.digest
@@ -210,7 +214,7 @@ def update_all(workspace: Workspace) -> list[Update]:
     return updates
 
 
-def chosen_entries(library: Library, profile: Profile, tags: Sequence[str]) -> Profile:
+def _chosen_entries(library: Library, profile: Profile, tags: Sequence[str]) -> Profile:
     """The profile with all that it includes, cut down to the entries with one of the tags."""
     whole = library.resolved(profile)
     if not tags:
@@ -234,9 +238,8 @@ def _update(workspace: Workspace, profile: Profile) -> Update:
     if prepared.mismatch:
         raise LtbiasError(prepared.mismatch.message)
     done = save(workspace.library, profile, prepared)
-    forgotten = remember(workspace.library, profile, prepared)
-    parts = [done, forgotten, prepared.export.summary, *prepared.remarks]
-    return Update(profile.name, prepared.path, " ".join(filter(None, parts)))
+    message = " ".join((done, prepared.export.summary, *prepared.remarks))
+    return Update(profile.name, prepared.path, message)
 
 
 def _plan(workspace: Workspace, profile: Profile, destination: Destination) -> Plan | None:
@@ -264,6 +267,15 @@ def _newest_preset(
         folders += [user / presets for user in linking.links(library)]
     copies = later_copies(chosen, name_part(profile.name), folders)
     return next((path for path in copies if not library.user_files.is_ours(path)), chosen)
+
+
+def _refuse_without_tokenizer(workspace: Workspace, profile: Profile) -> None:
+    """With the model's warning, since a tokenizer is of no use if its API takes no bias."""
+    try:
+        workspace.vocabulary(profile)
+    except LtbiasError as error:
+        warning = workspace.library.target(profile).model.warning
+        raise LtbiasError(f"{error} {warning}".strip()) from None
 
 
 def _without_ids(plan: Plan) -> str:

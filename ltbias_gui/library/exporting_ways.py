@@ -8,11 +8,10 @@ from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import DESTINATIONS, Destination, Frontend, through_relay
-from ltbias_gui.formats.write.losses import Loss, plan_losses, worst_first
+from ltbias_gui.formats.write.losses import Outcome, outcome_of_plan
 from ltbias_gui.library import exporting
 from ltbias_gui.library.exporting import Prepared, Request
 from ltbias_gui.library.workspace import Workspace
-from ltbias_gui.plan.result import Status
 from ltbias_gui.profile import Profile
 
 PROMPT_TEXT = DESTINATIONS["authors-note"]
@@ -24,12 +23,6 @@ class Way(Enum):
     FILE = auto()
     PROMPT = auto()
     """In place of a file, where the server takes no bias."""
-
-
-class Outcome(NamedTuple):
-    working: int
-    total: int
-    losses: tuple[Loss, ...]
 
 
 class Comparison(NamedTuple):
@@ -52,12 +45,15 @@ def ways_to(destination: Destination) -> list[Way]:
 
 
 def likely_way(profile: Profile, destination: Destination) -> Way:
-    """Whoever has exported a file before most likely wants another."""
-    ways = ways_to(destination)
-    server = destination.server
-    if destination.ignores_bias and Way.RELAY in ways and not (server and server.paid):
+    """A file for whoever has exported one before; the relay where only it can stop the list."""
+    ways, server = ways_to(destination), destination.server
+    if profile.last_export and Way.FILE in ways:
+        return Way.FILE
+    has_phrases = any(entry.enabled and " " in entry.text.strip() for entry in profile.entries)
+    needs_relay = destination.ignores_bias or (has_phrases and not destination.abilities.strings)
+    if needs_relay and Way.RELAY in ways and server and not server.paid:
         return Way.RELAY
-    return Way.LINK if Way.LINK in ways and not profile.last_export else ways[-1]
+    return Way.LINK if Way.LINK in ways else ways[-1]
 
 
 def compare(workspace: Workspace, profile: Profile, request: Request) -> Comparison:
@@ -72,16 +68,8 @@ def compare(workspace: Workspace, profile: Profile, request: Request) -> Compari
         except LtbiasError as error:
             refusal = str(error)
         else:
-            made = prepared.export
-            outcomes[ways[-1]] = Outcome(made.working, made.total, made.losses)
-    if Way.LINK in ways and not destination.ignores_bias:
-        outcomes[Way.LINK] = _outcome(workspace, profile, destination)
-    if Way.RELAY in ways:
-        outcomes[Way.RELAY] = _outcome(workspace, profile, through_relay(destination))
+            outcomes[ways[-1]] = prepared.export.outcome
+    for way, target in (Way.LINK, destination), (Way.RELAY, through_relay(destination)):
+        if way in ways and not target.ignores_bias:
+            outcomes[way] = outcome_of_plan(workspace.plan(replace(profile, destination=target.id)))
     return Comparison(outcomes, prepared, refusal)
-
-
-def _outcome(workspace: Workspace, profile: Profile, destination: Destination) -> Outcome:
-    plan = workspace.plan(replace(profile, destination=destination.id))
-    working = sum(planned.status is Status.WORKS for planned in plan.entries)
-    return Outcome(working, len(plan.entries), worst_first(plan_losses(plan)))

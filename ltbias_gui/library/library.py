@@ -37,14 +37,14 @@ class Inheritance(NamedTuple):
 class Library:
     def __init__(self, home: Home | None = None) -> None:
         self.home = home or Home.default()
-        self.profiles = ProfileStore(self.home.data)
+        self.profiles = ProfileStore(self.home.data, lambda: self.on_change())
         self.settings = Settings(self.home.data, lambda text: self.announce(text))
         self.user_files = UserFiles(self.home.data)
         self.vocabularies = Vocabularies(self.home)
         self.announce: Callable[[str], object] = _log.warning
         """Tells the user of something that was done to their files along the way."""
         self.on_change: Callable[[], object] = lambda: None
-        """Called after `library.profiles` has stored anything, for what follows the profiles."""
+        """Called after any profile is stored, for what follows them, such as the link."""
 
     def identify(self, name: str) -> Identity:
         return self.vocabularies.identify(name, self._taught())

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from pathlib import Path
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library import upkeep
@@ -20,24 +19,18 @@ def named(library: Library, name: str) -> Profile:
     raise LtbiasError(f"There is no profile or file called “{name}”.{unreadable}")
 
 
-def create(library: Library, profile: Profile) -> Profile:
-    """A new profile that stands alone, whatever it was copied or imported from."""
-    created = library.profiles.create(replace(unlinked(profile), last_export=None))
-    library.on_change()
-    return created
-
-
-def create_linked(library: Library, original: Profile, copy: Profile) -> Profile:
-    """A profile that shares the list of `original`. `copy` is that, set up for another model."""
-    known = {entry.key for entry in original.entries}  # the rest were ids, and are now text
-    original = library.profiles.get(original.key) or original
+def create(library: Library, profile: Profile, linked_to: Profile | None = None) -> Profile:
+    """It stands alone, whatever it was copied from, unless it is `linked_to` that."""
+    profile = replace(profile, last_export=None)
+    if linked_to is None:
+        return library.profiles.create(unlinked(profile))
+    known = {entry.key for entry in linked_to.entries}  # the rest were ids, and are now text
+    entries = tuple(e if e.key in known else replace(e, own=True) for e in profile.entries)
+    original = library.profiles.get(linked_to.key) or linked_to
     if not original.shared_list:
         original = library.profiles.save(original, replace(original, shared_list=new_key()))
-    entries = tuple(e if e.key in known else replace(e, own=True) for e in copy.entries)
-    linked = replace(copy, entries=entries, shared_list=original.shared_list, last_export=None)
-    created = library.profiles.create(linked)
-    library.on_change()
-    return created
+    linked = replace(profile, entries=entries, shared_list=original.shared_list)
+    return library.profiles.create(linked)
 
 
 def unlinked(profile: Profile) -> Profile:
@@ -57,40 +50,21 @@ def save(library: Library, before: Profile, after: Profile) -> Profile:
     saved = library.profiles.save(before, after)
     if before.chat_counts != saved.chat_counts:
         upkeep.release_counts(library, before.chat_counts)
-    library.on_change()
     return saved
 
 
 def delete(library: Library, profile: Profile) -> str:
-    """Returns what that means for the other profiles, if anything."""
-    consequence = deleting_affects(library, profile)
-    library.profiles.delete(profile.key)
-    upkeep.release_counts(library, profile.chat_counts)
-    library.on_change()
-    return consequence
-
-
-def deleting_affects(library: Library, profile: Profile) -> str:
-    users = [
+    """Returns what that means for the profiles that include it, if any do."""
+    users = quoted(
         other.name
         for other in library.profiles.listing().profiles
-        if other.key != profile.key and profile.key in dict(library.included(other))
-    ]
+        if profile.key in dict(library.included(other))
+    )
+    library.profiles.delete(profile.key)
+    upkeep.release_counts(library, profile.chat_counts)
     if not users:
         return ""
-    return f"“{profile.name}” is included by {quoted(users)}, which will go without its entries."
-
-
-def bring_back(library: Library, key: str, last_seen: Profile | None = None) -> Profile:
-    """A profile that was deleted, or whose file is gone."""
-    profile = library.profiles.bring_back(key, last_seen)
-    library.on_change()
-    return profile
-
-
-def gone(library: Library) -> list[Profile]:
-    """What can be brought back: the deleted, latest first, then those whose file has vanished."""
-    return library.profiles.deleted() + library.profiles.vanished()
+    return f"“{profile.name}” is included by {users}, which will go without its entries."
 
 
 def recover(
@@ -103,7 +77,6 @@ def recover(
     store = library.profiles
     backup = (last_seen or store.history.latest_readable(key)) if restore else None
     aside = store.recover(key, backup)
-    library.on_change()
     return store.get(key), f"The damaged file is kept as {aside}."
 
 
@@ -117,9 +90,9 @@ def restore_named(library: Library, name: str) -> tuple[Profile, str]:
             if restored is None:
                 raise LtbiasError(f"There is no earlier version. {note}")
             return restored, note
-    for profile in gone(library):
+    for profile in store.gone():
         if folded_name(profile.name) == wanted:
-            return bring_back(library, profile.key), ""
+            return store.bring_back(profile.key), ""
     raise LtbiasError(f"There is no deleted or damaged profile called “{name}”.")
 
 
@@ -127,14 +100,11 @@ def describe_conflict(conflict: Conflict) -> str:
     return f"“{conflict.original.name}” has a conflicting copy, {conflict.path.name}."
 
 
-def merge_conflict(library: Library, conflict: Conflict) -> tuple[Profile, Path]:
-    """One profile with all that either file holds. Returns it, and where the copy is kept."""
-    merged = library.profiles.settle(conflict, merge=True)
-    library.on_change()
-    return merged
+def settle(library: Library, conflict: Conflict, *, merge: bool) -> tuple[Profile, str]:
+    """Merge the copy into the profile, or else make it a profile of its own.
 
-
-def keep_both(library: Library, conflict: Conflict) -> tuple[Profile, Path]:
-    """The copy as a profile of its own. Returns that, and where its file is kept."""
-    separate = create(library, conflict.copy)
-    return separate, library.profiles.settle(conflict, merge=False)[1]
+    Returns that profile, and a sentence that says where the copy's file is.
+    """
+    separate = None if merge else create(library, conflict.copy)
+    merged, aside = library.profiles.take_in(conflict, merge=merge)
+    return separate or merged, f"The copy's file is kept as {aside}."

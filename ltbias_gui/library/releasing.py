@@ -9,15 +9,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.destinations import DESTINATIONS, Destination, Merge
+from ltbias_gui.formats.destinations import Destination
+from ltbias_gui.formats.write.losses import Outcome
 from ltbias_gui.formats.write.names import name_part
 from ltbias_gui.library import exporting
 from ltbias_gui.library.library import Library
 from ltbias_gui.library.workspace import Workspace
-from ltbias_gui.profile import Profile
+from ltbias_gui.profile import Mode, Profile
 
 _USUAL_FAMILIES = ("llama3", "tekken", "gemma3", "qwen2")
 USUAL_DESTINATIONS = ("sillytavern-text/koboldcpp", "sillytavern-text/llamacpp", "sillytavern-chat")
+OFFERED_DESTINATIONS = (
+    *USUAL_DESTINATIONS,
+    *("sillytavern-text/tabby", "sillytavern-text/ik-llamacpp", "sillytavern-text", "risuai"),
+    *("kobold-lite", "mikupad/llamacpp", "open-webui", "logit-bias", "authors-note", "world-info"),
+    *("text", "csv", "ltbias"),
+)
+"""The window's choice, without the destinations whose files would be all but the same."""
 COLUMNS = ("Tokenizer", "For", "Entries that work", "File")
 _ANY_MODEL = "Any"
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>|&#~]")
@@ -27,14 +35,12 @@ class ReleasedFile(NamedTuple):
     tokenizer: str
     """Its label."""
     destination: Destination
-    working: int
-    total: int
+    outcome: Outcome
     path: Path
 
     @property
     def cells(self) -> tuple[str, ...]:
-        share = f"{self.working:,} of {self.total:,}"
-        return self.tokenizer, self.destination.label, share, self.path.name
+        return self.tokenizer, self.destination.label, self.outcome.share, self.path.name
 
 
 class Release(NamedTuple):
@@ -45,12 +51,6 @@ class Release(NamedTuple):
 
 def usual_vocabularies(library: Library) -> list[str]:
     return [key for key in _USUAL_FAMILIES if library.vocabularies.available(key)]
-
-
-def releasable() -> list[Destination]:
-    """A release is for other people, so nothing that needs a preset of one's own."""
-    rows = DESTINATIONS.values()
-    return [row for row in rows if not row.no_export and row.merge is not Merge.REQUIRED]
 
 
 def release(
@@ -73,7 +73,7 @@ def release(
     for number, (key, destination) in enumerate(wanted):
         tokenizer = library.vocabularies.label(key) if key else _ANY_MODEL
         workspace.progress(number / len(wanted), f"{tokenizer}, {destination.label}")
-        for_family = _for_vocabulary(profile, key, tokenizer)
+        for_family = _for_vocabulary(library, profile, key) if key else profile
         if key:
             workspace.vocabulary(for_family)  # refuses a tokenizer that is not installed
         request = exporting.Request(destination, tags=tags)
@@ -85,7 +85,7 @@ def release(
         for extra in export.extras:
             contents[folder / f"{path.stem} - {name_part(extra.title)}.txt"] = extra.text.encode()
         steps[destination.label] = [step.replace(path.stem, "(file name)") for step in export.steps]
-        files.append(ReleasedFile(tokenizer, destination, export.working, export.total, path))
+        files.append(ReleasedFile(tokenizer, destination, export.outcome, path))
     table = folder / f"{name_part(profile.name)} - what works.md"
     contents[table] = _page(profile.name, files, steps).encode()
     notes = library.missing_includes(profile)
@@ -95,8 +95,13 @@ def release(
     return Release(tuple(files), table, tuple(notes))
 
 
-def _for_vocabulary(profile: Profile, key: str, label: str) -> Profile:
-    return replace(profile, model=label, model_vocabulary=key, tokenizer="") if key else profile
+def _for_vocabulary(library: Library, profile: Profile, key: str) -> Profile:
+    """Nothing of the curator's own model carries over, and bare ids are taken to be that one's."""
+    whole, own = library.resolved(profile), library.target(profile).vocabulary or ""
+    bare = (entry for entry in whole.entries if entry.mode is Mode.IDS and not entry.vocabulary)
+    whole = whole.updating(replace(entry, vocabulary=own) for entry in bare)
+    model = library.vocabularies.label(key)
+    return replace(whole, model=model, model_vocabulary=key, model_architecture="", tokenizer="")
 
 
 def _page(name: str, files: Sequence[ReleasedFile], steps: dict[str, list[str]]) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -23,6 +24,10 @@ class Step(NamedTuple):
     name: str
     change: str
     """What is new in it, such as "Added “smirk”"."""
+
+    @property
+    def saved(self) -> datetime:
+        return datetime.fromtimestamp(self.version.time).astimezone()
 
 
 def steps(library: Library, profile: Profile) -> Iterator[Step]:

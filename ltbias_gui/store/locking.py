@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from ltbias_gui.errors import LtbiasError, cause
 
 _WAIT_SECONDS = 10
@@ -16,6 +14,8 @@ _WAIT_SECONDS = 10
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """The system drops the lock when its holder dies, so a crash leaves nothing to clean up."""
+    from filelock import FileLock, Timeout  # noqa: PLC0415 (slow to load, and reading needs none)
+
     lock = FileLock(folder / ".lock", timeout=_WAIT_SECONDS)
     try:
         folder.mkdir(parents=True, exist_ok=True)

@@ -6,8 +6,8 @@ import os
 import re
 import time
 from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -71,10 +71,10 @@ class _File(NamedTuple):
 class ProfileStore:
     """Reading never writes. Writing first puts whatever it replaces into the history."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, on_change: Callable[[], object] = lambda: None) -> None:
         self.folder = root / "profiles"
         self.history = History(root / "history")
-        self._root = root
+        self._root, self._on_change = root, on_change
         self._files: dict[str, _File] = {}
         self._unreadable: list[Unreadable] = []
         self._listing = Listing((), (), ())
@@ -115,12 +115,12 @@ class ProfileStore:
     def create(self, profile: Profile) -> Profile:
         """Store it as a new profile, under a new key and a name that is free."""
         slug = re.sub(r"[^a-z0-9]+", "-", profile.name.lower())[:40].strip("-") or "profile"
-        with locked(self._root):
+        with self._changing():
             return self._store(replace(profile, key=f"{slug}-{new_key()[:8]}"))
 
     def save(self, before: Profile, after: Profile) -> Profile:
         """Store the edit from `before` to `after`, on top of whatever is stored by now."""
-        with locked(self._root):
+        with self._changing():
             return self._store(reconcile(before, after, self._current(after)))
 
     def keep_version(self, profile: Profile) -> None:
@@ -129,7 +129,7 @@ class ProfileStore:
             self._keep(self._current(profile))
 
     def delete(self, key: str) -> None:
-        with locked(self._root):
+        with self._changing():
             if profile := self.get(key):
                 self._keep(profile)
             move(self.path(key), self._deleted_path(key))
@@ -157,7 +157,7 @@ class ProfileStore:
 
     def bring_back(self, key: str, last_seen: Profile | None = None) -> Profile:
         """A deleted profile, or one whose file is gone: as it was last seen, or last stored."""
-        with locked(self._root):
+        with self._changing():
             if profile := self.get(key):
                 return profile
             if os.path.lexists(self._deleted_path(key)):
@@ -169,9 +169,13 @@ class ProfileStore:
                 return self._store(replace(profile, key=key))
             raise LtbiasError(f"There is no copy of {self.path(key)} to bring back.")
 
+    def gone(self) -> list[Profile]:
+        """What can be brought back."""
+        return self.deleted() + self.vanished()
+
     def recover(self, key: str, backup: Profile | None) -> Path:
         """Set a damaged file aside, and put `backup` in its place. Returns where the file is."""
-        with locked(self._root):
+        with self._changing():
             if not any(bad.key == key and bad.damaged for bad in self.listing().unreadable):
                 raise LtbiasError(f"{self.path(key)} is no longer damaged, so it is left as it is.")
             aside = self._root / "damaged" / f"{key}-{time.time_ns() // 1000}.json"
@@ -182,9 +186,9 @@ class ProfileStore:
                 move(self.path(key), aside)
             return aside
 
-    def settle(self, conflict: Conflict, *, merge: bool) -> tuple[Profile, Path]:
-        """Take the second file away, merged into the profile or not. Returns where it is kept."""
-        with locked(self._root):
+    def take_in(self, conflict: Conflict, *, merge: bool) -> tuple[Profile, Path]:
+        """Move the second file away, merged into the profile or not. Returns where it is kept."""
+        with self._changing():
             profile, copy = self._current(conflict.original), self._current(conflict.copy)
             if merge:
                 changed = {key: _changed_at(file) for key, file in self._files.items()}
@@ -195,14 +199,18 @@ class ProfileStore:
             move(conflict.path, aside)
             return profile, aside
 
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        with locked(self._root):
+            yield
+        self._on_change()
+
     def _list(self, just_written: str = "") -> Listing:
         """The shared list that was `just_written` is known to be in step."""
         originals = {key: self._original_of(key) for key in self._files}
         profiles = {key: file.profile for key, file in self._files.items() if not originals[key]}
-        for shared_list in {profile.shared_list for profile in profiles.values()} - {
-            "",
-            just_written,
-        }:
+        shared_lists = {profile.shared_list for profile in profiles.values()}
+        for shared_list in shared_lists - {"", just_written}:
             members = self._members(p for p in profiles.values() if p.shared_list == shared_list)
             profiles |= {profile.key: profile for profile in in_step(members)}
         namesakes = defaultdict(list)

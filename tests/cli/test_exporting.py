@@ -1,11 +1,13 @@
 import json
 import os
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from ltbias_gui.library.library import Library
+from ltbias_gui.profile import Entry
 from tests.cli.conftest import SMIRK
 
 PRESET = {"temp": 1.23, "top_k": 0, "top_p": 1, "rep_pen": 1}
@@ -207,6 +209,7 @@ class TestAgain:
     def test_once_linked_it_takes_the_samplers_that_sillytavern_has_now(self, cli, tmp_path):
         user = tmp_path / "SillyTavern" / "data" / "default-user"
         (user / "TextGen Settings").mkdir(parents=True)
+        (user / "chats").mkdir()
         (user / "settings.json").write_text('{"oai_settings": {}}')
         Path("Mine.json").write_text(json.dumps(PRESET))
         os.utime("Mine.json", (1, 1))
@@ -261,3 +264,20 @@ def test_a_release_is_the_single_exports_and_a_table(cli):
 def test_a_release_with_a_missing_tokenizer_writes_nothing(cli):
     cli("release list.txt --model llama3 --model glm4 --to koboldcpp -o out", status=1)
     assert not Path("out").exists()
+
+
+def test_a_release_takes_nothing_of_the_curators_own_model_to_others(cli, home):
+    cli("new Noir --model llama3 --bias -100 --add", "and then he said")
+    store = Library(home).profiles
+    noir = store.named("Noir")
+    entries = (*noir.entries, Entry.of_ids([SMIRK], -5))
+    store.save(noir, replace(noir, entries=entries, model_architecture="recurrent"))
+    files = cli("release Noir --model llama3 --model qwen2 --to koboldcpp -o out --json")["files"]
+    assert [read(file["path"]) for file in files] == [
+        {"logit_bias": ids, "banned_tokens": ["and then he said"]} for ids in ({str(SMIRK): -5}, {})
+    ]
+
+
+def test_nobody_is_sent_for_a_tokenizer_without_hearing_that_the_api_takes_no_bias(cli):
+    cli("export list.txt --model deepseek-v4-flash --to sillytavern-chat", status=1)
+    assert "prompt text" in cli.said

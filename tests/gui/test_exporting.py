@@ -29,12 +29,12 @@ def test_it_leads_with_the_ways_and_what_each_achieves(user):
     user.start("smirk", PHRASE, destination="sillytavern-text/llamacpp")
     user.click("Export…")
     dialog = user.top
-    assert (dialog.ways.way, dialog.main.text()) == (Way.LINK, "Set up the link…")
+    assert (dialog.ways.way, dialog.main.text()) == (Way.RELAY, "Turn on the relay")
     counts = [dialog.ways.counts[way].text() for way in (Way.LINK, Way.RELAY, Way.FILE)]
     assert counts == ["1 of 2 work", "2 of 2 work", "1 of 2 work"]
-    assert user.cells(0, dialog.details.left_out) == [PHRASE.text]
-    user.click("Relay")
     assert not dialog.details.left_out.rows
+    user.click("File")
+    assert user.cells(0, dialog.details.left_out) == [PHRASE.text]
     user.choose(dialog.destination.server, "sillytavern-text/tabby")
     assert dialog.ways.counts[Way.FILE].text() == "2 of 2 work"
     user.click("Set up the link")

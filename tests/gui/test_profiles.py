@@ -60,6 +60,15 @@ def test_a_separate_copy_is_made_for_another_model(user, home):
     assert user.cells(0, user.command("diff").findChild(Table)) == ["Model"]
 
 
+def test_the_other_models_name_suggests_where_it_is_played(user):
+    user.start("smirk", destination="sillytavern-text/llamacpp")
+    user.type("gpt-4o", into=user.command("move").model)
+    user.wait()
+    user.click("Add this model")
+    assert user.stored().destination == "sillytavern-chat/openai"
+    assert user.session.linked[0].destination == "sillytavern-text/llamacpp"
+
+
 def test_a_missing_tokenizer_is_offered_in_the_copy_dialog(user):
     user.start("smirk")
     dialog = user.command("move")

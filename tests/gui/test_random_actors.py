@@ -122,7 +122,7 @@ class World:
             user.click("Restore from backup")
         while alerts.missing.text():
             user.click("Bring it back")
-        while profiles.gone(self.library):
+        while self.library.profiles.gone():
             user.command("deleted")
             user.click("Restore")
         while alerts.conflict.text():

@@ -1,12 +1,13 @@
 """`data-1` is a data folder as the first release wrote it. Never edit it."""
 
+import json
 import shutil
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
-from ltbias_gui.library import chat_counts, profiles, upkeep, versions
+from ltbias_gui.library import chat_counts, exporting, profiles, upkeep, versions
 from ltbias_gui.library.library import Library
 
 
@@ -32,8 +33,9 @@ def test_all_of_it_opens_and_reading_rewrites_nothing(library, home):
         "a beat": "chats",
     }
     assert (base.persona, base.protected) == ("Ann", ("Elowen",))
-    assert noir.last_export.destination == "openai"
-    assert [profile.name for profile in profiles.gone(library)] == ["Gone"]
+    assert noir.language == "en"
+    assert exporting.repeated(noir).destination.id == "openai"
+    assert [profile.name for profile in library.profiles.gone()] == ["Gone"]
     assert library.identify("My-Merge-12B").vocabulary == "llama3"
     assert library.settings.get("ignored", {}) == {"a beat": True}
     assert library.settings.get("prompts", []) == ["Go on."]
@@ -54,3 +56,11 @@ def test_the_first_edit_writes_format_2_and_changes_nothing_else(library, home):
     assert Library(home).profiles.named("Noir") == replace(noir, persona="Tom")
     assert versions.step_back(library, noir, 0).change == "Changed the persona"
     assert versions.step_back(library, noir, 1).version.load() == noir
+
+
+def test_an_old_export_is_repeated_as_it_was_until_the_destination_changes(library):
+    path = library.profiles.path(library.profiles.named("Noir").key)
+    path.write_text(json.dumps(json.loads(path.read_bytes()) | {"destination": "tabby"}))
+    noir = library.profiles.named("Noir")
+    assert exporting.repeated(noir).destination.id == "openai"
+    assert exporting.repeated(replace(noir, destination="vllm")).destination.id == "vllm"

@@ -15,7 +15,7 @@ class Linked:
         self.home = home
         first = profiles.create(self.library, Profile("A", entries=(Entry("smirk"),)))
         for name in "BC":
-            profiles.create_linked(self.library, first, replace(first, name=name))
+            profiles.create(self.library, replace(first, name=name), first)
         self.keys = {name: self.get(name).key for name in "ABC"}
 
     @property

@@ -256,7 +256,7 @@ def test_a_sync_copy_is_a_conflict_and_merges_without_loss(store, stored, patter
     assert copy.read_bytes() == theirs
     (conflict,) = store.listing().conflicts
     assert [profile.key for profile in store.listing().profiles] == [stored.key]
-    merged, kept = store.settle(conflict, merge=True)
+    merged, kept = store.take_in(conflict, merge=True)
     assert sorted(texts(merged)) == ["ours", "ozone", "smirk", "theirs"]
     assert len({entry.key for entry in merged.entries}) == 4
     assert kept.read_bytes() == theirs

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ltbias_gui.backends import plain_number
 from ltbias_gui.formats.destinations import Destination
-from ltbias_gui.formats.write.losses import Loss
+from ltbias_gui.formats.write.losses import Loss, Outcome
 from ltbias_gui.formats.write.preset import Preset
 from ltbias_gui.plan.result import Plan
 from ltbias_gui.profile import Entry, Mode, Profile
@@ -36,11 +36,9 @@ class Export:
     file_name: str
     summary: str
     """How many entries work, in a sentence."""
-    working: int
-    total: int
+    outcome: Outcome
     steps: tuple[str, ...]
     notes: tuple[str, ...]
-    losses: tuple[Loss, ...]
     extras: tuple[Extra, ...]
     prompt: str
     """Prompt text for the entries that have no effect."""

@@ -39,7 +39,7 @@ def kobold_lite(job: Job, plan: Plan) -> Draft:
     bans = "||$||".join(string.replace("\n", "\\n") for string in plan.strings)
     return Draft(
         to_json(id_map(plan)),
-        (*steps, f"Paste the second text into the box under {box}."),
+        (*steps, f"Copy the text “{box}”, and paste it under that heading."),
         ("Phrase bans work only when Lite is connected to KoboldCpp.",),
         extras=(Extra(box, bans),),
     )
@@ -70,7 +70,7 @@ def mikupad(job: Job, plan: Plan) -> Draft:
     )
     extras: tuple[Extra, ...] = ()
     if plan.strings:
-        steps += ("Switch on the Banned Strings sampler and paste the second text into its box.",)
+        steps += ("Copy the text “Banned Strings”, switch on that sampler and paste it there.",)
         extras = (Extra("Banned Strings", json.dumps(plan.strings, ensure_ascii=False)),)
     return Draft(to_json(document), steps, tuple(notes), extras=extras)
 

@@ -78,9 +78,10 @@ def _lines(entries: list[Entry], unquoted: set[str]) -> str:
 def _misread(text: str, entries: list[Entry]) -> set[str]:
     """A plain list has no escapes, so a line may come back as a heading, a pattern or in parts."""
     try:
-        again = {(e.text, e.mode is Mode.PATTERN) for e in read_text(text).entries if e.enabled}
+        read = [row.entry for group in read_text(text).groups for row in group.rows]
     except LtbiasError:
-        again = set()
+        read = []
+    again = {(entry.text, entry.mode is Mode.PATTERN) for entry in read}
     return {e.text for e in entries if (e.text, e.mode is Mode.PATTERN) not in again}
 
 

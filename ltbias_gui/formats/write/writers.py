@@ -9,7 +9,7 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import Destination, Frontend
 from ltbias_gui.formats.write import frontends, novelai, prompt, requests, sharing, sillytavern
 from ltbias_gui.formats.write.export import Draft, Export, Job
-from ltbias_gui.formats.write.losses import plan_losses, worst_first
+from ltbias_gui.formats.write.losses import Outcome, outcome_of_plan, outcome_of_text
 from ltbias_gui.formats.write.names import Series
 from ltbias_gui.formats.write.preset import Preset, preset_for
 from ltbias_gui.plan.result import Plan, Status
@@ -64,17 +64,12 @@ def write(
     job = Job(destination, profile, name, file or (folder or Path()) / file_name, preset)
     if plan:
         draft = _FROM_PLAN.get(destination.format, requests.request)(job, plan)
-        losses = plan_losses(plan)
+        outcome = outcome_of_plan(plan)
         unmet = [each.entry for each in plan.entries if each.status is Status.NO_EFFECT]
     else:
         draft = _FROM_ENTRIES[destination.format](job)
-        losses, unmet = draft.losses, []
-    total = len(profile.entries if destination.frontend is Frontend.SHARING else job.active)
-    losses = worst_first(losses)
-    left_out = sum(each.status is Status.NO_EFFECT for each in losses)
-    working = (
-        sum(each.status is Status.WORKS for each in plan.entries) if plan else total - left_out
-    )
+        entries = profile.entries if destination.frontend is Frontend.SHARING else job.active
+        outcome, unmet = outcome_of_text(len(entries), draft.losses), []
     cautions = (
         preset.notice if preset else "",
         _EXPERIMENTAL if destination.experimental else "",
@@ -86,12 +81,10 @@ def write(
         text=content.decode(draft.encoding),
         content=content,
         file_name=file_name,
-        summary=_summary(working, total - working - len(unmet), total, planned=bool(plan)),
-        working=working,
-        total=total,
+        summary=_summary(outcome, planned=bool(plan)),
+        outcome=outcome,
         steps=draft.steps,
         notes=tuple(filter(None, (_about_ids(plan) if plan else "", *draft.notes, *cautions))),
-        losses=losses,
         extras=draft.extras,
         prompt=prompt.prompt_text(unmet)[0],
     )
@@ -103,10 +96,12 @@ def sent_text(destination: Destination, profile: Profile) -> str:
     return _FROM_ENTRIES[destination.format](job).text
 
 
-def _summary(working: int, partly: int, total: int, *, planned: bool) -> str:
+def _summary(outcome: Outcome, *, planned: bool) -> str:
+    working, total, losses = outcome
     share = f"{working:,} of {counted(total, 'entry', 'entries')}"
     if not planned:
         return f"It holds {share}."
+    partly = sum(each.status is Status.PARTLY for each in losses)
     more = f", and {partly:,} more partly" if partly else ""
     return f"{share} {'works' if 1 in (working, total) else 'work'} here{more}."
 

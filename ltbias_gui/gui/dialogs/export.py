@@ -76,7 +76,7 @@ class ExportDialog(Dialog):
             self.details,
             grow=self.details,
             buttons=(self.tag, None, self.closer(), self.other, self.main),
-            size=(660, 530),
+            size=(660, 480),
         )
         self.destination.chosen.connect(self._offer_ways)
         self.tag.activated.connect(self._compare)
@@ -100,6 +100,7 @@ class ExportDialog(Dialog):
         destination = self.destination.destination
         likely = exporting_ways.likely_way(self._profile, destination)
         self.ways.offer(exporting_ways.ways_to(destination), likely)
+        self.ways.setVisible(destination.for_play)
         self._compare()
 
     def _compare(self) -> None:
@@ -140,12 +141,9 @@ class ExportDialog(Dialog):
         """The main button's text, and the steps."""
         library = self.session.library
         if way is Way.RELAY:
-            is_on = library.settings.get("relay_on", False)
-            return (
-                ("Show the relay", _RELAY_STEPS[1:])
-                if is_on
-                else ("Turn on the relay", _RELAY_STEPS)
-            )
+            if library.settings.get("relay_on", False):
+                return "Show the relay", _RELAY_STEPS[1:]
+            return "Turn on the relay", _RELAY_STEPS
         if linking.folder(library):
             return "Show the link…", (
                 "SillyTavern is linked, so there is nothing to export.",
@@ -247,13 +245,12 @@ class ExportDialog(Dialog):
             self.job.run(self._finish, exporting.prepare, self._profile, request)
 
     def _finish(self, prepared: Prepared) -> None:
+        self._adopt_destination()
         try:
             done = _deliver(self.session, self._profile, prepared)
         except LtbiasError as error:
             self.job.banner.fail(str(error))
             return
-        self._adopt_destination()
-        _remember(self.session, self._profile, prepared)
         if self._comparison and prepared.path:
             self._receive(self._comparison._replace(prepared=prepared))
         self.details.setCurrentIndex(0)
@@ -283,9 +280,8 @@ def again(window: QWidget, session: Session) -> None:
             done = _deliver(session, profile, prepared)
         except LtbiasError as error:
             session.refused.emit(str(error))
-            return
-        _remember(session, profile, prepared)
-        session.announced.emit(" ".join([done, *prepared.remarks]))
+        else:
+            session.announced.emit(" ".join([done, *prepared.remarks]))
 
     def ready(prepared: Prepared) -> None:
         retry = partial(again, window, session)
@@ -331,22 +327,21 @@ def before_closing(window: QWidget, session: Session) -> None:
         session.unsaved.clear()
         window.close()
 
-    text = f"Some changes are not saved, and closing loses them. {session.save_error}"
+    reason = next(iter(session.unsaved.values())).reason
+    text = f"Some changes are not saved, and closing loses them. {reason}"
     choices = ("Save a copy…", partial(save_copy, window, session)), ("Close anyway", discard)
     confirm(window, session, "Changes not saved", text, *choices)
 
 
 def _deliver(session: Session, profile: Profile, prepared: Prepared) -> str:
     if prepared.path:
-        return exporting.save(session.library, profile, prepared)
-    QApplication.clipboard().setText(prepared.export.text)
-    return "Copied to the clipboard."
-
-
-def _remember(session: Session, profile: Profile, prepared: Prepared) -> None:
-    if failure := exporting.remember(session.library, profile, prepared):
-        session.announced.emit(failure)
+        done = exporting.save(session.library, profile, prepared)
+    else:
+        QApplication.clipboard().setText(prepared.export.text)
+        exporting.remember(session.library, profile, prepared)
+        done = "Copied to the clipboard."
     session.reload()
+    return done
 
 
 def _fix(session: Session, profile: Profile, fix: Fix, then: Callable[[], object]) -> None:

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from ltbias_gui.formats.write.export import Extra
-from ltbias_gui.formats.write.losses import Loss
+from ltbias_gui.formats.write.losses import Loss, Outcome
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import (
     Box,
@@ -33,13 +33,13 @@ from ltbias_gui.gui.widgets.basic import (
     text_box,
 )
 from ltbias_gui.gui.widgets.tables import Table
-from ltbias_gui.library.exporting_ways import Outcome, Way
+from ltbias_gui.library.exporting_ways import Way
 from ltbias_gui.text.wording import counted
 
 _WAYS = {
     Way.LINK: ("Link", "Set up once; your edits reach SillyTavern by themselves."),
     Way.RELAY: ("Relay", "Stops phrases and patterns too, while ltbias runs."),
-    Way.FILE: ("File", "Import it yourself, and again after each edit."),
+    Way.FILE: ("File", "Hand it over yourself, and again after each edit."),
     Way.PROMPT: ("Prompt text", "A request to the model, which may ignore it."),
 }
 _SHOWN_CHARACTERS = 60_000
@@ -78,13 +78,12 @@ class WayChoice(Box):
             for widget in self._line(way):
                 widget.setVisible(way in ways)
         self._buttons[chosen].setChecked(True)
-        self.setVisible(len(ways) > 1)
 
     def show_outcomes(self, outcomes: dict[Way, Outcome]) -> None:
         for way, count in self.counts.items():
             outcome = outcomes.get(way)
             verb = "named" if way is Way.PROMPT else "work"
-            count.setText(f"{outcome.working:,} of {outcome.total:,} {verb}" if outcome else "")
+            count.setText(f"{outcome.share} {verb}" if outcome else "")
 
     def _line(self, way: Way) -> tuple[QWidget, ...]:
         return self._buttons[way], self._hints[way], self.counts[way]
@@ -100,7 +99,7 @@ class Details(QTabWidget):
         self._steps = scrolling("Steps", QWidget())
         self.left_out: Table[Loss] = Table(
             "Entries that don't work in full",
-            {"Entry": 26, "Status": 9, "Because": 0},
+            {"Entry": 0, "Status": 9, "Because": 0},
             lambda each: (each.entry, each.status.label, each.reason),
             "Nothing is left out.",
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from datetime import date, datetime
+from datetime import date
 
 from PySide6.QtWidgets import QWidget
 
@@ -13,14 +13,14 @@ from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Line, button, column, label
 from ltbias_gui.gui.widgets.tables import Table
-from ltbias_gui.library import editing, profiles
+from ltbias_gui.library import editing
 from ltbias_gui.library import versions as history
 from ltbias_gui.profile import Profile
 from ltbias_gui.text.wording import quoted
 
 
 def _cells(step: history.Step) -> tuple[str, ...]:
-    saved = datetime.fromtimestamp(step.version.time)
+    saved = step.saved
     day = "Today" if saved.date() == date.today() else f"{saved:%Y-%m-%d}"
     return f"{day} {saved:%H:%M}", step.change, step.name
 
@@ -104,5 +104,5 @@ def deleted(parent: QWidget, session: Session) -> None:
     restore = button("Restore", bring_back, primary=True)
     table.on_selection(lambda: restore.setEnabled(bool(table.selected())))
     dialog.present(table, grow=table, buttons=(None, dialog.closer(), restore), size=(620, 380))
-    table.show_rows(profiles.gone(session.library))
+    table.show_rows(session.library.profiles.gone())
     table.select_row(0)

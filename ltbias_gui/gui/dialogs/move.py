@@ -4,17 +4,20 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
 from ltbias_gui.errors import LtbiasError
+from ltbias_gui.formats.destinations import suggested_destination
 from ltbias_gui.gui.dialogs.base import Dialog
 from ltbias_gui.gui.dialogs.tokenizer_fix import TokenizerFix
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets import pickers
-from ltbias_gui.gui.widgets.basic import Banner, button, label, row
+from ltbias_gui.gui.widgets.basic import Banner, button, label
+from ltbias_gui.gui.widgets.destination_picker import DestinationPicker
 from ltbias_gui.gui.widgets.tables import Table
 from ltbias_gui.library import models, profiles
+from ltbias_gui.library.library import destination_of
 from ltbias_gui.vocab import Identity
 
 _TITLE = "Use this list with another model"
@@ -31,6 +34,8 @@ class MoveDialog(Dialog):
         self._original = session.current
         self._move: models.Move | None = None
         self.model = pickers.ModelLine()
+        self._usual = destination_of(self._original)
+        self.destination = DestinationPicker()
         self.identity = Banner()
         self.fix = TokenizerFix(session, self.job)
         columns = dict.fromkeys(("Entry", "Now stopped", "No longer stopped", "Also stops"), 0)
@@ -39,11 +44,15 @@ class MoveDialog(Dialog):
         self.linked = QCheckBox("Keep both in step: a word added to one reaches the other")
         self.linked.setChecked(True)
         self.confirm = button("Add this model", self._create, primary=True)
-        self.model.textChanged.connect(lambda: self._preview())
+        self.model.textChanged.connect(self._follow_name)
+        self.destination.chosen.connect(self._keep_destination)
         self.fix.found.connect(self._preview)
-        self._preview()
+        self._follow_name()
+        form = QFormLayout()
+        form.addRow("The other model", self.model)
+        form.addRow("Played in", self.destination)
         self.present(
-            row(label("The other model"), self.model, grow=self.model),
+            form,
             self.identity,
             self.fix,
             self.table,
@@ -54,9 +63,17 @@ class MoveDialog(Dialog):
             size=(660, 500),
         )
 
+    def _keep_destination(self) -> None:
+        self._usual = self.destination.destination
+        self._preview(self._found)
+
+    def _follow_name(self) -> None:
+        self.destination.select(suggested_destination(self.model.text(), self._usual).id)
+        self._preview()
+
     def _preview(self, found: Identity | None = None) -> None:
         library, name = self.session.library, self.model.text().strip()
-        self._move = None
+        self._move, self._found = None, found
         self.confirm.setEnabled(False)
         self.summary.clear()
         self.table.empty_text = "" if name else "Name the model to see what changes."
@@ -69,7 +86,8 @@ class MoveDialog(Dialog):
         else:
             self.identity.clear()
         if name:
-            self.job.run(self._show, models.move, self._original, name, found)
+            profile = replace(self._original, destination=self.destination.key)
+            self.job.run(self._show, models.move, profile, name, found)
 
     def _show(self, move: models.Move) -> None:
         self._move = move

@@ -2,36 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
-
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QWidget
 
 from ltbias_gui.formats.destinations import DESTINATIONS
 from ltbias_gui.gui.dialogs.base import Dialog, pick_folder
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
-from ltbias_gui.gui.widgets.basic import button, column, label, named, row
+from ltbias_gui.gui.widgets.basic import button, column, label, row
+from ltbias_gui.gui.widgets.check_list import CheckList
 from ltbias_gui.gui.widgets.tables import Table
 from ltbias_gui.library import releasing
 from ltbias_gui.library.releasing import Release, ReleasedFile
 from ltbias_gui.text.wording import counted
-
-
-class CheckList(QListWidget):
-    def __init__(self, name: str, items: Iterable[tuple[str, str]], on: Collection[str]) -> None:
-        super().__init__()
-        named(self, name)
-        for key, text in sorted(items, key=lambda item: item[0] not in on):
-            item = QListWidgetItem(text, self)
-            item.setData(Qt.ItemDataRole.UserRole, key)
-            item.setCheckState(Qt.CheckState.Checked if key in on else Qt.CheckState.Unchecked)
-
-    @property
-    def checked(self) -> list[str]:
-        items = map(self.item, range(self.count()))
-        on = (item for item in items if item.checkState() == Qt.CheckState.Checked)
-        return [item.data(Qt.ItemDataRole.UserRole) for item in on]
 
 
 class ReleaseDialog(Dialog):
@@ -46,7 +28,7 @@ class ReleaseDialog(Dialog):
         )
         self.destinations = CheckList(
             "Frontends",
-            ((each.id, each.label) for each in releasing.releasable()),
+            ((id, DESTINATIONS[id].label) for id in releasing.OFFERED_DESTINATIONS),
             settings.get("release_destinations", list(releasing.USUAL_DESTINATIONS)),
         )
         self.files: Table[ReleasedFile] = Table(

@@ -6,12 +6,9 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QFormLayout,
-    QListWidget,
-    QListWidgetItem,
     QSpinBox,
     QTabWidget,
     QVBoxLayout,
@@ -33,13 +30,13 @@ from ltbias_gui.gui.widgets.basic import (
     row,
     text_box,
 )
+from ltbias_gui.gui.widgets.check_list import CheckList
 from ltbias_gui.library import profiles
 from ltbias_gui.profile import Profile
 from ltbias_gui.store.reconcile import reconcile
 from ltbias_gui.text.languages import AUTO, LANGUAGES, OTHER
 from ltbias_gui.text.wording import quoted
 
-_KEY = Qt.ItemDataRole.UserRole
 _MOST = 1_000_000
 
 
@@ -86,12 +83,7 @@ class SettingsDialog(Dialog):
         names = {p.key: p.name for p in session.listing.profiles if p.key not in same_list}
         for key in profile.includes:
             names.setdefault(key, f"{session.library.name_of(key)} (missing)")
-        self.includes = named(QListWidget(), "Included profiles")
-        for key, name in names.items():
-            item = QListWidgetItem(name, self.includes)
-            item.setData(_KEY, key)
-            on = key in profile.includes
-            item.setCheckState(Qt.CheckState.Checked if on else Qt.CheckState.Unchecked)
+        self.includes = CheckList("Included profiles", names.items(), profile.includes)
         self.linked = QCheckBox("Keep this list in step with the other models")
         self.linked.setChecked(True)
         layout = _section(
@@ -128,9 +120,7 @@ class SettingsDialog(Dialog):
         return page(column(form, label(hint, Tone.MUTED, wrap=True), None, margin=12))
 
     def _values(self) -> dict[str, Any]:
-        profile = self._profile
-        items = [self.includes.item(number) for number in range(self.includes.count())]
-        on = [item.data(_KEY) for item in items if item.checkState() == Qt.CheckState.Checked]
+        profile, on = self._profile, self.includes.checked
         return {
             "protected": _words(self.protected.toPlainText(), profile.protected),
             "characters": _words(self.characters.toPlainText(), profile.characters),

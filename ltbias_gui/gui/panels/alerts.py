@@ -52,7 +52,7 @@ class Alerts(QWidget):
     def _show_files(self) -> None:
         explained = self._show_missing(), self._show_unreadable()
         session = self._session
-        reasons = [session.save_errors[key] for key in session.unsaved if key not in explained]
+        reasons = [each.reason for key, each in session.unsaved.items() if key not in explained]
         if reasons:
             self.unsaved.say(
                 Tone.ERROR,

@@ -27,7 +27,7 @@ from ltbias_gui.profile import Profile, one_line
 from ltbias_gui.text.wording import counted, quoted
 
 _KEY = Qt.ItemDataRole.UserRole
-_NAME, _TROUBLE = 0, 1
+_NAME, _LINKED, _TROUBLE = _COLUMNS = range(3)
 _REST_MS = 1500
 """Telling which exports are out of date takes a plan for each, so it waits for a pause."""
 
@@ -91,12 +91,12 @@ class Sidebar(QWidget):
 
     def _make_tree(self) -> QTreeWidget:
         tree = named(QTreeWidget(), "Profiles")
-        tree.setColumnCount(2)
+        tree.setColumnCount(len(_COLUMNS))
         tree.setHeaderHidden(True)
         tree.header().setStretchLastSection(False)
         tree.header().setMinimumSectionSize(0)
+        tree.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         tree.header().setSectionResizeMode(_NAME, QHeaderView.ResizeMode.Stretch)
-        tree.header().setSectionResizeMode(_TROUBLE, QHeaderView.ResizeMode.ResizeToContents)
         tree.setIndentation(12)
         tree.setRootIsDecorated(False)
         tree.setItemsExpandable(False)
@@ -196,11 +196,12 @@ def _item(heading: QTreeWidgetItem, row: _Row) -> QTreeWidgetItem:
     item = QTreeWidgetItem(heading, [row.name])
     item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
     item.setData(_NAME, _KEY, row.key)
-    item.setIcon(_NAME, icon(Icon.LINKED, Tone.INFO) if row.linked else icon(Icon.LIST))
+    if row.linked:
+        item.setIcon(_LINKED, icon(Icon.LINKED, Tone.INFO))
     if row.trouble or row.stale:
         item.setIcon(_TROUBLE, icon(Icon.WARNING if row.trouble else Icon.REFRESH, Tone.WARNING))
     about = "\n".join(filter(None, (row.name, row.linked, row.stale, row.trouble)))
     item.setData(_NAME, Qt.ItemDataRole.AccessibleTextRole, about)
-    for place in (_NAME, _TROUBLE):
+    for place in _COLUMNS:
         item.setToolTip(place, tip(about))
     return item

@@ -53,7 +53,7 @@ def received(destination, export):
 
 
 def reasons(export):
-    return {loss.entry: loss.reason for loss in export.losses}
+    return {loss.entry: loss.reason for loss in export.outcome.losses}
 
 
 def sillytavern_ids(rows):

@@ -73,7 +73,7 @@ def test_each_entry_goes_out_or_is_reported(destination, run):
     result, plan = run(destination)
     if plan:
         failing = {p.entry.text: p.status for p in plan.entries if p.status is not Status.WORKS}
-        assert {loss.entry: loss.status for loss in result.losses} == failing != {}
+        assert {loss.entry: loss.status for loss in result.outcome.losses} == failing != {}
         assert result.summary.startswith(f"{len(plan.entries) - len(failing)} of 14 entries work")
     else:
         words = {e.text: re.findall(r"\w+", e.text)[-1] for e in PROFILE.entries if e.enabled}

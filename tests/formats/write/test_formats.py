@@ -88,7 +88,7 @@ def test_ik_llamacpp_gets_patterns_as_regular_expressions(export):
     assert re.search(gapped, "It was not anger, but grief.")
     assert not re.search(gapped, "It was not. He left, but slowly.")
     assert body["banned_regex"] == [r"\bOzone\b"]
-    assert not result.losses
+    assert not result.outcome.losses
 
 
 @pytest.mark.parametrize("to", ["text", "csv", "ltbias"])
@@ -98,7 +98,7 @@ def test_the_sharing_formats_keep_patterns(export, to):
     assert [(e.text, e.mode) for e in read_text(result.text).entries] == [
         (text, Mode.PATTERN) for text in texts
     ]
-    assert not result.losses
+    assert not result.outcome.losses
 
 
 def test_a_shared_profile_loses_nothing_but_the_local_paths(export):
@@ -148,7 +148,8 @@ def test_plain_text_reads_back_or_reports_the_line(export, texts):
     whole = [text for text in [*kept, "smirk"] if text not in reasons(result)]
     assert all("not a line" in reasons(result)[text] for text in texts if text not in kept)
     if whole:
-        assert set(whole) <= {entry.text for entry in read_text(result.text).entries}
+        groups = read_text(result.text).groups
+        assert set(whole) <= {row.entry.text for group in groups for row in group.rows}
     if not set('"[{*|') & set("".join(kept)):
         assert whole == [*kept, "smirk"]
 

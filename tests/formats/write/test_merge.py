@@ -67,9 +67,9 @@ def test_the_presets_encoding_changes_nothing(merge, encoding):
 
 
 def test_a_guessed_encoding_is_named(merge):
-    result = merge('{"temp": 1, "banned_tokens": "déjà vu au café"}', encoding="cp1252")
-    assert "déjà vu au café" in result.text
-    assert any("Windows-1252" in note for note in result.notes)
+    result = merge('{"temp": 1, "banned_tokens": "по спине пробежал холодок"}', encoding="cp1251")
+    assert "по спине пробежал холодок" in result.text
+    assert any("Windows-1251" in note for note in result.notes)
 
 
 def test_half_a_character_in_the_preset_survives(merge):
