@@ -19,7 +19,6 @@ from typing import Any
 from ltbias_gui import log
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library.library import Library
-from ltbias_gui.library.workspace import Workspace
 
 FLAG = "--worker"
 HEADER_BYTES = 4
@@ -56,6 +55,9 @@ def frame(message: object) -> bytes:
 
 
 def serve() -> None:
+    # A seam: the window imports this module for the protocol, and starts sooner with no planner.
+    from ltbias_gui.library.workspace import Workspace  # noqa: PLC0415
+
     jobs, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # a library's print must not garble an answer
     reported = 0.0
