@@ -72,8 +72,11 @@ class Baseline:
         A phrase is taken to have gained as much as the word in it that has gained most.
         """
         if self._dictionary:
-            in_prose = self._prose.get(runs.hashes, _RAREST_RUN * self._size) / self._size
-            return np.maximum(in_prose, self._by_chance(runs, self._dictionary))
+            chance = self._by_chance(runs, self._dictionary)
+            # Chance makes far too little of a long run, whose words belong together.
+            damped = np.sqrt(chance * _RAREST_RUN)
+            in_prose = self._prose.get(runs.hashes, 0) / self._size
+            return np.maximum(in_prose, np.maximum(chance, damped))
         rates: Floats = self._word_rates[runs.terms[:, 0]]
         if runs.terms.shape[1] > 1:
             expected = self._chance[runs.terms].prod(axis=1) / _AFFINITY * self._size

@@ -9,18 +9,21 @@ from itertools import cycle, islice, pairwise
 import numpy as np
 
 from ltbias_gui.mining.corpus import LONGEST, Corpus, Ints
-from ltbias_gui.mining.language import language_of
+from ltbias_gui.mining.language import UNSPACED, language_of
 from ltbias_gui.mining.scoring import Scored, shortlist
 from ltbias_gui.mining.values import EXAMPLES, Finding, Kind, Message
 from ltbias_gui.mining.words import ARTICLES, BREAK, NEVER_FIRST, NEVER_LAST, rough_stem, terms_of
 from ltbias_gui.progress import Progress, quiet
-from ltbias_gui.text.words import fold, is_unspaced
+from ltbias_gui.text.words import fold
 
 _TURNS = (Kind.PHRASE, Kind.WORD) * 4 + (Kind.WORD, Kind.NAME)
 """The kinds take turns, because their baselines differ and so their scores don't compare."""
+_UNSPACED_TURNS = (Kind.PHRASE, Kind.PHRASE, Kind.WORD) * 3 + (Kind.NAME,)
+"""A word of two letters is seldom a cliché by itself."""
 _SHORTLIST_PER_RESULT = 20
 _SHORTLIST_PER_IGNORED = 4
 _LEAST_SHORTLIST = 4000
+_MOST_NAMES = 200
 _WHOLE_SHARE = 0.5
 _OVERLAP_SHARE = 1 / 3
 _REPEAT_SHARE = 0.9
@@ -54,18 +57,23 @@ def mine(
     names = {*cast, *(message.character for message in messages)}
     size = max(_LEAST_SHORTLIST, _SHORTLIST_PER_RESULT * top)
     size += _SHORTLIST_PER_IGNORED * len(ignored)
-    runs = shortlist(corpus, language or language_of(messages), names, size, stage(0.5, 0.9))
-    runs = _whole(_without_names(corpus, runs, [name for name in names if is_unspaced(name)]))
+    language = language or language_of(messages)
+    runs = _whole(shortlist(corpus, language, names, size, stage(0.5, 0.9)))
+    chooser, turns = _Chooser(corpus, ignored), _TURNS
+    if language in UNSPACED:
+        runs, turns = _without_cast(corpus, runs, names), _UNSPACED_TURNS
+        chooser.keep_clear_of([run for run in runs if run.kind is Kind.NAME][:_MOST_NAMES])
+        runs = [run for run in runs if run.kind is not Kind.NAME or run.may_be_stock_name]
     chosen = []
-    for run, positions in islice(_Chooser(corpus, ignored).in_turns(runs), top):
+    for run, positions in islice(chooser.in_turns(runs, turns), top):
         chosen.append(_describe(corpus, run, positions))
         progress(0.9 + 0.1 * len(chosen) / top, "Finding examples")
     return chosen
 
 
-def _without_names(corpus: Corpus, runs: list[Scored], names: list[str]) -> list[Scored]:
+def _without_cast(corpus: Corpus, runs: list[Scored], cast: Collection[str]) -> list[Scored]:
     """Where no capital marks a name, any two of its letters in a row give it away."""
-    pairs = {pair for name in names for pair in pairwise(terms_of(name))}
+    pairs = {pair for name in cast for pair in pairwise(terms_of(name))}
     return [run for run in runs if pairs.isdisjoint(pairwise(corpus.terms[t] for t in run.terms))]
 
 
@@ -100,6 +108,7 @@ class _Chooser:
     def __init__(self, corpus: Corpus, ignored: Collection[str]) -> None:
         self._corpus = corpus
         self._covered = np.zeros(len(corpus.tokens), np.bool_)
+        self._named = np.zeros(len(corpus.tokens), np.bool_)
         self._ignored = {_stems(terms_of(text)) for text in ignored}
         self._ignored_parts = {
             stems[part] for stems in self._ignored for part in _parts(len(stems))
@@ -107,11 +116,18 @@ class _Chooser:
         self._taken: set[Stems] = set()
         self._fragments: set[Stems] = set()
 
-    def in_turns(self, runs: list[Scored]) -> Iterator[tuple[Scored, Ints]]:
-        queues = {
-            kind: self._new([run for run in runs if run.kind is kind]) for kind in set(_TURNS)
-        }
-        for kind in cycle(_TURNS):
+    def keep_clear_of(self, names: list[Scored]) -> None:
+        """A phrase that holds a name is only that name again."""
+        for name in names:
+            self._named[self._places(name)] = True
+
+    def _places(self, run: Scored) -> Ints:
+        """A row for each occurrence."""
+        return self._corpus.find(run.terms)[:, None] + np.arange(len(run.terms))
+
+    def in_turns(self, runs: list[Scored], turns: Sequence[Kind]) -> Iterator[tuple[Scored, Ints]]:
+        queues = {kind: self._new([run for run in runs if run.kind is kind]) for kind in set(turns)}
+        for kind in cycle(turns):
             if not queues:
                 return
             if kind in queues:
@@ -127,9 +143,10 @@ class _Chooser:
             parts = {stems[part] for part in _parts(len(stems))}
             if stems in self._fragments or not parts.isdisjoint(self._taken):
                 continue
-            positions = self._corpus.find(run.terms)
-            places = positions[:, None] + np.arange(len(run.terms))
-            if self._covered[places].any(axis=1).mean() > _OVERLAP_SHARE:
+            places = self._places(run)
+            positions = places[:, 0]
+            taken = self._covered[places] | (self._named[places] & (run.kind is not Kind.NAME))
+            if taken.any(axis=1).mean() > _OVERLAP_SHARE:
                 continue
             # An ignored run still takes its ground, or its fragments would move up in its place.
             # Two or three letters take none: they are often a piece of several clichés.

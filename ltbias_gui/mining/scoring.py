@@ -15,7 +15,7 @@ from ltbias_gui.mining.repeats import Repeats, repeats
 from ltbias_gui.mining.values import Kind
 from ltbias_gui.mining.words import ARTICLES, LETTERS_OF_A_PHRASE, NEVER_LAST, PRONOUN, terms_of
 from ltbias_gui.progress import Progress
-from ltbias_gui.text.words import is_unspaced
+from ltbias_gui.text.words import is_unspaced, script
 
 MAX_WORDS = 9
 LEAST_COUNT = 3
@@ -40,6 +40,7 @@ class Scored:
     chats: int
     ratio: float
     score: float
+    may_be_stock_name: bool
 
 
 def shortlist(
@@ -53,12 +54,13 @@ def shortlist(
         human = judge.baseline.rates(runs)
         ratios = runs.counts / corpus.words / np.maximum(human, judge.baseline.faintest)
         scores = _scores(runs, human * corpus.words)
+        stock = _may_be_stock_names(corpus, runs)
+        columns = (runs.terms, runs.counts, runs.chats, ratios, scores, stock)
         for kind, fits in judge.kinds(runs).items():
             kept = best[kind]
             bar = kept[-1].score if len(kept) == size else 0
             rows = np.flatnonzero(fits & (scores > bar))
             rows = rows[np.argsort(-scores[rows], kind="stable")[:size]]
-            columns = (runs.terms, runs.counts, runs.chats, ratios, scores)
             for terms, *figures in zip(*(column[rows].tolist() for column in columns), strict=True):
                 kept.append(Scored(tuple(terms), kind, *figures))
             kept.sort(key=lambda run: -run.score)
@@ -75,6 +77,13 @@ def _scores(runs: Repeats, expected: Floats) -> Floats:
     return np.where((runs.spread >= 2) & (counted * log_ratio >= _LEAST_EVIDENCE), scores, 0)
 
 
+def _may_be_stock_names(corpus: Corpus, runs: Repeats) -> Flags:
+    """A name that is in one chat, or on every page, is the cast's even if nobody listed it."""
+    in_most_chats = runs.chats >= _CAST_CHAT_SHARE * corpus.chats
+    cast_share = np.where(in_most_chats, _CAST_SHARE_IF_IN_MOST_CHATS, _CAST_SHARE)
+    return (runs.chats >= _NAME_CHATS) & (runs.passages < cast_share * len(corpus.starts))
+
+
 class _Judge:
     """Tells phrases, words and names apart, and all of them from what isn't worth showing."""
 
@@ -83,6 +92,8 @@ class _Judge:
         self._corpus = corpus
         self._by_letters = language in UNSPACED
         self._letters = corpus.flags(is_unspaced)
+        self._han = corpus.flags(lambda term: script(term) == "CJK")
+        self._katakana = corpus.flags(lambda term: script(term).startswith("KATAKANA"))
         self._never_last = corpus.flags(NEVER_LAST.__contains__)
         self._too_long = corpus.flags(lambda term: len(term) > _LONGEST_WORD)
         self._too_short = corpus.flags(lambda term: len(term) < 3)
@@ -106,10 +117,7 @@ class _Judge:
         unwanted = self._cast | self._too_long | self._letters
         sound = ~self._never_last[terms[:, -1]] & ~unwanted[terms].any(axis=1)
         names = self._name[terms]
-        # A name that is in one chat, or on every page, is the cast's even if nobody listed it.
-        in_most_chats = runs.chats >= _CAST_CHAT_SHARE * corpus.chats
-        cast_share = np.where(in_most_chats, _CAST_SHARE_IF_IN_MOST_CHATS, _CAST_SHARE)
-        invented = (runs.chats >= _NAME_CHATS) & (runs.passages < cast_share * len(corpus.starts))
+        invented = _may_be_stock_names(corpus, runs)
         if terms.shape[1] == 1:
             sound &= ~self._too_short[terms[:, 0]]
             return {Kind.NAME: sound & names[:, 0] & invented, Kind.WORD: sound & ~names[:, 0]}
@@ -123,8 +131,19 @@ class _Judge:
         return {Kind.NAME: sound & names.all(axis=1) & invented, Kind.PHRASE: sound & phrase}
 
     def _kinds_of_letters(self, runs: Repeats) -> dict[Kind, Flags]:
-        """Two letters that are no word are nearly always a piece of something."""
-        length = runs.terms.shape[1]
-        sound = np.asarray(self._letters[runs.terms].all(axis=1))
-        word = self.baseline.are_words(runs) & (1 < length < LETTERS_OF_A_PHRASE)
-        return {Kind.WORD: sound & word, Kind.PHRASE: sound & ~word & (length > 2)}
+        """No capital marks a name here, but it is katakana or no known word, and soon used again.
+
+        The longer a run, the likelier it is a phrase, so the more often it must come back.
+        """
+        terms, listed = runs.terms, self.baseline.are_words(runs)
+        length = terms.shape[1]
+        sound = self._letters[terms].all(axis=1) & ~self._never_last[terms[:, -1]] & (length > 1)
+        name = self._katakana[terms].all(axis=1) | (self._han[terms].all(axis=1) & ~listed)
+        name &= runs.counts >= max(2, length - 1) * runs.passages
+        word = listed & (length < LETTERS_OF_A_PHRASE)
+        return {
+            Kind.NAME: sound & name,
+            Kind.WORD: sound & ~name & word,
+            # Two letters that are no word are nearly always a piece of something.
+            Kind.PHRASE: sound & ~name & ~word & (length > 2),
+        }

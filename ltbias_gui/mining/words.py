@@ -41,7 +41,7 @@ _NEVER_AT_AN_EDGE = frozenset((BREAK, PRONOUN, COMMA, "and", "or", *ENDINGS))
 JOINERS = _NEVER_AT_AN_EDGE | {"of", "but", "that", REFLEXIVE}
 """Words that are counted only inside phrases."""
 NEVER_FIRST = JOINERS | set("的了们をがのるれんっゃゅょンッャュョァィゥェォー々")
-NEVER_LAST = _NEVER_AT_AN_EDGE | ARTICLES | {"its"}
+NEVER_LAST = _NEVER_AT_AN_EDGE | ARTICLES | {"its", "っ", "ッ"}
 LETTERS_OF_A_PHRASE = 4
 """In a script without spaces, fewer are taken for a word."""
 _INFLECTION = re.compile(r"(?<=\w{3})(?:(?<=(\w))\1?(?:ing|ed)|es|(?<!s)s|e)$")
