@@ -13,7 +13,14 @@ from ltbias_gui.mining.corpus import Corpus, Flags, Floats
 from ltbias_gui.mining.language import UNSPACED
 from ltbias_gui.mining.repeats import Repeats, repeats
 from ltbias_gui.mining.values import Kind
-from ltbias_gui.mining.words import ARTICLES, LETTERS_OF_A_PHRASE, NEVER_LAST, PRONOUN, terms_of
+from ltbias_gui.mining.words import (
+    ARTICLES,
+    LETTERS_OF_A_PHRASE,
+    NEVER_FIRST,
+    NEVER_LAST,
+    PRONOUN,
+    terms_of,
+)
 from ltbias_gui.progress import Progress
 from ltbias_gui.text.words import is_unspaced, script
 
@@ -92,7 +99,7 @@ class _Judge:
         self._corpus = corpus
         self._by_letters = language in UNSPACED
         self._letters = corpus.flags(is_unspaced)
-        self._han = corpus.flags(lambda term: script(term) == "CJK")
+        self._han = corpus.flags(lambda term: script(term) == "CJK" and term not in NEVER_FIRST)
         self._katakana = corpus.flags(lambda term: script(term).startswith("KATAKANA"))
         self._never_last = corpus.flags(NEVER_LAST.__contains__)
         self._too_long = corpus.flags(lambda term: len(term) > _LONGEST_WORD)

@@ -73,7 +73,7 @@ def _judge(
         return None, too_early
     if len(before) < _LEAST_REPLIES:
         return None, f"Too few replies from before {day}, when the profile took effect, to compare."
-    was, now, pooled = _rate(before), _rate(after), _rate([*before, *after])
+    was, now, pooled = rate(before), rate(after), rate([*before, *after])
     if not pooled:
         return None, "None of this profile's entries occur in these chats, before or since."
     # A reply that uses a cliché tends to repeat it, so replies are the samples, not words.
@@ -113,12 +113,13 @@ def _grouped(replies: Sequence[Tally], label: Callable[[Tally], str]) -> dict[st
 
 
 def _points(groups: dict[str, list[Tally]]) -> tuple[Point, ...]:
-    return tuple(Point(label, _rate(group)) for label, group in groups.items() if _words(group))
+    return tuple(Point(label, rate(group)) for label, group in groups.items() if _words(group))
 
 
 def _words(replies: Sequence[Tally]) -> int:
     return sum(reply.words for reply in replies)
 
 
-def _rate(replies: Sequence[Tally]) -> float:
+def rate(replies: Sequence[Tally]) -> float:
+    """Clichés per 10,000 words."""
     return 1e4 * sum(reply.cliches for reply in replies) / max(_words(replies), 1)

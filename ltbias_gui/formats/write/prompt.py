@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import cycle
+from itertools import chain, cycle
 from typing import NamedTuple
 
 from ltbias_gui.formats.destinations import SILLYTAVERN_MACRO
@@ -20,7 +20,7 @@ from ltbias_gui.text.expressions import is_expression
 from ltbias_gui.text.words import is_unspaced
 
 MAX_PHRASES = 40
-_TURNS = (Kind.PHRASE, Kind.WORD, Kind.NAME, Kind.CONSTRUCTION, *(Kind.PHRASE, Kind.WORD) * 2)
+_TURNS = (Kind.PHRASE, Kind.WORD, Kind.NAME, Kind.CONSTRUCTION, Kind.WORD, *(Kind.PHRASE,) * 3)
 """The kinds share the places, or banned phrases would take them all."""
 _LITTLE_WORDS = JOINERS | NEVER_LAST | {"down", "up", "in", "on", "at", "to", "with", "is", "was"}
 _NOTE = (
@@ -81,15 +81,17 @@ def prompt_text(entries: Iterable[Entry]) -> tuple[str, tuple[Loss, ...]]:
 
 
 def _worst_first(entries: Iterable[Entry]) -> list[Entry]:
-    """What the user typed, then the strongest; among equals, the packs and files take turns."""
-    places: Counter[tuple[str, float]] = Counter()
-
-    def rank(entry: Entry) -> tuple[bool, float, int]:
-        places[entry.source, entry.bias] += 1
-        return bool(entry.source), -abs(entry.bias), places[entry.source, entry.bias]
-
-    # Asking the model never to write the user's name would stop characters from addressing them.
-    return sorted((entry for entry in entries if PERSONA_PACK not in entry.tags), key=rank)
+    """What the user typed, then the strongest. Among equals, each source gets its share."""
+    groups = defaultdict(list)
+    for entry in entries:
+        if PERSONA_PACK not in entry.tags:  # or characters could not address the user
+            groups[entry.source, entry.bias].append(entry)
+    ranked = {
+        entry.key: (bool(entry.source), -abs(entry.bias), place / len(group))
+        for group in groups.values()
+        for place, entry in enumerate(group)
+    }
+    return sorted(chain(*groups.values()), key=lambda entry: ranked[entry.key])
 
 
 def _wording(entry: Entry) -> _Wording | None:
