@@ -31,21 +31,23 @@ def mine(args: Namespace) -> None:
     request = mining.Request(args.paths, args.top, args.by_model, args.character, args.encoding)
     results = mining.search(workspace, request, profile)
     say(*results.chats.notes)
-    everything = [*results.findings, *results.constructions]
-    if tuned and (counts := mining.count_for_tuning(workspace, request, tuned, everything)):
+    if tuned and (counts := mining.count_for_tuning(workspace, request, tuned, results.offered)):
         profiles.save(library, tuned, replace(tuned, chat_counts=counts))
 
     def fields(found: Finding) -> dict[str, object]:
-        row = results.prospects.get(found.text)
-        return asdict(found) | ({"status": row.status, "collateral": row.rate} if row else {})
+        if not (row := results.prospects.get(found.text)):
+            return asdict(found)
+        listed = found.text in results.listed
+        return asdict(found) | {"status": row.status, "collateral": row.rate, "listed": listed}
 
     def line(found: Finding) -> str:
         text = f"{found.count:>6,} {found.ratio:>7,.0f}×  {found.kind:<6}  {found.text}"
-        if row := results.prospects.get(found.text):
-            text += (
-                f"  [{row.note}; also {row.collateral}]" if row.collateral else f"  [{row.note}]"
-            )
-        return text
+        if found.text in results.listed:
+            return f"{text}  [already listed]"
+        if not (row := results.prospects.get(found.text)):
+            return text
+        also = f"; also stops {row.collateral}" if row.collateral else ""
+        return f"{text}  [{row.note}{also}]"
 
     data = {
         "candidates": list(map(fields, results.findings)),
@@ -56,7 +58,7 @@ def mine(args: Namespace) -> None:
     if results.trend:
         data |= {"helps": results.trend.helps, "verdict": results.trend.verdict}
         say(f"Does it help? {results.trend.verdict}")
-    answer(args, data, map(line, everything))
+    answer(args, data, map(line, results.offered))
 
 
 def list_packs(args: Namespace) -> None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
@@ -20,6 +20,7 @@ from ltbias_gui.mining.values import Finding, Kind
 from ltbias_gui.mining.words import word_counts
 from ltbias_gui.plan.views import Row
 from ltbias_gui.profile import BAN, CHATS, DEFAULT_BIAS, Entry, Mode, Profile
+from ltbias_gui.text.matcher import Matcher
 from ltbias_gui.text.words import fold
 
 _BIASES = {Kind.PHRASE: BAN, Kind.NAME: BAN, Kind.WORD: DEFAULT_BIAS, Kind.CONSTRUCTION: -3.0}
@@ -41,9 +42,15 @@ class Results(NamedTuple):
     chats: Chats
     """Without the messages."""
     replies: int
-    prospects: dict[str, Row]
+    prospects: Mapping[str, Row] = {}
     """By a finding's text: what it would come to in the profile."""
-    trend: Trend | None
+    listed: Collection[str] = ()
+    """The texts of the findings that an entry of the profile already matches."""
+    trend: Trend | None = None
+
+    @property
+    def offered(self) -> list[Finding]:
+        return [*self.findings, *self.constructions]
 
 
 def search(workspace: Workspace, request: Request, profile: Profile | None = None) -> Results:
@@ -62,19 +69,31 @@ def search(workspace: Workspace, request: Request, profile: Profile | None = Non
         cast=chats.characters + chats.personas,
         progress=progress,
     )
-    built = constructions.over_used(messages, language, progress)
-    built = [found for found in built if found.text not in unwanted]
+    shapes = constructions.over_used(messages, language, progress)
+    shapes = [found for found in shapes if found.text not in unwanted]
     chats = replace(chats, messages=(), notes=(*chats.notes, *filter(None, [caveat(language)])))
+    results = Results(findings, shapes, chats, len(messages))
     if profile is None or not messages:
-        return Results(findings, built, chats, len(messages), {}, None)
+        return results
     whole = library.resolved(profile)
     usage = count_hits(messages, whole.entries, whole.protected, whole.language, progress)
     progress(None, "Planning what was found")
-    offered = [*findings, *built]
-    rows = preview.prospects(workspace, profile, [entry_for(found) for found in offered])
-    prospects = {found.text: row for found, row in zip(offered, rows, strict=True)}
-    helped = trend(usage.replies, in_use_since(library, profile))
-    return Results(findings, built, chats, len(messages), prospects, helped)
+    rows = preview.prospects(workspace, profile, map(entry_for, results.offered))
+    matcher = Matcher((e for e in whole.entries if e.enabled and e.bias < 0), (), whole.language)
+    return results._replace(
+        prospects={found.text: row for found, row in zip(results.offered, rows, strict=True)},
+        listed={found.text for found in results.offered if _is_caught(found, matcher)},
+        trend=trend(usage.replies, in_use_since(library, profile)),
+    )
+
+
+def _is_caught(found: Finding, matcher: Matcher) -> bool:
+    """A mild entry for one of its words doesn't make it needless to ban the phrase."""
+    text = found.examples[0].match
+    return any(
+        match.end - match.start == len(text) or match.entry.bias <= _BIASES[found.kind]
+        for match in matcher.find(text)
+    )
 
 
 def count_for_tuning(

@@ -97,10 +97,13 @@ def _time(reply: Tally) -> datetime:
 
 def _period(span: timedelta) -> Callable[[Tally], str]:
     def label(reply: Tally) -> str:
-        day = _time(reply).date()
+        day = _time(reply)
         if span >= _MONTHS_FROM:
-            return day.isoformat()[:7]
-        return f"Week of {day - timedelta(day.weekday())}" if span >= _WEEKS_FROM else str(day)
+            return f"{day:%b %Y}"
+        if span >= _WEEKS_FROM:
+            monday = day - timedelta(day.weekday())
+            return f"Week of {monday.day} {monday:%b}"
+        return f"{day.day} {day:%b}"
 
     return label
 

@@ -134,5 +134,6 @@ async def _model_list(transport: Transport, *, required: bool) -> tuple[str, lis
         raise failure or ServerError(
             f"{transport.origin} answers, but has no list of models.",
             f"{CHECK_ADDRESS} If it is, say which model to use.",
+            404,
         )
     return transport.address.path or "/v1", []

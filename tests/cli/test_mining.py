@@ -1,3 +1,6 @@
+import pytest
+
+
 def test_mine_and_tune(cli, tmp_path):
     stories = [f"Story {n}. Her voice was barely above a whisper that day." for n in range(30)]
     (tmp_path / "stories.txt").write_text("\n\n---\n\n".join(stories))
@@ -27,6 +30,17 @@ def test_asking_about_a_profile_changes_nothing(cli, tmp_path, home):
     assert found["helps"] is None
     assert not cli("export Noir --to ltbias").get("chat_counts")
     assert not (home.data / "chat-counts").exists()
+
+
+@pytest.mark.parametrize(
+    ("entry", "listed"), [("darkly --bias -100", True), ("darkly", False), ("glint", False)]
+)
+def test_what_the_profile_already_catches_is_marked(cli, tmp_path, entry, listed):
+    stories = [f"{n}. She chuckled darkly." for n in range(30)]
+    (tmp_path / "stories.txt").write_text("\n---\n".join(stories))
+    cli(f"new Noir --model smollm2 --add {entry}")
+    best = cli("mine stories.txt --profile Noir --json")["candidates"][0]
+    assert (best["text"], best["listed"]) == ("chuckled darkly", listed)
 
 
 def test_packs_show_what_they_hold(cli):

@@ -4,7 +4,7 @@ from itertools import permutations
 from ltbias_gui.gui.dialogs.packs import PackChoice
 from ltbias_gui.gui.panels.entry_model import Column
 from ltbias_gui.library.library import Library
-from ltbias_gui.profile import LastExport
+from ltbias_gui.profile import BAN, Entry, LastExport
 
 FILLERS = [" ".join(words) for words in permutations(["go", "on", "then", "now", "well"], 3)]
 
@@ -31,7 +31,7 @@ def write_chats(folder):
 
 def test_mining_adds_ignores_protects_and_charts(user, tmp_path, home):
     write_chats(tmp_path / "chats")
-    user.start("chuckled", model="smollm2")
+    user.start("sparkling", model="smollm2")
     user.command("mine")
     user.will_pick(tmp_path / "chats")
     user.click("Choose a folder")
@@ -39,7 +39,7 @@ def test_mining_adds_ignores_protects_and_charts(user, tmp_path, home):
     first, second = dialog.tables[0].rows[:2]
     assert first.examples[0].match in dialog.examples.toPlainText()
     user.keys("A I")
-    assert user.texts() == ["chuckled", first.text]
+    assert user.texts() == ["sparkling", first.text]
     assert list(Library(home).settings.get("ignored", {})) == [second.text]
     user.click("Protect 2 names")
     assert set(user.stored().protected) == {"Mira", "Robin"}
@@ -48,18 +48,19 @@ def test_mining_adds_ignores_protects_and_charts(user, tmp_path, home):
     assert not user.stored().chat_counts
     user.click("Tune my plan")
     user.click("Close")
-    assert user.cells(Column.CHATS) == ["24", "24"]
+    assert user.cells(Column.CHATS) == ["0", "24"]
 
 
 def test_does_it_help_marks_when_the_profile_took_effect(user, tmp_path, home):
     write_chats(tmp_path / "chats")
     exported = LastExport("llamacpp", "", "", "", "2026-07-01T00:00:00+00:00")
-    user.start("chuckled", model="smollm2", last_export=exported)
+    user.start(Entry("chuckled", BAN), model="smollm2", last_export=exported)
     user.session.remember(chats=[str(tmp_path / "chats")])
     page = user.command("mine").trend
     assert [bar.divides for bar in page.chart.bars] == [False] * 6 + [True] + [False] * 6
     assert [bar.marked for bar in page.chart.bars[7:]] == [True] * 6
     assert user.top.tables[0].model().index(0, 3).data() == "works"
+    assert not any("chuckled" in found.text for found in user.top.tables[0].rows)
 
 
 def test_a_pack_is_shown_before_it_is_ticked(user):

@@ -41,6 +41,19 @@ def test_the_cast_and_what_is_ignored_stay_out_of_chinese():
     assert set("婉嘴勾抹").isdisjoint("".join(found.text for found in left))
 
 
+def test_a_name_that_nobody_listed_does_not_fill_the_list_with_its_verbs():
+    lead = ["陆景琛点头", "陆景琛冷笑", "陆景琛沉默", "眼中闪过一丝"]
+    found = [(each.text, each.kind) for each in mine(chinese(*lead))]
+    assert found[0] == ("眼中闪过一丝", Kind.PHRASE)
+    assert [each for each in found if "琛" in each[0]] == [("陆景琛", Kind.NAME)]
+
+
+def test_an_unusual_phrase_outranks_a_commoner_one_of_everyday_words():
+    messages = chinese("我们已经知道")
+    messages[1:12:2] = (Message(f"{m.text}，月光碎成银屑", m.chat) for m in messages[1:12:2])
+    assert mine(messages)[0].text == "月光碎成银屑"
+
+
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_a_planted_phrase_in_text_that_the_baseline_has_not_seen(shared, tmp_path, language):
     assert all(rank for _, rank in held_out_ranks(shared, language, tmp_path, phrases_tried=1))

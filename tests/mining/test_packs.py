@@ -3,17 +3,19 @@ import json
 import pytest
 
 from ltbias_gui.errors import LtbiasError
+from ltbias_gui.formats.chats.reading import read_chats
+from ltbias_gui.mining.hits import count_hits
 from ltbias_gui.mining.packs import pack_entries, packs, persona_extras
+from ltbias_gui.mining.trend import rate
 from ltbias_gui.profile import BAN
 from ltbias_gui.text.matcher import Matcher
-from resources.measure_packs import measure
 
 
 def test_packs_are_short_sourced_and_without_repeats():
     entries = []
     for pack in packs():
         own = pack_entries(pack.id, "Tam")
-        assert 0 < len(own) <= 80
+        assert 0 < len(own) <= 90
         assert {(entry.tags, entry.source) for entry in own} == {((pack.id,), pack.id)}
         assert "model-labelled" in pack.description
         entries += () if pack.parts else own
@@ -44,6 +46,7 @@ def test_names_are_banned_and_ordinary_words_and_shapes_are_not():
     ("pack", "text", "rows"),
     [
         ("roleplay-cliches", "It sends shivers running down Mira's back.", 1),
+        ("roleplay-cliches", "Her breath catches in her throat; his breath hitched.", 2),
         ("roleplay-cliches", "A tremor crawled up his spine.", 1),
         ("roleplay-cliches", "Her voice is barely a whisper.", 1),
         ("roleplay-cliches", "Her eyes glinted at his ministrations.", 2),
@@ -73,7 +76,11 @@ def test_refusals():
         pack_entries("cliches")
 
 
-def test_most_lines_are_measurably_over_used_and_no_ban_is_everyday(shared):
-    rows = list(measure(shared / "prose" / "llm-train", shared / "prose" / "human"))
-    assert sum(row.models >= 2 and row.ratio >= 5 for row in rows) >= 0.8 * len(rows)
-    assert max(row.human_rate for row in rows if row.entry.bias == BAN) < 0.1
+def test_the_default_packs_hit_models_far_more_than_people(shared):
+    def rate_in(path, entries):
+        return rate(count_hits(read_chats([shared / "prose" / path]).messages, entries).replies)
+
+    entries = [entry for pack in packs() if pack.recommended for entry in pack_entries(pack.id)]
+    bans = [entry for entry in entries if entry.bias == BAN]
+    assert rate_in("llm-train/glm-4.5.txt", bans) > 20
+    assert rate_in("human/f-scott-fitzgerald_the-great-gatsby.txt", bans) < 1

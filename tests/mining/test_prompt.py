@@ -14,6 +14,9 @@ def test_the_default_packs_name_phrases_words_names_and_shapes():
     texts = named(entry for pack in packs() if pack.recommended for entry in pack_entries(pack.id))
     assert len(texts) == MAX_PHRASES
     assert {"Elara", "delve", "a testament to", "barely above a whisper", "not …, but"} <= {*texts}
+    assert [text for text in texts if "shiver" in text or "spine" in text] == [
+        "shiver down her spine"
+    ]
     assert not re.search("[(|*]", "".join(texts))
 
 

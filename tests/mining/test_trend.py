@@ -45,15 +45,15 @@ def test_without_a_start_or_without_dates():
 
 def test_the_day_on_which_it_took_effect_is_split():
     found = trend(replies(2, 2, after=False) + replies(2, 1, after=True), SINCE)
-    assert (found.before, found.after) == ((Point("2025-03-15", 100),), (Point("2025-03-15", 50),))
+    assert (found.before, found.after) == ((Point("15 Mar", 100),), (Point("15 Mar", 50),))
 
 
 @pytest.mark.parametrize(
     ("days", "labels"),
     [
-        (2, ["2025-01-01", "2025-01-03"]),
-        (30, ["Week of 2024-12-30", "Week of 2025-01-27"]),
-        (200, ["2025-01", "2025-07"]),
+        (2, ["1 Jan", "3 Jan"]),
+        (30, ["Week of 30 Dec", "Week of 27 Jan"]),
+        (200, ["Jan 2025", "Jul 2025"]),
     ],
 )
 def test_rates_by_date_and_model(days, labels):

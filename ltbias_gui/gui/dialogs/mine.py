@@ -32,7 +32,7 @@ from ltbias_gui.profile import Profile
 from ltbias_gui.text.wording import counted, quoted, rate_text
 
 _TOP = 200
-_COLUMNS = {"Cliché": 0, "Count": 6, "Over-use": 9, "If added": 15, "Also stops": 13}
+_COLUMNS = {"Cliché": 0, "Count": 6, "Over-use": 9, "If added": 15, "Also stops": 22}
 _TIPS = (
     "Versions with his, her or my are counted and added together.",
     "How often it occurs in these chats.",
@@ -79,7 +79,7 @@ class MineDialog(Dialog):
             on_key(table, "A Return Enter", self._add)
             on_key(table, "I Del", self._ignore)
         self.tabs.addTab(self.trend, "Does it help?")
-        self.tabs.currentChanged.connect(self._show_examples)
+        self.tabs.currentChanged.connect(self._enter_tab)
         for combo in (self.model, self.character):
             combo.setMinimumContentsLength(12)
             combo.activated.connect(lambda: self._run())
@@ -115,7 +115,7 @@ class MineDialog(Dialog):
 
     @property
     def _found(self) -> list[Finding]:
-        return [*self.results.findings, *self.results.constructions] if self.results else []
+        return self.results.offered if self.results else []
 
     def search(self, paths: list[Path]) -> None:
         if paths:
@@ -147,6 +147,7 @@ class MineDialog(Dialog):
 
     def _show(self, results: mining.Results) -> None:
         self.results = results
+        self._dismissed = set(results.listed)
         self.folder.setProperty("primary", False)
         self.folder.style().polish(self.folder)
         self.add.setDefault(True)
@@ -159,8 +160,8 @@ class MineDialog(Dialog):
         self.tune.setVisible(bool(results.replies))
         self._list()
         self.trend.show_trend(results.trend)
-        self.tables[0].select_row(0)
-        self.tables[0].setFocus()
+        self._enter_tab()
+        self.tabs.currentWidget().setFocus()
 
     def _tune(self) -> None:
         self.job.run(
@@ -201,6 +202,14 @@ class MineDialog(Dialog):
     def _selected(self) -> list[Finding]:
         table = self.tabs.currentWidget()
         return table.selected() if isinstance(table, Table) else []
+
+    def _enter_tab(self) -> None:
+        table = self.tabs.currentWidget()
+        if isinstance(table, Table) and not table.selected():
+            table.select_row(0)
+        for action in (self.add, self.ignore):
+            action.setVisible(table is not self.trend)
+        self._show_examples()
 
     def _show_examples(self) -> None:
         selected = self._selected()

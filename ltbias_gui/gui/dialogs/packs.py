@@ -24,19 +24,22 @@ from ltbias_gui.text.wording import counted
 class PackChoice(QWidget):
     """The packs beside the description and entries of the one that is highlighted."""
 
-    def __init__(self, *, recommend: bool, persona: str = "") -> None:
+    def __init__(self, *, recommend: bool, profile: Profile | None = None) -> None:
         super().__init__()
         self._packs = [pack for pack in packs.packs() if not pack.parts]
         self.list = named(QListWidget(), "Starter packs")
+        added = {entry.source for entry in profile.entries} if profile else set()
         for pack in self._packs:
-            item = QListWidgetItem(pack.title, self.list)
+            title = f"{pack.title} (added)" if pack.id in added else pack.title
+            item = QListWidgetItem(title, self.list)
             item.setCheckState(_state(recommend and pack.recommended))
         self.persona = Line("Your persona's name", "Your persona's name")
-        self.persona.setText(persona)
+        self.persona.setText(profile.persona if profile else "")
         self.persona.setMaxLength(MAX_NAME)
         self.description = label(tone=Tone.MUTED, wrap=True)
-        self.contents = Table("What the pack holds", {"Cliché": 0, "Strength": 14}, _cells)
-        shown = column(self.description, self.contents, grow=self.contents)
+        self.contents = Table("What the pack holds", {"Cliché": 0, "Strength": 12}, _cells)
+        self.pattern = label(tone=Tone.MUTED, wrap=True)
+        shown = column(self.description, self.contents, self.pattern, grow=self.contents)
         layout = row()
         layout.addLayout(column(self.list, self.persona, grow=self.list), 2)
         layout.addLayout(shown, 4)
@@ -44,6 +47,7 @@ class PackChoice(QWidget):
         self.list.currentRowChanged.connect(self._show_pack)
         self.list.itemChanged.connect(self._follow_tick)
         self.persona.textChanged.connect(self._show_pack)
+        self.contents.on_selection(self._show_pattern)
         self.list.setCurrentRow(0)
 
     @property
@@ -87,19 +91,24 @@ class PackChoice(QWidget):
         self.contents.show_rows(packs.pack_entries(pack.id, name))
         self.persona.setVisible(pack.needs_persona or packs.PERSONA_PACK in self.ticked)
 
+    def _show_pattern(self) -> None:
+        chosen = [entry.text for entry in self.contents.selected() if entry.mode is Mode.PATTERN]
+        self.pattern.setText(f"The whole pattern: {chosen[0]}" if chosen else "")
+        self.pattern.setVisible(bool(chosen))
+
 
 def _state(on: bool) -> Qt.CheckState:
     return Qt.CheckState.Checked if on else Qt.CheckState.Unchecked
 
 
 def _cells(entry: Entry) -> tuple[str, str]:
-    text = patterns.title(entry.text) if entry.mode is Mode.PATTERN else entry.text
-    return text, strength(entry.bias)
+    first, *others = patterns.expand(entry.text) if entry.mode is Mode.PATTERN else [entry.text]
+    return f"{first} (+{len(others)} more)" if others else first, strength(entry.bias)
 
 
 def show(parent: QWidget, session: Session) -> None:
     dialog = Dialog(parent, session, "Starter packs")
-    choice = PackChoice(recommend=False, persona=session.current.persona)
+    choice = PackChoice(recommend=False, profile=session.current)
 
     def add() -> None:
         before = len(session.current.entries)
@@ -114,4 +123,4 @@ def show(parent: QWidget, session: Session) -> None:
     choice.list.itemChanged.connect(lambda: go.setEnabled(bool(choice.ticked)))
     intro = label("Click a pack to read it, and tick those that you want.", wrap=True)
     buttons = (None, dialog.closer("Cancel"), go)
-    dialog.present(intro, choice, grow=choice, buttons=buttons, size=(660, 480))
+    dialog.present(intro, choice, grow=choice, buttons=buttons, size=(680, 520))
