@@ -18,7 +18,7 @@ from ltbias_gui.relay.events import Listening, Report
 from ltbias_gui.relay.options import Options
 from ltbias_gui.relay.rules import Rules
 from ltbias_gui.relay.server import listening
-from ltbias_gui.relay.writing import Writer
+from ltbias_gui.relay.writing import NEEDS_KEY, Writer
 from ltbias_gui.servers.client import Client
 from ltbias_gui.servers.failure import ServerError
 from ltbias_gui.text.matcher import Matcher
@@ -48,8 +48,7 @@ def running(
                 report(Listening(address))
                 started.set_result(address)
                 while True:
-                    await writer.prepare()
-                    waiting = not writer.reached and not options.paid
+                    waiting = not await writer.prepare() and not options.paid
                     with suppress(TimeoutError):
                         await asyncio.wait_for(changed.wait(), _RETRY_SECONDS if waiting else None)
                     changed.clear()
@@ -81,7 +80,7 @@ class _Source:
         """Planning would hold up the replies that are being streamed."""
         self._workspace, self._library, self._read = workspace, workspace.library, read
         self._profile = read()
-        self._probed: dict[tuple[int, ...], str] = {}
+        self._probed: dict[tuple[object, ...], str] = {}
         self._planned = lru_cache(4)(self._plan)
 
     async def rules(self, client: Client, *, rewinds: bool) -> Rules:
@@ -94,7 +93,7 @@ class _Source:
         try:
             if not await client.can_tokenize():
                 return None
-            sign = tuple(await client.tokenize(probe.TEXTS[0]))
+            sign = client.model, *await client.tokenize(probe.TEXTS[0])
             if not self._probed.get(sign):  # the user may have added its tokenizer since
                 ids = {text: await client.tokenize(text) for text in probe.TEXTS}
                 found = self._library.vocabularies.identify_by_probe(ids.__getitem__)
@@ -102,7 +101,7 @@ class _Source:
         except ServerError as error:
             if not error.status:
                 raise
-            return ""
+            return None if error.status in NEEDS_KEY else ""
         return self._probed[sign]
 
     def _rules(self, client: Client, proved: str | None, rewinds: bool) -> Rules:

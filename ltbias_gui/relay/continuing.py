@@ -16,7 +16,7 @@ _PROBE_TOKENS = 12
 _SETTINGS = {"model", "provider", "keep_alive", "chat_template_kwargs", "think", "thinking"}
 _SETTINGS |= {"reasoning", "reasoning_effort"}
 """What in a request may decide whether its reply can be continued."""
-_OLLAMA_SAMPLERS = ("temperature", "top_p", "seed", "stop", "frequency_penalty", "presence_penalty")
+_OLLAMA_SAMPLERS = ("temperature", "top_p", "seed", "frequency_penalty", "presence_penalty")
 
 
 class Continuation:
@@ -24,6 +24,8 @@ class Continuation:
 
     carries_thoughts = False
     """Whether it can give back reasoning that came beside the text."""
+    may_trim = False
+    """Many chat templates take the white space off a message's end."""
 
     def __init__(self, request: Request, backend: Backend, upstream: Upstream) -> None:
         self._request, self._backend, self._upstream = request, backend, upstream
@@ -38,7 +40,7 @@ class Continuation:
 class Prefill(Continuation):
     """Ends the chat with the assistant's unfinished message."""
 
-    carries_thoughts = True
+    carries_thoughts = may_trim = True
 
     def fits(self) -> bool:
         return self._request.wire.chat
@@ -87,7 +89,8 @@ class Rendered(Continuation):
         }
         if not wire.ollama:  # Ollama gives its OpenAI routes these two defaults
             given = {name: body[name] for name in _OLLAMA_SAMPLERS if body.get(name) is not None}
-            kept["options"] = {"temperature": 1, "top_p": 1} | given | {"stop": wire.stops(body)}
+            stops = {"stop": wire.stops(body)} if body.get("stop") else {}
+            kept["options"] = {"temperature": 1, "top_p": 1} | given | stops
         root = self._request.path.partition("?")[0].removesuffix(wire.route).removesuffix("/v1")
         raw = Request(OLLAMA_GENERATE, root + OLLAMA_GENERATE.route, kept)
         if self._prompt is None:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import math
 import random
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ltbias_gui.profile import STRING_BAN_BIAS, Entry
@@ -19,14 +19,12 @@ _QUOTED = 40
 _LONGEST_TAG = 40
 
 
-@dataclass(frozen=True, slots=True)
-class Token:
+class Token(NamedTuple):
     text: str
-    count: int = 1
-    """Of the model's tokens; one character may take several."""
+    size: int = 1
+    """In the model's tokens; one character may take several."""
     bias: float = 0.0
     """What the server has applied to it already."""
-    time: float = 0.0
     details: Any = None
     """Whatever must travel with it, such as its log-probability."""
 
@@ -47,6 +45,8 @@ class Rewind(NamedTuple):
 
     refused: tuple[str, ...]
     dropped: tuple[Token, ...]
+    since: float
+    """When the first of those came."""
     catch: Catch
 
 
@@ -62,6 +62,7 @@ class _Held(NamedTuple):
     start: int
     settled: int
     """Where scanning stood before it came."""
+    time: float
 
     @property
     def end(self) -> int:
@@ -85,6 +86,7 @@ class Rewinder:
         self.count = 0
         """The model's tokens in `text`."""
         self.rewinds = 0
+        self.seconds_lost = 0.0
         self.most_rewinds = most_rewinds
         """Zero, which may be set midway, only takes note of matches."""
         self._matcher, self._stops, self._chance = matcher, stops, chance
@@ -94,14 +96,21 @@ class Rewinder:
         self._refused: dict[int, tuple[str, ...]] = {}
         self._let_through: set[tuple[int, int, str]] = set()
         self._catches: list[Catch] = []
+        self._open: Rewind | None = None
+        """The last rewind, until the server has written on."""
+        self._repeated_space = 0
 
-    def feed(self, tokens: Iterable[Token], *, final: bool = False) -> Step:
+    def feed(self, tokens: Iterable[Token], *, final: bool = False, now: float = 0) -> Step:
         """With `final` the text ends here, unless the answer is to rewind."""
         known = len(self.text)
-        for token in tokens:
-            self._held.append(_Held(token, len(self.text), self._settled))
+        for token in self._without_repeated_space(tokens):
+            self._held.append(_Held(token, len(self.text), self._settled, now))
             self.text += token.text
-            self.count += token.count
+            self.count += token.size
+        if self._open and (final or len(self.text) > known):
+            self._open.catch.seconds = now - self._open.since
+            self.seconds_lost += self._open.catch.seconds
+            self._open = None
         stop = self._cut_at_stop(known)
         final = final or bool(stop)
         if self._in_answer(known):
@@ -115,9 +124,14 @@ class Rewinder:
             free = min(free, self._settled)
         return Step(self._release(free), stop=stop)
 
-    def give_up(self, rewind: Rewind | None = None) -> list[Token]:
+    def expect_space_again(self) -> None:
+        """The server may not see the white space that `text` ends in, and so write it anew."""
+        self._repeated_space = len(self.text) - len(self.text.rstrip())
+
+    def give_up(self) -> list[Token]:
         """End the reply as it stands, taking back a rewind that led nowhere."""
-        self.most_rewinds = 0
+        rewind, self._open = self._open, None
+        self.most_rewinds = self._repeated_space = 0
         if rewind:
             self._catches.remove(rewind.catch)
         return self.feed(rewind.dropped if rewind else (), final=True).send
@@ -130,6 +144,13 @@ class Rewinder:
             if catch.outcome is Outcome.STOPPED:
                 catch.instead = self.text[catch.start : catch.start + _QUOTED]
         return ripe
+
+    def _without_repeated_space(self, tokens: Iterable[Token]) -> Iterator[Token]:
+        for token in tokens:
+            cut = min(self._repeated_space, len(token.text) - len(token.text.lstrip()))
+            self._repeated_space = 0 if token.text[cut:] else self._repeated_space - cut
+            if token.text[cut:]:
+                yield token._replace(text=token.text[cut:]) if cut else token
 
     def _in_answer(self, known: int) -> bool:
         if not self._answering:
@@ -180,7 +201,7 @@ class Rewinder:
         dropped = tuple(held.token for held in self._held if held.start >= place)
         del self._held[-len(dropped) :]
         self.text, self._settled = self.text[:place], first.settled
-        self.count -= sum(token.count for token in dropped)
+        self.count -= sum(token.size for token in dropped)
         self.rewinds += 1
         self._refused = {at: texts for at, texts in self._refused.items() if at <= place}
         self._refused[place] = (*self._refused.get(place, ()), first.token.text)
@@ -190,7 +211,8 @@ class Rewinder:
             for other in self._catches
             if other.outcome is Outcome.STOPPED or other.start + len(other.written) <= place
         ]
-        return Rewind(self._refused[place], dropped, catch)
+        self._open = Rewind(self._refused[place], dropped, first.time, catch)
+        return self._open
 
     def _release(self, end: int) -> list[Token]:
         free = [held for held in self._held if held.end <= end]
@@ -208,7 +230,7 @@ class Rewinder:
             self.text = self.text[: max(place, self._sent)]
             self._settled = min(self._settled, len(self.text))
             self._held = [
-                held._replace(token=replace(held.token, text=self.text[held.start : held.end]))
+                held._replace(token=held.token._replace(text=self.text[held.start : held.end]))
                 for held in self._held
                 if held.start < len(self.text)
             ]

@@ -25,6 +25,12 @@ class Request:
     patient: bool = False
     """Wait if the server is busy. KoboldCpp takes half a second to notice a closed stream."""
 
+    @property
+    def seed(self) -> int | None:
+        """None where the server is to pick one."""
+        seed = self.wire.samplers(self.body).get("seed")
+        return seed if type(seed) is int and seed >= 0 else None
+
     def adding(self, fields: Mapping[str, Any]) -> Request:
         return replace(self, body=self.body | dict(fields))
 

@@ -33,8 +33,8 @@ class Wire:
     text: Place
     reason: Place
     usage: tuple[Place, Place]
-    per_token: tuple[Place, ...]
-    """What describes a frame's text, and goes wherever that goes. Log-probabilities are first."""
+    logprobs: Place
+    ids: Place
     blank: Json
     """A frame that says nothing."""
     limits: tuple[str, ...]
@@ -93,17 +93,17 @@ class Wire:
         return {name: value for name, value in message.items() if value and name != "content"}
 
     def details(self, frame: Json) -> dict[Place, Any]:
-        return {place: value for place in self.per_token if (value := dig(frame, *place))}
+        """What describes a frame's text, and goes wherever that goes."""
+        places = self.logprobs, self.ids
+        return {place: value for place in places if (value := dig(frame, *place))}
 
     def ends(self, frame: Json) -> bool:
         return frame.get(self.done) is True if self.done else bool(dig(frame, *self.reason))
 
-    def reason_of(self, frame: Json) -> str:
-        """As OpenAI's routes would put it."""
-        own = dig(frame, *self.reason)
-        if own == self.reasons.get("length", "length") or frame.get("stopped_limit"):
-            return "length"
-        return "stop"
+    def ran_out(self, frames: Iterable[Json]) -> bool:
+        """Whether the limit on tokens has ended them."""
+        length = self.reasons.get("length", "length")
+        return any(dig(f, *self.reason) == length or f.get("stopped_limit") for f in frames)
 
     def usage_of(self, frame: Json) -> Usage | None:
         prompt, completion = (dig(frame, *place) for place in self.usage)
@@ -111,7 +111,7 @@ class Wire:
 
     def alternatives(self, frame: Json) -> dict[str, float]:
         """The log-probability of each token that could have stood first in this frame."""
-        given = dig(frame, *self.per_token[0])
+        given = dig(frame, *self.logprobs)
         listed = (
             dig(given, "content", 0, "top_logprobs")
             or dig(given, 0, "top_logprobs")
@@ -133,7 +133,7 @@ class Wire:
     def emptied(self, frame: Json) -> Json:
         """Without the parts of the message, which have gone out in frames of their own."""
         message = self.text[:-1] if self.chat else self.text
-        places = [place for place in (message, *self.per_token) if dig(frame, *place)]
+        places = [place for place in (message, self.logprobs, self.ids) if dig(frame, *place)]
         return put(frame, {place: dig(self.blank, *place) for place in places})
 
     def with_usage(self, frame: Json, usage: Usage) -> Json:
@@ -171,7 +171,8 @@ COMPLETIONS = Wire(
     text=(*_CHOICE, "text"),
     reason=(*_CHOICE, "finish_reason"),
     usage=(("usage", "prompt_tokens"), ("usage", "completion_tokens")),
-    per_token=((*_CHOICE, "logprobs"), (*_CHOICE, "token_ids")),
+    logprobs=(*_CHOICE, "logprobs"),
+    ids=(*_CHOICE, "token_ids"),
     blank={"choices": [{"index": 0, "text": "", "finish_reason": None}]},
     limits=("max_tokens", "max_completion_tokens", "max_new_tokens", "n_predict", "max_length"),
     ask_alternatives={"logprobs": 5},
@@ -189,7 +190,8 @@ LLAMA = Wire(
     text=("content",),
     reason=("stop_type",),
     usage=(("tokens_evaluated",), ("tokens_predicted",)),
-    per_token=(("completion_probabilities",), ("tokens",)),
+    logprobs=("completion_probabilities",),
+    ids=("tokens",),
     blank={"index": 0, "content": "", "tokens": [], "stop": False},
     limits=("n_predict", "max_tokens", "max_completion_tokens"),
     ask_alternatives={"n_probs": 20},
@@ -201,7 +203,8 @@ OLLAMA_GENERATE = Wire(
     text=("response",),
     reason=("done_reason",),
     usage=(("prompt_eval_count",), ("eval_count",)),
-    per_token=(("logprobs",),),
+    logprobs=("logprobs",),
+    ids=("tokens",),
     blank={"response": "", "done": False},
     limits=("num_predict",),
     ask_alternatives=CHAT.ask_alternatives,

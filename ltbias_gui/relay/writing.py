@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from typing import Protocol
 
 from ltbias_gui.backends import GENERIC
+from ltbias_gui.relay.choosing import Quirks
 from ltbias_gui.relay.continuing import Continuation, Prober
 from ltbias_gui.relay.events import Report, Serving
 from ltbias_gui.relay.options import Options
-from ltbias_gui.relay.reply import Quirks, Reply, Setup
+from ltbias_gui.relay.reply import Reply, Send, Setup
 from ltbias_gui.relay.rules import Rules
 from ltbias_gui.relay.upstream import Request, Upstream
-from ltbias_gui.relay.wires import Json, Wire
+from ltbias_gui.relay.wires import Wire
 from ltbias_gui.servers.address import parse_address
 from ltbias_gui.servers.client import Client, connect
 from ltbias_gui.servers.failure import ServerError
 from ltbias_gui.servers.transport import Transport
 
+NEEDS_KEY = (401, 403)
 _REMOTE_SECONDS = 600
 """How long to trust a remote service's list of models, which is long and seldom changes."""
 _REFUSED_SECONDS = 600
@@ -54,19 +56,17 @@ class Writer:
         self._serving = Serving()
         self._obstacle = "" if options.most_rewinds or not options.paid else _UNPAID
 
-    async def prepare(self) -> None:
-        """Plan ahead of the first message, and say how things stand."""
+    async def prepare(self) -> bool:
+        """Plan ahead of the next message and say how things stand. False if the server is down."""
         try:
-            client = self._last or await self._client("", "")
-            await self._rules(client, self._obstacle)
+            await self._rules(self._last or await self._connect("", ""), self._obstacle)
         except ServerError as error:
-            self.failed(error)
+            if error.status not in NEEDS_KEY:  # which the frontend will bring
+                self.failed(error)
+                return False
         except Exception:  # a message will meet it again, and be told
             logging.getLogger(__name__).exception("Planning ahead for the relay failed")
-
-    @property
-    def reached(self) -> bool:
-        return bool(self._serving.backend)
+        return True
 
     def failed(self, error: ServerError) -> None:
         self._last = None
@@ -77,13 +77,7 @@ class Writer:
         rules = await self._rules(await self._client(key, _model_of(request)), _SEVERAL)
         return request.adding(rules.fields(request.body))
 
-    async def write(
-        self,
-        request: Request,
-        upstream: Upstream,
-        key: str,
-        send: Callable[[Json], Awaitable[None]],
-    ) -> bool:
+    async def write(self, request: Request, upstream: Upstream, key: str, send: Send) -> bool:
         """Send a reply's frames. False if it was cut short, which asking again will not be."""
         options = self._options
         client = await self._client(key, _model_of(request))
@@ -94,8 +88,10 @@ class Writer:
                 way = await self._prober.find(request, client.backend, client.model, upstream)
             self._obstacle = "" if way else _NOT_CONTINUED
         rules = await self._rules(client, self._obstacle)
-        setup = Setup(upstream, rules, quirks, options.most_rewinds, options.paid, self._report)
-        reply = Reply(request, setup, way, send)
+        setup = Setup(
+            upstream, rules, quirks, way, options.most_rewinds, options.paid, self._report
+        )
+        reply = Reply(request, setup, send)
         await reply.run()
         if reply.cut_short:
             self._refused_until[request.wire] = time.monotonic() + _REFUSED_SECONDS
@@ -108,17 +104,19 @@ class Writer:
         if self._last and self._last.model == model and time.monotonic() < self._trusted_until:
             return self._last
         try:
-            client = await connect(self._options.server, key, model, proxied=False)
+            return await self._connect(key, model)
         except ServerError as error:
             if not error.status:
                 raise
-            return Client(self.transport, "/v1", GENERIC, model, ())  # its own error will follow
-        remote = self._options.paid and not client.backend.tokenize
-        self._last, self._trusted_until = (
-            client,
-            time.monotonic() + _REMOTE_SECONDS if remote else 0,
-        )
-        return client
+        # It may write all the same. If not, the frontend gets the server's own error.
+        self._last, self._trusted_until = Client(self.transport, "/v1", GENERIC, model, ()), 0
+        return self._last
+
+    async def _connect(self, key: str, model: str) -> Client:
+        self._last = await connect(self._options.server, key, model, proxied=False)
+        remote = self._options.paid and not self._last.backend.tokenize
+        self._trusted_until = time.monotonic() + _REMOTE_SECONDS if remote else 0
+        return self._last
 
     async def _rules(self, client: Client, obstacle: str) -> Rules:
         rewinds = bool(self._options.most_rewinds) and not obstacle
