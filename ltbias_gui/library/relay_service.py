@@ -83,7 +83,7 @@ class _Source:
         self._probed: dict[tuple[object, ...], str] = {}
         self._planned = lru_cache(4)(self._plan)
 
-    async def rules(self, client: Client, *, rewinds: bool) -> Rules:
+    async def rules(self, client: Client, rewinds: bool) -> Rules:
         proved = await self._proved_vocabulary(client) if client.backend.abilities.takes_ids else ""
         loop = asyncio.get_running_loop()
         return await loop.run_in_executor(self.planning, self._rules, client, proved, rewinds)

@@ -13,6 +13,7 @@ from ltbias_gui.servers.replies import dig
 _QUESTION = "Repeat this sentence: The quick brown fox jumps over the lazy dog.\n"
 _OPENING, _REST = "The quick brown fox jumps over the", " lazy"
 _PROBE_TOKENS = 12
+_NOT_IMPLEMENTED = 501
 _SETTINGS = {"model", "provider", "keep_alive", "chat_template_kwargs", "think", "thinking"}
 _SETTINGS |= {"reasoning", "reasoning_effort"}
 """What in a request may decide whether its reply can be continued."""
@@ -99,7 +100,7 @@ class Rendered(Continuation):
             frames = await self._upstream.all_frames(asked.adding(fields).limited(1))
             self._prompt = dig(frames, 0, "_debug_info", "rendered_template") or ""
         if not self._prompt:
-            raise RefusedError(501, {}, b"")
+            raise RefusedError(_NOT_IMPLEMENTED, {}, b"")
         return raw.adding({"prompt": self._prompt + text, "raw": True, "stream": True})
 
 
@@ -124,7 +125,7 @@ class Prober:
         loading = {k: v for k, v in wire.samplers(body).items() if k.startswith(("num_", "use_"))}
         asked = {"messages": [{"role": "user", "content": _QUESTION}]}
         probe = replace(request, body=settings | (asked if wire.chat else {"prompt": _QUESTION}))
-        probe = probe.adding({"stream": True}).sampling(temperature=0)
+        probe = replace(probe, patient=True).adding({"stream": True}).sampling(temperature=0)
         probe = (probe.sampling(**loading) if wire.ollama else probe).limited(_PROBE_TOKENS)
         ways = (Prefill, Rendered) if wire.chat else (Rendered, Continuation)
         for way in ways:
@@ -135,7 +136,7 @@ class Prober:
                 try:
                     self._found[key] = await _obeyed(way(probe, backend, upstream), upstream)
                 except RefusedError as error:
-                    if not error.bad_request:  # it may be loading; ask again next time
+                    if error.status != _NOT_IMPLEMENTED:  # it may be loading, or lack the key
                         continue
                     self._found[key] = False
             if self._found[key]:

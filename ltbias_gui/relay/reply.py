@@ -15,7 +15,7 @@ from ltbias_gui.relay.events import Caught, Replied, Report
 from ltbias_gui.relay.rewinding import Rewind, Rewinder, Step, Token
 from ltbias_gui.relay.rules import Rules, biases_in
 from ltbias_gui.relay.upstream import RefusedError, Request, Upstream
-from ltbias_gui.relay.wires import Json, Usage, Wire, identity
+from ltbias_gui.relay.wires import Json, Usage, Wire, identity_of
 from ltbias_gui.servers.failure import ServerError
 from ltbias_gui.servers.replies import dig
 from ltbias_gui.text.reasoning import opens_reasoning
@@ -56,10 +56,12 @@ class Reply:
         self._continuation: Continuation | None = None
         self._biases: dict[int, float] = {}
         self._identity: Json = {}
+        self._begun = False
         self._thoughts: dict[str, str] = {}
         self._other_tokens = 0
         """Those spent on reasoning and tool calls."""
         self._prompt_tokens: int | None = None
+        self._prompt_counted = False
         self._slot: Json | None = None
 
     async def run(self) -> None:
@@ -79,7 +81,7 @@ class Reply:
             await self._end([], "length")  # the frontend then offers to continue it
         finally:
             self._report_catches(final=True)
-            if self._identity:
+            if self._begun:
                 seconds = time.monotonic() - began
                 self._setup.report(Replied(seconds, rewinder.rewinds, rewinder.seconds_lost))
 
@@ -144,7 +146,7 @@ class Reply:
         last: list[Json] = []
         async with aclosing(self._setup.upstream.frames(request)) as frames:
             async for frame in frames:
-                self._identity = self._identity or identity(frame) or {"model": ""}
+                self._identity, self._begun = self._identity or identity_of(frame), True
                 self._note_usage(wire.usage_of(frame), earlier)
                 step = await self._take_frame(wire, frame)
                 if self._slot is None and (step.send or step.rewind):
@@ -224,7 +226,7 @@ class Reply:
     async def _end(self, last: list[Json], reason: str, spent: int | None = None) -> None:
         """Send the server's own closing frames, or else make them."""
         wire = self._wire
-        frames = [wire.emptied(frame) | identity(self._identity) for frame in last]
+        frames = [wire.emptied(frame) | self._identity for frame in last]
         frames = frames or [wire.last_frame(self._identity, reason)]
         if self._prompt_tokens is not None and (self._rewinder.rewinds or not last):
             usage = Usage(self._prompt_tokens, self._spent if spent is None else spent)
@@ -234,8 +236,8 @@ class Reply:
 
     def _note_usage(self, usage: Usage | None, earlier: int) -> None:
         """The server counts the text that a request goes on from as a part of the prompt."""
-        if usage and usage.prompt and self._prompt_tokens is None:
-            self._prompt_tokens = max(0, usage.prompt - earlier)
+        if usage and usage.prompt and not self._prompt_counted:
+            self._prompt_tokens, self._prompt_counted = max(0, usage.prompt - earlier), not earlier
 
     @property
     def _spent(self) -> int:

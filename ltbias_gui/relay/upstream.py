@@ -26,6 +26,11 @@ class Request:
     """Wait if the server is busy. KoboldCpp takes half a second to notice a closed stream."""
 
     @property
+    def model(self) -> str:
+        model = self.body.get("model")
+        return model if isinstance(model, str) else ""
+
+    @property
     def seed(self) -> int | None:
         """None where the server is to pick one."""
         seed = self.wire.samplers(self.body).get("seed")

@@ -122,13 +122,12 @@ class Wire:
         pairs = listed.items() if isinstance(listed, dict) else ()
         return {t: p for t, p in pairs if isinstance(t, str) and isinstance(p, int | float)}
 
-    def frame(self, like: Json, values: Mapping[Place, Any]) -> Json:
-        """A new frame of the reply that `like` belongs to."""
-        return put(self.blank | identity(like), values)
+    def frame(self, identity: Json, values: Mapping[Place, Any]) -> Json:
+        return put(self.blank | identity, values)
 
-    def last_frame(self, like: Json, reason: str) -> Json:
+    def last_frame(self, identity: Json, reason: str) -> Json:
         flag: dict[Place, Any] = {(self.done,): True} if self.done else {}
-        return self.frame(like, {self.reason: self.reasons.get(reason, reason)} | flag)
+        return self.frame(identity, {self.reason: self.reasons.get(reason, reason)} | flag)
 
     def emptied(self, frame: Json) -> Json:
         """Without the parts of the message, which have gone out in frames of their own."""
@@ -138,7 +137,9 @@ class Wire:
 
     def with_usage(self, frame: Json, usage: Usage) -> Json:
         counts: dict[Place, Any] = dict(zip(self.usage, usage, strict=True))
-        return put(frame, counts if self.done else counts | {("usage", "total_tokens"): sum(usage)})
+        if not self.done:  # its other counts are those of the last request alone
+            frame = frame | {"usage": {"total_tokens": sum(usage)}}
+        return put(frame, counts)
 
     def encode(self, frame: Json) -> bytes:
         line = json.dumps(frame, separators=(",", ":")).encode()
@@ -252,7 +253,7 @@ def is_single(body: Json) -> bool:
     return not batch and not body.get("echo") and all(count in (None, 0, 1) for count in counts)
 
 
-def identity(frame: Json) -> Json:
+def identity_of(frame: Json) -> Json:
     """What all frames of one reply have in common."""
     return {name: frame[name] for name in _SHARED if name in frame}
 

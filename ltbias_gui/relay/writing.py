@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import logging
 import time
-from collections.abc import Awaitable
-from typing import Protocol
+from collections import defaultdict
+from collections.abc import Awaitable, Callable
 
 from ltbias_gui.backends import GENERIC
 from ltbias_gui.relay.choosing import Quirks
-from ltbias_gui.relay.continuing import Continuation, Prober
+from ltbias_gui.relay.continuing import Prober
 from ltbias_gui.relay.events import Report, Serving
 from ltbias_gui.relay.options import Options
 from ltbias_gui.relay.reply import Reply, Send, Setup
 from ltbias_gui.relay.rules import Rules
 from ltbias_gui.relay.upstream import Request, Upstream
-from ltbias_gui.relay.wires import Wire
+from ltbias_gui.relay.wires import Json, Wire
 from ltbias_gui.servers.address import parse_address
 from ltbias_gui.servers.client import Client, connect
 from ltbias_gui.servers.failure import ServerError
@@ -40,8 +40,8 @@ _SEVERAL = (
 )
 
 
-class RulesSource(Protocol):
-    def __call__(self, client: Client, *, rewinds: bool) -> Awaitable[Rules]: ...
+RulesSource = Callable[[Client, bool], Awaitable[Rules]]
+"""For the loaded model, and for whether its replies can be rewound."""
 
 
 class Writer:
@@ -49,17 +49,19 @@ class Writer:
         self.transport = Transport(parse_address(options.server), proxied=False)
         self._options, self._rules_for, self._report = options, rules_for, report
         self._prober = Prober()
-        self._quirks: dict[str, Quirks] = {}
+        self._quirks: defaultdict[str, Quirks] = defaultdict(Quirks)
         self._last: Client | None = None
         self._trusted_until = 0.0
-        self._refused_until: dict[Wire, float] = {}
+        self._refused_until: defaultdict[Wire, float] = defaultdict(float)
         self._serving = Serving()
-        self._obstacle = "" if options.most_rewinds or not options.paid else _UNPAID
+        self._obstacle = _UNPAID if options.paid and not options.most_rewinds else ""
+        """Why the last reply could not be rewound."""
 
     async def prepare(self) -> bool:
         """Plan ahead of the next message and say how things stand. False if the server is down."""
         try:
-            await self._rules(self._last or await self._connect("", ""), self._obstacle)
+            client = self._last or await self._connect("", "")
+            self._say(client, await self._rules(client, self._obstacle), self._obstacle)
         except ServerError as error:
             if error.status not in NEEDS_KEY:  # which the frontend will bring
                 self.failed(error)
@@ -70,33 +72,42 @@ class Writer:
 
     def failed(self, error: ServerError) -> None:
         self._last = None
-        self._say(Serving(problems=(str(error),)))
+        self._announce(Serving(problems=(str(error),)))
 
     async def unwatched(self, request: Request, key: str) -> Request:
         """A request for several replies, with the plan's fields."""
-        rules = await self._rules(await self._client(key, _model_of(request)), _SEVERAL)
+        client = await self._client(key, request.model)
+        rules = await self._rules(client, _SEVERAL)
+        self._say(client, rules, _SEVERAL)
         return request.adding(rules.fields(request.body))
 
     async def write(self, request: Request, upstream: Upstream, key: str, send: Send) -> bool:
         """Send a reply's frames. False if it was cut short, which asking again will not be."""
-        options = self._options
-        client = await self._client(key, _model_of(request))
-        quirks = self._quirks.setdefault(client.model, Quirks())
-        way: type[Continuation] | None = None
-        if options.most_rewinds:
-            if time.monotonic() > self._refused_until.get(request.wire, 0):
+        most, paid = self._options.most_rewinds, self._options.paid
+        client = await self._client(key, request.model)
+        way, obstacle = None, self._obstacle
+        if most:
+            if time.monotonic() > self._refused_until[request.wire]:
                 way = await self._prober.find(request, client.backend, client.model, upstream)
-            self._obstacle = "" if way else _NOT_CONTINUED
-        rules = await self._rules(client, self._obstacle)
-        setup = Setup(
-            upstream, rules, quirks, way, options.most_rewinds, options.paid, self._report
-        )
-        reply = Reply(request, setup, send)
+            obstacle = "" if way else _NOT_CONTINUED
+        rules = await self._rules(client, obstacle)
+        said = False
+
+        async def send_and_say(frame: Json) -> None:
+            """Only now, since a server that refuses every request has refused the probe too."""
+            nonlocal said
+            if not said:
+                said, self._obstacle = True, obstacle
+                self._say(client, rules, obstacle)
+            await send(frame)
+
+        setup = Setup(upstream, rules, self._quirks[client.model], way, most, paid, self._report)
+        reply = Reply(request, setup, send_and_say)
         await reply.run()
         if reply.cut_short:
             self._refused_until[request.wire] = time.monotonic() + _REFUSED_SECONDS
             self._obstacle = _NOT_CONTINUED
-            await self._rules(client, self._obstacle)
+            self._say(client, rules, self._obstacle)
         return not reply.cut_short
 
     async def _client(self, key: str, model: str) -> Client:
@@ -119,18 +130,14 @@ class Writer:
         return self._last
 
     async def _rules(self, client: Client, obstacle: str) -> Rules:
-        rewinds = bool(self._options.most_rewinds) and not obstacle
-        rules = await self._rules_for(client, rewinds=rewinds)
-        problems = (obstacle, *rules.problems) if obstacle else rules.problems
-        self._say(Serving(client.backend.id, client.model, rewinds, problems))
-        return rules
+        return await self._rules_for(client, bool(self._options.most_rewinds) and not obstacle)
 
-    def _say(self, serving: Serving) -> None:
+    def _say(self, client: Client, rules: Rules, obstacle: str) -> None:
+        rewinds = bool(self._options.most_rewinds) and not obstacle
+        problems = (obstacle, *rules.problems) if obstacle else rules.problems
+        self._announce(Serving(client.backend.id, client.model, rewinds, problems))
+
+    def _announce(self, serving: Serving) -> None:
         if serving != self._serving:
             self._serving = serving
             self._report(serving)
-
-
-def _model_of(request: Request) -> str:
-    model = request.body.get("model")
-    return model if isinstance(model, str) else ""

@@ -23,6 +23,8 @@ class StandIn:
         self.model = "some-model"
         self.continues = kind != "ollama"
         self.renders = kind == "ollama"
+        self.trims = False
+        """Its template takes the white space off a message's end."""
         self.obeys_bias = kind != "ollama"
         self.gives_alternatives = True
         self.wanders = False
@@ -72,7 +74,8 @@ class StandIn:
             return body["prompt"].partition(CUE)[2] if raw else ""
         last = body["messages"][-1]
         asked = body.get("continue_final_message") or self.kind != "vllm"
-        return last["content"] if last["role"] == "assistant" and self.continues and asked else ""
+        begun = last["content"] if last["role"] == "assistant" and self.continues and asked else ""
+        return begun.rstrip() if self.trims else begun
 
     def _choices(self, texts, written):
         """The next tokens in the order of preference, each as its text and ids."""

@@ -193,6 +193,34 @@ def test_the_frontends_own_prefill_is_continued(relay):
     assert len(running.server.bodies[-1]["messages"]) == 2
 
 
+def test_line_breaks_that_the_template_trims_are_not_doubled(relay):
+    texts = [f"She rose.\n\n{rest}" for rest in ("Her eyes shone.", "The door shut.")]
+    running = relay("vllm", texts, entries=["her eyes shone"])
+    running.server.trims = running.server.wanders = True
+    assert running.ask().text == texts[1]
+
+
+def test_a_server_without_a_list_of_models_still_writes(relay):
+    running = relay()
+    running.server.intercept = lambda request, _: (
+        web.Response(status=404) if request.method == "GET" else None
+    )
+    assert running.ask(LLAMA).text == PLAIN
+
+
+def test_a_refused_probe_is_tried_again_and_blames_nothing(relay):
+    running = relay("ollama")
+    running.server.intercept = lambda request, _: (
+        web.json_response({"error": "no such model"}, status=404)
+        if request.method == "POST"
+        else None
+    )
+    assert running.ask(OLLAMA_CHAT).error == "no such model"
+    assert not any(getattr(event, "problems", ()) for event in running.events)
+    running.server.intercept = lambda request, body: None
+    assert running.ask(OLLAMA_CHAT).text == PLAIN
+
+
 def test_reasoning_is_passed_on_and_given_back(relay):
     running = relay()
     running.server.thought = f"Maybe a {SHIVER}?"
