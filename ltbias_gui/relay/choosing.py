@@ -35,6 +35,8 @@ class Chooser:
     rules: Rules
     quirks: Quirks
     random: Random
+    after_space: bool
+    """The server may first write again the white space that the text ends in."""
 
     async def frames(self, request: Request, refused: tuple[str, ...]) -> list[Json]:
         """The server's answer, which begins with none of `refused` if that can be helped."""
@@ -76,6 +78,8 @@ class Chooser:
                     raise
                 self.quirks.refuses |= added.keys()
                 return []
+            if self.after_space:
+                frames = [wire.emptied(f) if wire.text_of(f).isspace() else f for f in frames]
             if "".join(map(wire.text_of, frames)).strip("\ufffd") or not wire.ran_out(frames):
                 break
         return frames

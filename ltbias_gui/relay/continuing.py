@@ -125,7 +125,7 @@ class Prober:
         loading = {k: v for k, v in wire.samplers(body).items() if k.startswith(("num_", "use_"))}
         asked = {"messages": [{"role": "user", "content": _QUESTION}]}
         probe = replace(request, body=settings | (asked if wire.chat else {"prompt": _QUESTION}))
-        probe = replace(probe, patient=True).adding({"stream": True}).sampling(temperature=0)
+        probe = probe.adding({"stream": True}).sampling(temperature=0)
         probe = (probe.sampling(**loading) if wire.ollama else probe).limited(_PROBE_TOKENS)
         ways = (Prefill, Rendered) if wire.chat else (Rendered, Continuation)
         for way in ways:

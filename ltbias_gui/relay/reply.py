@@ -45,7 +45,6 @@ class Reply:
         """The server refused to go on after a rewind."""
         self._asked, self._wire, self._setup, self._send = asked, asked.wire, setup, send
         self._random = Random(asked.seed)
-        self._chooser = Chooser(setup.upstream, setup.rules, setup.quirks, self._random)
         self._rewinder = Rewinder(
             setup.rules.matcher,
             setup.most_rewinds if setup.continuation else 0,
@@ -107,11 +106,14 @@ class Reply:
                 quirks.refuses |= blamed
 
     async def _go_on(self, rewind: Rewind) -> Rewind | None:
-        if self._setup.paid:
+        setup = self._setup
+        if setup.paid:
             return await self._follow(await self._continued())
         request = (await self._continued()).adding(self._slot or {})
         wire, left = request.wire, request.wire.limit(request.body)
-        frames = await self._chooser.frames(request, rewind.refused)
+        after_space = bool(self._rewinder.repeated_space)
+        chooser = Chooser(setup.upstream, setup.rules, setup.quirks, self._random, after_space)
+        frames = await chooser.frames(request, rewind.refused)
         self._note_usage(wire.usage_of(frames[-1]), self._spent)
         # Without text, the model has either ended the reply or gone back to thinking.
         tokens = self._tokens(wire, next(filter(wire.text_of, frames), {}))[:1]
@@ -130,10 +132,11 @@ class Reply:
 
     async def _continued(self) -> Request:
         assert self._continuation
-        request = await self._continuation.after(self._rewinder.text, self._thoughts)
+        text = self._rewinder.text
+        request = await self._continuation.after(text, self._thoughts)
         request = replace(request, patient=True).sampling(min_tokens=None)
         if self._continuation.may_trim:
-            self._rewinder.expect_space_again()
+            self._rewinder.repeated_space = len(text) - len(text.rstrip())
         if (limit := self._wire.limit(self._asked.body)) is not None:
             request = request.limited(max(1, limit - self._spent))
         if request.seed is not None:  # the same seed would make the same choices

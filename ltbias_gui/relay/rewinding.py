@@ -89,6 +89,8 @@ class Rewinder:
         self.seconds_lost = 0.0
         self.most_rewinds = most_rewinds
         """Zero, which may be set midway, only takes note of matches."""
+        self.repeated_space = 0
+        """How much white space to drop, from a server that can't see that `text` ends in it."""
         self._matcher, self._stops, self._chance = matcher, stops, chance
         self._thinking, self._answering = thinking, False
         self._held: list[_Held] = []
@@ -98,7 +100,6 @@ class Rewinder:
         self._catches: list[Catch] = []
         self._open: Rewind | None = None
         """The last rewind, until the server has written on."""
-        self._repeated_space = 0
 
     def feed(self, tokens: Iterable[Token], *, final: bool = False, now: float = 0) -> Step:
         """With `final` the text ends here, unless the answer is to rewind."""
@@ -124,14 +125,10 @@ class Rewinder:
             free = min(free, self._settled)
         return Step(self._release(free), stop=stop)
 
-    def expect_space_again(self) -> None:
-        """The server may not see the white space that `text` ends in, and so write it anew."""
-        self._repeated_space = len(self.text) - len(self.text.rstrip())
-
     def give_up(self) -> list[Token]:
         """End the reply as it stands, taking back a rewind that led nowhere."""
         rewind, self._open = self._open, None
-        self.most_rewinds = self._repeated_space = 0
+        self.most_rewinds = self.repeated_space = 0
         if rewind:
             self._catches.remove(rewind.catch)
         return self.feed(rewind.dropped if rewind else (), final=True).send
@@ -147,8 +144,8 @@ class Rewinder:
 
     def _without_repeated_space(self, tokens: Iterable[Token]) -> Iterator[Token]:
         for token in tokens:
-            cut = min(self._repeated_space, len(token.text) - len(token.text.lstrip()))
-            self._repeated_space = 0 if token.text[cut:] else self._repeated_space - cut
+            cut = min(self.repeated_space, len(token.text) - len(token.text.lstrip()))
+            self.repeated_space = 0 if token.text[cut:] else self.repeated_space - cut
             if token.text[cut:]:
                 yield token._replace(text=token.text[cut:]) if cut else token
 

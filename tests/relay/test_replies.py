@@ -196,7 +196,7 @@ def test_the_frontends_own_prefill_is_continued(relay):
 def test_line_breaks_that_the_template_trims_are_not_doubled(relay):
     texts = [f"She rose.\n\n{rest}" for rest in ("Her eyes shone.", "The door shut.")]
     running = relay("vllm", texts, entries=["her eyes shone"])
-    running.server.trims = running.server.wanders = True
+    running.server.trims = True
     assert running.ask().text == texts[1]
 
 
