@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from ltbias_gui.backends import BACKENDS
 from ltbias_gui.formats.destinations import Frontend, through_relay, with_server
-from ltbias_gui.gui.dialogs import relay_settings
+from ltbias_gui.gui.dialogs.relay_settings import RelaySettings
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.widgets.switch import Switch
 from ltbias_gui.library import relaying
@@ -60,7 +60,7 @@ class Relay(QObject):
         self.changed.emit()
 
     def set_up(self) -> None:
-        relay_settings.show(self._window, self.session, self.options, self._start)
+        RelaySettings(self._window, self.session, self.options, self._start)
 
     def turn_off(self) -> None:
         self.close()

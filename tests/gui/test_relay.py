@@ -64,13 +64,13 @@ def test_the_switch_stops_a_phrase_and_the_panel_shows_it(user, server):
     assert status(user) is Status.NO_EFFECT
     address = turn_on(user, server.url)
     assert status(user) is Status.WORKS and user.stored().destination == ON_LLAMACPP["destination"]
-    user.click("Copy with /v1")
+    user.click("Copy for Chat Completion")
     assert QApplication.clipboard().text() == f"{address}/v1"
     assert reply(address) == PLAIN
     until(user, lambda: window.relay.replies)
     assert user.cells(0, window.caught.table) == [f"…sent a {SHIVER}"]
     assert user.cells(1, window.caught.table)[0].startswith("…sent a cold draught")
-    assert window.caught.summary.full_text.startswith("1 stopped in 1 reply")
+    assert window.caught.summary.text().startswith("1 stopped in 1 reply")
     user.click("Relay")
     assert status(user) is Status.NO_EFFECT and not relaying.addresses(user.session.library)
     with pytest.raises(ConnectionError):

@@ -86,12 +86,6 @@ class RelaySettings(Dialog):
         self._start(options)
 
 
-def show(
-    parent: QWidget, session: Session, options: Options, start: Callable[[Options], None]
-) -> None:
-    RelaySettings(parent, session, options, start)
-
-
 def _likely_server(session: Session) -> str:
     """The one that was last tested, or else the usual port of the profile's."""
     server = destination_of(session.profile).server if session.profile else None
