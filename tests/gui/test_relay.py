@@ -126,6 +126,7 @@ def test_a_paid_address_needs_acceptance_of_its_own(user, monkeypatch):
     assert relaying.remembered(user.session.library, "https://a.example").most_rewinds == 3
 
 
+@pytest.mark.qt_log_ignore(".*systemTrayWindowChanged", extend=True)  # off screen there is none
 @pytest.mark.parametrize("has_tray", [True, False])
 def test_closing_keeps_it_in_the_tray_or_asks(user, server, monkeypatch, has_tray):
     monkeypatch.setattr(QSystemTrayIcon, "isSystemTrayAvailable", lambda: has_tray)
