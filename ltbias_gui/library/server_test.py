@@ -1,16 +1,14 @@
-"""Try a profile on the user's own server.
-
-The modules that send requests are imported on first use, since they load aiohttp.
-"""
+"""Try a profile on the user's own server."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
-from ltbias_gui.backends import BACKENDS, Abilities, Backend
+from ltbias_gui.backends import BACKENDS, Abilities
 from ltbias_gui.formats.destinations import DESTINATIONS, with_server
 from ltbias_gui.library import models, relaying
 from ltbias_gui.library.editing import for_model
@@ -19,12 +17,15 @@ from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan.problem import Action, Fix, Problem, Severity
 from ltbias_gui.plan.result import Plan
 from ltbias_gui.profile import Profile
-from ltbias_gui.servers import keys
+from ltbias_gui.servers import comparison, diagnosis, keys, logprobs
 from ltbias_gui.servers.checks import Diagnosis, Question
 from ltbias_gui.servers.comparison import Comparison
 from ltbias_gui.servers.dial import Distribution
 from ltbias_gui.servers.failure import ServerError
 from ltbias_gui.servers.marking import Text
+
+if TYPE_CHECKING:
+    from ltbias_gui.servers.server import Server
 
 
 class Endpoint(NamedTuple):
@@ -57,16 +58,9 @@ class Dial(NamedTuple):
 
 def diagnose(workspace: Workspace, profile: Profile, endpoint: Endpoint) -> Report:
     """Send what the profile's destination would, so that one for another server fails."""
-    from ltbias_gui.servers import diagnosis  # noqa: PLC0415 (loads aiohttp)
-
     workspace.vocabulary(profile)
-    found = diagnosis.diagnose(
-        endpoint.url,
-        _plan(workspace, profile, endpoint),
-        key=endpoint.secret,
-        model=endpoint.model,
-        progress=workspace.progress,
-    )
+    plan = _plan(workspace, profile, endpoint)
+    found = diagnosis.diagnose(partial(_connect, profile, endpoint), plan, workspace.progress)
     wrong_tokenizer = found.passed(Question.TOKENIZER) is False
     mismatch = _mismatch(workspace, profile, endpoint) if wrong_tokenizer else None
     return Report(found, mismatch, _other_destination(profile, found))
@@ -76,33 +70,24 @@ def compare(
     workspace: Workspace, profile: Profile, endpoint: Endpoint, prompts: Sequence[str], rounds: int
 ) -> Iterator[Text | Comparison]:
     """Each reply as it comes, then the result. A relay is started if that is the destination."""
-    from ltbias_gui.servers import comparing  # noqa: PLC0415 (loads aiohttp)
-
     plan = _plan(workspace, profile, endpoint)
     if not plan.abilities.rewinds and not plan.strings:
         workspace.vocabulary(profile)
+    workspace.progress(None, "Contacting the server")
+    server, relay = _connect(profile, endpoint), None
     with ExitStack() as stack:
-        relay_url = ""
         if plan.abilities.rewinds:
-            relay_url = stack.enter_context(relaying.temporary(workspace, profile, endpoint.url))
-        yield from comparing.compare(
-            endpoint.url,
-            plan,
-            relay_url=relay_url,
-            prompts=prompts,
-            rounds=rounds,
-            key=endpoint.secret,
-            model=endpoint.model,
-            progress=workspace.progress,
+            url = stack.enter_context(relaying.temporary(workspace, profile, endpoint.url))
+            relay = _connect(profile, Endpoint(url, endpoint.secret, server.model))
+        yield from comparison.compare(
+            server, plan, prompts, rounds, relay=relay, progress=workspace.progress
         )
 
 
 def dial(workspace: Workspace, profile: Profile, endpoint: Endpoint, text: str) -> Dial:
-    from ltbias_gui.servers.logprobs import next_tokens  # noqa: PLC0415 (loads aiohttp)
-
     vocabulary, plan = workspace.vocabulary(profile), workspace.plan(profile)
     workspace.progress(None, "Asking the model")
-    found = next_tokens(endpoint.url, text, vocabulary, key=endpoint.secret, model=endpoint.model)
+    found = logprobs.next_tokens(_connect(profile, endpoint), text, vocabulary)
     owners = {
         index: tuple(p.entry.key for p in plan.entries if listed.token in p.tokens)
         for index, listed in enumerate(found.tokens)
@@ -117,19 +102,22 @@ def remember_key(workspace: Workspace, endpoint: Endpoint) -> None:
 
 def for_server(profile: Profile, endpoint: Endpoint) -> Profile:
     """For a bare list, which has no destination: the profile with that server as one."""
-    backend = _backend_at(endpoint)
-    if backend and backend.abilities.takes_ids and backend.id in DESTINATIONS:
-        return replace(profile, destination=backend.id)
-    return profile
-
-
-def _backend_at(endpoint: Endpoint) -> Backend | None:
-    from ltbias_gui.servers.server import connect  # noqa: PLC0415 (loads aiohttp)
-
     try:
-        return connect(endpoint.url, endpoint.secret, endpoint.model).backend
+        backend = _connect(profile, endpoint).backend
     except ServerError:  # the job itself reports this
-        return None
+        return profile
+    usable = backend.abilities.takes_ids and backend.id in DESTINATIONS
+    return replace(profile, destination=backend.id) if usable else profile
+
+
+def _connect(profile: Profile, endpoint: Endpoint) -> Server:
+    """A bias goes with the fields that the export gives it, also through a gateway."""
+    from ltbias_gui.servers.server import connect  # noqa: PLC0415 (seam: the server client)
+
+    server = connect(endpoint.url, endpoint.secret, endpoint.model, likely_model=profile.model)
+    if (meant := destination_of(profile).server) and meant.bias_fields:
+        server.backend = replace(server.backend, bias_fields=meant.bias_fields)
+    return server
 
 
 def _plan(workspace: Workspace, profile: Profile, endpoint: Endpoint) -> Plan:

@@ -1,4 +1,4 @@
-"""What changed between the replies that were written without a profile and with it."""
+"""The same prompts answered with the same seeds, without a profile and with it."""
 
 from __future__ import annotations
 
@@ -6,10 +6,22 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
 
-from ltbias_gui.servers.marking import Span, Text
+from ltbias_gui.errors import LtbiasError
+from ltbias_gui.plan.result import Plan
+from ltbias_gui.progress import Progress, quiet
+from ltbias_gui.servers.failure import ServerError
+from ltbias_gui.servers.marking import Marker, Span, Text, checks_spelling
+from ltbias_gui.servers.prompts import PROMPTS, REPLY_TOKENS
 from ltbias_gui.text.words import WORD, fold, words_of
 
+if TYPE_CHECKING:
+    from ltbias_gui.servers.server import Server
+
+MAX_PAIRS = 1000
+TEMPERATURE = 0.9
 _BEYOND_CHANCE = 1.96
 _BEYOND_CHANCE_AMONG_MANY = 2.5
 _LEAD_IN_WORDS = 3
@@ -39,10 +51,6 @@ class Side:
         """Clichés per 10,000 words."""
         return 1e4 * self.cliches / max(self.words, 1)
 
-    @property
-    def misspelt_rate(self) -> float:
-        return 1e4 * self.misspelt / max(self.words, 1)
-
 
 @dataclass(frozen=True, slots=True)
 class Replacement:
@@ -67,8 +75,52 @@ class Comparison:
     verdict: str
 
 
-def summarise(
-    server: str, model: str, pairs: Sequence[Pair], notes: Sequence[str], *, spell_checked: bool
+def compare(
+    server: Server,
+    plan: Plan,
+    prompts: Sequence[str] = PROMPTS,
+    rounds: int = 1,
+    *,
+    relay: Server | None = None,
+    progress: Progress = quiet,
+) -> Iterator[Text | Comparison]:
+    """Each reply as it comes, by turns without the profile and with it, and then the result.
+
+    If the server fails part of the way, the pairs so far are kept and the verdict says so.
+    """
+    asked = [prompt for prompt in prompts if prompt.strip()]
+    if not 0 < (total := len(asked) * rounds) <= MAX_PAIRS:
+        raise LtbiasError(f"A comparison takes 1 to {MAX_PAIRS:,} pairs of replies, not {total:,}.")
+    if not (plan.entries if relay else plan.biases or plan.strings or plan.regexes):
+        raise LtbiasError("This profile sends nothing to the server, so there is no comparison.")
+    notes = []
+    biased = partial(server.write, biases=plan.biases, strings=plan.strings, regexes=plan.regexes)
+    if relay:
+        biased = partial(relay.write)
+        notes.append("The profile was applied by the relay.")
+    elif plan.strings and not server.backend.strings_field:
+        notes.append(f"{server.backend.label} has no string bans, so those were left out.")
+    marker = Marker(plan)
+    pairs: list[Pair] = []
+    try:
+        for seed, prompt in enumerate(asked * rounds, 1):
+            texts: list[Text] = []
+            for write in server.write, biased:
+                done = 2 * len(pairs) + len(texts)
+                progress(done / (2 * total), f"Writing reply {done + 1} of {2 * total}")
+                reply = write(prompt, REPLY_TOKENS, chat=True, temperature=TEMPERATURE, seed=seed)
+                texts.append(marker.mark(reply.text.strip(), prompt))
+                yield texts[-1]
+            pairs.append(Pair(prompt, seed, *texts))
+    except ServerError as error:
+        if not pairs:
+            raise
+        notes.append(f"It stopped after {len(pairs)} of {total} pairs. {error}")
+    yield _summarise(server, pairs, notes, plan.language)
+
+
+def _summarise(
+    server: Server, pairs: Sequence[Pair], notes: Sequence[str], language: str
 ) -> Comparison:
     before, after = _side([p.before for p in pairs]), _side([p.after for p in pairs])
     conclusive, verdict = _judge(pairs, before, after)
@@ -76,13 +128,13 @@ def summarise(
     found = Counter(word for pair in pairs for word in _at(pair.after, pair.after.misspelt))
     new = tuple(word for word, _ in found.most_common() if word not in old)
     return Comparison(
-        server,
-        model,
+        server.backend.label,
+        server.model,
         tuple(pairs),
         before,
         after,
         _replacements(pairs),
-        new if spell_checked else None,
+        new if checks_spelling(language) else None,
         conclusive,
         " ".join((verdict, *notes)),
     )
@@ -100,10 +152,7 @@ def _side(texts: Sequence[Text]) -> Side:
 
 def _judge(pairs: Sequence[Pair], before: Side, after: Side) -> tuple[bool, str]:
     if not (before.words and after.words):
-        return False, (
-            "The model wrote no words to compare. If it reasons before it answers, allow more "
-            "tokens or turn reasoning off."
-        )
+        return False, ("The model wrote no words to compare. If it reasons first, turn that off.")
     figures = (
         f"{before.rate:,.0f} per 10,000 words without the profile ({before.cliches:,} in "
         f"{before.words:,} words) and {after.rate:,.0f} with it ({after.cliches:,} in "
@@ -118,10 +167,8 @@ def _judge(pairs: Sequence[Pair], before: Side, after: Side) -> tuple[bool, str]
     # A reply that uses a cliché tends to repeat it, so pairs are the samples, not words.
     noise = math.sqrt(max(sum(gap * gap for gap in gaps), uses, 1))
     if sum(gaps) > _BEYOND_CHANCE * noise:
-        return (
-            True,
-            f"The profile cut your clichés by {1 - after.rate / before.rate:.0%}: {figures}.",
-        )
+        cut = 1 - after.rate / before.rate
+        return True, f"The profile cut your clichés by {cut:.0%}: {figures}."
     if sum(gaps) < -_BEYOND_CHANCE * noise:
         return True, f"There were more clichés with the profile: {figures}. Test the server."
     if before.cliches and all(pair.before.text == pair.after.text for pair in pairs):
@@ -130,7 +177,7 @@ def _judge(pairs: Sequence[Pair], before: Side, after: Side) -> tuple[bool, str]
             "The bias is too mild, or the server ignores it. Test the server."
         )
     if min(before.cliches, after.cliches) >= _ENOUGH_USES:
-        return False, (f"No clear difference: {figures}. Try a stronger bias, and test the server.")
+        return False, f"No clear difference: {figures}. Try a stronger bias, and test the server."
     return False, f"The sample is too small to tell: {figures}. Run more rounds."
 
 

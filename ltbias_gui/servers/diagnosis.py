@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable
 from itertools import pairwise
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.plan.result import Plan
@@ -13,8 +13,10 @@ from ltbias_gui.progress import Progress, quiet
 from ltbias_gui.servers.checks import Diagnosis, Question
 from ltbias_gui.servers.failure import ServerError, one_line
 from ltbias_gui.servers.probes import Probe, Prober
-from ltbias_gui.servers.server import connect
 from ltbias_gui.text.words import is_whole_text
+
+if TYPE_CHECKING:
+    from ltbias_gui.servers.server import Server
 
 LONG_LIST = 500
 """Every server that takes bias today is documented to take this many entries."""
@@ -28,15 +30,13 @@ _NO_EVIDENCE = (
 _THINKING_OFF = "Turn reasoning off, or try another model on this server."
 
 
-def diagnose(
-    url: str, plan: Plan, *, key: str = "", model: str = "", progress: Progress = quiet
-) -> Diagnosis:
+def diagnose(connect: Callable[[], Server], plan: Plan, progress: Progress = quiet) -> Diagnosis:
     """Whatever goes wrong with the server is a result here, not an exception."""
     assert plan.vocabulary, "ids can be tested only with a tokenizer"
     progress(0, "Contacting the server")
-    label = ""
+    label = model = ""
     try:
-        server = connect(url, key, model, likely_model=plan.profile.model)
+        server = connect()
         label, model = server.backend.label, server.model
         prober = Prober(server, plan.vocabulary)
     except LtbiasError as error:

@@ -26,15 +26,13 @@ class Distribution:
     """The sentence start."""
     tokens: tuple[NextToken, ...]
     """Likeliest first."""
-    rest: float = 0.0
-    """The probability of all other tokens together, with no bias and at temperature 1."""
-    example: bool = False
-    """Made up, not from a model."""
     tail: tuple[tuple[float, float], ...] = ()
-    """How `rest` is spread, as (logit, number of tokens). Heat favours many small chances over
-    one large one, so a single lump would be wrong at any temperature but 1."""
+    """All other tokens, as (logit, number of tokens). Heat favours many small chances over one
+    large one, so a single lump would be wrong at any temperature but 1."""
     chat: bool = False
     """The server only chats, so these are the first tokens of a reply that was asked to go on."""
+    example: bool = False
+    """Made up, not from a model."""
 
 
 EXAMPLE = Distribution(
@@ -87,14 +85,9 @@ def _scores(
 ) -> list[float]:
     """Log weights: the listed tokens, then the rest. Servers add the bias before they divide."""
     heat = max(temperature, _COLDEST)
-    logits = [token.logit for token in distribution.tokens]
-    tail = distribution.tail
-    if not tail and logits and 0 < distribution.rest < 1:
-        rest = math.log(distribution.rest / (1 - distribution.rest)) + _log_sum(logits)
-        each = min(rest, *logits)  # no unlisted token is likelier than a listed one
-        tail = ((each, math.exp(rest - each)),)
-    listed = [(logit + (bias if at in biased else 0)) / heat for at, logit in enumerate(logits)]
-    return listed + [logit / heat + math.log(count) for logit, count in tail]
+    listed = (t.logit + (bias if n in biased else 0) for n, t in enumerate(distribution.tokens))
+    rest = [logit / heat + math.log(count) for logit, count in distribution.tail]
+    return [logit / heat for logit in listed] + rest
 
 
 def _log_sum(scores: Sequence[float]) -> float:

@@ -22,27 +22,21 @@ def load_key(url: str) -> str:
 def save_key(url: str, key: str) -> None:
     """Keep `key` for this scheme, host and port. An empty key forgets the old one."""
     account = parse_address(url).origin
-    if not (key := key.strip()):
-        forget_key(url)
-        return
+    key = key.strip()
     with suppress(Exception):
         import keyring  # noqa: PLC0415 (heavy)
 
-        keyring.set_password(_SERVICE, account, key)
+        if key:
+            keyring.set_password(_SERVICE, account, key)
+        else:
+            keyring.delete_password(_SERVICE, account)
     if _stored(url) != key:  # a disabled keyring takes the key and drops it
         raise LtbiasError(
             "The key wasn't saved, because this computer has no keyring, or it is locked. "
             f"Type the key each time, or set the environment variable {VARIABLE}."
+            if key
+            else "The keyring wouldn't delete the key. Remove “ltbias” there by hand."
         )
-
-
-def forget_key(url: str) -> None:
-    with suppress(Exception):
-        import keyring  # noqa: PLC0415 (heavy)
-
-        keyring.delete_password(_SERVICE, parse_address(url).origin)
-    if _stored(url):
-        raise LtbiasError("The keyring wouldn't delete the key. Remove “ltbias” there by hand.")
 
 
 def _stored(url: str) -> str:

@@ -5,33 +5,33 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
+from typing import TYPE_CHECKING
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.servers.dial import Distribution, NextToken
 from ltbias_gui.servers.failure import ServerError
 from ltbias_gui.servers.prompts import CONTINUE
 from ltbias_gui.servers.replies import Alternative
-from ltbias_gui.servers.server import Server, connect
 from ltbias_gui.vocab.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from ltbias_gui.servers.server import Server
 
 LISTED = 20
 _BANDS = 24
 
 
-def next_tokens(
-    url: str, text: str, vocabulary: Vocabulary, *, key: str = "", model: str = ""
-) -> Distribution:
+def next_tokens(server: Server, text: str, vocabulary: Vocabulary) -> Distribution:
     # Tokens carry their own leading space, so a typed one would ask for something else.
     if not (text := text.rstrip(" ")):
         raise LtbiasError("Type the start of a sentence, such as “Her voice was barely above a”.")
-    alternatives, chat = _ask(connect(url, key, model), text)
+    alternatives, chat = _ask(server, text)
     listed = alternatives[:LISTED]
     tokens = tuple(NextToken(each.text, _id_of(each, vocabulary), each.logprob) for each in listed)
     unseen = 1 - sum(math.exp(alternative.logprob) for alternative in alternatives)
     tail = list(_banded(alternatives[LISTED:]))
     tail += _spread(unseen, len(alternatives), alternatives[-1].logprob, len(vocabulary))
-    rest = sum(count * math.exp(logit) for logit, count in tail)
-    return Distribution(text, tokens, rest, tail=tuple(tail), chat=chat)
+    return Distribution(text, tokens, tuple(tail), chat)
 
 
 def _ask(server: Server, text: str) -> tuple[tuple[Alternative, ...], bool]:

@@ -32,7 +32,6 @@ class Marker:
     def __init__(self, plan: Plan) -> None:
         self._language = plan.language
         self._matcher = Matcher(_suppressed(plan), plan.profile.protected, plan.language)
-        self.checks_spelling = checks_spelling(plan.language)
 
     def mark(self, text: str, prompt: str = "") -> Text:
         cliches = tuple((match.start, match.end) for match in outermost(self._matcher.find(text)))

@@ -6,13 +6,16 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from ltbias_gui.profile import BAN, FORCE
 from ltbias_gui.servers.prompts import PROBE_PROMPT, PROBE_TOKENS, THINKING_TOKENS
 from ltbias_gui.servers.replies import Reply
-from ltbias_gui.servers.server import Server
 from ltbias_gui.text.words import WORD
 from ltbias_gui.vocab.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from ltbias_gui.servers.server import Server
 
 _IN_EVERY_VOCABULARY = 31_000
 """Ids below this exist in any model, so they can be forced even with the wrong tokenizer."""

@@ -35,6 +35,15 @@ def test_a_profile_for_another_server_fails_but_a_bare_list_fits_any(cli, home, 
     assert result["string_bans_applied"] is True
 
 
+def test_a_profile_for_openrouter_asks_as_its_export_does_at_any_address(cli, home):
+    cli("new Noir --model smollm2 --to openrouter --add whisper")
+    with StandIn(Vocabularies(home).load("smollm2"), "generic") as server:
+        cli(f"test Noir --compare --json --server {server.url}")
+    biased = [body for _, body, _ in server.requests if body and "logit_bias" in body]
+    assert len(biased) > 8
+    assert all(body["provider"] == {"require_parameters": True} for body in biased)
+
+
 def test_a_failed_dial_keeps_the_diagnosis_and_the_comparison(cli, home):
     cli("new Noir --model smollm2 --to llamacpp --bias -100 --add whisper")
     with StandIn(Vocabularies(home).load("smollm2"), logprobs=False) as server:

@@ -5,16 +5,13 @@ import pytest
 from ltbias_gui.backends import Abilities, StringRule
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.profile import BAN, Entry, Mode
-from ltbias_gui.servers import comparing
+from ltbias_gui.servers import comparison
 from ltbias_gui.servers.cost import comparison_tokens
 from ltbias_gui.servers.marking import Marker, find_misspelt
 from ltbias_gui.servers.prompts import PROMPTS, REPLY_TOKENS
+from ltbias_gui.servers.server import connect
+from tests.servers.asking import compare
 from tests.servers.standin import StandIn
-
-
-def compare(*arguments, **options):
-    *_, result = comparing.compare(*arguments, **options)
-    return result
 
 
 @pytest.fixture
@@ -44,7 +41,7 @@ def test_both_sides_are_marked_and_counted(vocabulary, firm):
 
 def test_each_reply_is_given_before_the_next_is_asked_for(vocabulary, firm):
     with StandIn(vocabulary) as server:
-        parts = comparing.compare(server.url, firm)
+        parts = comparison.compare(connect(server.url), firm)
         assert (len(next(parts).cliches), server.replies) == (8, 1)
         assert (len(next(parts).cliches), server.replies) == (0, 2)
 
@@ -72,7 +69,7 @@ def test_a_pair_differs_only_in_the_profile_and_stays_within_the_estimate(vocabu
         ({"story": "Nothing to see here."}, {}, "too small to tell"),
         ({"ignores_bias": True}, {}, "Every reply was the same"),
         ({"ignores_bias": True, "wanders": True}, {}, "No clear difference"),
-        ({"reasoning": "tags"}, {"max_tokens": 10}, "no words to compare"),
+        ({"reasoning": "tags", "story": "Hmm well"}, {}, "no words to compare"),
         ({"fails_after": 5}, {}, "stopped after 2 of 8 pairs"),
     ],
 )
@@ -85,12 +82,12 @@ def test_the_verdict_claims_no_more_than_the_sample_shows(vocabulary, firm, faul
 
 def test_refusals(vocabulary, plan, make_plan):
     with StandIn(vocabulary, refuses=("logit_bias",)) as server:
-        for options in {"prompts": []}, {"rounds": 0}, {"rounds": 10**9}, {"max_tokens": 0}:
+        for options in {"prompts": []}, {"rounds": 0}, {"rounds": 10**9}:
             with pytest.raises(LtbiasError, match="A comparison"):
                 compare(server.url, plan, **options)
         with pytest.raises(LtbiasError, match="sends nothing"):
             compare(server.url, make_plan(Entry("smirk", 0)))
-        assert not server.requests
+        assert not server.replies
         with pytest.raises(LtbiasError, match="Unsupported parameter: 'logit_bias'"):
             compare(server.url, plan)
 

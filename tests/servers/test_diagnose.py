@@ -8,8 +8,8 @@ from ltbias_gui.profile import BAN, Entry
 from ltbias_gui.servers import client
 from ltbias_gui.servers.checks import Question
 from ltbias_gui.servers.cost import diagnosis_tokens
-from ltbias_gui.servers.diagnosis import diagnose
 from ltbias_gui.servers.server import connect
+from tests.servers.asking import diagnose
 from tests.servers.standin import KINDS, STRINGS, Proxy, StandIn, error, first
 
 PHRASE = "barely above a whisper"

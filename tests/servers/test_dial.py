@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.servers.dial import EXAMPLE, Distribution, NextToken, mildest_bias, probabilities
-from ltbias_gui.servers.logprobs import next_tokens
+from tests.servers.asking import next_tokens
 from tests.servers.standin import StandIn
 
 
@@ -24,7 +24,8 @@ def test_temperature_zero_takes_the_likeliest_token_after_the_bias():
 
 def test_unlisted_tokens_take_their_share_of_a_ban():
     tokens = NextToken("a", 1, math.log(0.6)), NextToken("b", 2, math.log(0.1))
-    assert probabilities(Distribution("", tokens, 0.3), [0], -100, 1) == pytest.approx([0, 0.25])
+    found = Distribution("", tokens, ((math.log(0.1), 3),))
+    assert probabilities(found, [0], -100, 1) == pytest.approx([0, 0.25])
 
 
 @given(st.sets(st.integers(0, 5), min_size=1, max_size=5), st.floats(0.001, 0.9), st.floats(0.1, 3))
@@ -53,7 +54,6 @@ def test_each_shape_of_logprobs_is_read(vocabulary, kind, missing):
         found = next_tokens(server.url, "Barely above a ", vocabulary)
     assert (found.text, found.example, found.chat) == ("Barely above a", False, bool(missing))
     assert [found.tokens[0].token] == vocabulary.encode(" whisper")
-    assert found.rest == pytest.approx(0.08)
     assert probabilities(found, [], 0, 1) == pytest.approx([0.7, 0.15, 0.05, 0.02])
 
 

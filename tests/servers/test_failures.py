@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.servers import transport
-from ltbias_gui.servers.diagnosis import diagnose
 from ltbias_gui.servers.replies import read_reply
 from ltbias_gui.servers.server import connect
+from tests.servers.asking import diagnose
 from tests.servers.standin import Raw, StandIn, error, send
 
 KEY = "sk-very/secret"

@@ -6,7 +6,7 @@ import keyring.core
 import pytest
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.servers.keys import forget_key, load_key, save_key
+from ltbias_gui.servers.keys import load_key, save_key
 
 
 class InMemory(keyring.backend.KeyringBackend):
@@ -35,8 +35,8 @@ def test_a_key_belongs_to_one_server_however_its_address_is_typed():
     save_key("localhost:5001/v1", " secret\n")
     assert load_key("http://localhost:5001/") == "secret"
     assert load_key("localhost:5002") == load_key("not an address") == ""
-    forget_key("localhost:5001")
-    forget_key("localhost:5001")
+    save_key("localhost:5001", "")
+    save_key("localhost:5001", "")
     assert load_key("localhost:5001") == ""
 
 
@@ -52,5 +52,5 @@ def test_without_a_keyring_only_saving_fails(backend):
     with pytest.raises(LtbiasError, match="LTBIAS_API_KEY") as failure:
         save_key("localhost:5001", "secret")
     assert "secret" not in str(failure.value)
-    forget_key("localhost:5001")
+    save_key("localhost:5001", "")
     assert load_key("localhost:5001") == ""

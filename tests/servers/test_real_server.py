@@ -4,14 +4,13 @@ import asyncio
 
 import pytest
 
+from ltbias_gui.servers import comparison
 from ltbias_gui.servers.address import parse_address
-from ltbias_gui.servers.comparing import compare
-from ltbias_gui.servers.diagnosis import diagnose
 from ltbias_gui.servers.dial import mildest_bias, probabilities
-from ltbias_gui.servers.logprobs import next_tokens
 from ltbias_gui.servers.server import connect
 from ltbias_gui.servers.transport import Transport
 from ltbias_gui.vocab import Vocabularies
+from tests.servers.asking import compare, diagnose, next_tokens
 from tests.servers.standin import Proxy, first
 
 START = "Her voice was barely above a"
@@ -76,11 +75,10 @@ def test_forcing_alone_tells_the_tokenizer(llama_server, make_plan, family, matc
     assert passed(result) == [True, matches, matches or None, True, None]
 
 
-def test_a_ban_shows_in_the_comparison(llama_server, make_plan):
+def test_a_ban_shows_in_the_comparison(llama_server, make_plan, monkeypatch):
     prompt = f"Repeat this: {START} whisper."
-    *_, result = compare(
-        llama_server, make_plan("whisper"), prompts=[prompt], rounds=2, max_tokens=16
-    )
+    monkeypatch.setattr(comparison, "REPLY_TOKENS", 16)
+    result = compare(llama_server, make_plan("whisper"), prompts=[prompt], rounds=2)
     assert result.before.cliches > result.after.cliches
     assert "too small to tell" in result.verdict
 
