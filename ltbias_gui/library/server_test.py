@@ -53,7 +53,8 @@ class Report(NamedTuple):
 class Dial(NamedTuple):
     distribution: Distribution
     owners: dict[int, tuple[str, ...]]
-    """By index of a listed token: the keys of the entries that bias it."""
+    """By index of a listed token: the keys of the one-word entries that bias it. A phrase that only
+    borrows the token is not the dial's to change."""
 
 
 def diagnose(workspace: Workspace, profile: Profile, endpoint: Endpoint) -> Report:
@@ -88,10 +89,11 @@ def dial(workspace: Workspace, profile: Profile, endpoint: Endpoint, text: str) 
     vocabulary, plan = workspace.vocabulary(profile), workspace.plan(profile)
     workspace.progress(None, "Asking the model")
     found = logprobs.next_tokens(_connect(profile, endpoint), text, vocabulary)
+    words = [planned for planned in plan.entries if " " not in planned.entry.text.strip()]
     owners = {
-        index: tuple(p.entry.key for p in plan.entries if listed.token in p.tokens)
+        index: owning
         for index, listed in enumerate(found.tokens)
-        if listed.token in plan.biases
+        if (owning := tuple(word.entry.key for word in words if listed.token in word.tokens))
     }
     return Dial(found, owners)
 

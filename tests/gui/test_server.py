@@ -135,3 +135,15 @@ def test_the_dial_moves_on_the_example_and_sets_a_real_entry(user, panel, vocabu
     user.click("Use ")
     assert user.texts() == ["whisper", "breath"]
     assert panel.connection.job.banner.text().startswith("Added “breath” to your list")
+
+
+def test_the_dial_leaves_a_phrase_that_borrows_the_token_alone(user, panel, vocabulary):
+    phrase = Entry("barely above a whisper", BAN)
+    user.session.edit("Add", lambda profile: profile.with_entries([*profile.entries, phrase]))
+    panel.tabs.setCurrentIndex(2)
+    with StandIn(vocabulary) as server:
+        user.type(server.url, into=panel.connection.url)
+        user.click("Ask the model")
+    user.click("Use ")
+    word, phrase = user.stored().entries
+    assert BAN == phrase.bias < word.bias < 0

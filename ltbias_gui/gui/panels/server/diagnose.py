@@ -16,7 +16,10 @@ from ltbias_gui.plan.problem import Problem
 from ltbias_gui.servers import cost
 from ltbias_gui.servers.checks import Check, Question
 
-_HINT = "A few short requests show whether your bias really arrives."
+_HINT = (
+    "A few short requests show whether the server has your tokenizer, obeys a ban, reads a long "
+    "list to its end and applies string bans. Many accept a bias and ignore it."
+)
 _TONES = {False: Tone.ERROR, None: Tone.INFO, True: Tone.OK}
 """Worst first."""
 

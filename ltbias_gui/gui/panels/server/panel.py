@@ -25,6 +25,7 @@ class ServerPanel(QWidget):
         self.compare = ComparePage(link)
         self.dial = DialPage(link)
         self.tabs = named(QTabBar(drawBase=False, usesScrollButtons=False), "What to try")
+        self.tabs.setProperty("look", "pill")
         pages = QStackedWidget()
         for each, title in (self.diagnose, "Check"), (self.compare, "Compare"), (self.dial, "Dial"):
             self.tabs.addTab(title)
@@ -32,8 +33,5 @@ class ServerPanel(QWidget):
         self.tabs.currentChanged.connect(pages.setCurrentIndex)
         top = Flow(self.tabs, label("Server"), link.url, link.more)
         self.setLayout(column(top, link.details, link.job, pages, grow=pages))
-        session.edited.connect(self._suggest_address)
-        self._suggest_address()
-
-    def _suggest_address(self) -> None:
-        self.connection.suggest_address()
+        session.edited.connect(link.suggest_address)
+        link.suggest_address()
