@@ -5,6 +5,7 @@ This is a seam: each way in is imported only when taken, so commands never load 
 
 from __future__ import annotations
 
+import gc
 import logging
 import sys
 
@@ -34,6 +35,7 @@ def _command(arguments: list[str]) -> int:
 
 
 def _window() -> int:
+    gc.set_threshold(50_000)  # by default, Python collects hundreds of times while the window loads
     try:
         from ltbias_gui.gui.app import run_window  # noqa: PLC0415
     except ImportError as error:
