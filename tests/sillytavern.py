@@ -68,6 +68,7 @@ class SillyTavern:
         settings = {"custom_url": url, "custom_model": model, "stream_openai": stream}
         self.run(
             """Object.assign(context.chatCompletionSettings, argument);
+            $('.model_custom_select').empty(); // or the last server's model is chosen again
             $('#chat_completion_source').val('custom').trigger('change');
             $('#main_api').val('openai').trigger('change');""",
             settings | {"openai_max_tokens": tokens} | samplers,
@@ -142,7 +143,7 @@ def running_sillytavern(install, root):
             args=["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
         )
         page = browser.new_page(viewport={"width": 1400, "height": 1000}, reduced_motion="reduce")
-        page.set_default_timeout(SECONDS * 1000)
+        page.set_default_timeout(SECONDS * 1000 / 2)
         yield SillyTavern(folder, url, page)
         browser.close()
 

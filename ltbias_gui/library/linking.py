@@ -29,6 +29,7 @@ from ltbias_gui.plan.result import Plan
 from ltbias_gui.profile import DEFAULT_DESTINATION, Profile
 from ltbias_gui.servers.address import parse_address
 from ltbias_gui.store.locking import locked
+from ltbias_gui.text.words import visible
 from ltbias_gui.vocab import name_key, probe
 
 RELOAD = "Reload SillyTavern's page once. From then on, every edit counts from the next message."
@@ -164,6 +165,16 @@ def carried(link: Link, profiles: Sequence[Profile]) -> list[Profile]:
     return sorted(profiles, key=lambda p: (not _is_for_chatting(p), p.key in included))
 
 
+def used_for(library: Library, profile: Profile, profiles: Sequence[Profile]) -> Profile | None:
+    """What SillyTavern takes for this profile's model and characters; None if it is left out."""
+    for link in links(library).values():
+        offered = carried(link, profiles)
+        if any(each.key == profile.key for each in offered):
+            wanted = name_key(profile.model), profile.characters
+            return next((p for p in offered if (name_key(p.model), p.characters) == wanted), None)
+    return None
+
+
 def _is_for_chatting(profile: Profile) -> bool:
     destination = destination_of(profile)
     return destination.in_sillytavern or destination.frontend is Frontend.RELAY
@@ -269,6 +280,7 @@ def _planned(workspace: Workspace, profile: Profile, digest: str, any_model: boo
     fullest = max(plans.values(), key=lambda plan: len(plan.biases))
     verdict = tokenizer_match.judge(library, library.target(profile), fullest)
     vocabulary = fullest.vocabulary
+    tokens = {token for plan in plans.values() for token in plan.biases}
     return LinkedProfile(
         key=profile.key,
         name=profile.name,
@@ -281,6 +293,7 @@ def _planned(workspace: Workspace, profile: Profile, digest: str, any_model: boo
         probe=vocabulary.encode(_PROBE) if vocabulary else [],
         fits_model=verdict.match is not tokenizer_match.Match.MISMATCH,
         plans=list(additions),
+        pieces={t: visible(vocabulary.piece(t)) for t in sorted(tokens)} if vocabulary else {},
         plan_for=plan_for,
         prompt=_prompt(fullest.profile),
         stop=packs.persona_stop(profile.persona) if profile.persona else "",

@@ -60,7 +60,10 @@ class LinkedProfile(_Part, frozen=True):
     tokenizer_label: str
     probe: list[int]
     fits_model: bool
+    """False if the user picked a tokenizer that the profile's own model doesn't have."""
     plans: list[Additions]
+    pieces: dict[int, str]
+    """The text of each id in `plans`, for the panel."""
     plan_for: dict[str, int]
     """By connection: a place in `plans`. A connection that takes no bias is absent."""
     prompt: str

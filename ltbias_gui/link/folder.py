@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,8 +13,10 @@ import msgspec
 from ltbias_gui.errors import LtbiasError, cause
 from ltbias_gui.files import read_bytes
 from ltbias_gui.formats.chats import folders
+from ltbias_gui.text.languages import guess_language
 
 _MAIN_USER = "default-user"
+_LATEST_CHATS = 10
 _LAST_BYTES = 200_000
 _MODEL_SETTINGS = {"makersuite": "google_model"}
 """Where a source's model is not under SOURCE_model."""
@@ -28,6 +31,8 @@ class Setup(NamedTuple):
     model: str
     persona: str
     cast: tuple[str, ...]
+    language: str
+    """Of the latest replies; empty if there are none."""
 
 
 class _Settings(msgspec.Struct):
@@ -37,11 +42,13 @@ class _Settings(msgspec.Struct):
 
 
 class _Origin(msgspec.Struct):
-    model: str | None = None
+    model: str
+    api: str = ""
 
 
 class _Message(msgspec.Struct):
-    extra: _Origin | None = None
+    mes: str
+    extra: _Origin
 
 
 def user_folder(path: Path) -> Path:
@@ -70,7 +77,7 @@ def read_setup(user: Path) -> Setup:
     with suppress(LtbiasError, ValueError):
         text = read_bytes(user / "settings.json").decode("utf-8-sig")
         settings = msgspec.json.decode(text, type=_Settings)
-    connection = address = model = ""
+    connection = kind = address = model = ""
     if settings.main_api == "textgenerationwebui":
         chosen = settings.textgenerationwebui_settings
         kind = _text(chosen, "type")
@@ -78,13 +85,18 @@ def read_setup(user: Path) -> Setup:
         model = _text(chosen, f"{kind}_model")
     elif settings.main_api == "openai":
         chosen = settings.oai_settings
-        source = _text(chosen, "chat_completion_source")
-        connection = f"chat/{source}"
-        address = _text(chosen, "custom_url") if source == "custom" else ""
-        model = _text(chosen, _MODEL_SETTINGS.get(source, f"{source}_model"))
+        kind = _text(chosen, "chat_completion_source")
+        connection = f"chat/{kind}"
+        address = _text(chosen, "custom_url") if kind == "custom" else ""
+        model = _text(chosen, _MODEL_SETTINGS.get(kind, f"{kind}_model"))
+    # A local server's model is not in the settings, but each reply names the one that wrote it.
+    replies = list(_latest_replies(user))
+    apis = ("", settings.main_api, kind)
+    model = model or next((each.extra.model for each in replies if each.extra.api in apis), "")
+    language = guess_language(each.mes for each in replies[:5]) if replies else ""
     persona = next(iter(folders.persona_names(user)), "")
     cast = tuple(dict.fromkeys(filter(None, folders.card_names(user))))
-    return Setup(user, connection, address, model or _latest_model(user), persona, cast)
+    return Setup(user, connection, address, model, persona, cast, language)
 
 
 def _text(settings: object, name: str) -> str:
@@ -92,17 +104,16 @@ def _text(settings: object, name: str) -> str:
     return value.strip() if isinstance(value, str) and not _UNSET.fullmatch(value) else ""
 
 
-def _latest_model(user: Path) -> str:
-    """A local server's model is not in the settings, but each reply names the one that wrote it."""
+def _latest_replies(user: Path) -> Iterator[_Message]:
+    """The models' messages at the ends of the latest chats, newest first."""
     with suppress(OSError):
         chats = [*user.glob("chats/*/*.jsonl"), *user.glob("group chats/*.jsonl")]
-        for chat in sorted(chats, key=lambda chat: -chat.stat().st_mtime):
+        for chat in sorted(chats, key=lambda chat: -chat.stat().st_mtime)[:_LATEST_CHATS]:
             with chat.open("rb") as file:
                 file.seek(max(0, chat.stat().st_size - _LAST_BYTES))
                 lines = file.read().splitlines()
             for line in reversed(lines):
                 with suppress(ValueError):
-                    origin = msgspec.json.decode(line, type=_Message).extra
-                    if origin and not _UNSET.fullmatch(origin.model or ""):
-                        return origin.model or ""
-    return ""
+                    message = msgspec.json.decode(line, type=_Message)
+                    if not _UNSET.fullmatch(message.extra.model):
+                        yield message

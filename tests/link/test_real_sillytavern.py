@@ -16,7 +16,7 @@ from ltbias_gui.profile import BAN, Entry, Profile
 from tests.sillytavern import sillytavern  # noqa: F401
 
 STHENO, CYDONIA = "L3-8B-Stheno-v3.2", "Cydonia-22B-v1.3"
-ENTRIES = (Entry("smirk", -7), Entry("tapestry", BAN), Entry("barely above a whisper", BAN))
+ENTRIES = (Entry("smirk", -7), Entry("ozone", -2), Entry("barely above a whisper", BAN))
 SMIRK = 86124
 TOKENIZE = {"koboldcpp": "/api/extra/tokencount", "llamacpp": "/tokenize"}
 
@@ -35,7 +35,9 @@ class Backend(BaseHTTPRequestHandler):
         elif path.endswith(("/completion", "/completions", "/generate")):
             server.request = body
             choice = {"text": "Yes.", "message": {"content": "Yes."}}
-            answer = {"choices": [choice], "content": "Yes.", "response": "Yes."}
+            answer = {"choices": [choice], "response": "Yes."}
+            if path.endswith("/completion"):
+                answer = {"content": "Yes."}
         elif not path.endswith(("/models", "/tags")):
             status = 404
         content = json.dumps(answer).encode()
@@ -85,6 +87,24 @@ class Table:
         self.tavern.connect_chat(url, model, custom_include_body=body)
         return self.send()
 
+    def hosted(self, source, model):
+        """Answered in the browser, so that SillyTavern's server asks no service."""
+        page, seen = self.tavern.page, []
+
+        def answer(route):
+            seen.append(route.request.post_data_json)
+            route.fulfill(json={"choices": [{"message": {"content": "Yes."}}]})
+
+        self.tavern.connect_chat(f"{self.serve('')}/v1")
+        self.tavern.run(
+            "Object.assign(context.chatCompletionSettings, argument)",
+            {"chat_completion_source": source, f"{source}_model": model},
+        )
+        with page.route("**/api/backends/chat-completions/*", answer):
+            self.tavern.send()
+            self.tavern.run("context.chatCompletionSettings.chat_completion_source = 'custom'")
+        return seen[-1]
+
     def send(self):
         self.server.request = None
         assert self.tavern.send() == "Yes."
@@ -119,10 +139,11 @@ def test_the_request_holds_the_plan_and_follows_an_edit(table):
     assert ids(request)[SMIRK] == -7
     assert "barely above a whisper" in request["banned_strings"]
     assert "“Noir <b>” added" in table.report
+    assert f"␣smirk ({SMIRK}): -7" in table.report
 
     settings = "return JSON.stringify([context.textCompletionSettings, context.extensionSettings])"
     before = table.tavern.run(settings)
-    table.edit(entries=(Entry("ozone", -3), Entry("said {{char}} softly", BAN)), persona="Robin")
+    table.edit(entries=(Entry("glint", -3), Entry("said {{char}} softly", BAN)), persona="Robin")
     request = table.send()
     assert ids(request) == table.plan("sillytavern-text/koboldcpp").biases
     assert SMIRK not in ids(request)
@@ -144,6 +165,7 @@ def test_another_model_is_spared_until_it_has_a_profile(table):
 
 def test_the_users_rows_stay_and_count_towards_the_cap(table):
     rows = [{"id": "own", "text": str([SMIRK, *range(1, 510)]), "value": 2}]
+    table.edit(entries=(*ENTRIES, Entry("glint", -2), Entry("gleam", -2)))
     request = table.text("koboldcpp", logit_bias=rows, banned_tokens='[600]\n"mine"')
     assert (len(ids(request)), ids(request)[SMIRK]) == (511, 2), table.report
     assert (request["custom_token_bans"], request["banned_strings"][0]) == ("600", "mine")
@@ -166,6 +188,8 @@ def test_chat_completion_goes_by_name_where_nothing_tokenizes(table):
     assert "Unknown model" in table.report
     table.panel("#ltbias_profile", {"value": table.profile.key})
     assert ids(table.send()) == planned
+    table.edit(model="", tokenizer="llama3")
+    assert ids(table.chat("")) == {}
 
 
 def test_chat_completion_asks_a_local_server_and_keeps_extra_fields(table):
@@ -181,6 +205,24 @@ def test_prompt_text_where_no_bias_is_taken(table):
     assert "barely above a whisper" in table.text("ollama")["prompt"]
     table.panel("#ltbias_prompt", {"checked": False})
     assert "barely above a whisper" not in table.send()["prompt"]
+
+
+@pytest.mark.parametrize(
+    ("source", "model", "takes_bias"),
+    [
+        ("openrouter", "sao10k/l3.3-euryale-70b", True),
+        ("openrouter", "google/gemini-2.5-pro", False),
+        ("claude", "claude-sonnet-4-5", False),
+        ("deepseek", "deepseek-chat", False),
+    ],
+)
+def test_hosted_sources_get_ids_or_else_prompt_text(table, source, model, takes_bias):
+    table.edit(persona="Robin")
+    request = table.hosted(source, model)
+    planned = table.plan("sillytavern-chat/openrouter").biases
+    assert ids(request) == (planned if takes_bias else {})
+    assert json.dumps(request).count("barely above a whisper") == (not takes_bias)
+    assert request["stop"] == ["\nRobin:"]
 
 
 def test_a_characters_own_profile(table):

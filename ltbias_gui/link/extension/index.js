@@ -13,10 +13,10 @@ const HOME_NETWORK = /^(10\.\d+|192\.168|172\.(1[6-9]|2\d|3[01]))(\.\d+){2}$/;
 const PICK = "Pick a profile under Extensions > ltbias, or make one for this model in ltbias.";
 
 const context = () => SillyTavern.getContext();
-const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
+const counted = ({ length }, noun) => `${length} ${noun}${length === 1 ? "" : "s"}`;
 const kindAt = new Map(); // by Custom address: the kind of server that answered, or ""
 let isReply = false; // as opposed to a summary, or a message written for the user
-let promptAdded = false;
+let addedPrompt = "";
 
 const ask = (path, options) => fetch(path, { signal: AbortSignal.timeout(PATIENCE_MS), ...options });
 
@@ -24,7 +24,7 @@ async function readLink() {
     const response = await ask("/user/files/ltbias-link.json", { cache: "no-store" });
     if (response.status === 404) {
         forgetChoices();
-        throw new Error("Its file is missing. Link again in ltbias, or reload this page if you removed the link.");
+        throw new Error("Its file is missing. Open ltbias to write it again, or reload this page if you removed the link.");
     }
     const link = await response.json().catch(() => null);
     if (link?.format > FORMAT) throw new Error("Its file is from a newer ltbias. Reload this page.");
@@ -76,7 +76,7 @@ async function probe(link, connection, host) {
 function fits(profile, named, serverIds) {
     if (!profile.tokenizer) return null;
     if (serverIds) return serverIds.includes(`,${profile.probe},`);
-    if (profile.model === named.key) return profile.fitsModel;
+    if (named.key && profile.model === named.key) return profile.fitsModel;
     return named.tokenizer ? named.tokenizer === profile.tokenizer : null;
 }
 
@@ -125,13 +125,13 @@ async function beforePrompt(type, _, dryRun) {
     if (dryRun) return;
     const setPrompt = (text) => context().setExtensionPrompt("ltbias", text, IN_CHAT, 1);
     isReply = !["quiet", "impersonate"].includes(type);
-    promptAdded = false;
+    addedPrompt = "";
     setPrompt("");
     const isLinkedApi = ["openai", "textgenerationwebui"].includes(context().mainApi);
     if (!isReply || !isLinkedApi || !choices().on || !choices().prompt) return;
     const { profile, plan, relayed } = await decide(await readLink(), connectionOf());
-    promptAdded = Boolean(profile?.prompt && !plan && !relayed);
-    if (promptAdded) setPrompt(profile.prompt);
+    addedPrompt = profile && !plan && !relayed ? profile.prompt : "";
+    setPrompt(addedPrompt);
 }
 
 async function beforeRequest(request) {
@@ -152,16 +152,21 @@ async function beforeRequest(request) {
         const { ids, strings, over } = addPlan(request, {
             ...plan, ids: trusted ? plan.ids : [], strings: plan.strings.map(withNames),
         });
-        sent.push(counted(ids, "token id"), counted(strings, "string ban"));
+        const biases = ids.map(([id, bias]) => `${profile.pieces[id]} (${id}): ${bias}`);
+        if (ids.length) sent.push([counted(ids, "token id"), biases.join(" · ")]);
+        if (strings.length) sent.push([counted(strings, "string ban"), strings.join(" · ")]);
         if (!trusted) warnings.push(whyNoIds(profile, fit, model));
         if (over) warnings.push(`Beside your own rows, the server had no room for ${over} ids or strings.`);
     }
-    if (promptAdded && wasReply) sent.push("prompt text");
+    if (addedPrompt && wasReply) sent.push(["Prompt text", addedPrompt]);
     const takesStop = new RegExp(link.takesStop, "i").test(`${connection.id} ${connection.model}`);
-    if (profile.stop && wasReply && takesStop && addStop(request, profile.stop)) sent.push("a stopping string");
-    const why = relayed ? " The relay does the rest." : plan ? "" : " This source or model takes no bias.";
-    const time = new Date().toLocaleTimeString();
-    return show(`At ${time}, “${profile.name}” added ${sent.join(", ") || "nothing"} for ${model}.${why}`, warnings);
+    if (profile.stop && wasReply && takesStop && addStop(request, profile.stop)) {
+        sent.push(["A stopping string", JSON.stringify(profile.stop)]);
+    }
+    const why = relayed ? "The relay applies your list. " : plan ? "" : "This source or model takes no bias. ";
+    const time = new Date().toLocaleTimeString([], { timeStyle: "short" });
+    const added = sent.length ? "added:" : "added nothing.";
+    return show(`${why}At ${time}, for ${model}, “${profile.name}” ${added}`, warnings, sent);
 }
 
 const { eventSource, eventTypes } = context();

@@ -53,10 +53,12 @@ export function offerProfiles(profiles, model) {
     picker.onchange = () => choose({ picked: { ...choices().picked, [model]: picker.value } });
 }
 
-/** A warning also pops up, once for as long as it holds. */
-export function show(summary, warnings = []) {
+/** `sent` has a title and a text for each part. A warning also pops up, once for as long as it holds. */
+export function show(summary, warnings = [], sent = []) {
     const warning = (text) => element("p", { className: "warning" }, text);
-    report.replaceChildren(element("p", {}, summary), ...warnings.map(warning));
+    const part = ([title, text]) => element("details", {},
+        element("summary", {}, title), element("small", { style: "overflow-wrap: anywhere" }, text));
+    report.replaceChildren(element("p", {}, summary), ...sent.map(part), ...warnings.map(warning));
     for (const text of warnings.filter((each) => !warned.has(each))) {
         toastr.warning(text, "ltbias", { escapeHtml: true, timeOut: 12000 });
     }

@@ -21,7 +21,7 @@ function addIds(fields, ids, cap) {
         const all = [...pairs, ...added];
         fields.logit_bias = Array.isArray(theirs) ? all : Object.fromEntries(all);
     }
-    return [added.length, fresh.length - added.length];
+    return [added, fresh.length - added.length];
 }
 
 function addStrings(fields, name, strings, cap) {
@@ -29,16 +29,16 @@ function addStrings(fields, name, strings, cap) {
     const fresh = [...new Set(strings)].filter((string) => !theirs.includes(string));
     const added = capped(fresh, cap, theirs.length);
     if (added.length) fields[name] = [...theirs, ...added];
-    return [added.length, fresh.length - added.length];
+    return [added, fresh.length - added.length];
 }
 
-/** Returns how many ids and strings went in, and how many the server's caps left no room for. */
+/** Returns the ids and strings that went in, and how many the server's caps left no room for. */
 export function addPlan(request, plan) {
     const extra = request.chat_completion_source === "custom" ? extraFields(request) : null;
     const biased = extra?.logit_bias ? extra : request;
     const [ids, idsOver] = addIds(biased, plan.ids, plan.maxIds);
     const [strings, stringsOver] = addStrings(extra ?? request, plan.field, plan.strings, plan.maxStrings);
-    if (extra && (strings || biased === extra)) request.custom_include_body = JSON.stringify(extra);
+    if (extra && (strings.length || biased === extra)) request.custom_include_body = JSON.stringify(extra);
     return { ids, strings, over: idsOver + stringsOver };
 }
 
