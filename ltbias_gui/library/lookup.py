@@ -16,7 +16,7 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.servers.address import parse_address
 from ltbias_gui.servers.failure import ServerError
-from ltbias_gui.vocab import FAMILIES, Identity, hub, name_key
+from ltbias_gui.vocab import FAMILIES, Confidence, Identity, hub, name_key
 
 _SLUG = re.compile(r"(?:(?:https?://)?openrouter\.ai/)?([a-z\d-]+/[a-z\d][a-z\d.-]*)(?::[a-z]+)?/?")
 _MOST_ANCESTORS = 4
@@ -45,10 +45,14 @@ def download_for(workspace: Workspace, name: str, vocabulary: str | None = None)
     """The one-button fix. `vocabulary` is the key that is missing, if one is known."""
     library = workspace.library
     named = library.identify(name)
-    if vocabulary not in FAMILIES or (named.assumed and vocabulary == named.vocabulary):
+    can_learn_more = vocabulary == named.vocabulary and (named.assumed or _SLUG.fullmatch(name))
+    if vocabulary not in FAMILIES or can_learn_more:
         return look_up(workspace, name)
-    found = library.vocabularies.download(vocabulary, workspace.progress)
-    return named if vocabulary == named.vocabulary else replace(found, name=name)
+    library.vocabularies.download(vocabulary, workspace.progress)
+    if vocabulary == named.vocabulary:
+        return named
+    # It is the user's own pick, and having it proves nothing about the model.
+    return Identity(vocabulary, vocabulary, Confidence.LIKELY, "It is downloaded.", name)
 
 
 def look_up(workspace: Workspace, name: str) -> Identity:

@@ -61,11 +61,11 @@ def without_plan(profile: Profile, target: Target) -> Verdict:
     identify = Fix("Identify the model…", action=Action.IDENTIFY)
     if target.vocabulary:
         missing = str(NotInstalledError(target.vocabulary))
-        known = target.vocabulary in FAMILIES
+        if target.model.assumed and target.vocabulary == target.model.vocabulary:
+            missing = f"{target.model.reason} {missing}"
+        download = Fix("Download it", action=Action.DOWNLOAD)
         return Verdict(
-            Match.MISSING,
-            missing,
-            Fix("Download it", action=Action.DOWNLOAD) if known else identify,
+            Match.MISSING, missing, download if target.vocabulary in FAMILIES else identify
         )
     if not target.model.takes_bias:
         fix = Fix("Get prompt text", action=Action.PROMPT_TEXT)

@@ -1,12 +1,14 @@
 import json
+import lzma
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
+from ltbias_gui.files import Home
 from ltbias_gui.plan.views import Mark
-from ltbias_gui.vocab import Vocabularies
+from ltbias_gui.vocab import FAMILIES, Vocabularies
 from tests.link.conftest import make_install, planned, text_settings
 from tests.servers.standin import StandIn
 from tests.vocab import builders
@@ -76,12 +78,37 @@ def test_a_missing_tokenizer_is_fixed_on_the_page(user, online, tmp_path):  # no
     assert len(user.session.library.vocabularies.load(user.stored().model_vocabulary)) == 269
 
 
+def test_the_servers_word_outlasts_the_download_of_its_tokenizer(user, online, tmp_path, shared):  # noqa: F811
+    file = shared / "vocab" / "llama2.tokenizer.model.xz"
+    elsewhere = Vocabularies(Home.at(tmp_path / "elsewhere"))
+    online.files[FAMILIES["llama2"].repo] = ("tokenizer.model", lzma.decompress(file.read_bytes()))
+    with StandIn(elsewhere.load(elsewhere.add_file(file).vocabulary), model="my-merge") as server:
+        user.will_pick(make_install(tmp_path / "st", text_settings("llamacpp", server.url)))
+        form = user.open().pages.currentWidget().form
+        user.click("Link to SillyTavern")
+        user.click("Ask my server")
+    assert form.first_step.property("primary")
+    user.click("Download it")
+    user.click("Create my profile")
+    assert (user.stored().model, user.stored().model_vocabulary) == ("my-merge", "llama2")
+
+
+def test_chats_in_chinese_get_the_chinese_pack_and_sample(user, tmp_path):
+    settings = text_settings("koboldcpp", NOWHERE)
+    user.will_pick(make_install(tmp_path / "st", settings, "Qwen3-32B", reply="她推开门，笑了。"))
+    user.open()
+    user.click("Link to SillyTavern")
+    user.click("Create my profile")
+    assert {entry.source for entry in user.stored().entries} == {"chinese-cliches"}
+    assert [span.mark for span in user.top.trial.text.spans].count(Mark.MEANT) >= 4
+
+
 def test_the_models_name_suggests_the_destination(user):
     form = user.open().pages.currentWidget().form
     user.type("gpt-4o")
     assert form.destination.key == "sillytavern-chat/openai"
     user.type("Cydonia-24B", into=form.model)
-    assert form.destination.key == "sillytavern-text/koboldcpp"
+    assert form.destination.key == "sillytavern-text"
 
 
 def test_without_the_link_the_stopping_string_is_there_to_copy(user):

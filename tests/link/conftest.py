@@ -8,7 +8,7 @@ from ltbias_gui.library.library import Library
 from ltbias_gui.library.workspace import Workspace
 
 
-def make_install(root, settings=None, model="", cast=()):
+def make_install(root, settings=None, model="", cast=(), reply="Hm.", api=""):
     """A SillyTavern folder as its first start leaves it. Returns its user's folder."""
     user = root / "data" / "default-user"
     for folder in (root / "public", user / "chats" / "Mira", user / "characters"):
@@ -20,7 +20,8 @@ def make_install(root, settings=None, model="", cast=()):
         chunk = struct.pack(">I4s", len(text), b"tEXt") + text + bytes(4)
         (user / "characters" / f"{name}.png").write_bytes(b"\x89PNG\r\n\x1a\n" + chunk)
     if model:
-        lines = [{"chat_metadata": {}}, {"mes": "Hm.", "extra": {"model": model}}, {"mes": "Hi."}]
+        origin = {"model": model, "api": api}
+        lines = [{"chat_metadata": {}}, {"mes": reply, "extra": origin}, {"mes": "Hi."}]
         (user / "chats/Mira/one.jsonl").write_text("\n".join(map(json.dumps, lines)))
     return user
 

@@ -195,6 +195,20 @@ def test_what_the_folder_says(tavern, settings, connection, address, model):
     assert setup.cast == ("Mira Vale",)
 
 
+@pytest.mark.parametrize(("api", "model"), [("llamacpp", "Last"), ("claude", "")])
+def test_only_the_connected_apis_replies_name_the_model(tavern, api, model):
+    user = make_install(tavern, text_settings("llamacpp", ""), "Last", api=api)
+    assert read_setup(user).model == model
+
+
+def test_of_two_profiles_for_one_model_the_first_is_used(workspace, tavern, user):
+    first, second = create(workspace, "A"), create(workspace, "B")
+    own = create(workspace, "C", characters=("Mira",))
+    linking.link(workspace, tavern)
+    stored = [first, second, own]
+    assert [linking.used_for(workspace.library, p, stored) for p in stored] == [first, first, own]
+
+
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 def test_the_script_reads_names_as_ltbias_does(workspace, tavern, user, tmp_path):
     library = workspace.library

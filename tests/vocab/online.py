@@ -41,6 +41,7 @@ BASES = {
 }
 PROVIDERS = {
     "maker/open": {"Alpha": ["logit_bias"], "Beta": ["seed"], "Gamma": ["seed", "logit_bias"]},
+    "google/gemma-4-31b-it": {"Beta": ["logit_bias"]},
     "maker/unbiased": {"Beta": ["seed"]},
 }
 
@@ -63,7 +64,7 @@ class StandIn(BaseHTTPRequestHandler):
         path = urlsplit(self.path).path
         self.server.seen.append((path, self.headers["User-Agent"]))
         repo, _, wanted = path[1:].partition("/resolve/main/")
-        name, content = FILES.get(repo, ("", b""))
+        name, content = self.server.files.get(repo, ("", b""))
         status, code = ERRORS.get(repo) or (404, "EntryNotFound" if name else "RepoNotFound")
         if name and name == wanted:
             status, code = 200, ""
@@ -87,7 +88,7 @@ class StandIn(BaseHTTPRequestHandler):
 @pytest.fixture
 def online(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), StandIn) as server:
-        server.seen = []
+        server.seen, server.files = [], dict(FILES)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         address = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)

@@ -3,7 +3,9 @@ import pytest
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library import lookup
 from ltbias_gui.library.library import Library
+from ltbias_gui.library.tokenizer_match import without_plan
 from ltbias_gui.library.workspace import Workspace
+from ltbias_gui.plan.problem import Action
 from ltbias_gui.profile import Profile
 from tests.vocab.builders import SMIRK
 from tests.vocab.online import online  # noqa: F401
@@ -42,6 +44,27 @@ def test_a_model_whose_providers_all_ignore_a_bias(workspace):
     found = lookup.look_up(workspace, "maker/unbiased")
     assert not found.takes_bias
     assert "prompt text" in found.warning
+
+
+def test_downloading_for_a_slug_also_names_the_providers(workspace):
+    found = lookup.download_for(workspace, "google/gemma-4-31b-it", "gemma3")
+    assert found.reason.endswith("take a bias: Beta.")
+
+
+def test_downloading_the_users_own_pick_proves_nothing_about_the_model(workspace):
+    assert lookup.download_for(workspace, "Cydonia-24B", "glm4").confidence == "likely"
+    profile = Profile("Test", "Cydonia-24B", tokenizer="glm4")
+    assert workspace.verdict(profile, workspace.plan(profile)).match == "tokenizer-mismatch"
+
+
+@pytest.mark.parametrize("file", ["model-names.tsv", "model-names-2026.tsv"])
+def test_no_listed_model_is_a_dead_end(workspace, shared, file):
+    lines = (shared / "lists" / file).read_text("utf-8").splitlines()
+    for name in (line.split("\t")[0] for line in lines if not line.startswith("#")):
+        profile = Profile("Test", name)
+        if not workspace.has_tokenizer(profile):
+            verdict = without_plan(profile, workspace.library.target(profile))
+            assert verdict.fix.action in (Action.DOWNLOAD, Action.PROMPT_TEXT), name
 
 
 def test_a_rule_names_the_source_for_a_whole_line(workspace):

@@ -6,19 +6,23 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QFormLayout, QWidget
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.dialogs.base import Dialog, pick_files, pick_folder
-from ltbias_gui.gui.dialogs.tokenizer_fix import ServerQuestion
+from ltbias_gui.gui.dialogs.tokenizer_fix import PICK_FILE, ServerQuestion
 from ltbias_gui.gui.session import Session
+from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets import pickers
-from ltbias_gui.gui.widgets.basic import Combo, Item, Line, button, column, label, page, row
+from ltbias_gui.gui.widgets.basic import Combo, Line, button, label, row
 from ltbias_gui.library import lookup, models
 from ltbias_gui.library.editing import for_model
-from ltbias_gui.vocab import Identity
+from ltbias_gui.vocab import Confidence, Identity
 
-_ONLINE_TAB = 2
+_FILES = "A GGUF, a model's folder or a tokenizer file"
+_KEPT = "Only the vocabulary is read, and it is kept, so the model may be deleted later."
+_ONLINE = "Asks huggingface.co and openrouter.ai, and downloads only the tokenizer."
+_TAUGHT = "Every profile for a model of this name will follow."
 
 
 class IdentifyDialog(Dialog):
@@ -31,53 +35,30 @@ class IdentifyDialog(Dialog):
         library, profile = session.library, session.current
         self.server = ServerQuestion(session, self.job)
         self.server.answered.connect(self._show)
-        self.repo = Line("Name to look up", "Such as owner/model")
+        self.repo = Line(
+            "Name to look up", "A Hugging Face repository, an OpenRouter model or a bare name"
+        )
         self.repo.setText(profile.model)
         self.family = Combo("Tokenizer", pickers.vocabulary_items(library), pickers.TOKENIZER_TIP)
         self.family.setPlaceholderText("Choose its tokenizer")
         self.family.select(library.target(profile).vocabulary or "")
         self.use = button("Use it", self._use, primary=True)
         self.use.setEnabled(False)
-        self.tabs = QTabWidget()
-        self._add_tab(
-            "Its file",
-            "A GGUF, a model folder, or a tokenizer file. Only the vocabulary is read, and it is "
-            "kept, so the model may be deleted later. You can also drop it on the main window.",
-            button("Choose a file…", lambda: self._pick(pick_files)),
-            button("Choose a folder…", lambda: self._pick(pick_folder)),
-            None,
-        )
-        self._add_tab(
-            "Its server",
-            "ltbias asks your running server for the model's name and has it tokenize a test "
-            "phrase. Nothing is sent to any other address.",
-            self.server,
-        )
-        self._add_tab(
-            "Online",
-            "Looks up a Hugging Face repository, an OpenRouter model or a bare name on "
-            "huggingface.co and openrouter.ai, and downloads only its tokenizer.",
-            self.repo,
-            button("Look it up", self._look_up),
-        )
-        self._add_tab(
-            "I know it",
-            f"Tell ltbias once which tokenizer “{profile.model}” has. Every profile for a model of "
-            "that name will follow.",
-            self.family,
-            button("Remember", lambda: self._teach(self.family.key or None)),
-            button("Forget", lambda: self._teach(None)),
-        )
+        file = button("Choose a file…", lambda: self._pick(pick_files), _KEPT)
+        folder = button("Choose a folder…", lambda: self._pick(pick_folder), _KEPT)
+        remember = button("Remember", lambda: self._teach(self.family.key or None), _TAUGHT)
+        forget = button("Forget", lambda: self._teach(None))
+        ways = QFormLayout()
+        ways.addRow("Its file", row(file, folder, label(_FILES, Tone.MUTED), None))
+        ways.addRow("Its server", self.server)
+        ways.addRow("Its name", row(self.repo, button("Look it up", self._look_up, _ONLINE)))
+        ways.addRow("I know it", row(self.family, remember, forget, grow=self.family))
         self.repo.returnPressed.connect(self._look_up)
-        self.present(self.tabs, None, buttons=(None, self.closer(), self.use), size=(660, 300))
-
-    def _add_tab(self, title: str, text: str, *controls: Item) -> None:
-        layout = column(label(text, wrap=True), row(*controls), None)
-        layout.setContentsMargins(0, 12, 0, 0)
-        self.tabs.addTab(page(layout), title)
+        intro = label("Any one of these tells ltbias which tokenizer the model has.", wrap=True)
+        self.present(intro, ways, None, buttons=(None, self.closer(), self.use), size=(660, 300))
 
     def _pick(self, picker: Callable[[QWidget, Session, str], list[Path]]) -> None:
-        for path in picker(self, self.session, "The model or its tokenizer"):
+        for path in picker(self, self.session, PICK_FILE):
             self.read(path)
 
     def read(self, path: Path) -> None:
@@ -94,11 +75,14 @@ class IdentifyDialog(Dialog):
 
         def arrived(found: Identity) -> None:
             self._show(replace(found, name=profile.model))
-            if found.vocabulary:
-                self.session.noted.emit(f"{found.reason} {found.warning}".strip())
+            if found.vocabulary is None:
+                return
+            self.session.noted.emit(f"{found.reason} {found.warning}".strip())
+            if found.confidence is Confidence.EXACT:
                 self._use()
+            else:
+                self._finish()
 
-        self.tabs.setCurrentIndex(_ONLINE_TAB)
         missing = self.session.library.target(profile).vocabulary
         self.job.run(arrived, lookup.download_for, profile.model, missing)
 
@@ -115,8 +99,7 @@ class IdentifyDialog(Dialog):
             self.job.banner.fail(str(error))
             return
         self.session.edit("Follow the model's tokenizer", lambda p: for_model(p, p.model))
-        self.session.replan()
-        self.accept()
+        self._finish()
 
     def _use(self) -> None:
         if (found := self._found) is None:
@@ -125,6 +108,9 @@ class IdentifyDialog(Dialog):
             self.session.set_profile("Change tokenizer", tokenizer=found.vocabulary or "")
         else:
             self.session.edit("Change model", lambda p: for_model(p, found.name or p.model, found))
+        self._finish()
+
+    def _finish(self) -> None:
         self.session.replan()
         self.accept()
 

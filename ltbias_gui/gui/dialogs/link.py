@@ -171,15 +171,17 @@ class LinkButton(QuietButton):
         self._show()
 
     def _show(self) -> None:
-        links, profile = linking.links(self._session.library), self._session.profile
-        stored = self._session.listing.profiles
-        keys = {each.key for link in links.values() for each in linking.carried(link, stored)}
-        if not links:
+        library, profile = self._session.library, self._session.profile
+        used = profile and linking.used_for(library, profile, self._session.listing.profiles)
+        if not linking.links(library):
             text, tone, explanation = "Link to SillyTavern…", Tone.MUTED, INTRO
         elif self._failure:
             text, tone, explanation = "Link out of date", Tone.ERROR, self._failure
-        elif profile and profile.key not in keys:
+        elif not (profile and used):
             text, tone, explanation = "Not linked", Tone.MUTED, "The link leaves this profile out."
+        elif used.key != profile.key:
+            explanation = f"SillyTavern uses “{used.name}” for this model. Click to untick that."
+            text, tone = "Not in use", Tone.WARNING
         else:
             text, tone, explanation = "Linked", Tone.OK, "Edits count from the next message."
         self.setText(text)

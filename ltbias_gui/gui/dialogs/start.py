@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QFormLayout, QFrame, QScrollArea, QWidget
+from PySide6.QtCore import QLocale, Signal
+from PySide6.QtGui import QHideEvent, QTextCursor
+from PySide6.QtWidgets import QFormLayout, QFrame, QPushButton, QScrollArea, QWidget
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import DESTINATIONS, suggested_destination
@@ -35,31 +36,41 @@ from ltbias_gui.library import linking, models
 from ltbias_gui.library.editing import for_model
 from ltbias_gui.library.library import destination_of
 from ltbias_gui.link.folder import Setup
+from ltbias_gui.mining.packs import packs
 from ltbias_gui.plan.problem import Action
-from ltbias_gui.profile import DEFAULT_DESTINATION, Profile
+from ltbias_gui.profile import Profile
 from ltbias_gui.text.wording import counted
 from ltbias_gui.vocab import Identity
 
-SAMPLE = (
-    "Kael leaned in the doorway with a smirk, a mischievous glint in his eyes. “You came,” he "
-    "murmured, his voice barely above a whisper.\n\nA shiver ran down her spine. Dust motes danced "
-    "in the lamplight, and the silence between them was palpable, a testament to all they had left "
-    "unsaid. She put the kettle on and asked about the ferry."
+_SAMPLE = (
+    "Elara waited under the tapestry with a smirk, a mischievous glint in her eyes. “You came,” "
+    "she said, her voice barely above a whisper.\n\nA shiver ran down his spine. Dust motes danced "
+    "in the lamplight, the air smelled of ozone, and the silence was palpable. He put the kettle "
+    "on and asked about the ferry."
 )
+_CHINESE_PACK = "chinese-cliches"
+_CHINESE_SAMPLE = (
+    "她靠在门边，嘴角勾起一抹笑意，眼中闪过一丝不易察觉的光。“你来了。”\n\n"
+    "他深吸一口气，空气仿佛凝固了。他烧上一壶水，问起明天的渡船。"
+)
+_ANY_SERVER = DESTINATIONS["sillytavern-text"]
+"""A guess at the server that went unnoticed would promise string bans that it may not have."""
+_EXPORT_NEXT = "To use it in your chats, press Export next."
+_IN_THE_PROMPT = "This model takes no bias, so the link asks it in the prompt to avoid these."
+_PACKS_NAMED = 3
 _PAGE_CHARACTERS = 92
 
 
 class ProfileForm(QWidget):
+    described = Signal()
+    """What is known of the model has changed."""
+
     def __init__(self, session: Session, job: JobBar, *, recommend: bool) -> None:
         super().__init__()
         self._session, self._job = session, job
         self._found: Identity | None = None
         self._setup: Setup | None = None
-        self._usual = (
-            destination_of(session.profile)
-            if session.profile
-            else DESTINATIONS[DEFAULT_DESTINATION]
-        )
+        self._usual = destination_of(session.profile) if session.profile else _ANY_SERVER
         self._is_destination_known = False
         self.model = pickers.ModelLine()
         self.identity = Banner()
@@ -79,11 +90,26 @@ class ProfileForm(QWidget):
         self._count_packs()
         self._describe()
 
+    @property
+    def first_step(self) -> QPushButton | None:
+        """The button that gets what the profile still lacks."""
+        banner = self.identity if self.fix.isHidden() else self.fix.banner
+        return next(iter(banner.buttons), None)
+
+    def suggest_packs(self, language: str) -> None:
+        is_chinese = language == "zh"
+        for pack in packs():
+            if pack.recommended:
+                self.packs.tick(pack.id, not is_chinese)
+        self.packs.tick(_CHINESE_PACK, is_chinese)
+
     def fill_in(self, setup: Setup) -> None:
         self._setup = setup
         if destination := linking.destination_for(setup):
             self.destination.select(destination.id)
             self._keep_destination()
+        if setup.language:
+            self.suggest_packs(setup.language)
         self.packs.persona.setText(setup.persona)
         self.model.setText(setup.model or self.model.text())
         self._describe()
@@ -105,9 +131,9 @@ class ProfileForm(QWidget):
         self._is_destination_known = True
 
     def _count_packs(self) -> None:
-        count = len(self.packs.ticked)
-        title = f"Start with {counted(count, 'pack')} of clichés" if count else "Starter packs"
-        self.pack_section.set_title(title)
+        titles = [pack.title for pack in packs() if pack.id in self.packs.ticked]
+        chosen = ", ".join(titles) if len(titles) <= _PACKS_NAMED else counted(len(titles), "pack")
+        self.pack_section.set_title(f"Start with: {chosen}" if titles else "Starter packs")
 
     def _describe(self, found: Identity | None = None) -> None:
         library, name = self._session.library, self.model.text().strip()
@@ -122,11 +148,12 @@ class ProfileForm(QWidget):
             self.identity.say(Tone.INFO, text, ("Ask my server", self._ask_server))
         else:
             self.identity.clear()
+        self.described.emit()
 
     def _ask_server(self) -> None:
         def answered(found: Identity) -> None:
             self.model.setText(found.name)
-            self._describe(found)
+            self.fix.prove(found)
 
         assert self._setup
         self._job.run(answered, models.from_server, self._setup.address)
@@ -173,7 +200,9 @@ class Welcome(QScrollArea):
         self.setAccessibleName("Welcome")
         self.setFocusProxy(self.form.model)
         self.form.model.returnPressed.connect(self._create)
-        self.form.model.textChanged.connect(self._lead)
+        self.form.described.connect(self._lead)
+        if QLocale().language() is QLocale.Language.Chinese:
+            self.form.suggest_packs("zh")
         self._lead()
 
     def hideEvent(self, event: QHideEvent) -> None:
@@ -182,10 +211,11 @@ class Welcome(QScrollArea):
         super().hideEvent(event)
 
     def _lead(self) -> None:
-        """One main button at a time: the link, until there is something to create."""
-        is_ready = self.offer.isHidden() or bool(self.form.model.text())
-        for each, primary in ((self.link, not is_ready), (self.start, is_ready)):
-            each.setProperty("primary", primary)
+        """One main button at a time: the link, then what the model lacks, then Create."""
+        has_begun = self.offer.isHidden() or self.form.model.text()
+        main = (self.form.first_step or self.start) if has_begun else self.link
+        for each in (self.link, self.start, main):
+            each.setProperty("primary", each is main)
             each.style().polish(each)
 
     def _choose_folder(self) -> None:
@@ -193,17 +223,17 @@ class Welcome(QScrollArea):
             self.job.run(self._linked, linking.set_up, path)
 
     def _linked(self, setup: Setup) -> None:
-        spared = f" It spares the names of your {counted(len(setup.cast), 'character')}."
-        self.linked.say(Tone.OK, f"Linked to {setup.folder}.{spared if setup.cast else ''}")
+        spared = " Your characters' names will be spared." if setup.cast else ""
+        self.linked.say(Tone.OK, f"Linked to {setup.folder}.{spared}")
         self.offer.hide()
         self.question.setText("Is this what you play with?")
         self.form.fill_in(setup)
-        self._lead()
         self.form.model.setFocus()
 
     def _create(self) -> None:
         if self.form.create_profile():
-            sample = SampleDialog(self.window(), self._session)
+            text = _CHINESE_SAMPLE if _CHINESE_PACK in self.form.packs.ticked else _SAMPLE
+            sample = SampleDialog(self.window(), self._session, text)
             if not linking.folder(self._session.library):
                 self.form.packs.follow_up(sample, self._session)
 
@@ -211,26 +241,29 @@ class Welcome(QScrollArea):
 class SampleDialog(Dialog):
     """The new profile at work on a made-up reply, and the one step that is left."""
 
-    def __init__(self, parent: QWidget, session: Session) -> None:
+    def __init__(self, parent: QWidget, session: Session, text: str) -> None:
         super().__init__(parent, session, "See it work")
         self.trial = TrialPanel(session)
-        self.trial.text.setPlainText(SAMPLE)
+        self.trial.text.setPlainText(text)
+        self.trial.text.moveCursor(QTextCursor.MoveOperation.End)
         self.next_step = Banner()
-        if linking.folder(session.library):
-            self.next_step.say(Tone.INFO, linking.RELOAD)
-        else:
-            self.next_step.say(Tone.INFO, "To use it in your chats, press Export next.")
         self.headline = Banner()
-        session.reviewed.connect(self._show_headline)
+        is_linked = linking.folder(session.library) is not None
+        self.next_step.say(Tone.INFO, linking.RELOAD if is_linked else _EXPORT_NEXT)
+        if is_linked and not session.library.target(session.current).model.takes_bias:
+            self.headline.say(Tone.INFO, _IN_THE_PROMPT)
+        else:
+            session.reviewed.connect(self._show_headline)
         done = button("Done", self.accept, primary=True)
         self.present(
-            label("This is what your profile does to a typical reply. You can type here too."),
+            label("Your profile at work", Tone.HEADING),
+            label("This is what it does to a typical reply. Click a mark to see why.", wrap=True),
             self.trial,
             self.headline,
             self.next_step,
             grow=self.trial,
             buttons=(None, done),
-            size=(660, 420),
+            size=(660, 360),
         )
         done.setFocus()
 
@@ -252,7 +285,8 @@ class SampleDialog(Dialog):
 def new_profile(window: QWidget, session: Session) -> None:
     dialog = Dialog(window, session, "New profile")
     form = ProfileForm(session, dialog.job, recommend=False)
-    form.fields.addRow("&Name", form.name)
+    form.fields.insertRow(0, "&Name", form.name)
+    QWidget.setTabOrder(form.name, form.model)
     form.model.setText(session.profile.model if session.profile else "")
 
     def finish() -> None:
@@ -261,6 +295,6 @@ def new_profile(window: QWidget, session: Session) -> None:
             form.packs.follow_up(window, session)
 
     create = button("Create", finish, primary=True)
-    dialog.present(form, None, buttons=(None, dialog.closer("Cancel"), create), size=(660, 300))
+    dialog.present(form, None, buttons=(None, dialog.closer("Cancel"), create), size=(660, 0))
     form.model.selectAll()
     form.model.setFocus()

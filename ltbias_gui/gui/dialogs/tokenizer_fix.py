@@ -11,11 +11,13 @@ from ltbias_gui.gui.dialogs.base import pick_files
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets import pickers
-from ltbias_gui.gui.widgets.basic import Banner, Line, button, column, row
+from ltbias_gui.gui.widgets.basic import Banner, Line, QuietButton, button, column, row
 from ltbias_gui.gui.widgets.job_bar import JobBar
 from ltbias_gui.library import lookup, models
 from ltbias_gui.library.editing import for_model
 from ltbias_gui.vocab import FAMILIES, Confidence, Identity
+
+PICK_FILE = "The model or its tokenizer"
 
 
 class ServerQuestion(QWidget):
@@ -51,10 +53,14 @@ class TokenizerFix(QWidget):
         self._session, self._job = session, job
         self._model = ""
         self._missing: str | None = None
+        self._proven: str | None = None
+        """The key that the model's server showed, which may still have to be downloaded."""
         self.banner = Banner()
         self.server = ServerQuestion(session, job)
-        self.server.answered.connect(self._arrived)
-        self.setLayout(column(self.banner, self.server))
+        self.server.answered.connect(self.prove)
+        pick = QuietButton("Pick its file instead…", self._pick)
+        ask = QuietButton("Ask my server…", self._offer_server)
+        self.setLayout(column(self.banner, row(None, pick, ask), self.server))
         self.server.hide()
         self.hide()
 
@@ -63,47 +69,51 @@ class TokenizerFix(QWidget):
         library = self._session.library
         named = library.identify(model)
         self._model, self._missing = model.strip(), vocabulary or named.vocabulary
+        if vocabulary is None:
+            self._proven = None
         if self._missing:
-            needed = not library.vocabularies.available(self._missing)
+            self.setVisible(not library.vocabularies.available(self._missing))
         else:
-            needed = bool(self._model) and named.takes_bias
-        self.setVisible(needed)
-        if not needed:
-            return
-        if self._missing in FAMILIES:
+            self.setVisible(bool(self._model) and named.takes_bias)
+        action = "Download it"
+        if named.assumed and self._missing == named.vocabulary:
+            text = "This model is newer than ltbias. Its tokenizer is one small download away."
+        elif self._missing in FAMILIES:
             text = f"The {FAMILIES[self._missing].label} tokenizer is one small download away."
         elif named.repo:
             text = "This model has a tokenizer of its own, which is one small download away."
         else:
-            text = "ltbias doesn't have this model's tokenizer yet. It can look the name up online."
-        self.banner.say(
-            Tone.WARNING,
-            text,
-            ("Download it" if named.repo or self._missing in FAMILIES else "Look it up", self._get),
-            ("Pick its file…", self._pick),
-            ("Ask my server…", self._offer_server),
-        )
+            text, action = "ltbias doesn't know this model's tokenizer yet.", "Look it up online"
+        self.banner.say(Tone.WARNING, text, (action, self._download))
 
-    def _get(self) -> None:
-        self._job.run(self._arrived, lookup.download_for, self._model, self._missing)
+    def prove(self, found: Identity) -> None:
+        """Take what the model's file, server or repository showed."""
+        if found.vocabulary is None:
+            self._job.banner.say(Tone.WARNING, f"{found.reason} {found.warning}".strip())
+            return
+        self.server.hide()
+        self._proven = found.vocabulary if found.confidence is Confidence.EXACT else None
+        self.show_for(self._model, found.vocabulary)
+        warning = found.warning or self._session.library.identify(self._model).warning
+        self.found.emit(replace(found, name=self._model or found.name, warning=warning))
+
+    def _download(self) -> None:
+        self._job.run(self._downloaded, lookup.download_for, self._model, self._missing)
+
+    def _downloaded(self, found: Identity) -> None:
+        if self._proven:
+            found = self._session.library.vocabularies.identify(self._model, {}, self._proven)
+        self.prove(found)
 
     def _pick(self) -> None:
-        for path in pick_files(self, self._session, "The model or its tokenizer"):
-            self._job.run(self._arrived, models.from_file, path)
+        for path in pick_files(self, self._session, PICK_FILE):
+            self._job.run(self.prove, models.from_file, path)
 
     def _offer_server(self) -> None:
         self.server.show()
         self.server.setFocus()
-
-    def _arrived(self, found: Identity) -> None:
-        if found.vocabulary is None:
-            self._job.banner.say(Tone.WARNING, found.warning or found.reason)
-            return
-        self.server.hide()
-        self.show_for(self._model, found.vocabulary)
-        self.found.emit(replace(found, name=self._model or found.name))
-        if self.isHidden():
-            self._job.banner.say(*pickers.describe(self._session.library, found))
+        if self.server.url.text():
+            self.server.ask()
 
 
 class ProfileTokenizerFix(TokenizerFix):
@@ -119,11 +129,10 @@ class ProfileTokenizerFix(TokenizerFix):
         self.found.connect(self._apply)
 
     def _apply(self, found: Identity) -> None:
+        session = self._session
         if found.confidence is Confidence.EXACT:
-            self._session.edit(
-                "Identify the model",
-                lambda profile: for_model(profile, found.name, found),
-                self._key,
-            )
-        self._session.replan()
+            session.edit("Identify the model", lambda p: for_model(p, found.name, found), self._key)
+        session.replan()
         self.fixed.emit()
+        if self.isHidden():
+            self._job.banner.say(*pickers.describe(session.library, found))
