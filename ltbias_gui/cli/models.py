@@ -11,7 +11,7 @@ from ltbias_gui.cli.arguments import SERVER_MODEL, Command, option, switch
 from ltbias_gui.cli.common import answer, open_workspace, tokenizer_key
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import existing_path
-from ltbias_gui.formats.read import read_file
+from ltbias_gui.formats.read.reader import read_file
 from ltbias_gui.library import lookup, models
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import Profile

@@ -16,7 +16,7 @@ from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.mining.hits import count_hits
 from ltbias_gui.plan.frequencies import ChatCounts
 from ltbias_gui.plan.result import Plan, Status
-from ltbias_gui.profile import Entry, Mode, Profile
+from ltbias_gui.profile import Entry, Mode, Origin, Profile
 from ltbias_gui.text import patterns, spellings
 from ltbias_gui.text.matcher import Matcher
 from ltbias_gui.text.wording import counted, quoted
@@ -203,7 +203,7 @@ def _texts(entry: Entry, language: str) -> list[str]:
         return []
     words = [replace(entry, text=phrase, mode=Mode.WORD) for phrase in phrases]
     stems = [stem for word in words for stem in spellings.stems(word, language)]
-    if entry.origin == "st-string":  # its last word may go on
+    if entry.origin is Origin.STRING_BAN:  # its last word may go on
         stems += [f"{stem}ish" for stem in stems]
     has_texts = entry.mode in (Mode.WORD, Mode.PATTERN)
     return [case for stem in stems for case in (stem, stem.swapcase())] if has_texts else []

@@ -7,89 +7,55 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.read import doubts
-from ltbias_gui.formats.read.headings import Stance, heading_bias
-from ltbias_gui.formats.read.numbers import as_bias, explain, to_id, to_ids, to_number, work_out
+from ltbias_gui.formats.read import doubts, numbers
+from ltbias_gui.formats.read.headings import Heading, Stance
 from ltbias_gui.formats.read.reading import Choices, Group, Numbers, Reading, Row
-from ltbias_gui.formats.read.shorthand import as_pattern, without_wildcards
+from ltbias_gui.formats.read.shorthand import as_pattern
 from ltbias_gui.formats.read.syntax import LimitError, too_many
-from ltbias_gui.profile import BAN, FORCE, MAX_ENTRIES, MAX_TEXT, Entry, Mode, Profile
+from ltbias_gui.profile import BAN, FORCE, MAX_ENTRIES, MAX_TEXT, Entry, Mode, Origin, Profile
 from ltbias_gui.text import patterns
 
 Place = int | str
-"""A line number, or a place in words."""
-
-ENCOURAGED = 2.0
-NO_SIGN = "has no plus sign, so it may not be a boost"
+"""A line number, or a place under the heading, such as "row 3"."""
 
 _PLACES_SHOWN = 4
-_UNSEEN = re.compile(
-    "[\x00-\x08\x0b-\x1f\x7f-\xa0\xad\u200b\u200e\u200f\ufeff\ufffd]|â€|Ã[\xa0-\xbf]"
-)
-
-
-@dataclass(slots=True)
-class _Row:
-    text: str
-    place: Place
-    bias: float | None
-    number: float | None
-    details: dict[str, Any]
-    """The entry's other fields."""
-    written: str
-    doubt: str
-    quoted: bool
-
-
-@dataclass
-class _Group:
-    name: str
-    tag: str = ""
-    stance: Stance | None = None
-    """None in a named format, whose rows are never doubted."""
-    doubt: str = ""
-    commas: bool | None = None
-    """Whether its lines were split at commas; None if none could be."""
-    rows: list[_Row] = field(default_factory=list)
+_GARBLED = re.compile("[\0-\x08\x0b-\x1f\x7f-\xa0\xad\u200b\u200e\u200f\ufeff\ufffd]|â€|Ã[\xa0-¿]")
 
 
 @dataclass
 class Draft:
     source: str
     choices: Choices
+    heading: Heading = field(default_factory=Heading)
+    """The next rows go under it."""
     kind: str = ""
     model: str = ""
     profile: Profile | None = None
     named: Numbers | None = None
     """What the file's headings call its numbers."""
-    answered: Numbers | None = None
-    """Set by a reader that applied the user's answer itself, so that it can be changed."""
+    commas: bool | None = None
+    is_markdown: bool = False
     is_guide: bool = False
+    """It has prose beside its lists, so some lists may be its author's advice."""
     why_empty: str = "It holds no words or phrases."
-    size: int = 0
-    groups: list[_Group] = field(default_factory=lambda: [_Group("")])
+    rows: list[tuple[Heading, Row]] = field(default_factory=list)
     faults: list[LtbiasError] = field(default_factory=list)
-    _notes: dict[str, list[str]] = field(default_factory=dict)
-
-    def begin(
-        self, name: str, tag: str = "", stance: Stance | None = None, doubt: str = ""
-    ) -> None:
-        self.groups.append(_Group(_sound(name), _sound(tag), stance, doubt))
+    _notes: dict[str, dict[str, None]] = field(default_factory=dict)
 
     @contextmanager
-    def part(self) -> Iterator[None]:
+    def part(self, heading: Heading) -> Iterator[None]:
         """A fault in one table or block costs only that part, as long as there is another."""
-        groups = len(self.groups)
+        self.heading, start = heading, len(self.rows)
         try:
             yield
         except LimitError:
             raise
         except LtbiasError as error:
-            del self.groups[groups:]
+            del self.rows[start:]
             self.faults.append(error)
             self.note(f"A part was left out. {error}")
 
@@ -97,196 +63,162 @@ class Draft:
         """The first reader to name the format is right."""
         self.kind = self.kind or kind
 
+    def _where(self, place: Place) -> str:
+        parts = [f"line {place}"] if isinstance(place, int) else [self.heading.name, place]
+        return ", ".join(filter(None, parts))
+
     def refusal(self, place: Place, cause: str) -> LtbiasError:
-        return LtbiasError(f"{self.source}, {_named(place)}: {cause}")
+        return LtbiasError(f"{self.source}, {self._where(place)}: {cause}")
 
     def note(self, what: str, place: Place | None = None, text: str = "") -> None:
         """Notes with the same words become one, which lists the places."""
-        places = self._notes.setdefault(_sound(what), [])
+        places = self._notes.setdefault(what, {})
         if place is not None:
-            places.append(f"{_named(place)} ({quote(text)})" if text else _named(place))
+            places[self._where(place) + (f" ({quote(text)})" if text else "")] = None
 
     def expect(self, rows: int) -> None:
         """Refuse an oversized list before any time goes into its rows."""
-        if self.size + rows > MAX_ENTRIES:
+        if len(self.rows) + rows > MAX_ENTRIES:
             raise too_many(self.source)
 
-    def value(self, written: object, place: Place) -> float:
-        if (number := to_number(written)) is None:
+    def value(self, written: object, place: Place) -> float | None:
+        if written in (None, ""):
+            self.note("Rows without a value got the default bias", place)
+            return None
+        if (number := numbers.to_number(written)) is None:
             raise self.refusal(place, f"{quote(written)} stands where a number should.")
         return number
 
-    def add(
-        self,
-        text: str,
-        place: Place,
-        bias: float | None = None,
-        number: float | None = None,
-        *,
-        written: str = "",
-        doubt: str = "",
-        quoted: bool = False,
-        **details: Any,
-    ) -> None:
-        """One row as it is. `bias` is known to be one; `number` waits for its meaning."""
-        if not text or (text.isspace() and "mode" not in details):
-            self.note("Rows without text were left out", place)
-        elif len(text) > MAX_TEXT and "ids" not in details:
-            self.note(f"Rows longer than {MAX_TEXT} characters were left out", place, text)
-        else:
-            self.expect(1)
-            self.size += 1
-            if "{{" in text and "}}" in text:
-                self.note("Macros are kept as text, and ltbias does not fill them in", place, text)
-            if _UNSEEN.search(text):
-                self.note("These hold invisible or garbled characters, so check them", place, text)
-            if number is not None and self.groups[-1].stance is Stance.BOOST:
-                bias, number, doubt = number, None, doubt.removeprefix(NO_SIGN)
-            row = _Row(text, place, bias, number, details, written, doubt, quoted)
-            self.groups[-1].rows.append(row)
+    def doubt_about(self, text: str, *, quoted: bool = False) -> str:
+        if self.heading.is_exact or not text or (as_pattern(text) or " ")[0] == "/":
+            return ""
+        return doubts.about(text, self.heading.stance, in_guide=self.is_guide, quoted=quoted)
 
-    def add_id(self, written: object, place: Place, bias: float | None) -> None:
-        if (token := to_id(written)) is None:
-            raise self.refusal(place, "a token id must be a whole number from 0 up to two billion.")
-        self.add_ids((token,), place, bias)
+    def add(self, text: str, place: Place, bias: float | None = None, **more: Any) -> None:
+        """One row as it is. `more` has fields of the `Row` and of its `Entry`."""
+        is_long = len(text) > MAX_TEXT and "ids" not in more
+        if is_long or not (text if "mode" in more else text.strip()):
+            self.note(f"Rows without text, or over {MAX_TEXT} characters, were left out", place)
+            return
+        self.expect(1)
+        if "{{" in text and "}}" in text:
+            self.note("Macros are kept as text, and ltbias does not fill them in", place, text)
+        if _GARBLED.search(text):
+            self.note("These hold invisible or garbled characters, so check them", place, text)
+        heading, number = self.heading, more.pop("number", None)
+        written, doubt = more.pop("written", ""), more.pop("doubt", "")
+        if number is not None and (heading.stance is Stance.BOOST or "ids" in more):
+            bias, number, doubt = number, None, doubt.removeprefix(doubts.NO_SIGN)
+        bias = next(each for each in (bias, heading.bias, self.choices.bias) if each is not None)
+        if heading.stance is Stance.KEEP and number is None:
+            more["enabled"] = False
+        if heading.tag:
+            more["tags"] = (heading.tag, *more.get("tags", ()))
+        entry = Entry(text, self._clamped(bias), **more)
+        self.rows.append((heading, Row(entry, self._where(place), written, doubt, number)))
 
-    def add_ids(self, ids: tuple[int, ...], place: Place, bias: float | None, **more: Any) -> None:
-        more["sequence"] = more.get("sequence", False) and len(ids) > 1
-        self.add(str(list(ids)), place, bias, mode=Mode.IDS, ids=ids, **more)
+    def add_ids(self, given: object, place: Place, bias: float | None = None, **more: Any) -> None:
+        """One token id, or a list of them."""
+        if not (ids := numbers.to_ids(given) or numbers.to_ids([given])):
+            raise self.refusal(place, f"{quote(given)} is not a token id or a list of ids.")
+        if len(ids) == 1 and "mode" not in more:
+            more["sequence"] = False
+        self.add(str(list(ids)), place, bias, **more | {"mode": Mode.IDS, "ids": ids})
 
-    def add_literal(self, text: str, place: Place, *values: float | None, **more: Any) -> None:
+    def add_literal(self, text: str, place: Place, bias: float | None = None, **more: Any) -> None:
         """A word or phrase. Spaces at its edge make it exact."""
         if text.strip() and not text.isascii():  # as web pages and Macs write it, but no model does
             text = unicodedata.normalize("NFC", re.sub("[\xa0\u202f]", " ", text))
         if text != text.strip():
             more["mode"] = Mode.EXACT
-        self.add(text, place, *values, **more)
+        self.add(text, place, bias, **more)
 
-    def add_phrase(self, text: str, place: Place, *values: float | None, **more: Any) -> None:
+    def add_phrase(self, text: str, place: Place, bias: float | None = None, **more: Any) -> None:
         """A literal, or a pattern if it is written as one."""
         if len(text) > MAX_TEXT or (pattern := as_pattern(text)) is None:
-            self.add_literal(text, place, *values, **more)
-            return
-        more["written"] = more.get("written") or ("" if pattern == text else text)
-        self.add_pattern(pattern, place, *values, **more)
-
-    def add_typed(self, text: str, place: Place, *values: float | None, **more: Any) -> None:
-        """A phrase, or a token in the notation that frontends share: {Elara} or [558]."""
-        if text[:1] == "[" and (ids := to_ids(text)):
-            self.add_ids(ids, place, next((v for v in values[::-1] if v is not None), None), **more)
-        elif text[:1] == "{" and re.fullmatch(r"\{[^{}|]+\}", text):
-            self.add(text[1:-1], place, *values, mode=Mode.EXACT, **more)
-        elif (shorter := without_wildcards(text)) != text:
-            self.add_phrase(shorter, place, *values, **more | {"written": text})
+            self.add_literal(text, place, bias, **more)
         else:
-            self.add_phrase(text, place, *values, **more)
+            more["written"] = more.get("written") or ("" if pattern == text else text)
+            self.add_pattern(pattern, place, bias, **more)
 
-    def add_pattern(self, text: str, place: Place, *values: float | None, **more: Any) -> None:
+    def add_typed(self, text: str, place: Place, bias: float | None = None, **more: Any) -> None:
+        """A phrase, or a token in the notation that frontends share: {Elara} or [558]."""
+        if numbers.to_ids(text):
+            self.add_ids(text, place, bias, **more)
+        elif re.fullmatch(r"\{[^{}|]+\}", text):
+            self.add(text[1:-1], place, bias, mode=Mode.EXACT, **more)
+        else:
+            more["doubt"] = more.get("doubt") or self.doubt_about(text)
+            self.add_phrase(text, place, bias, **more)
+
+    def add_pattern(self, text: str, place: Place, bias: float | None, **more: Any) -> None:
         """One that is refused stays as plain text, unticked, for the user to mend."""
         try:
-            patterns.check(_sound(text))
-            more |= {"mode": Mode.PATTERN, "origin": ""}
+            patterns.check(text)
+            more |= {"mode": Mode.PATTERN, "origin": Origin.NONE}
         except LtbiasError as error:
             why = str(error).rpartition("” ")[2].rstrip(".")
             more["doubt"] = more.get("doubt") or f"is a pattern that {why}"
-        self.add(text, place, *values, **more)
+        self.add(text, place, bias, **more)
+
+    def _clamped(self, bias: float) -> float:
+        if not BAN <= bias <= FORCE and bias != -math.inf:
+            self.note("Biases beyond −100 or 100 were set to that limit.")
+        return max(BAN, min(bias, FORCE)) + 0.0  # adding turns -0.0 into 0.0
 
     def finish(self) -> Reading:
-        filled = [group for group in self.groups if group.rows]
-        for group in filled:
-            self._judge(group)
-        rows = [row for group in filled if not group.doubt for row in group.rows]
-        if self.faults and not rows:
+        under: dict[Heading, list[Row]] = {}
+        for heading, row in self.rows:
+            under.setdefault(heading, []).append(row)
+        groups = [self._group(heading, rows) for heading, rows in under.items()]
+        sure = [row for group in groups if not group.doubt for row in group.rows]
+        if self.faults and not sure:
             raise self.faults[0]
-        meaning, question = self._numbers([r for r in rows if r.doubt in ("", NO_SIGN)])
-        joined: dict[tuple[str, str], list[Row]] = {}
-        for group in filled:
-            made = (self._row(row, group, meaning) for row in group.rows)
-            joined.setdefault((group.name, group.doubt), []).extend(made)
-        groups = tuple(Group(name, tuple(rows), doubt) for (name, doubt), rows in joined.items())
-        for found in groups:
-            self._note_doubts(found)
+        self.heading = Heading()
+        meaning, question = self._meaning([r for r in sure if r.doubt in ("", doubts.NO_SIGN)])
+        for at, (name, found, doubt) in enumerate(groups):
+            meant = None if doubt else meaning
+            rows = tuple(self._with_bias(row, meant, is_open=bool(question)) for row in found)
+            groups[at] = Group(name, rows, doubt)
+            for row in rows[:1] if doubt else rows:
+                if why := doubt or row.doubt:
+                    self.note(f"Left out, as it {why}", row.place, row.entry.text)
+                elif row.written:
+                    self.note("Split, trimmed or made a pattern", row.place, row.written)
         notes = [] if groups else [f"{self.source} has no entries. {self.why_empty}"]
-        notes += [_sentence(what, places) for what, places in self._notes.items()]
-        asked = [g.commas for g in filled if g.commas is not None and not g.doubt]
-        commas = any(asked) if asked else None
-        kind, model = self.kind or "List", _sound(self.model)
-        return Reading(kind, groups, tuple(notes), meaning, question, commas, model=model)
+        notes += [_sentence(what, list(places)) for what, places in self._notes.items()]
+        kind, answers = self.kind or "List of phrases", (meaning, question, self.commas)
+        return Reading(kind, tuple(groups), tuple(notes), *answers, "", self.profile, self.model)
 
-    def _judge(self, group: _Group) -> None:
-        if group.stance is None or group.doubt:
-            return
-        texts = [
-            "" if row.text[0] == "/" or "ids" in row.details else row.text for row in group.rows
-        ]
-        shown = [f'"{t}"' if row.quoted else t for row, t in zip(group.rows, texts, strict=True)]
-        group.doubt = doubts.about_group(shown, group.stance, in_guide=self.is_guide)
-        for row, text in zip(group.rows, texts, strict=True):
-            if text and not (group.doubt or row.quoted):
-                row.doubt = row.doubt or doubts.about_row(text, in_guide=self.is_guide)
-        reasons = [row.doubt for row in group.rows if row.doubt not in ("", NO_SIGN)]
-        if self.is_guide and len(reasons) * 2 >= len(group.rows):
-            group.doubt = group.doubt or reasons[0]
-        for row in group.rows:
-            if group.doubt and row.doubt in doubts.OF_FORM:
-                row.doubt = ""  # so that ticking the group takes it
+    def _group(self, heading: Heading, rows: list[Row]) -> Group:
+        """What most rows are, the group is. They lose that doubt, so that one tick takes all."""
+        doubt, caught = heading.doubt, [row.doubt for row in rows if row.doubt in doubts.CATCHING]
+        if heading.stance is Stance.ADVICE or (self.is_markdown and heading.stance is Stance.KEEP):
+            doubt = doubt or doubts.ADVICE
+        elif len(caught) > len(rows) * (0.4 if self.is_guide else 0.5):
+            doubt = doubt or caught[0]
+        if doubt:
+            rows = [replace(r, doubt="") if r.doubt in doubts.CATCHING else r for r in rows]
+        return Group(heading.name, tuple(rows), doubt)
 
-    def _numbers(self, rows: list[_Row]) -> tuple[Numbers | None, str]:
+    def _meaning(self, rows: list[Row]) -> tuple[Numbers | None, str]:
+        """What the numbers mean, and the question to ask if that isn't certain."""
         if not (values := [row.number for row in rows if row.number is not None]):
-            return self.answered, ""
+            return None, ""
         answer = self.choices.numbers
-        meaning, sure = (answer, True) if answer else work_out(values, self.named)
-        explained = explain(meaning, values, self.choices.bias)
-        unsigned = [row for row in rows if row.doubt == NO_SIGN]
-        if unsigned and meaning is Numbers.BIAS and not answer:
-            sure, explained = False, "Numbers without a sign are not taken as boosts unasked."
-        else:
-            for row in unsigned:
-                row.doubt = ""
+        meaning, sure = (answer, True) if answer else numbers.work_out(values, self.named)
+        explained = f"The numbers were read as {meaning.label}."
         if meaning is not Numbers.BIAS or max(values) > 0:
             self.note(explained)
+        sure = sure and not (meaning is Numbers.BIAS and not answer and any(r.doubt for r in rows))
         return meaning, "" if sure else f"What do the numbers beside the phrases mean? {explained}"
 
-    def _row(self, row: _Row, group: _Group, meaning: Numbers | None) -> Row:
-        bias = self.choices.bias if row.bias is None else row.bias
-        if row.number is not None:
-            if meaning is Numbers.MULTIPLIER and -math.inf < row.number < 0 and not group.doubt:
-                raise self.refusal(row.place, f"{row.number:g} can't be a multiplier.")
-            bias = as_bias(row.number, meaning or Numbers.COUNT, self.choices.bias)
-        elif group.stance and row.bias is None:
-            bias = self._by_heading(row, group)
-        if not BAN <= bias <= FORCE and bias != -math.inf:
-            self.note("Biases beyond −100 or 100 were set to that limit", row.place, row.text)
-        if group.tag:
-            row.details["tags"] = (group.tag, *row.details.get("tags", ()))
-        try:  # adding turns -0.0 into 0.0
-            entry = Entry(row.text, max(BAN, min(bias, FORCE)) + 0.0, **row.details)
-        except LtbiasError as error:
-            raise self.refusal(row.place, str(error)) from error
-        return Row(entry, _named(row.place), _sound(row.written), row.doubt)
-
-    def _by_heading(self, row: _Row, group: _Group) -> float:
-        if (bias := heading_bias(group.name)) is not None:
-            self.note("Rows without a value took the number in their heading.")
-            return bias
-        if group.stance is Stance.BOOST:
-            self.note(f"Words under a heading that encourages them get +{ENCOURAGED:g}.")
-            return ENCOURAGED
-        if group.stance is Stance.KEEP:
-            row.details["enabled"] = False
-            self.note("Words under a heading that allows them come in switched off.")
-        return self.choices.bias
-
-    def _note_doubts(self, group: Group) -> None:
-        if group.doubt:
-            where = f"{quote(group.name)} at " if group.name else ""
-            self.note(f"Left out, as it {group.doubt}", where + group.rows[0].place)
-            return
-        for row in group.rows:
-            if row.doubt:
-                self.note(f"Left out, as it {row.doubt}", row.place, row.entry.text)
-            elif row.written:
-                self.note("Split, trimmed or made a pattern", row.place, row.written)
+    def _with_bias(self, row: Row, meaning: Numbers | None, *, is_open: bool) -> Row:
+        if row.number is None:
+            return row
+        bias = self._clamped(numbers.as_bias(row.number, meaning, row.entry.bias))
+        doubt = row.doubt if is_open and bias > 0 else row.doubt.removeprefix(doubts.NO_SIGN)
+        return replace(row, entry=replace(row.entry, bias=bias), doubt=doubt)
 
 
 def quote(value: object) -> str:
@@ -296,16 +228,6 @@ def quote(value: object) -> str:
     return f"“{shown}…”" if len(text) > 40 else f"“{shown}”"
 
 
-def _sound(text: str) -> str:
-    """JSON can spell half a character, which nothing can print."""
-    return text.encode(errors="replace").decode()
-
-
-def _named(place: Place) -> str:
-    return f"line {place}" if isinstance(place, int) else _sound(place)
-
-
 def _sentence(what: str, places: list[str]) -> str:
-    places = list(dict.fromkeys(places))
     more = f" and {len(places) - _PLACES_SHOWN:,} more" if len(places) > _PLACES_SHOWN else ""
     return f"{what}: {', '.join(places[:_PLACES_SHOWN])}{more}." if places else what

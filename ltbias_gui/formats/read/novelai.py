@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 from ltbias_gui.formats.read.draft import Draft
-from ltbias_gui.formats.read.numbers import to_ids
 from ltbias_gui.profile import BAN
 
 SCALE = 50
@@ -13,41 +12,31 @@ SCALE = 50
 _TYPE_IDS = 1
 
 
-def rescale(draft: Draft, bias: float) -> float:
+def rescale(draft: Draft, bias: float | None) -> float | None:
     draft.note(
         f"NovelAI's biases run from −2 to 2, so each was multiplied by {SCALE}: −0.1 becomes −5. "
         "The two scales are not alike, so try it and adjust."
     )
-    return round(bias * SCALE, 6)
+    return bias and round(bias * SCALE, 6)
 
 
-def read_groups(draft: Draft, groups: list[Any], where: str, *, bans: bool = False) -> None:
+def read_groups(draft: Draft, groups: list[Any], *, bans: bool) -> None:
     """A group has one bias for all its phrases; in a request, each row is a group of one."""
+    draft.call("NovelAI bias groups")
     for count, group in enumerate(groups, 1):
-        place = f"{where}group {count}"
-        if not isinstance(group, dict):
+        place, key = f"group {count}", "sequences" if bans else "phrases"
+        if not isinstance(group, dict) or not isinstance(group.get(key, []), list):
             raise draft.refusal(place, "this is not a NovelAI bias group.")
-        phrases = group.get("sequences" if bans else "phrases", [group])
-        if not isinstance(phrases, list):
-            raise draft.refusal(place, "its phrases must be a list.")
-        if not phrases:
-            continue
-        bias = BAN if bans else rescale(draft, draft.value(group.get("bias"), place))
-        for phrase in phrases:
-            _read_phrase(draft, phrase, place, bias, enabled=group.get("enabled") is not False)
-
-
-def _read_phrase(draft: Draft, phrase: Any, place: str, bias: float, *, enabled: bool) -> None:
-    if not isinstance(phrase, dict):
-        phrase = {"sequence": phrase}
-    written = phrase.get("sequence", phrase.get("seq"))
-    if isinstance(written, str) and written and phrase.get("type") != _TYPE_IDS:
-        draft.add_typed(written, place, bias, enabled=enabled)
-        return
-    if isinstance(written, str) and written:
-        written = f"[{written.strip('[] ')}]"
-    sequences = [written] if written else phrase.get("sequences") or []
-    for sequence in sequences if isinstance(sequences, list) else [sequences]:
-        if not (ids := to_ids(sequence)):
-            raise draft.refusal(place, "a phrase must be text or a list of token ids.")
-        draft.add_ids(ids, place, bias, sequence=True, enabled=enabled)
+        for phrase in group.get(key, [group]):
+            bias = BAN if bans else rescale(draft, draft.value(group.get("bias"), place))
+            enabled = group.get("enabled") is not False
+            fields = phrase if isinstance(phrase, dict) else {"sequence": phrase}
+            written = fields.get("sequence", fields.get("seq"))
+            if written and isinstance(written, str) and fields.get("type") != _TYPE_IDS:
+                draft.add_typed(written, place, bias, enabled=enabled)
+                continue
+            if written and isinstance(written, str):
+                written = f"[{written.strip('[] ')}]"
+            sequences = [written] if written else fields.get("sequences") or []
+            for ids in sequences if isinstance(sequences, list) else [sequences]:
+                draft.add_ids(ids, place, bias, sequence=True, enabled=enabled)

@@ -7,34 +7,24 @@ import re
 from collections.abc import Sequence
 
 from ltbias_gui.formats.read.reading import Numbers
-from ltbias_gui.profile import BAN, FORCE, bias_label
+from ltbias_gui.profile import BAN, FORCE
 
 MINUS = "-−–—‐‑－"
-MAX_ID = 2**31 - 1
 
 _SIGNS = str.maketrans(dict.fromkeys(MINUS, "-") | {"＋": "+", "．": "."})
 _DECIMAL = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?")
 _GROUPED = re.compile(r"([-+]?\d{1,3}(?:([,.'’_\s])\d{3})(?:\2\d{3})*)(?:[.,](\d+))?")
 _BAN_WORDS = {"ban", "banned", "false", "-inf", "-infinity", "-.inf", "-∞"}
-_IDS = re.compile(r"\[\s*[0-9]{1,10}(?:\s*,\s*[0-9]{1,10})*\s*,?\s*\]")
+_ID = re.compile(r"\s*1?[0-9]{1,9}(?:\.0+)?\s*")
 _LONGEST = 400
 
 
 def to_number(value: object) -> float | None:
     """-5, "−2,5", "1 234", "50%". "ban" and false are minus infinity. None if it is no number."""
-    if isinstance(value, str):
-        return _parse(value) if len(value) <= _LONGEST else None
-    if isinstance(value, bool):
-        return None if value else -math.inf
-    if isinstance(value, int):
-        return float(max(-1e300, min(value, 1e300)))
-    return value if isinstance(value, float) and not math.isnan(value) else None
-
-
-def _parse(written: str) -> float | None:
-    text = written.strip().lstrip("'").lower()
-    if not text.isascii():
-        text = text.translate(_SIGNS)
+    text = str(value).strip().lstrip("'").lower() if isinstance(value, (str, int, float)) else ""
+    if len(text) > _LONGEST:
+        return None
+    text = text.translate(_SIGNS)
     if _DECIMAL.fullmatch(text):
         # "28,671" may be a count, but a count's size is never used, and a bias's is.
         return float(text.replace(",", "."))
@@ -42,29 +32,20 @@ def _parse(written: str) -> float | None:
         return -math.inf
     if grouped := _GROUPED.fullmatch(text):
         return float(f"{grouped[1].replace(grouped[2], '')}.{grouped[3] or 0}")
-    if text.endswith("%") and (share := _parse(text.rstrip("%"))) is not None:
+    if text.endswith("%") and (share := to_number(text.rstrip("%"))) is not None:
         return share / 100
     if marked := re.fullmatch(r"\(([\d.,]+)\)|([\d.,]+)-|-\s+([\d.,]+)", text):
-        return _parse("-" + (marked[1] or marked[2] or marked[3]))
+        return to_number("-" + (marked[1] or marked[2] or marked[3]))
     return None
-
-
-def to_id(value: object) -> int | None:
-    if isinstance(value, str) and re.fullmatch(r"\s*[0-9]{1,10}(\.0+)?\s*", value):
-        value = float(value)
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return value if type(value) is int and 0 <= value <= MAX_ID else None
 
 
 def to_ids(value: object) -> tuple[int, ...]:
     """The ids of [1, 2] or "[1, 2]"; empty if it is anything else."""
-    if isinstance(value, str) and _IDS.fullmatch(value.strip()):
-        value = re.findall("[0-9]+", value)
-    if not isinstance(value, list):
+    if isinstance(value, str) and (listed := re.fullmatch(r"\s*\[([\d,\s]+?),?\s*\]\s*", value)):
+        value = listed[1].split(",")
+    if not isinstance(value, list) or not all(_ID.fullmatch(str(item)) for item in value):
         return ()
-    ids = tuple(token for item in value if (token := to_id(item)) is not None)
-    return ids if len(ids) == len(value) else ()
+    return tuple(int(float(item)) for item in value)
 
 
 def work_out(values: Sequence[float], named: Numbers | None) -> tuple[Numbers, bool]:
@@ -73,7 +54,7 @@ def work_out(values: Sequence[float], named: Numbers | None) -> tuple[Numbers, b
     `named` is what a column heading or key calls them.
     """
     values = [value for value in values if value != -math.inf]
-    if not values or named is Numbers.BIAS:
+    if not values:
         return Numbers.BIAS, True
     high = max(values)
     if negatives := sum(value < 0 for value in values):
@@ -94,26 +75,12 @@ def work_out(values: Sequence[float], named: Numbers | None) -> tuple[Numbers, b
     return Numbers.COUNT, False
 
 
-def as_bias(value: float, meaning: Numbers, default: float) -> float:
+def as_bias(value: float, meaning: Numbers | None, default: float) -> float:
+    """Without a `meaning`, only a minus sign makes it a bias."""
     if value == -math.inf:
         return BAN
-    if meaning is Numbers.COUNT:
+    if meaning is Numbers.COUNT or (meaning is None and value >= 0):
         return default
-    if meaning is Numbers.MULTIPLIER:
+    if meaning is Numbers.MULTIPLIER and value >= 0:
         return max(BAN, float(f"{math.log(value):.3g}")) if value > 0 else BAN
     return -abs(value) if meaning is Numbers.PENALTY else value
-
-
-def explain(meaning: Numbers, values: Sequence[float], default: float) -> str:
-    example = next((value for value in values if value > 0), max(values))
-    if meaning is Numbers.COUNT:
-        return (
-            f"The numbers (such as {example:,.10g}) were read as counts or scores, not biases: "
-            f"each phrase gets {bias_label(default)}."
-        )
-    if meaning is Numbers.BIAS:
-        boosts = sum(value > 0 for value in values)
-        return f"The numbers were read as biases: {boosts:,} above zero will boost their phrases."
-    name = "probability multipliers" if meaning is Numbers.MULTIPLIER else "penalties"
-    result = bias_label(as_bias(example, meaning, default))
-    return f"The numbers were read as {name}: {example:.10g} becomes {result}."

@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import read_bytes
-from ltbias_gui.formats.read import documents, own_csv, sillytavern, snippets, syntax, tables
+from ltbias_gui.formats.read import documents, sillytavern, syntax, tables
 from ltbias_gui.formats.read.draft import Draft
 from ltbias_gui.formats.read.headings import Stance, stance_of
-from ltbias_gui.formats.read.outline import Kind, Line, read_outline, title_length
-from ltbias_gui.formats.read.reading import OWN_PROFILE, Choices, Group, Reading, Row
+from ltbias_gui.formats.read.outline import Kind, Line, outline_of, read_outline
+from ltbias_gui.formats.read.reading import Choices, Reading
+from ltbias_gui.formats.read.snippets import read_snippet
 from ltbias_gui.profile import MAX_ENTRIES, check_bias
 from ltbias_gui.text.decoding import LEGACY_ENCODINGS, decode, unify_lines
 
 _INVISIBLE = re.compile("^[\ufeff\u200b]+|[\ufeff\u200b]$", re.MULTILINE)
+_HALF_A_CHARACTER = re.compile(r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..|[\ud800-\udfff]")
 _MARKUP = re.compile(r"\s*(?:<(?:!doctype|html|\?xml|head|body|table|ul|svg)\b|\{\\rtf)", re.I)
 _FRONT_MATTER = re.compile(r"---\n(?:\w.*:.*\n(?:[ -].*\n)*?){1,30}?---\n(?=\s*#)")
 _SCRIPT = re.compile(r"^(?:def \w+\(|(?:export )?(?:const|function) \w+ ?[=(]|#!/)", re.MULTILINE)
@@ -35,12 +37,17 @@ _BLOCK = re.compile(
         | \({_GAP}["'“‘][^\n]{{0,500}}?["'”’]\s*,)""",
     re.VERBOSE | re.MULTILINE,
 )
+"""A code fence, or the start of a bracketed list, perhaps under its name in a script."""
 _YAML_LINE = re.compile(r"""[ \t#\]}]|$|- |---|(?:[\w.-]+(?: [\w.-]+){0,3}|"[^"]*"):(?: |$)""")
 _YAML_SIGN = re.compile(
     r"""^\ +[\w"'][^:\n]{0,60}:(?:\ |$) | ^[\w .-]+:\ *[\[{] | ^\w+:\ +\S.*\n+\w+:\n\ *-
-    | ^\ *-\ +(?:phrases?|text|words?|token|term|name|pattern):\ """,
+    | ^\ *-\ +(?:phrases?|text|words?|token|term|name|pattern):\ | ^[a-z_]+:\n(?:\#.*\n)*\ +-\ """,
     re.VERBOSE | re.MULTILINE,
 )
+_BRACKETED = re.compile(
+    r"(?=.*,)[\[{(](?=\s*[^\W\d])((?:[\w ]+: (?=[^\W\d]))?[^\[\]{}():\"#/]++)[\]})]", re.DOTALL
+)
+_IN_A_STRING = re.compile(r'"(?:\s*[\[{]+(?:\s|\\[nrt])*(?:\\"|\[)|\\".*\\n).*"|[\[{]*+\\".*')
 
 
 def read_file(path: Path, choices: Choices | None = None) -> Reading:
@@ -59,86 +66,61 @@ def read_text(
     draft = Draft(source, choices or Choices())
     check_bias(draft.choices.bias)
     _refuse_at_once(text, source)
+    text = _HALF_A_CHARACTER.sub(lambda found: found[1] or "\ufffd", text)
     # Its cells may look like any other format, or hold a return.
-    cells = text.replace("\r\n", "\n") if "\n" in text else unify_lines(text)
+    cells = (text.replace("\r\n", "\n") if "\n" in text else unify_lines(text)).lstrip("\ufeff")
     try:
-        if not (own_csv.HEADER.match(cells) and tables.read_table(draft, cells.lstrip("\ufeff"))):
+        if not (tables.OWN_HEADER.match(cells) and tables.read_table(draft, cells)):
             _read(draft, _INVISIBLE.sub("", unify_lines(text)).rstrip("\0\x1a"))
     except RecursionError as error:  # lists inside strings inside lists
         raise syntax.too_deep(source) from error
-    if (profile := draft.profile) is None:
-        return draft.finish()
-    rows = tuple(Row(entry, f"entry {count}") for count, entry in enumerate(profile.entries, 1))
-    groups = (Group(profile.name, rows),) if rows else ()
-    notes = () if rows else (f"{source} has no entries. The profile is empty.",)
-    return Reading(OWN_PROFILE, groups, notes, profile=profile, model=profile.model)
+    return draft.finish()
 
 
 def _refuse_at_once(text: str, source: str) -> None:
     if len(text) > syntax.MAX_BYTES:
         raise LtbiasError(f"{source} is larger than the limit of {syntax.MAX_BYTES // 10**6} MB.")
-    if text.count(",") > 20 * MAX_ENTRIES:  # more than the wordiest format needs for a full list
+    if max(map(text.count, ",\n")) > 20 * MAX_ENTRIES:  # more than any format needs for a full list
         raise syntax.too_many(source)
     if (nul := text.rstrip("\0").find("\0")) >= 0:
         line = text.count("\n", 0, nul) + 1
         raise LtbiasError(f"{source}, line {line}: a NUL character is here, so this is not text.")
     if _MARKUP.match(text):
-        raise LtbiasError(
-            f"{source} is a web page, XML or rich text. Copy the list from it, or save it as text."
-        )
+        raise LtbiasError(f"{source} is a web page, XML or rich text. Copy the list out of it.")
 
 
 def _read(draft: Draft, text: str) -> None:
     """From the strictest format to the loosest."""
-    whole = text.strip()
-    if not whole:
+    if not (whole := text.strip()):
         draft.why_empty = "It is empty."
-    elif (inner := _unwrapped(whole)) is not None:
+    elif _IN_A_STRING.fullmatch(whole) and (inner := syntax.unescape(whole)) != whole:
         _read(draft, inner)
-    elif not _read_document(draft, text):
+    elif whole[0] == '"' and "[" not in whole and re.search(r'"[\s,]*\]$', whole[-50:]):
+        _read(draft, f"[{whole}")
+    elif bare := _BRACKETED.fullmatch(whole) or re.fullmatch(r"(?:```|')([\[{].*)(?:```|')", whole):
+        _read(draft, bare[1])
+    elif isinstance(document := _parsed(whole, text, draft.source), (list, dict)):
+        documents.read_document(draft, document)
+        sillytavern.take_macros(draft, text)
+    else:
         _read_lines(draft, sillytavern.take_macros(draft, text))
 
 
-def _unwrapped(whole: str) -> str | None:
-    """A list that was copied with the string or the brackets around it."""
-    if re.match(r'"(?:\s*[\[{]+(?:\s|\\[nrt])*(?:\\"|\[)|\\".*\\n)|[\[{]*+\\"', whole):
-        inner = whole[1:-1] if whole[0] == '"' else whole
-        return found if "\n" not in whole and (found := syntax.unescape(inner)) != inner else None
-    if whole[:2] in ("'[", "'{", "`[", "`{") and whole[-1] == whole[0] and '"' in whole:
-        return whole[1:-1]
-    if whole[0] == '"' and "[" not in whole and re.search(r'"[\s,]*\]$', whole[-50:]):
-        return f"[{whole}"
-    bare = re.fullmatch(r"```([^\n`]+)```|[\[{(](?=\s*[^\W\d])([^\[\]{}():\"#/]++)[\]})]", whole)
-    return bare[1] or bare[2] if bare and (bare[1] or "," in whole) else None
-
-
-def _read_document(draft: Draft, text: str) -> bool:
-    """False if the text as a whole is neither JSON nor YAML."""
-    whole, document = text.strip(), None
+def _parsed(whole: str, text: str, source: str) -> Any:
+    """None if the text as a whole is neither JSON nor YAML."""
     if whole[0] in "[{":
-        try:
-            document = syntax.parse_json(whole, draft.source)
-        except LtbiasError as error:
-            if not isinstance(error.__cause__, json.JSONDecodeError):
-                raise
-            if re.match(r'\{".*\}\n+\{', whole):  # JSON Lines
-                document = syntax.parse_near_json(whole, draft.source)[0]
+        with suppress(LtbiasError):
+            return syntax.parse_json(whole, source)
     elif re.match(r'["“][^\n"”]{1,500}["”]\s*:', whole):  # its braces were left behind
         with suppress(LtbiasError):
-            inside, end = syntax.parse_near_json(f"{{{whole}\n}}", draft.source)
-            document = inside if end >= len(whole) else None
+            inside, end = syntax.parse_near_json(f"{{{whole}\n}}", source)
+            return inside if end >= len(whole) else None
     elif ":" in text and all(map(_YAML_LINE.match, text.split("\n"))):
-        is_sure = documents.KNOWN_KEY.search(text) or re.search(r": &\w", text)
-        if is_sure or _YAML_SIGN.search(text):
-            with suppress(*(() if is_sure else (LtbiasError,))):
-                document = syntax.parse_yaml(text, draft.source)
-    if isinstance(document, (list, dict)):
-        other = documents.read_document(draft, document)
-        sillytavern.take_macros(draft, text)
-        if other and not (draft.size or draft.faults):
-            raise LtbiasError(f"{draft.source} is {other}, and holds no list of phrases or ids.")
-        return True
-    return False
+        if documents.KNOWN_KEY.search(text) or re.search(r": &\w", text):
+            return syntax.parse_yaml(text, source)
+        with suppress(LtbiasError):
+            return _YAML_SIGN.search(text) and syntax.parse_yaml(text, source)
+    return None
 
 
 def _read_lines(draft: Draft, text: str) -> None:
@@ -146,44 +128,39 @@ def _read_lines(draft: Draft, text: str) -> None:
         draft.note("The document's front matter was left out.")
         text = "\n" * front[0].count("\n") + text[front.end() :]
     lines = list(_lines(draft, text))
-    if not any(line.read for line in lines):
-        title = lines[: title_length(lines) or int(bool(lines) and lines[0].text[-1] == ":")]
-        skipped = title[-1].number if title else 0
-        rest = text.split("\n", skipped)[-1]
-        if snippets.read_snippet(draft, rest) or sillytavern.read_ban_box(draft, rest, skipped + 1):
-            for line in title:
-                draft.note("Titles are not entries", line.number, line.text)
-            return
-        if not re.search(r"^[-|: ]*\|[-|: ]*--", text, re.M) and tables.read_table(draft, text):
-            return
-    is_script = any(line.read and line.text for line in lines) or _SCRIPT.search(text)
-    read_outline(draft, lines, is_script=bool(is_script))
+    draft.expect(len(lines) * 9 // 10)  # leaves room for headings and comments
+    outline = outline_of(draft, lines)
+    kinds = {kind for _, kind in outline} - {Kind.ASIDE}
+    loose = [line.text for (_, kind), run in outline.items() if kind is Kind.TEXT for line in run]
+    if kinds == {Kind.TEXT} and read_snippet(draft, "\n".join(loose)):
+        return
+    is_ban_box = kinds == {Kind.TEXT} and sillytavern.is_ban_box(loose)
+    if is_ban_box or kinds & {Kind.BLOCK, Kind.TABLE} or not tables.read_table(draft, text):
+        is_script = any(line.read and line.text for line in lines) or bool(_SCRIPT.search(text))
+        read_outline(draft, outline, is_script=is_script, is_ban_box=is_ban_box)
 
 
 def _lines(draft: Draft, text: str) -> Iterator[Line]:
     """A code fence or a bracketed list counts as one line. Its text is its name, in a script."""
-    at = since = 0
-    number = 1
+    at, since, number = 0, 0, 1
     read: Callable[[], object]
     while found := _BLOCK.search(text, at):
         name, at = found["name"] or "", max(found.end(), found.start() + 1)
         is_known = documents.is_known(name)
         if name and not is_known and stance_of(name) not in (Stance.AVOID, Stance.LIST):
             continue
-        yield from _plain_lines(draft, text[since : found.start()], number)
+        yield from _plain_lines(text[since : found.start()], number)
         number += text.count("\n", since, found.start())
         if found["fenced"] is None:
             value, at = syntax.parse_near_json(text, draft.source, found.end())
             read = partial(documents.read_document, draft, {name: value} if name else value)
         else:
             read = partial(_read, draft, "\n" * number + found["fenced"])
-        yield Line(number, name if is_known or found["sign"] == "=" else "", Kind.BLOCK, read=read)
+        yield Line(number, name if is_known or found["sign"] == "=" else "", read)
         number += text.count("\n", found.start(), at)
         since = at = at + len(re.split(r"[^\]}),; ]", text[at : at + 20])[0])
-    yield from _plain_lines(draft, text[since:], number)
+    yield from _plain_lines(text[since:], number)
 
 
-def _plain_lines(draft: Draft, text: str, first: int) -> list[Line]:
-    if text.count("\n") > MAX_ENTRIES:  # leaves room for headings and comments
-        draft.expect(len(re.findall(r"^[ \t]*[^\s#/]", text, re.MULTILINE)) * 9 // 10)
-    return [Line(n, line.strip()) for n, line in enumerate(text.split("\n"), first) if line.strip()]
+def _plain_lines(text: str, first: int) -> list[Line]:
+    return [Line(n, line) for n, line in enumerate(text.split("\n"), first) if line.strip()]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from ltbias_gui.profile import DEFAULT_BIAS, Entry, Profile
 
@@ -21,10 +22,10 @@ class Numbers(StrEnum):
     @property
     def label(self) -> str:
         return {
-            Numbers.BIAS: "Biases (−5 makes a phrase rarer, +5 commoner)",
-            Numbers.MULTIPLIER: "Probability multipliers (0.1 makes a phrase ten times rarer)",
-            Numbers.COUNT: "Counts or scores (every phrase gets the same bias)",
-            Numbers.PENALTY: "Penalties (5 means a bias of −5)",
+            Numbers.BIAS: "biases (−5 makes a phrase rarer, +5 commoner)",
+            Numbers.MULTIPLIER: "probability multipliers (0.1 makes a phrase ten times rarer)",
+            Numbers.COUNT: "counts or scores (every phrase gets the same bias)",
+            Numbers.PENALTY: "penalties (5 means a bias of −5)",
         }[self]
 
 
@@ -48,10 +49,11 @@ class Row:
     """What the file has, if the entry was split off, trimmed or rewritten."""
     doubt: str = ""
     """Why it is left out unless the user ticks it."""
+    number: float | None = None
+    """What stood beside it, if that need not be a bias."""
 
 
-@dataclass(frozen=True)
-class Group:
+class Group(NamedTuple):
     """One list, table or key of the file."""
 
     name: str

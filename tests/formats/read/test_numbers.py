@@ -2,7 +2,6 @@ import json
 
 import pytest
 
-from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.read.numbers import to_number
 from ltbias_gui.formats.read.reader import read_text
 from ltbias_gui.formats.read.reading import Choices, Numbers
@@ -49,7 +48,7 @@ def test_the_meaning_is_worked_out(values, meaning, asks):
 def test_the_answer_decides(text, meaning, biases):
     reading = read_text(text, choices=Choices(bias=-9, numbers=meaning))
     assert [entry.bias for entry in reading.entries] == biases
-    assert (reading.numbers, reading.question) == (meaning, "")
+    assert (reading.numbers or Numbers.BIAS, reading.question) == (meaning, "")
     assert meaning.label
 
 
@@ -67,9 +66,9 @@ def test_a_format_that_fixes_the_meaning_is_not_asked_about():
     assert (reading.entries[0].bias, reading.numbers) == (0.5, None)
 
 
-def test_a_negative_number_is_no_multiplier():
-    with pytest.raises(LtbiasError, match="line 2"):
-        read_text("a: 0.5\nb: -1", choices=Choices(numbers=Numbers.MULTIPLIER))
+def test_a_negative_number_stays_a_bias_among_multipliers():
+    reading = read_text("a: 0.5\nb: -1", choices=Choices(numbers=Numbers.MULTIPLIER))
+    assert [entry.bias for entry in reading.entries] == [-0.693, -1]
 
 
 @pytest.mark.parametrize(

@@ -274,7 +274,7 @@ def test_shorthand_becomes_a_pattern_and_shows_what_was_written(written, pattern
         ("/.+/", "nearly everything"),
         ("/[a-/", "not a valid"),
         ("rasp: -5x", "can't be told"),
-        ("see https://example.org", "link"),
+        ("see https://example.org", "code"),
     ],
 )
 def test_a_bad_row_is_named_and_costs_only_itself(line, why):
@@ -287,7 +287,7 @@ def test_a_bad_row_is_named_and_costs_only_itself(line, why):
     ("text", "cause"),
     [
         ("She crossed the room, and looked out at the rain, for a while.\n" * 8, "prose"),
-        ("import os\ndef main():\n    print(os.name)\nmain()", "beside"),
+        ("import os\ndef main():\n    print(os.name)\nmain()", "code"),
         ("top_p: 0.9\nrep_pen: 1.1\nmax_tokens: 300", "settings"),
         ('{"name": "x", "version": "1", "main": "a.js", "files": ["dist"]}', "settings"),
     ],

@@ -75,7 +75,7 @@ def test_notes_tags_and_switches_come_along():
         ('word,bias\nsmirk,-5\n"purr,-2\nrasp,-1\n', "line 3: a quotation mark"),
         ('word,bias\n"smirk,-5\npurr,-2\n"rasp",-1\n', "line 2: a quotation mark"),
         (OWN + "smirk,-5,fuzzy", "line 2: “fuzzy” is not a mode"),
-        (OWN + "smirk,-5,ids", "line 2: “smirk” is not a list of ids"),
+        (OWN + "smirk,-5,ids", "line 2: “smirk” is not a token id"),
         (OWN + "smirk,-5,word,perhaps", "line 2: “perhaps”"),
     ],
 )

@@ -1,6 +1,7 @@
 import pytest
 
 from ltbias_gui.errors import LtbiasError
+from ltbias_gui.formats.read import draft
 from ltbias_gui.formats.read.reader import read_file, read_text
 from ltbias_gui.formats.read.syntax import MAX_BYTES, MAX_DEPTH, parse_json
 from ltbias_gui.profile import MAX_ENTRIES
@@ -49,17 +50,18 @@ def test_web_spaces_and_mac_accents_read_as_typed():
 
 def test_garbled_text_is_pointed_out():
     assert "line 2" in read_text("purr\ncouldnâ€™t").notes[0]
+    assert "row 2" in read_text(r'["\ud83d\ude0f", "half \ud83d"]').notes[0]
 
 
 def test_json_errors_have_a_place():
-    with pytest.raises(LtbiasError, match=r"x\.json, line 2, column 3"):
+    with pytest.raises(LtbiasError, match=r"x\.json.*line 2 column 3"):
         parse_json('{"a":\n  oops}', "x.json")
 
 
 def test_the_depth_limit_is_exact():
-    assert parse_json("[" * MAX_DEPTH + "]" * MAX_DEPTH, "x")
+    assert read_text('{"a":' * MAX_DEPTH + "1" + "}" * MAX_DEPTH).kind
     with pytest.raises(LtbiasError, match="nested deeper"):
-        parse_json("[" * (MAX_DEPTH + 1) + "]" * (MAX_DEPTH + 1), "x")
+        read_text('{"a":' * (MAX_DEPTH + 1) + "1" + "}" * (MAX_DEPTH + 1))
 
 
 @pytest.mark.parametrize("text", ["[" * 100_000, "{a:" * 1000, "bad_words: " + "[" * 100])
@@ -68,10 +70,18 @@ def test_deep_nesting_is_refused(text):
         read_text(text)
 
 
-@pytest.mark.parametrize("row", ["a\n", "a, ", '"a"\n', "a,-1\n", "1:-1,", "a||$||"])
+@pytest.mark.parametrize("row", ["a\n", "a, "])
 def test_too_many_entries_are_refused(row):
     with pytest.raises(LtbiasError, match="limit of 100,000 entries"):
-        read_text(row * (MAX_ENTRIES + 1))
+        read_text(row * (MAX_ENTRIES * 20 + 1))
+
+
+@pytest.mark.parametrize("row", ["a\n", "a, ", '"a"\n', "a,-1\n", "1:-1,", "a||$||"])
+def test_the_entry_limit_is_exact(row, monkeypatch):
+    monkeypatch.setattr(draft, "MAX_ENTRIES", 50)
+    assert len(read_text(row * 50).entries) == 50
+    with pytest.raises(LtbiasError, match="entries"):
+        read_text(row * 51)
 
 
 def test_a_large_or_missing_file_is_refused(tmp_path):
