@@ -60,7 +60,7 @@ def look_up(workspace: Workspace, name: str) -> Identity:
     name = name.strip()
     if not name_key(name):
         raise LtbiasError("Type the model's name first.")
-    if name in FAMILIES:
+    if name in FAMILIES and not FAMILIES[name].bundled:
         return workspace.library.vocabularies.download(name, workspace.progress)
     listing = _Listing()
     if slug := _SLUG.fullmatch(name):
@@ -107,7 +107,7 @@ def _ask_openrouter(slug: str) -> _Listing:
 def _search(workspace: Workspace, name: str, listed: str) -> Identity:
     library = workspace.library
     named = library.identify(name)
-    if not named.takes_bias and not named.repo:
+    if name in FAMILIES or not (named.takes_bias or named.repo):
         return named
     failures = []
     try:

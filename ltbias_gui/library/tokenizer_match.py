@@ -11,7 +11,7 @@ from ltbias_gui.plan.result import Plan
 from ltbias_gui.profile import Profile
 from ltbias_gui.text.wording import counted
 from ltbias_gui.text.words import visible
-from ltbias_gui.vocab import FAMILIES, Confidence, NotInstalledError, Vocabulary, compare
+from ltbias_gui.vocab import FAMILIES, Confidence, NotInstalledError, Vocabulary, compare, hub
 
 _MOST_LISTED = 10
 _SAMPLE = " smirk whisper tapestry"
@@ -133,8 +133,11 @@ def _follow(label: str) -> Fix:
 
 
 def _unverified(message: str, target: Target) -> Verdict:
-    if target.model.repo:
-        fix = Fix("Look it up" if target.model.assumed else "Download it", action=Action.DOWNLOAD)
+    model = target.model
+    if model.repo and not (model.assumed and model.vocabulary):
+        fix = Fix("Download it", action=Action.DOWNLOAD)
+    elif model.assumed or hub.repo_id(model.name):
+        fix = Fix("Look it up online", action=Action.DOWNLOAD)
     else:
         fix = Fix("Identify the model…", action=Action.IDENTIFY)
-    return Verdict(Match.UNVERIFIED, f"{message} {target.model.reason}", fix)
+    return Verdict(Match.UNVERIFIED, f"{message} {model.reason}", fix)

@@ -24,7 +24,10 @@ def encoder_for(table: Table) -> Encoder:
 
     @cache
     def started() -> _Encode:
-        return _LIBRARIES[table.recipe.kind](table)
+        if table.recipe.kind is Algorithm.BYTES:
+            return _tiktoken(table)
+        is_json = table.recipe.kind is Algorithm.TOKENIZERS
+        return _tokenizers(table) if is_json else _sentencepiece(table)
 
     def encode_many(texts: Sequence[str]) -> list[list[int]]:
         """Without the ids that a library gives for text that has no token."""
@@ -78,11 +81,3 @@ def _tokenizers(table: Table) -> _Encode:
     tokenizer = tokenizers.Tokenizer.from_buffer(table.model)
     tokenizer.encode_special_tokens = True
     return lambda text: tokenizer.encode(text, add_special_tokens=False).ids
-
-
-_LIBRARIES = {
-    Algorithm.BYTES: _tiktoken,
-    Algorithm.PIECES: _sentencepiece,
-    Algorithm.SENTENCEPIECE: _sentencepiece,
-    Algorithm.TOKENIZERS: _tokenizers,
-}

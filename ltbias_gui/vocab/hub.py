@@ -64,7 +64,9 @@ def search(name: str) -> list[str]:
 
 
 def download(storage: Storage, wanted: str, progress: Progress) -> Identity:
-    repo = _source(wanted.strip())
+    repo = FAMILIES[wanted].repo if wanted in FAMILIES else repo_id(wanted)
+    if not repo:
+        raise LtbiasError(f"“{wanted[:100]}” is not a Hugging Face repository, like owner/model.")
     progress(None, f"Asking Hugging Face for {repo}")
     try:
         with tempfile.TemporaryDirectory(prefix="ltbias-") as folder:
@@ -86,18 +88,6 @@ def download(storage: Storage, wanted: str, progress: Progress) -> Identity:
     identity = keep(storage, found, repo, source, family)
     storage.note_download(repo, identity.vocabulary or "")
     return replace(identity, name=repo, repo=repo)
-
-
-def _source(wanted: str) -> str:
-    if wanted in FAMILIES:
-        if FAMILIES[wanted].bundled:
-            raise LtbiasError(f"The {FAMILIES[wanted].label} tokenizer already comes with ltbias.")
-        return FAMILIES[wanted].repo
-    if repo := repo_id(wanted):
-        return repo
-    raise LtbiasError(
-        f'"{wanted[:100]}" is not a Hugging Face repository. Its name looks like owner/model.'
-    )
 
 
 def _fetch(repo: str, folder: Path, progress: Progress) -> Path:

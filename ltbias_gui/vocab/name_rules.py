@@ -11,7 +11,7 @@ from ltbias_gui.files import DATA
 from ltbias_gui.vocab.families import FAMILIES
 
 SIZE = re.compile(r"(?<![\d.])(?<!\b[ae])((?:\d+x)?\d+(?:\.\d+)?)(b|(?<=\d{3})m|(?<=-1)t)(?![a-z])")
-_LITERAL = re.compile(r"[\^~]?([a-z]*)(?![?*])")
+_FIRST_LETTERS = re.compile(r"[\^~]?([a-z]*)(?![?*])")
 _OUTSIDE_BRACKETS = r"(?![^\[]*\])"
 
 
@@ -97,15 +97,10 @@ def _rule(section: Section, line: str) -> Rule:
 
 
 def _search(pattern: str, words: str) -> str | None:
-    # Compiling every pattern would take longer than the rest of start-up.
-    found = _literal(pattern) in words and re.search(expression(pattern), words)
+    """Looks for its first letters first, since compiling all patterns would slow start-up."""
+    start = _FIRST_LETTERS.match(pattern)
+    found = (not start or start[1] in words) and re.search(expression(pattern), words)
     return found[0] if found else None
-
-
-@cache
-def _literal(pattern: str) -> str:
-    start = _LITERAL.match(pattern)
-    return start[1] if start else ""
 
 
 def expression(pattern: str) -> str:

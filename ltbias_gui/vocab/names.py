@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from types import MappingProxyType
 
 from ltbias_gui.files import DATA
 from ltbias_gui.vocab.families import FAMILIES
@@ -67,7 +66,7 @@ def known_names() -> list[str]:
     return (DATA / "models-known.txt").read_text(encoding="utf-8").splitlines()
 
 
-def identify_name(name: str, taught: Mapping[str, str] = MappingProxyType({})) -> Identity:
+def identify_name(name: str, taught: Mapping[str, str] = {}) -> Identity:
     """`taught` maps a `name_key` to a vocabulary key, and outranks the rules."""
     name = name.strip()
     parsed = Name.of(*_split(name))
@@ -79,7 +78,7 @@ def identify_name(name: str, taught: Mapping[str, str] = MappingProxyType({})) -
     if key := taught.get(name_key(name)):
         # The key of a kept file begins with its family, if it has one.
         family = next((each for each in (key, key.rpartition("-")[0]) if each in FAMILIES), None)
-        reason = "You chose this tokenizer for this model."
+        reason = "You chose or looked up this tokenizer for this model."
     elif name.casefold() in FAMILIES:
         key = family = name.casefold()
         reason = f"This is the name of the {FAMILIES[key].label} tokenizer."

@@ -50,8 +50,6 @@ def _fields(message: bytes) -> Iterator[tuple[int, bytes]]:
 
 
 def _read_number(message: bytes, at: int) -> tuple[int, int]:
-    if message[at] < 0x80:
-        return message[at], at + 1
     value = 0
     for shift in range(0, 70, 7):
         value |= (message[at] & 0x7F) << shift

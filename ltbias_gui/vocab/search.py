@@ -4,22 +4,15 @@ from __future__ import annotations
 
 import re
 import time
-from math import prod
-from weakref import WeakKeyDictionary
-
-import regex
 
 from ltbias_gui.errors import LtbiasError
+from ltbias_gui.text.expressions import compile_expression
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
 PATTERN_SECONDS = 3.0
-_MOST_REPEATS = 100_000
-"""`regex` writes counted repeats out when it compiles, where no timeout applies."""
 _SHOWN = str.maketrans({"␣": " ", "▁": " ", "↵": "\n"})
 _SPAN = re.compile(r"([0-9]{1,12})(?:\s*(?:-|–|\.\.)\s*([0-9]{1,12}))?")
 _SPANS = re.compile(rf"\s*[#\[]?{_SPAN.pattern}(?:[,\s]+{_SPAN.pattern})*\]?\s*")
-
-_folded: WeakKeyDictionary[Vocabulary, list[str]] = WeakKeyDictionary()
 
 
 def search_tokens(vocabulary: Vocabulary, query: str, *, pattern: bool = False) -> list[int]:
@@ -41,10 +34,8 @@ def _by_id(size: int, query: str) -> list[int]:
 
 
 def _by_text(vocabulary: Vocabulary, text: str) -> list[int]:
-    if vocabulary not in _folded:
-        _folded[vocabulary] = [t.decode(errors="replace").casefold() for t in vocabulary.tokens]
-    pieces, wanted = _folded[vocabulary], text.casefold()
-    typed = text.encode(errors="replace")
+    pieces = [token.decode(errors="replace").casefold() for token in vocabulary.tokens]
+    wanted, typed = text.casefold(), text.encode(errors="replace")
 
     def distance(token: int) -> tuple[bool, bool, int]:
         word = pieces[token].lstrip(" ")
@@ -54,12 +45,10 @@ def _by_text(vocabulary: Vocabulary, text: str) -> list[int]:
 
 
 def _by_pattern(vocabulary: Vocabulary, pattern: str) -> list[int]:
-    if prod(int(n) or 1 for n in re.findall(r"\{\s*([0-9]{1,12})", pattern)) > _MOST_REPEATS:
-        raise LtbiasError("The pattern's repeat counts are too large: tokens are short.")
     try:
-        search = regex.compile(pattern).search
-    except (regex.error, RecursionError, ValueError, KeyError, OverflowError) as error:
-        raise LtbiasError(f"The pattern is not a valid regular expression: {error}.") from error
+        search = compile_expression(f"/{pattern}/").search
+    except LtbiasError as error:
+        raise LtbiasError(f"The pattern {error}.") from error
     deadline = time.monotonic() + PATTERN_SECONDS
     found = []
     try:

@@ -17,7 +17,6 @@ from ltbias_gui.vocab.piece_model import model_from_table
 from ltbias_gui.vocab.table import Algorithm, Table
 
 _KEY = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")
-_SUFFIX = ".tokens"
 
 
 class NotInstalledError(LtbiasError):
@@ -72,7 +71,7 @@ class Storage:
         return msgspec.structs.replace(header, key=key)
 
     def added(self) -> list[Header]:
-        headers = (self.header(path.stem) for path in sorted(self.folder.glob(f"*{_SUFFIX}")))
+        headers = (self.header(path.stem) for path in sorted(self.folder.glob("*.tokens")))
         return [header for header in headers if header]
 
     def table(self, key: str) -> Table:
@@ -104,7 +103,7 @@ class Storage:
         return self.folder / "repositories" / safe_stem(repo.lower())
 
     def _path(self, key: str) -> Path:
-        return self.folder / f"{key}{_SUFFIX}"
+        return self.folder / f"{key}.tokens"
 
     def _bundled(self, key: str) -> Table:
         path = FOLDER / f"{key}.xz"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,15 +32,7 @@ class Choice(NamedTuple):
 class Vocabularies:
     def __init__(self, home: Home) -> None:
         self.storage = Storage(home)
-        self._loaded: dict[str, Vocabulary] = {}
-
-    def load(self, key: str) -> Vocabulary:
-        vocabulary = self._loaded.get(key)
-        if vocabulary is None:
-            vocabulary = self.read(key)
-        others = [item for item in self._loaded.items() if item[0] != key]
-        self._loaded = dict([*others, (key, vocabulary)][-_IN_MEMORY:])
-        return vocabulary
+        self.load = lru_cache(_IN_MEMORY)(self.read)
 
     def read(self, key: str) -> Vocabulary:
         """As `load`, for a passing look: the vocabularies in use stay in memory."""

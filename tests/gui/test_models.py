@@ -42,7 +42,7 @@ def test_a_dropped_model_file_gives_its_tokenizer(user, shared):
         in drop(user, shared / "vocab" / "ggml-vocab-llama-spm.gguf.xz").job.banner.text()
     )
     user.click("Use it")
-    assert "matches the model" in window.header.banner.text()
+    assert user.session.overview.verdict.match == "matches"
 
 
 def test_a_bare_tokenizer_file_keeps_the_models_name(user, tmp_path):

@@ -45,7 +45,6 @@ def test_a_family_without_a_fingerprint_is_unverified(vocabularies, stand_in):
         ("toy/page", "tokenizer.json from toy/page is not a tokenizer"),
         ("gemma3", "is not the Gemma"),
         ("../x", "owner/model"),
-        ("llama3", "already comes with"),
     ],
 )
 def test_refusals(vocabularies, stand_in, repo, words):

@@ -95,6 +95,7 @@ def test_a_name_that_leads_nowhere(workspace, name, words):
     assert workspace.library.identify(name).vocabulary is None
 
 
-def test_a_closed_model_is_not_searched_for(workspace, online):  # noqa: F811
+def test_a_closed_model_or_a_bundled_family_is_not_searched_for(workspace, online):  # noqa: F811
+    assert lookup.look_up(workspace, "llama3").vocabulary == "llama3"
     assert "not public" in lookup.look_up(workspace, "Claude Opus 5.5").warning
     assert online.seen == []

@@ -3,7 +3,8 @@ import json
 import pytest
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.vocab import FAMILIES, Difference, compare, rank_vocabularies, search, search_tokens
+from ltbias_gui.vocab import FAMILIES, compare, rank_vocabularies, search, search_tokens
+from ltbias_gui.vocab.matching import Difference
 from ltbias_gui.vocab.probe import TEXTS
 from tests.vocab import builders
 
@@ -75,7 +76,7 @@ def test_search(vocabularies):
 
 @pytest.mark.parametrize(
     ("pattern", "words"),
-    [("(", "not a valid"), ("(a{9999}){9999}", "too large"), (r"(.|.|..)*\1\1\x00\d", "too long")],
+    [("(", "not a valid"), ("(a{9999}){9999}", "repeats"), (r"(.|.|..)*\1\1\x00\d", "too long")],
 )
 def test_bad_patterns(vocabularies, monkeypatch, pattern, words):
     monkeypatch.setattr(search, "PATTERN_SECONDS", 0.05)

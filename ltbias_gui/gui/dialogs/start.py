@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QLocale, Signal
 from PySide6.QtGui import QHideEvent, QTextCursor
@@ -246,10 +247,9 @@ class SampleDialog(Dialog):
         self.trial = TrialPanel(session)
         self.trial.text.setPlainText(text)
         self.trial.text.moveCursor(QTextCursor.MoveOperation.End)
-        self.next_step = Banner()
         self.headline = Banner()
         is_linked = linking.folder(session.library) is not None
-        self.next_step.say(Tone.INFO, linking.RELOAD if is_linked else _EXPORT_NEXT)
+        self.next_step = label(linking.RELOAD if is_linked else _EXPORT_NEXT, wrap=True)
         if is_linked and not session.library.target(session.current).model.takes_bias:
             self.headline.say(Tone.INFO, _IN_THE_PROMPT)
         else:
@@ -268,18 +268,14 @@ class SampleDialog(Dialog):
         done.setFocus()
 
     def _show_headline(self) -> None:
-        """Only where something stands between the profile and the chat."""
+        """What stands between the profile and the chat. The marks follow its fix."""
         overview = self.session.overview
         fix = overview.headline.fix if overview else None
-        if overview is None or fix is None or fix.action is Action.PROBLEMS:
+        if overview and fix and fix.action not in (Action.PROBLEMS, Action.TEST_SERVER):
+            take = partial(self.session.fix, fix, self.profile_key)
+            self.headline.say(Tone.WARNING, overview.headline.text, (fix.label, take))
+        else:
             self.headline.clear()
-            return
-
-        def take() -> None:
-            self.accept()
-            self.session.fix(fix, self.profile_key)
-
-        self.headline.say(Tone.WARNING, overview.headline.text, (fix.label, take))
 
 
 def new_profile(window: QWidget, session: Session) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import io
 import json
 import lzma
 import re
@@ -41,7 +42,7 @@ def read_file(path: Path, shown_as: str = "") -> Found:
         with path.open("rb") as file:
             packed = file.read(6) == b"\xfd7zXZ\0"
             file.seek(0)
-            return _read(lzma.LZMAFile(file) if packed else file)
+            return _read(io.BufferedReader(lzma.LZMAFile(file)) if packed else file)
     except OSError as error:
         raise LtbiasError(f"Can't read {name}: {cause(error)}.") from error
     except UnusableError as error:

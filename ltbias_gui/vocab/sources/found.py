@@ -41,6 +41,13 @@ class Found:
     architecture: Architecture = Architecture.ORDINARY
 
 
+def guessed_splits(how: str = "the file doesn't say") -> str:
+    return (
+        f"ltbias doesn't know its way of cutting up text ({how}), so ids for numbers and "
+        "punctuation may differ from the model's."
+    )
+
+
 def from_alphabet(token: str) -> bytes:
     """Byte-level files write each byte as a printable character."""
     try:

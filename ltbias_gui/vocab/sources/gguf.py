@@ -8,17 +8,9 @@ from dataclasses import replace
 from functools import partial
 from typing import IO, Any
 
+from ltbias_gui.vocab import piece_model
 from ltbias_gui.vocab.identity import Architecture
-from ltbias_gui.vocab.piece_model import (
-    BYTE,
-    CONTROL,
-    NORMAL,
-    SPACE,
-    UNKNOWN,
-    USER,
-    Piece,
-    write_model,
-)
+from ltbias_gui.vocab.piece_model import BYTE, CONTROL, NORMAL, SPACE, UNKNOWN, USER, Piece
 from ltbias_gui.vocab.sources import found
 from ltbias_gui.vocab.sources.found import Found, UnusableError
 from ltbias_gui.vocab.splits import SPLITS
@@ -27,7 +19,6 @@ from ltbias_gui.vocab.table import MAX_TOKENS, Algorithm, Recipe, Table
 MAX_HEADER = 128_000_000
 _MAX_KEYS = 10_000
 _MAX_ITEMS = 3 * MAX_TOKENS
-_CHUNK = 1 << 20
 _STRING, _ARRAY = 8, 9
 _NUMBERS = dict(zip((0, 1, 2, 3, 4, 5, 6, 7, 10, 11, 12), "BbHhIif?Qqd", strict=True))
 _PRE_NAMES = {
@@ -52,42 +43,25 @@ _ABSURD = "is damaged: its header claims sizes that no model has"
 class _Header:
     def __init__(self, file: IO[bytes]) -> None:
         self.file = file
-        self.buffer = b""
-        self.at = 0
         self.bytes_left = MAX_HEADER
         self.items_left = _MAX_ITEMS
         self.order = "<"
 
     def take(self, size: int) -> bytes:
-        if self.at + size > len(self.buffer):
-            if size > self.bytes_left:
-                raise UnusableError(_ABSURD)
-            more = self.file.read(max(size, _CHUNK))
-            self.bytes_left -= len(more)
-            self.buffer, self.at = self.buffer[self.at :] + more, 0
-            if size > len(self.buffer):
-                raise UnusableError("is cut short. If it is still downloading, wait for the end")
-        self.at += size
-        return self.buffer[self.at - size : self.at]
+        self.bytes_left -= size
+        if self.bytes_left < 0:
+            raise UnusableError(_ABSURD)
+        if len(content := self.file.read(size)) < size:
+            raise UnusableError("is cut short. If it is still downloading, wait for the end")
+        return content
 
     def numbers(self, code: str, count: int = 1) -> tuple[Any, ...]:
         raw = self.take(count * struct.calcsize(self.order + code))
         return struct.unpack(f"{self.order}{count}{code}", raw)
 
     def strings(self, count: int = 1) -> list[bytes]:
-        size_at = struct.Struct(self.order + "Q").unpack_from
-        texts: list[bytes] = []
-        while len(texts) < count:
-            texts.append(self.take(self.numbers("Q")[0]))
-            # The same for all that the buffer already holds, without two calls for each.
-            buffer, at, end = self.buffer, self.at, len(self.buffer)
-            for _ in range(count - len(texts)):
-                if at + 8 > end or (stop := at + 8 + size_at(buffer, at)[0]) > end:
-                    break
-                texts.append(buffer[at + 8 : stop])
-                at = stop
-            self.at = at
-        return texts
+        size_of = struct.Struct(self.order + "Q").unpack
+        return [self.take(*size_of(self.take(8))) for _ in range(count)]
 
     def value(self, kind: int, depth: int = 0) -> Any:
         if kind == _STRING:
@@ -96,11 +70,8 @@ class _Header:
             return self.numbers(_NUMBERS[kind])[0]
         (kind,), (count,) = self.numbers("I"), self.numbers("Q")
         self.items_left -= count
-        if (
-            count > (_MAX_KEYS if kind == _ARRAY else MAX_TOKENS)
-            or self.items_left < 0
-            or depth > 1
-        ):
+        most = _MAX_KEYS if kind == _ARRAY else MAX_TOKENS
+        if count > most or self.items_left < 0 or depth > 1:
             raise UnusableError(_ABSURD)
         if kind == _ARRAY:
             return [self.value(kind, depth + 1) for _ in range(count)]
@@ -176,7 +147,7 @@ def _piece_model(pieces: list[Piece], *, unigram: bool) -> bytes:
         seen.add(text)
     runnable.append((b"<\tunknown>", 0.0, UNKNOWN))
     has_bytes = any(kind == BYTE for _, _, kind in runnable)
-    return write_model(runnable, byte_fallback=has_bytes, unigram=unigram)
+    return piece_model.write_model(runnable, byte_fallback=has_bytes, unigram=unigram)
 
 
 def _byte_level(keys: dict[str, Any], kinds: list[int], name: str) -> Found:
@@ -191,14 +162,7 @@ def _byte_level(keys: dict[str, Any], kinds: list[int], name: str) -> Found:
     special = found.gaps(tokens) | (unusual - added)
     pre = keys.get("pre", b"default").decode(errors="replace")
     splits = _SPLITS_BY_PRE.get(pre, "llama3")
-    caveat = (
-        ""
-        if pre in _SPLITS_BY_PRE
-        else (
-            f"ltbias doesn't know its way of cutting up text ({pre[:40]}), so ids for numbers and "
-            "punctuation may differ from the model's."
-        )
-    )
+    caveat = "" if pre in _SPLITS_BY_PRE else found.guessed_splits(pre[:40])
     merges = [merge.decode(errors="replace") for merge in keys.get("merges", ())]
     results = (result for merge in merges if (result := merge.replace(" ", "")) in ids)
     if not added and (not merges or found.merges_follow_ids(results, ids)):

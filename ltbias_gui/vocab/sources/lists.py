@@ -7,14 +7,11 @@ from typing import Any
 
 from ltbias_gui.vocab import splits
 from ltbias_gui.vocab.piece_model import AS_CONTINUATION, read_pieces
+from ltbias_gui.vocab.sources import found
 from ltbias_gui.vocab.sources.found import Found, UnusableError, by_id, from_pieces, gaps
 from ltbias_gui.vocab.table import MAX_TOKENS, Algorithm, Recipe, Table
 
 _KIMI_TOKENS = 163_584
-_GUESSED = (
-    "The file doesn't say how text is cut up before it becomes tokens, so ids for numbers and "
-    "punctuation may differ from the model's."
-)
 
 
 def read_tiktoken(content: bytes) -> Found:
@@ -24,7 +21,7 @@ def read_tiktoken(content: bytes) -> Found:
         raise ValueError("a rank is repeated, or there are fewer tokens than bytes")
     tokens = by_id(ranked)
     recipe = Recipe(Algorithm.BYTES, "kimi-k2" if len(tokens) == _KIMI_TOKENS else "llama3")
-    return Found(Table(tokens, gaps(tokens), recipe), caveat=_GUESSED)
+    return Found(Table(tokens, gaps(tokens), recipe), caveat=found.guessed_splits())
 
 
 def read_tekken(document: dict[str, Any]) -> Found:
@@ -32,18 +29,18 @@ def read_tekken(document: dict[str, Any]) -> Found:
     size, reserved = config["default_vocab_size"], config["default_num_special_tokens"]
     if not 0 <= reserved < size <= min(MAX_TOKENS, reserved + len(document["vocab"])):
         raise UnusableError("claims a number of tokens that it doesn't hold")
-    found = {token: b"<SPECIAL_%d>" % token for token in range(reserved)}
+    texts = {token: b"<SPECIAL_%d>" % token for token in range(reserved)}
     for row in (document.get("special_tokens") or [])[:reserved]:
-        found[row["rank"]] = row["token_str"].encode()
+        texts[row["rank"]] = row["token_str"].encode()
     # The file lists more tokens than the model uses.
     for row in document["vocab"][: size - reserved]:
-        found[reserved + row["rank"]] = a2b_base64(row["token_bytes"])
-    tokens = by_id(found)
+        texts[reserved + row["rank"]] = a2b_base64(row["token_bytes"])
+    tokens = by_id(texts)
     known = splits.name_of([config["pattern"]])
     table = Table(
         tokens, gaps(tokens).union(range(reserved)), Recipe(Algorithm.BYTES, known or "tekken")
     )
-    return Found(table, caveat="" if known else _GUESSED)
+    return Found(table, caveat="" if known else found.guessed_splits())
 
 
 def read_sentencepiece(content: bytes) -> Found:
