@@ -7,6 +7,7 @@ import sys
 from functools import partial
 from types import TracebackType
 
+from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -15,6 +16,8 @@ from ltbias_gui.files import DATA
 from ltbias_gui.gui import commands, theme
 from ltbias_gui.gui.window import Window
 from ltbias_gui.library.library import Library
+
+_PATIENCE_MS = 500
 
 
 def application() -> QApplication:
@@ -27,11 +30,21 @@ def open_window(app: QApplication, library: Library) -> Window:
     app.setDesktopFileName("ltbias")
     app.setWindowIcon(QIcon(str(DATA / "icon.png")))
     window = Window(library)
-    commands.install(window)
     # After the widgets are in place: with a style sheet on, each move in the tree restyles them.
     theme.apply(app, window.theme)
     window.show()
+    _wait_for_paint(window)
+    window.complete()
+    commands.install(window)
     return window
+
+
+def _wait_for_paint(window: Window) -> None:
+    """Clicks and keys wait their turn. A window that starts minimised is never painted."""
+    loop = QEventLoop()
+    window.painted.connect(loop.quit)
+    QTimer.singleShot(_PATIENCE_MS, loop, loop.quit)
+    loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
 
 
 def run_window() -> int:

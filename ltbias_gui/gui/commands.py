@@ -28,6 +28,7 @@ from ltbias_gui.gui.dialogs import (
     start,
     tidy,
 )
+from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Theme
 from ltbias_gui.gui.window import Panel, Window
 
@@ -45,7 +46,10 @@ class Command(NamedTuple):
 
 def _table(window: Window) -> dict[str, list[Command | None]]:
     session, entries, sidebar = window.session, window.entries, window.sidebar
-    table, tree, dialog = entries.table, sidebar.tree, window.opener
+    table, tree = entries.table, sidebar.tree
+
+    def dialog(show: Callable[[QWidget, Session], object]) -> Callable[[], None]:
+        return partial(window.open_dialog, show)
 
     def undo() -> None:
         session.finishing.emit()

@@ -5,10 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from enum import Enum
 from pathlib import Path
-from typing import Concatenate, ParamSpec
+from typing import Concatenate, ParamSpec, TypeVar
 
-from PySide6.QtCore import QByteArray, QEvent, QSize, Qt
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QAction,
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import (
     QApplication,
     QDialog,
@@ -20,7 +27,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ltbias_gui.gui import theme
+from ltbias_gui.gui import relay, theme, tray
 from ltbias_gui.gui.dialogs import (
     dropping,
     export,
@@ -35,19 +42,17 @@ from ltbias_gui.gui.dialogs import (
     tidy,
 )
 from ltbias_gui.gui.jobs import Worker
+from ltbias_gui.gui.panels import caught
 from ltbias_gui.gui.panels.alerts import Alerts
-from ltbias_gui.gui.panels.caught import CaughtPanel
 from ltbias_gui.gui.panels.entries import EntriesPanel
 from ltbias_gui.gui.panels.header import Header
 from ltbias_gui.gui.panels.inspector import Inspector
 from ltbias_gui.gui.panels.problems import ProblemsPanel
-from ltbias_gui.gui.panels.server.panel import ServerPanel
+from ltbias_gui.gui.panels.server import panel as server
 from ltbias_gui.gui.panels.sidebar import Sidebar
 from ltbias_gui.gui.panels.status import StatusBar
-from ltbias_gui.gui.relay import Relay, RelaySwitch
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Theme
-from ltbias_gui.gui.tray import Tray
 from ltbias_gui.gui.trial import TrialPanel
 from ltbias_gui.gui.widgets.basic import QuietButton, button, column, page
 from ltbias_gui.gui.widgets.icons import Icon
@@ -55,18 +60,12 @@ from ltbias_gui.library.library import Library
 from ltbias_gui.plan.problem import Action
 
 _P = ParamSpec("_P")
+_W = TypeVar("_W", bound=QWidget)
 _NARROWEST, _WITH_INSPECTOR, _WITH_SIDEBAR = 75, 135, 190
 """Widths in letters. Without room for them, the profiles are a list in the header, and the
 inspector is a tab."""
 _FRAME = QSize(8, 40)
 """Room for the title bar and borders, whose size is not known before the window shows."""
-_DIALOG_FOR: dict[Action, Callable[[QWidget, Session], object]] = {
-    Action.PROMPT_TEXT: export.prompt_text,
-    Action.IDENTIFY: identify.show,
-    Action.DOWNLOAD: identify.download,
-    Action.TIDY: tidy.show,
-    Action.NAME_IDS: reports.id_source,
-}
 
 
 class Panel(Enum):
@@ -76,9 +75,6 @@ class Panel(Enum):
     PROBLEMS = "Problems"
     SERVER = "Test on my server"
     CAUGHT = "Caught live"
-
-
-_PANEL_FOR = {Action.TEST_SERVER: Panel.SERVER, Action.PROBLEMS: Panel.PROBLEMS}
 
 
 def _splitter(orientation: Qt.Orientation, *parts: tuple[QWidget, int, int]) -> QSplitter:
@@ -92,62 +88,73 @@ def _splitter(orientation: Qt.Orientation, *parts: tuple[QWidget, int, int]) -> 
 
 
 class Window(QMainWindow):
+    """It is built in two steps, so that the list shows before the rest has loaded."""
+
+    painted = Signal()
+
     def __init__(self, library: Library) -> None:
         super().__init__()
         self.session = session = Session(library, self)
+        session.planning = False
         self.commands: dict[str, QAction] = {}
-        dialog = self.opener
-        self.sidebar = Sidebar(
-            session,
-            QuietButton("New profile…", dialog(start.new_profile), Icon.ADD),
-            QuietButton("Import a list…", dialog(importing.pick), Icon.FILE),
-            QuietButton("Starter packs…", dialog(packs.show), Icon.LIST),
-            QuietButton("Find clichés…", dialog(mine.show), Icon.SEARCH),
-        )
-        self.relay = Relay(session, self)
-        self.tray = Tray(self, self.relay)
-        self.link = link.LinkButton(session)
-        export_button = button("Export…", dialog(export.show), primary=True)
-        self.header = Header(session, self.link, RelaySwitch(self.relay), export_button)
-        self.entries = EntriesPanel(session)
-        self.inspector = Inspector(session, self.entries)
-        self.problems = ProblemsPanel(session)
-        self.alerts = Alerts(session, dialog(export.save_copy))
-        self.status = StatusBar(session, dialog(export.again), dialog(settings.show))
         self._usual_rows: list[int] = []
         self._narrow = False
-        self.trial = TrialPanel(session)
-        self.server = ServerPanel(session)
-        self.caught = CaughtPanel(self.relay)
-        self._pages = {
-            Panel.TRIAL: self.trial,
-            Panel.PROBLEMS: self.problems,
-            Panel.SERVER: self.server,
-            Panel.CAUGHT: self.caught,
-        }
+        dialog = self.open_dialog
+        self.sidebar = Sidebar(
+            session,
+            QuietButton("New profile…", lambda: dialog(start.new_profile), Icon.ADD),
+            QuietButton("Import a list…", lambda: dialog(importing.pick), Icon.FILE),
+            QuietButton("Starter packs…", lambda: dialog(packs.show), Icon.LIST),
+            QuietButton("Find clichés…", lambda: dialog(mine.show), Icon.SEARCH),
+        )
+        self.header = Header(session, button("Export…", lambda: dialog(export.show), primary=True))
+        self.entries = EntriesPanel(session)
+        self.inspector = Inspector(session, self.entries)
+        self.alerts = Alerts(session, lambda: dialog(export.save_copy))
+        self.status = StatusBar(
+            session, lambda: dialog(export.again), lambda: dialog(settings.show)
+        )
         self.panels = QTabWidget()
-        for panel, widget in self._pages.items():
-            self.panels.addTab(widget, panel.value)
+        self._tabs: dict[Panel, QWidget] = {}
+        self.trial = self._add_tab(Panel.TRIAL, TrialPanel(session))
+        self.problems = self._add_tab(Panel.PROBLEMS, ProblemsPanel(session))
         self._lay_out()
+        self._restore_layout()
+        session.open(library.settings.get("profile", ""))
+        self.pages.setVisible(session.profile is not None)
+
+    def complete(self) -> None:
+        """The second step: the server test, the link, the relay, and the first plan."""
+        session, dialog = self.session, self.open_dialog
+        self.relay = relay.Relay(session, self)
+        self.tray = tray.Tray(self, self.relay)
+        self.link = link.LinkButton(session)
+        self.header.ways.addWidget(self.link)
+        self.header.ways.addWidget(relay.RelaySwitch(self.relay))
+        self.server = self._add_tab(Panel.SERVER, server.ServerPanel(session))
+        self.caught = self._add_tab(Panel.CAUGHT, caught.CaughtPanel(self.relay))
         self._prepare_panel()
 
         self.panels.currentChanged.connect(self._prepare_panel)
         self.server.contradicted.connect(self.header.banner.contradict)
         self.relay.wants_panel.connect(lambda: self.panels.setCurrentWidget(self.caught))
         self.problems.counted.connect(self._count_problems)
-        self.entries.focus_changed.connect(self._raise_inspector)
         self.problems.reveal_wanted.connect(self.entries.reveal)
-        self.header.file_wanted.connect(dialog(identify.tokenizer_file))
-        self.entries.add_line.list_pasted.connect(
-            lambda text: self.open_dialog(importing.show, text)
-        )
+        self.entries.focus_changed.connect(self._raise_inspector)
+        self.entries.add_line.list_pasted.connect(lambda text: dialog(importing.show, text))
+        self.header.file_wanted.connect(lambda: dialog(identify.tokenizer_file))
         session.requested.connect(self._fulfil)
         session.edited.connect(self._show_page)
         self.setAcceptDrops(True)
-        self._restore_layout()
-        session.open(library.settings.get("profile", ""))
-        if session.profile:
-            self.entries.add_line.setFocus()
+        self.pages.show()
+        self.entries.add_line.setFocus()
+        session.planning = True
+        session.replan()
+
+    def _add_tab(self, panel: Panel, widget: _W) -> _W:
+        self._tabs[panel] = widget
+        self.panels.addTab(widget, panel.value)
+        return widget
 
     def _lay_out(self) -> None:
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
@@ -162,6 +169,7 @@ class Window(QMainWindow):
         layout.setContentsMargins(10, 8, 10, 4)
         self.setCentralWidget(page(layout))
         self.setStatusBar(self.status)
+        self.menuBar().setMinimumHeight(self.fontMetrics().height() + 8)
 
     def open_dialog(
         self,
@@ -173,11 +181,8 @@ class Window(QMainWindow):
         self.session.finishing.emit()
         show(self, self.session, *arguments, **keywords)
 
-    def opener(self, show: Callable[[QWidget, Session], object]) -> Callable[[], None]:
-        return lambda: self.open_dialog(show)
-
     def show_panel(self, panel: Panel) -> None:
-        self.panels.setCurrentWidget(self._pages[panel])
+        self.panels.setCurrentWidget(self._tabs[panel])
         (self.trial.text if panel is Panel.TRIAL else self.panels.tabBar()).setFocus()
 
     def edit_bias(self) -> None:
@@ -213,13 +218,13 @@ class Window(QMainWindow):
     def _raise_inspector(self) -> None:
         """Not over the server test, whose dial follows the selection."""
         at_work = self.entries.add_line.hasFocus() or self.entries.table.hasFocus()
-        if self._narrow and at_work and not self.server.isVisible():
+        if self._narrow and at_work and not self._usual_rows:
             self.panels.setCurrentWidget(self.inspector)
 
     def _prepare_panel(self) -> None:
         """A hidden page must not hold the tabs at its own size, and the server test needs room."""
         current, policy = self.panels.currentWidget(), QSizePolicy.Policy
-        for widget in self._pages.values():
+        for widget in self._tabs.values():
             own = policy.Preferred if widget is current else policy.Ignored
             widget.setSizePolicy(own, own)
         self.panels.updateGeometry()
@@ -232,12 +237,23 @@ class Window(QMainWindow):
             self._usual_rows = []
 
     def _fulfil(self, action: Action) -> None:
+        panels = {Action.TEST_SERVER: Panel.SERVER, Action.PROBLEMS: Panel.PROBLEMS}
+        dialogs: dict[Action, Callable[[QWidget, Session], object]] = {
+            Action.PROMPT_TEXT: export.prompt_text,
+            Action.IDENTIFY: identify.show,
+            Action.DOWNLOAD: identify.download,
+            Action.TIDY: tidy.show,
+            Action.NAME_IDS: reports.id_source,
+        }
         if action is Action.RELAY:
             self.relay.turn_on()
-        elif action in _PANEL_FOR:
-            self.show_panel(_PANEL_FOR[action])
+        elif action in panels:
+            self.show_panel(panels[action])
         else:
-            self.open_dialog(_DIALOG_FOR[action])
+            self.open_dialog(dialogs[action])
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self.painted.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_width()
@@ -263,7 +279,9 @@ class Window(QMainWindow):
         profile = self.session.profile
         self.setWindowTitle(f"{profile.name} – ltbias" if profile else "ltbias")
         if profile is None and self.pages.count() == 1:
-            self.pages.addWidget(start.Welcome(self.session, self.opener(importing.pick)))
+            self.pages.addWidget(
+                start.Welcome(self.session, lambda: self.open_dialog(importing.pick))
+            )
         if self.pages.currentIndex() != (wanted := 0 if profile else 1):
             self.pages.setCurrentIndex(wanted)
             (self.entries.add_line if profile else self.pages.widget(1) or self).setFocus()

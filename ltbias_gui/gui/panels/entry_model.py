@@ -54,6 +54,11 @@ _FLAGS: dict[int, Qt.ItemFlag] = {
 _MOST_REMOVALS = 50
 
 
+def own_tags(entry: Entry) -> tuple[str, ...]:
+    """Without the one that only repeats where the entry came from."""
+    return tuple(tag for tag in entry.tags if tag != entry.source)
+
+
 class Filter(NamedTuple):
     text: str = ""
     status: Status | None = None
@@ -128,8 +133,9 @@ class EntryModel(TableModel):
 
     def _labels(self, entry: Entry) -> tuple[str, ...]:
         if included := self._session.inherited.sources.get(entry.key):
-            return (f"from {included}", *entry.tags)
-        return ("only here", *entry.tags) if entry.own and self._session.linked else entry.tags
+            return (f"from {included}", *own_tags(entry))
+        tags = own_tags(entry)
+        return ("only here", *tags) if entry.own and self._session.linked else tags
 
     def _planned(self, entry: Entry) -> Row | None:
         overview = self._session.overview

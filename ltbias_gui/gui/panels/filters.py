@@ -7,7 +7,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from ltbias_gui.gui.panels.entry_model import EntryModel, Filter
+from ltbias_gui.gui.panels.entry_model import EntryModel, Filter, own_tags
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Combo, Line, label, pill
@@ -66,7 +66,7 @@ class Filters(QWidget):
     def _list_groups(self) -> None:
         """A tag or source that is gone no longer hides anything."""
         entries, chosen = self._session.entries, self.group.key
-        tags = sorted({tag for entry in entries for tag in entry.tags})
+        tags = sorted({tag for entry in entries for tag in own_tags(entry)})
         sources = sorted(set(map(self._model.source, entries)))
         groups = {f"Tagged {tag}": Filter(tag=tag) for tag in tags}
         if len(sources) > 1:

@@ -36,7 +36,7 @@ class _Find(StrEnum):
 class Header(QWidget):
     file_wanted = Signal()
 
-    def __init__(self, session: Session, *ways: QWidget) -> None:
+    def __init__(self, session: Session, export: QWidget) -> None:
         super().__init__()
         self._session = session
         self._shown: object = None
@@ -50,7 +50,9 @@ class Header(QWidget):
         self.banner, self.setback = Headline(session), Setback(session)
         self.banner.setMinimumHeight(self.model.sizeHint().height() + 14)
         what = row(self.profile, label("Model", Tone.MUTED), self.model, self.tokenizer)
-        where = row(self.destination, *ways, grow=self.destination)
+        self.ways = row()
+        """For the link and the relay."""
+        where = row(self.destination, self.ways, export, grow=self.destination)
         for widget in (self.profile, self.model):
             what.setStretchFactor(widget, 1)
         halves = page(what), page(where)

@@ -130,7 +130,8 @@ class Inspector(Box):
 
     def _follow(self) -> None:
         fault, session, explanation = self._show_settings(), self._session, self.explanation
-        session.worker.forget(preview.explain)
+        if session.worker.busy:
+            session.worker.forget(preview.explain)
         if fault:
             explanation.say(fault, Tone.ERROR)
         elif not self._entries:

@@ -11,7 +11,7 @@ from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Combo, QuietButton, label, named, page, row, set_tone, tip
 from ltbias_gui.gui.widgets.icons import Icon
-from ltbias_gui.library.exporting import can_repeat
+from ltbias_gui.library import exporting
 from ltbias_gui.library.library import destination_of
 from ltbias_gui.profile import Aim
 from ltbias_gui.text.languages import LANGUAGES
@@ -64,7 +64,7 @@ class StatusBar(QStatusBar):
         if profile is None:
             return
         self.aim.select(profile.aim.value)
-        last = profile.last_export if can_repeat(profile) else None
+        last = profile.last_export if overview and exporting.can_repeat(profile) else None
         self.exported.setVisible(bool(last and overview))
         if last and overview:
             stale = overview.export_is_stale
