@@ -50,4 +50,4 @@ class TrialPanel(QWidget):
     def _explain(self) -> None:
         why = self.text.explanation(self.text.textCursor().position())
         self.detail.setText(why)
-        self.detail.setVisible(bool(why))
+        self.detail.setVisible(bool(why) and self.text.hasFocus())

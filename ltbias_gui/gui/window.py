@@ -216,23 +216,24 @@ class Window(QMainWindow):
         self.panels.setTabText(self.panels.indexOf(self.problems), title)
 
     def _raise_inspector(self) -> None:
-        """Not over the server test, whose dial follows the selection."""
+        """Not over the server test, whose dial follows the selection, or the relay's log."""
         at_work = self.entries.add_line.hasFocus() or self.entries.table.hasFocus()
         if self._narrow and at_work and not self._usual_rows:
             self.panels.setCurrentWidget(self.inspector)
 
     def _prepare_panel(self) -> None:
-        """A hidden page must not hold the tabs at its own size, and the server test needs room."""
+        """A hidden page must not hold the tabs at its own size, and the last two need room."""
         current, policy = self.panels.currentWidget(), QSizePolicy.Policy
         for widget in self._tabs.values():
             own = policy.Preferred if widget is current else policy.Ignored
             widget.setSizePolicy(own, own)
         self.panels.updateGeometry()
         total = sum(self._rows.sizes())
-        if current is self.server and not self._usual_rows:
+        needs_room = current in (self.server, self.caught)
+        if needs_room and not self._usual_rows:
             self._usual_rows = self._rows.sizes()
-            self._rows.setSizes([total // 3, total - total // 3])
-        elif current is not self.server and self._usual_rows:
+            self._rows.setSizes([total * 2 // 5, total * 3 // 5])
+        elif not needs_room and self._usual_rows:
             self._rows.setSizes(self._usual_rows)
             self._usual_rows = []
 

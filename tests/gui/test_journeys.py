@@ -20,7 +20,7 @@ from tests.relay.conftest import CLICHE, PLAIN
 from tests.relay.frontend import CHAT, ask, request_for
 from tests.relay.standin import StandIn, serving
 from tests.sillytavern import biases, round_trip  # noqa: F401
-from tests.vocab import builders
+from tests.vocab.online import online  # noqa: F401
 
 
 def first_start(user, model, server=None):
@@ -75,11 +75,10 @@ def test_the_same_list_on_a_second_model(user, home):
     assert user.texts() == [*(entry.text for entry in first.entries), "gossamer"]
 
 
-def test_an_openrouter_player_without_the_tokenizer(user, tmp_path):
-    window = first_start(user, "z-ai/glm-4.6")
+def test_an_openrouter_player_without_the_tokenizer(user, online):  # noqa: F811
+    window = first_start(user, "toy/model")
     assert user.stored().destination == "sillytavern-chat/openrouter"
     assert (window.header.banner.tone, works(user)) == (Tone.WARNING, 0)
-    (tmp_path / "tokenizer.json").write_bytes(builders.tekken())
     user.click(window.header.banner.buttons[0].text())
 
 
@@ -116,7 +115,7 @@ def test_three_forced_labels(user, home):
     user.choose(window.header.destination.frontend, "OWN_CODE")
     user.choose(window.inspector.bias.words, "forced")
     labels = ["positive", "negative", "neutral"]
-    user.keys("Ctrl+L")
+    window.entries.add_line.setFocus()
     for label in labels:
         user.type(label)
         user.keys("Return")

@@ -20,6 +20,7 @@ from ltbias_gui.gui.panels.filters import Filters
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone, colours
 from ltbias_gui.gui.widgets.basic import Banner, column, on_key, row
+from ltbias_gui.gui.widgets.strength import strength
 from ltbias_gui.gui.widgets.tables import Index, TableView
 from ltbias_gui.library import editing
 from ltbias_gui.plan.problem import Fix
@@ -28,7 +29,7 @@ from ltbias_gui.text import patterns
 from ltbias_gui.text.wording import counted, quoted
 
 _EMPTY = "No entries yet.\n\nType a word above and press Enter, paste a list, or drop a file here."
-_WIDTHS = (0, 13, 16, 10, 12, 7)
+_WIDTHS = (0, 13, 12, 12, 13, 7)
 _WITH_STRENGTH = 80
 """The table's width, in digits, below which the phrase gets that column's room."""
 
@@ -84,6 +85,7 @@ class EntriesPanel(QWidget):
         on_key(table, "Return Enter", self._edit_current)
         session.finishing.connect(self._commit_editor)
         session.edited.connect(self._show_columns)
+        session.reviewed.connect(self._show_columns)
 
     def add_typed(self) -> None:
         session, line = self._session, self.add_line
@@ -132,6 +134,8 @@ class EntriesPanel(QWidget):
         flag, first = QItemSelectionModel.SelectionFlag, self.model.index(numbers[0], 0)
         self.table.selectionModel().setCurrentIndex(first, flag.NoUpdate)
         self.table.selectionModel().select(selection, flag.ClearAndSelect)
+        self.table.doItemsLayout()
+        self.table.scrollTo(self.model.index(numbers[-1], 0))
         self.table.scrollTo(first)
 
     def delete_selected(self) -> None:
@@ -186,8 +190,14 @@ class EntriesPanel(QWidget):
     def _show_columns(self) -> None:
         profile, entries, table = self._session.profile, self._session.entries, self.table
         table.empty_text = "No entry matches the filter." if entries else _EMPTY
-        digits = self.width() / self.fontMetrics().horizontalAdvance("0")
-        table.setColumnHidden(Column.STRENGTH, digits < _WITH_STRENGTH)
+        width_of = self.fontMetrics().horizontalAdvance
+        digit = width_of("0")
+        if overview := self._session.overview:
+            notes = {"no effect", *(row.note for row in overview.rows.values())}
+            table.widths[Column.STATUS] = max(map(width_of, notes)) / digit + 4
+        strengths = {"Strength", *map(strength, {entry.bias for entry in entries})}
+        table.widths[Column.STRENGTH] = max(map(width_of, strengths)) / digit + 1
+        table.setColumnHidden(Column.STRENGTH, self.width() < _WITH_STRENGTH * digit)
         table.setColumnHidden(Column.CHATS, not (profile and profile.chat_counts))
         table.fit_columns()
 

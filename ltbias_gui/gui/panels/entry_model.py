@@ -56,7 +56,8 @@ _MOST_REMOVALS = 50
 
 def own_tags(entry: Entry) -> tuple[str, ...]:
     """Without the one that only repeats where the entry came from."""
-    return tuple(tag for tag in entry.tags if tag != entry.source)
+    file_stem = entry.source.rpartition(".")[0]
+    return tuple(tag for tag in entry.tags if tag not in (entry.source, file_stem))
 
 
 class Filter(NamedTuple):

@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QWidget
 from ltbias_gui.gui.panels.entry_model import EntryModel, Filter, own_tags
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
-from ltbias_gui.gui.widgets.basic import Combo, Line, label, pill
+from ltbias_gui.gui.widgets.basic import Combo, Line, QuietButton, label, pill
 from ltbias_gui.gui.widgets.flow import Flow
+from ltbias_gui.plan.problem import Action
 from ltbias_gui.plan.result import Status
 
 _TITLES = {
@@ -42,7 +43,8 @@ class Filters(QWidget):
         self.group.setMinimumContentsLength(14)
         self.group.setProperty("look", "pill")
         self.shown = label(tone=Tone.MUTED)
-        self.setLayout(Flow(*self.pills.values(), self.group, self.shown, spacing=5))
+        self._tidy = QuietButton("Tidy up…", partial(session.requested.emit, Action.TIDY))
+        self.setLayout(Flow(*self.pills.values(), self.group, self.shown, self._tidy, spacing=5))
         self.line.textChanged.connect(self._apply)
         self.group.activated.connect(self._apply)
         session.switched.connect(self.clear)
@@ -90,4 +92,6 @@ class Filters(QWidget):
         shown = len(self._model.rows)
         self.shown.setText(f"{shown:,} of {total:,} shown")
         self.shown.setVisible(shown < total)
+        problems = overview.problems if overview else ()
+        self._tidy.setVisible(any(each.fix.action is Action.TIDY for each in problems))
         self.setVisible(total > 0)

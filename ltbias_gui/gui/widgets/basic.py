@@ -128,6 +128,7 @@ class QuietButton(QPushButton):
         super().__init__(literal(text))
         self.setProperty("look", "quiet")
         self.setAutoDefault(False)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # a click leaves the cursor where it was
         self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
         self.clicked.connect(lambda: clicked())
         self.set_sign(sign)

@@ -58,7 +58,7 @@ class TableModel(QAbstractTableModel):
 class TableView(QTableView):
     """`widths` are in characters; 0 shares out the rest. The user can drag them all."""
 
-    def __init__(self, name: str, model: TableModel, widths: Sequence[int], empty: str) -> None:
+    def __init__(self, name: str, model: TableModel, widths: Sequence[float], empty: str) -> None:
         super().__init__()
         self.empty_text = empty
         model.setParent(self)
@@ -76,9 +76,7 @@ class TableView(QTableView):
         header.setSelectionModel(QItemSelectionModel(model, header))
         self.setIconSize(QSize(1, 1) * self.fontMetrics().height())
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
-        letter = self.fontMetrics().horizontalAdvance("0")
-        self._widths = [width * letter + 10 if width else 0 for width in widths]
-        self._least_share = letter * _LEAST_SHARE
+        self.widths = list(widths)
         self._dragged = False
         header.setStretchLastSection(True)
         header.sectionResized.connect(self._resized)
@@ -87,13 +85,15 @@ class TableView(QTableView):
         """Where the room is short, the columns with a width give way to those that share."""
         if self._dragged:
             return
-        shown = [n for n in range(len(self._widths)) if not self.isColumnHidden(n)]
-        sharing = sum(not self._widths[n] for n in shown)
-        room, fixed = self.viewport().width(), sum(self._widths[n] for n in shown)
-        scale = max(0.6, min(1, (room - sharing * self._least_share) / max(1, fixed)))
-        share = max(self._least_share // 2, int(room - fixed * scale) // max(1, sharing))
+        digit = self.fontMetrics().horizontalAdvance("0")
+        shown = {n: width for n, width in enumerate(self.widths) if not self.isColumnHidden(n)}
+        fixed = {n: width * digit + 10 for n, width in shown.items() if width}
+        room, wanted = self.viewport().width(), sum(fixed.values())
+        sharing, least = len(shown) - len(fixed), digit * _LEAST_SHARE
+        scale = max(0.6, min(1, (room - sharing * least) / max(1, wanted)))
+        share = max(least // 2, int(room - wanted * scale) // max(1, sharing))
         for number in shown:
-            self.setColumnWidth(number, int(self._widths[number] * scale) or share)
+            self.setColumnWidth(number, int(fixed[number] * scale) if number in fixed else share)
 
     def _resized(self) -> None:
         """Once the user has dragged a column, the widths are theirs."""
