@@ -126,14 +126,12 @@ def _style_sheet(c: Colours, font: QFont) -> str:
     points, line = QFontInfo(font).pointSizeF(), QFontMetrics(font).height()
     box = line * 2 // 5 * 2
     tones = "".join(
-        f'Banner[tone="{tone}"] {{ background: {c.soft(tone)}; }}'
         f'QLabel[tone="{tone}"] {{ color: {c.strong(tone)}; }}'
         for tone in (Tone.OK, Tone.INFO, Tone.WARNING, Tone.ERROR, Tone.MUTED)
     )
     tick, down, up = (f'url("{glyph(name, c).as_posix()}")' for name in ("tick", "down", "up"))
     return f"""
         {tones}
-        Banner {{ border-radius: 6px; }}
         Box {{ background: {c.base}; border: 1px solid {c.line}; border-radius: 6px; }}
         Box QScrollArea, Box QScrollArea > QWidget > QWidget {{ background: transparent; }}
         QLabel[tone="title"] {{ font-size: {points * 1.4:.1f}pt; font-weight: 600; }}

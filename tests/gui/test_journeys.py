@@ -76,10 +76,15 @@ def test_the_same_list_on_a_second_model(user, home):
 
 
 def test_an_openrouter_player_without_the_tokenizer(user, online):  # noqa: F811
-    window = first_start(user, "toy/model")
+    window = first_start(user, "z-ai/glm-4.6")
     assert user.stored().destination == "sillytavern-chat/openrouter"
     assert (window.header.banner.tone, works(user)) == (Tone.WARNING, 0)
-    user.click(window.header.banner.buttons[0].text())
+    user.click("Download it")
+    assert user.top is window
+    assert window.header.tokenizer.currentText().startswith("GLM")
+    assert user.session.overview.planned
+    user.click("Export…")
+    assert user.top.main.isEnabled()
 
 
 def test_a_curator_tidies_the_community_list(user, shared):

@@ -19,16 +19,14 @@ def complete(self, original=window.Window.complete):
 window.Window.complete = complete
 qt = app.application()
 shown = app.open_window(qt, Library())
-shown.session.worker.idle.connect(qt.exit, type=window.Qt.ConnectionType.QueuedConnection)
 while not shown.session.overview:
-    qt.exec()
+    qt.processEvents(app.QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 print(*sys.modules)
 shown.close()
 """
 
 
-def test_the_list_shows_before_the_planner_loads_and_heavy_packages_never_do(home, monkeypatch):
-    monkeypatch.setenv("LTBIAS_HOME", str(home.data))
+def test_the_list_shows_before_the_planner_loads_and_heavy_packages_never_do():
     Library().profiles.create(Profile("Noir", "llama3", entries=(Entry("smirk"),)))
     done = subprocess.run(
         [sys.executable, "-c", START], capture_output=True, text=True, check=True, timeout=60

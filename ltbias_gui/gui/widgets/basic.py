@@ -9,9 +9,12 @@ from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import (
+    QColor,
     QIcon,
     QKeyEvent,
     QKeySequence,
+    QPainter,
+    QPaintEvent,
     QResizeEvent,
     QShortcut,
     QStandardItemModel,
@@ -33,7 +36,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ltbias_gui.gui.theme import Tone
+from ltbias_gui.gui.theme import Tone, colours
 from ltbias_gui.gui.widgets.icons import Icon, Sign, icon
 
 _W = TypeVar("_W", bound=QWidget)
@@ -325,7 +328,7 @@ class Banner(QFrame):
 
     def say(self, tone: Tone, text: str, *actions: tuple[str, Callable[[], object]]) -> None:
         self.tone = tone
-        set_tone(self, tone)
+        self.update()
         self._sign.show_tone(tone)
         self._text.setText(sentence(text))
         self.buttons = [button(*action) for action in actions]
@@ -338,6 +341,13 @@ class Banner(QFrame):
 
     def clear(self) -> None:
         self.say(Tone.INFO, "")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colours().soft(self.tone)))
+            painter.drawRoundedRect(self.rect(), 6, 6)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
