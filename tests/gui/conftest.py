@@ -81,6 +81,8 @@ class User:
                 QTest.sendKeyEvent(QTest.KeyAction.Click, QApplication.focusWidget(), *key)
         if popup := QApplication.activePopupWidget():
             popup.hide()
+        QApplication.processEvents()  # offscreen, a completer's popup has taken the activation
+        self.activate(self.top)
 
     def paste(self, text):
         QApplication.clipboard().setText(text)

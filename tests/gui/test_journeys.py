@@ -69,10 +69,10 @@ def test_the_same_list_on_a_second_model(user, home):
     user.wait()
     user.click("Add this model")
     assert user.window.header.tokenizer.currentText() == "Llama 3"
-    user.type("gossamer")
+    user.type("marmalade")
     user.keys("Return")
     assert [entry.text for entry in Library(home).profiles.get(first.key).entries] == user.texts()
-    assert user.texts() == [*(entry.text for entry in first.entries), "gossamer"]
+    assert user.texts() == [*(entry.text for entry in first.entries), "marmalade"]
 
 
 def test_an_openrouter_player_without_the_tokenizer(user, online):  # noqa: F811
@@ -120,7 +120,7 @@ def test_three_forced_labels(user, home):
     user.choose(window.header.destination.frontend, "OWN_CODE")
     user.choose(window.inspector.bias.words, "forced")
     labels = ["positive", "negative", "neutral"]
-    window.entries.add_line.setFocus()
+    user.keys("Ctrl+L")
     for label in labels:
         user.type(label)
         user.keys("Return")

@@ -332,6 +332,8 @@ class Banner(QFrame):
         self._sign.show_tone(tone)
         self._text.setText(sentence(text))
         self.buttons = [button(*action) for action in actions]
+        for each in self.buttons:  # or the cursor would be lost when they go
+            each.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         refill(self._actions, self.buttons)
         self._arrange()
         self.setVisible(bool(text))

@@ -54,7 +54,7 @@ class BiasControl(QWidget):
         super().__init__()
         self.value = bias
         self.words = Combo("Strength", [(step, step.capitalize()) for step in _STEPS], _TIP)
-        self.words.setMinimumContentsLength(8)
+        self.words.setSizeAdjustPolicy(Combo.SizeAdjustPolicy.AdjustToContents)
         self.slider = named(QSlider(Qt.Orientation.Horizontal), "Bias", _TIP)
         self.slider.setRange(0, len(_STOPS) - 1)
         self.slider.setPageStep(3)
