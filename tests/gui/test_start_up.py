@@ -34,5 +34,5 @@ def test_the_list_shows_before_the_planner_loads_and_heavy_packages_never_do():
     painted, planned = (line.split() for line in done.stdout.splitlines())
     assert painted[0] == "smirk"
     assert not LATER & set(painted)
-    assert LATER <= set(planned)
+    assert set(planned) >= LATER
     assert not HEAVY & set(planned)
