@@ -12,6 +12,7 @@ import argparse
 import tempfile
 from contextlib import redirect_stdout
 from io import StringIO
+from itertools import chain
 from pathlib import Path
 from statistics import mean
 from unittest.mock import patch
@@ -58,29 +59,38 @@ def main():
     parser.add_argument("--language", action="append", choices=CODES)
     parser.add_argument("--worst", action="store_true", help="name the tokens with most collateral")
     args = parser.parse_args()
-    print("| Family | Language | Coverage | Collateral | Worse half | Shown |\n" + "|---" * 6 + "|")
+    print("| Family | Language | Coverage | Collateral | Shown | Worse half |\n" + "|---" * 6 + "|")
     with tempfile.TemporaryDirectory() as folder:
         vocabularies = Vocabularies(Home.at(Path(folder)))
         for key in args.family or ("qwen2", "gemma3"):
             if key in FROM_FILES:
                 vocabularies.add_file(SHARED / "vocab" / FROM_FILES[key])
-            every = []
+            halves = {}
             for code in args.language or CODES:
-                scores = measure(vocabularies.load(key), code)
-                every += scores
-                print(line(key, code, scores), flush=True)
+                halves[code] = measure(vocabularies.load(key), code)
+                print(line(key, code, pooled(halves[code]), halves[code]), flush=True)
                 if args.worst:
-                    print(*(score["worst"] for score in scores))
-            print(line(key, "mean", every))
+                    print(*(half["worst"] for half in halves[code]))
+            means = averaged([pooled(pair) for pair in halves.values()])
+            print(line(key, "mean", means, chain(*halves.values())))
 
 
-def line(family, name, scores):
-    coverage, collateral, shown = (
-        mean(score[figure] or 0 for score in scores)
-        for figure in ("coverage", "collateral", "shown")
-    )
-    worse = max(score["collateral"] for score in scores)
-    return f"| {family} | {name} | {coverage:.0%} | {collateral:.1f} | {worse:.1f} | {shown:.1f} |"
+def pooled(halves):
+    """The two halves as one text."""
+    uses = sum(half["occurrences"] for half in halves)
+    covered = sum((half["coverage"] or 0) * half["occurrences"] for half in halves)
+    return averaged(halves) | {"coverage": covered / uses}
+
+
+def averaged(scores):
+    figures = ("coverage", "collateral", "shown")
+    return {figure: mean(score[figure] or 0 for score in scores) for figure in figures}
+
+
+def line(family, name, score, parts):
+    worst = max(part["collateral"] for part in parts)
+    cells = "{coverage:.0%} | {collateral:.1f} | {shown:.1f}".format(**score)
+    return f"| {family} | {name} | {cells} | {worst:.1f} |"
 
 
 if __name__ == "__main__":

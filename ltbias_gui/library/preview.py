@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library import chat_counts, exporting, problems
 from ltbias_gui.library.problems import Headline, relay_is_an_option
 from ltbias_gui.library.tokenizer_match import Verdict
@@ -18,7 +19,8 @@ from ltbias_gui.plan.result import Skip, Status
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.plan.trial import try_on
 from ltbias_gui.plan.views import EntryView, Row, Span
-from ltbias_gui.profile import DEFAULT_BIAS, Entry, Profile
+from ltbias_gui.profile import DEFAULT_BIAS, Entry, Mode, Origin, Profile
+from ltbias_gui.text import patterns
 from ltbias_gui.text.languages import detect
 from ltbias_gui.text.wording import quoted
 from ltbias_gui.text.words import fold
@@ -117,21 +119,30 @@ def setback(before: Mapping[str, Row], after: Mapping[str, Row]) -> str:
     """Names the entries that work less well after an edit; empty if there are none."""
     order = list(Status)
     worse = [
-        row.text
+        patterns.title(row.text)
         for key, row in after.items()
         if key in before and before[key].text == row.text and row.status is not Status.OFF
         if order.index(row.status) > order.index(before[key].status)
     ]
-    return (
-        f"After this edit, {quoted(worse)} stopped working, or works only partly." if worse else ""
-    )
+    verb = "works" if len(worse) == 1 else "work"
+    return f"After this edit, {quoted(worse)} no longer {verb} as before." if worse else ""
+
+
+def setback_of_edit(workspace: Workspace, before: Profile, after: Profile) -> str:
+    """The same from the two profiles. The edit is stored by now, so this must not fail."""
+    if not before.entries or before.model != after.model:
+        return ""
+    try:
+        return setback(rows(workspace, before), rows(workspace, after))
+    except LtbiasError:
+        return ""
 
 
 def audit(workspace: Workspace, profile: Profile) -> auditing.Audit:
     vocabulary, vocabularies = workspace.vocabulary(profile), workspace.library.vocabularies
     routing = workspace.routing(profile)
     guessed = auditing.chat_tokenizer(profile.model)
-    from_chat = any(planned.entry.origin == "st-chat" for planned in routing.plan.entries)
+    from_chat = any(planned.entry.origin == Origin.CHAT_BIAS for planned in routing.plan.entries)
     if from_chat and guessed != vocabulary.family and vocabularies.available(guessed):
         return auditing.audit(routing, vocabularies.read(guessed))
     return auditing.audit(routing)
@@ -142,11 +153,13 @@ def _explainer(routing: Routing) -> Explainer:
 
 
 def _routing_for(workspace: Workspace, profile: Profile, entries: list[Entry]) -> Routing:
-    """The profile's own, with a word list for the entries even if they are in another script."""
+    """The profile's own, with a word list for the entries even if they are in another language.
+
+    One entry is told by its script alone, since looking words up is too slow for each key.
+    """
     routing = workspace.routing(profile)
-    lexicon = routing.setting.lexicon
-    uncovered = [entry for entry in entries if not lexicon.covers(entry.text)]
-    if not uncovered:
+    texts = [entry.text for entry in entries if entry.mode is not Mode.IDS]
+    if len(texts) == 1 and routing.setting.lexicon.covers(texts[0]):
         return routing
-    found = detect(entry.text for entry in uncovered)
-    return workspace.routing(replace(profile, language=found[0])) if found else routing
+    new = [code for code in detect(texts) if texts and code not in routing.plan.languages]
+    return workspace.routing(replace(profile, language=new[0])) if new else routing

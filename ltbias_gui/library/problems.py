@@ -67,23 +67,28 @@ def headline(plan: Plan, found: Sequence[Problem]) -> Headline:
     working = sum(planned.status is Status.WORKS for planned in plan.entries)
     text = _tally(plan, working)
     if problem := by_code.get(Match.MISSING) or by_code.get(Match.UNVERIFIED):
-        waiting = sum(planned.reason is Skip.NO_TOKENIZER for planned in plan.entries)
-        if waiting or problem.severity is not Severity.INFO:
-            more = f" {waiting:,} more can be tried with the tokenizer." if waiting else ""
-            return Headline(f"{text}{more} {problem.message}", Severity.WARNING, problem.fix)
-    worst = next((problem for problem in found if problem.severity is not Severity.INFO), None)
-    if worst and worst.severity is Severity.ERROR:
-        return Headline(f"{text} {worst.message}", Severity.ERROR, worst.fix)
-    severity = Severity.WARNING if working < len(plan.entries) / 2 else Severity.INFO
+        if waiting := sum(planned.reason is Skip.NO_TOKENIZER for planned in plan.entries):
+            need = f"{waiting:,} {'needs' if waiting == 1 else 'need'} the model's tokenizer."
+            return Headline(f"{text} {need}", Severity.WARNING, problem.fix)
+        if problem.severity is not Severity.INFO:
+            first = problem.message.partition(". ")[0].removesuffix(".")
+            return Headline(f"{text} {first}.", Severity.WARNING, problem.fix)
+    serious = [problem for problem in found if problem.severity is not Severity.INFO]
+    if serious and serious[0].severity is Severity.ERROR:
+        return Headline(f"{text} {serious[0].message}", Severity.ERROR, serious[0].fix)
+    total = len(plan.entries)
+    severity = Severity.WARNING if working < total / 2 else Severity.INFO
     helped = sum(planned.relay_would_help for planned in plan.entries)
     if helped and relay_is_an_option(plan.profile):
-        more = f"{helped:,} more" if working else f"{helped:,}"
-        return Headline(f"{text} {more} would with the relay.", severity, RELAY)
+        then = f"all {total:,}" if working + helped == total else f"{working + helped:,}"
+        then = {"all 1": "it", "all 2": "both"}.get(then, then)
+        return Headline(f"{text} With the relay, {then} would work.", severity, RELAY)
     if helped and destination_of(plan.profile).for_play:
         return Headline(f"{text} Prompt text can ask for the rest.", severity, PROMPT_TEXT)
-    if worst:
-        return Headline(text, severity, Fix("See the problems", action=Action.PROBLEMS))
-    return Headline(text, None if 0 < working == len(plan.entries) else Severity.INFO, None)
+    if serious:
+        look = f"{counted(len(serious), 'problem needs', 'problems need')} a look."
+        return Headline(f"{text} {look}", severity, Fix("See the problems", action=Action.PROBLEMS))
+    return Headline(text, None if 0 < working == total else Severity.INFO, None)
 
 
 def _tally(plan: Plan, working: int) -> str:
@@ -99,14 +104,14 @@ def _tally(plan: Plan, working: int) -> str:
         verb = "works" if working == 1 or total == 1 else "work"
         text = f"{working:,} of {counted(total, 'entry', 'entries')} {verb} here"
     if partly := sum(planned.status is Status.PARTLY for planned in plan.entries):
-        text += f" and {partly:,} partly"
+        text += f", and {partly:,} partly"
     if not working and not partly:
         return f"{text}."
     if plan.collateral is None:
-        return f"{text}; what else they take is unknown."
+        return f"{text}. What else is hit is unknown."
     if plan.collateral < 0.01:
         return f"{text}, and next to no other word is touched."
-    return f"{text}, at a cost of {rate_text(plan.collateral)} other words in 10,000."
+    return f"{text}. Other words hit: {rate_text(plan.collateral)} in 10,000."
 
 
 def _setup(workspace: Workspace, profile: Profile, plan: Plan) -> Iterator[Problem]:

@@ -8,6 +8,7 @@ from ltbias_gui.backends import Abilities
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library import chat_counts, tokenizer_match
 from ltbias_gui.library.library import Library, destination_of
+from ltbias_gui.library.tokenizer_match import Match
 from ltbias_gui.plan.frequencies import ChatCounts
 from ltbias_gui.plan.planner import Planner
 from ltbias_gui.plan.result import Plan
@@ -27,8 +28,6 @@ class Workspace:
     def has_tokenizer(self, profile: Profile) -> bool:
         key = self.library.target(profile).vocabulary
         return key is not None and self.library.vocabularies.available(key)
-
-    can_plan = has_tokenizer
 
     def vocabulary(self, profile: Profile) -> Vocabulary:
         target = self.library.target(profile)
@@ -61,7 +60,19 @@ class Workspace:
         if self._planner.vocabulary is not vocabulary:
             self._planner = Planner(vocabulary, self.library.home)
         foreign = self._foreign(profile, vocabulary) if vocabulary else ()
-        return self._planner.route(profile, abilities, chats=chats, foreign=foreign)
+        routing = self._planner.route(profile, abilities, chats=chats, foreign=foreign)
+        if vocabulary and self.verdict(profile, routing.plan).match is Match.MISMATCH:
+            routing.plan = routing.plan.missing_with(self._wrong_ids(routing.plan, vocabulary))
+        return routing
+
+    def _wrong_ids(self, plan: Plan, ours: Vocabulary) -> set[int]:
+        key, vocabularies = (
+            self.library.target(plan.profile).model.vocabulary,
+            self.library.vocabularies,
+        )
+        if not key or not vocabularies.available(key):
+            return set(plan.biases)
+        return {found.token for found in compare(plan.biases, ours, vocabularies.load(key))}
 
     def verdict(self, profile: Profile, plan: Plan) -> tokenizer_match.Verdict:
         """Whether the plan's ids mean the same on the profile's model."""

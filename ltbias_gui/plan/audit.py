@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ltbias_gui.plan.explain import Explainer
 from ltbias_gui.plan.result import EntryPlan
 from ltbias_gui.plan.routing import Routing
-from ltbias_gui.profile import Mode
+from ltbias_gui.profile import Mode, Origin
 from ltbias_gui.text.wording import rate_text
 from ltbias_gui.text.words import visible
 from ltbias_gui.vocab.vocabulary import Vocabulary
@@ -72,14 +72,14 @@ def audit(routing: Routing, chat_vocabulary: Vocabulary | None = None) -> Audit:
     rows = []
     suppressed: dict[int, bool] = {}
     for planned in plan.entries:
-        guessed = chat_vocabulary if planned.entry.origin == "st-chat" else None
+        guessed = chat_vocabulary if planned.entry.origin == Origin.CHAT_BIAS else None
         tokens = _sent_by_sillytavern(planned, guessed or vocabulary)
         tokens = [token for token in tokens if vocabulary.bytes_of(token)]
         suppressed.update(dict.fromkeys(tokens, planned.entry.bias < 0))
         hits = [hit for token in tokens for hit in islice(explainer.token_hits(token, planned), 4)]
         sends = "  ".join(visible(vocabulary.piece(token)) for token in tokens)
         rate = sum(map(ledger.collateral, tokens))
-        if planned.entry.origin == "st-string":
+        if planned.entry.origin == Origin.STRING_BAN:
             sends, hits = f"“{planned.entry.text}”", explainer.string_hits(planned.entry.text)
             rate = sum(hit.rate or 0 for hit in hits)
         hits.sort(key=lambda hit: -(hit.rate or 0))
@@ -102,7 +102,7 @@ def audit(routing: Routing, chat_vocabulary: Vocabulary | None = None) -> Audit:
 
 def _sent_by_sillytavern(planned: EntryPlan, vocabulary: Vocabulary) -> list[int]:
     entry = planned.entry
-    if entry.origin == "st-string":
+    if entry.origin == Origin.STRING_BAN:
         return []
     if entry.mode is Mode.IDS:
         return list(entry.ids)

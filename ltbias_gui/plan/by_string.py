@@ -12,7 +12,7 @@ from ltbias_gui.plan.ledger import BENEFIT_OF_DOUBT, Ledger
 from ltbias_gui.plan.result import Form, Route, Skip
 from ltbias_gui.plan.strings import strings_for
 from ltbias_gui.plan.targets import FLOOR, Stem
-from ltbias_gui.profile import Mode
+from ltbias_gui.profile import Mode, Origin
 from ltbias_gui.text.words import apostrophe_variants, fold, is_unspaced
 
 
@@ -98,7 +98,7 @@ class StringChoice:
             return False
         if self._rule.by_tokens and stem.is_word and self._setting.abilities.takes_ids:
             return False  # blocking a word's last token makes the model misspell it
-        if draft.entry.origin == "st-string" or not self._setting.has_ids:
+        if draft.entry.origin == Origin.STRING_BAN or not self._setting.has_ids:
             return True
         return is_unspaced(stem.text) or any(len(each.ids) != 1 for each in stem.spellings)
 
@@ -121,7 +121,7 @@ class StringChoice:
         collateral = self.collateral[string] = sum(hit.rate or 0 for hit in hits)
         if setting.abilities.weighs_strings:
             return None  # the entries go out as they are
-        imported = draft.entry.origin == "st-string"
+        imported = draft.entry.origin == Origin.STRING_BAN
         unsafe = setting.abilities.unsafe_strings
         if unsafe and re.search(unsafe, string):
             return self._refused(string, Skip.UNSAFE_STRING)

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeVar
 
 from ltbias_gui.backends import Abilities
 from ltbias_gui.plan.lexicon import Lexicon
 from ltbias_gui.plan.protection import Protection
-from ltbias_gui.plan.result import Form, Route
+from ltbias_gui.plan.result import Form, Route, Skip
 from ltbias_gui.plan.strings import StringBans
-from ltbias_gui.plan.targets import NO_VOCABULARY, Spelling, Stem, Target
+from ltbias_gui.plan.targets import NO_VOCABULARY, Spelling, Stem, Target, Targets
 from ltbias_gui.profile import STRING_BAN_BIAS, Entry, Profile
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
@@ -24,15 +24,22 @@ class Setting:
     vocabulary: Vocabulary
     abilities: Abilities
     lexicon: Lexicon
-    target_of: Callable[[Entry], Target]
+    targets: Targets
     string_bans: StringBans
     protection: Protection
+    foreign: Collection[str]
+    """The keys of id entries whose ids mean other tokens in this vocabulary."""
     tuned: bool
     """The rates come in part from the user's own chats."""
 
     @property
     def has_ids(self) -> bool:
         return self.abilities.takes_ids and self.vocabulary is not NO_VOCABULARY
+
+    def target_of(self, entry: Entry) -> Target:
+        if entry.key in self.foreign:
+            return Target.blocked(entry.text, Skip.FOREIGN_ID)
+        return self.targets.of(entry)
 
 
 class Slot(NamedTuple):

@@ -9,8 +9,8 @@ from itertools import accumulate, islice
 
 from ltbias_gui.plan import sentences
 from ltbias_gui.plan.ledger import NEGLIGIBLE
-from ltbias_gui.plan.problem import PROMPT_TEXT, RELAY, Fix
-from ltbias_gui.plan.result import EntryPlan, Form, Route, Skip, Status
+from ltbias_gui.plan.problem import PROMPT_TEXT, RELAY, Fix, as_patterns
+from ltbias_gui.plan.result import TOO_COSTLY, EntryPlan, Form, Route, Skip, Status
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.plan.views import Chip, EntryView, FormView, Hit, Row
 from ltbias_gui.profile import BAN, STRING_BAN_BIAS, Entry, Mode, Override
@@ -21,7 +21,6 @@ from ltbias_gui.text.words import WORD, fold, is_unspaced, is_whole_text, visibl
 _LOCKED = frozenset(
     {Skip.PROTECTED, Skip.NO_IDS, Skip.BANS_ONLY, Skip.SPECIAL, Skip.OPPOSED, Skip.NO_SUCH_ID}
 )
-_A_MATTER_OF_COLLATERAL = (Skip.COSTLY, Skip.EVERYDAY, Skip.BUDGET, Skip.RARE)
 _MILD = -2.0
 _MOST_HITS = 40
 _SAFE_WORDS_SEARCHED = 300
@@ -67,12 +66,13 @@ class Explainer:
         return sorted(merged.values(), key=lambda hit: -(hit.rate or 0))[:most]
 
     def row(self, planned: EntryPlan) -> Row:
-        shown = [f"“{string}”" for string in planned.strings[:1]]
+        text = fold(planned.entry.text)
+        shown = [f"“{s}”" if fold(s) != text else "string ban" for s in planned.strings[:1]]
         shown += [visible(self._piece(token)) for token in planned.tokens[:3]]
         if more := len(planned.strings) + len(planned.tokens) - len(shown):
             shown.append(f"+{more:,}")
         if not shown and planned.status is not Status.NO_EFFECT:
-            shown.append(planned.forms[0].route)
+            shown.append(planned.forms[0].route.value)
         words = ", ".join(hit.word for hit in self.hits(planned, 3)) if planned.collateral else ""
         return Row(
             text=planned.entry.text,
@@ -108,6 +108,8 @@ class Explainer:
 
     def _offers(self, planned: EntryPlan) -> Iterator[Fix]:
         entry = planned.entry
+        if planned.reason is Skip.UNMARKED_PATTERN:
+            yield as_patterns([entry])
         if STRING_BAN_BIAS < entry.bias < 0 and self._works(replace(entry, bias=BAN)):
             yield Fix("Stop it completely", changes={entry.key: {"bias": BAN}})
         if planned.relay_would_help and self._relay:
@@ -115,7 +117,7 @@ class Explainer:
         elif planned.status is Status.NO_EFFECT and planned.stems:
             yield PROMPT_TEXT
         usual = planned.forms[0]
-        if usual.token is not None and usual.reason in _A_MATTER_OF_COLLATERAL:
+        if usual.token is not None and usual.reason in TOO_COSTLY:
             override = Override(usual.token, self._piece(usual.token), on=True)
             words = quoted((hit.word for hit in islice(self.token_hits(usual.token), 2)), 2)
             label = f"Do it anyway, taking {words} too ({rate_text(usual.rate)} in 10,000 words)"
@@ -125,14 +127,14 @@ class Explainer:
 
     def _milder_word(self, usual: Form) -> Iterator[Fix]:
         """The phrase's rarest word, which can at least be made rarer everywhere."""
-        rate = self._setting.lexicon.rate
-        words = WORD.findall(usual.text)
+        lexicon, words = self._setting.lexicon, WORD.findall(usual.text)
         if is_unspaced(usual.text):
-            words = [piece for piece in map(self._piece, usual.ids) if rate(piece)]
-        for word in sorted(words, key=lambda word: rate(fold(word)))[:1]:
+            words = [piece for piece in map(self._piece, usual.ids) if lexicon.rate(piece)]
+        rates = {w: max(lexicon.rate(fold(w)), lexicon.in_running_text(w)) for w in words}
+        for word in sorted(rates, key=rates.__getitem__)[:1]:
             mild = Entry(word, _MILD)
             if not self._ledger.names(fold(word)) and (planned := self._works(mild)):
-                uses = rate_text(rate(fold(word)) + (planned.collateral or 0))
+                uses = rate_text(rates[word] + (planned.collateral or 0))
                 yield Fix(f"Make “{word}” rarer everywhere ({uses} in 10,000 words)", add=(mild,))
 
     def _works(self, entry: Entry) -> EntryPlan | None:

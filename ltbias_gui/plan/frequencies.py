@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from ltbias_gui.text import english
+from ltbias_gui.text.inflections import german_nouns
 from ltbias_gui.text.languages import BY_SCRIPT, running_text, word_list
 from ltbias_gui.text.words import capitalised, is_unspaced
 
@@ -23,10 +24,12 @@ _CHAT_PRIOR_WORDS = 10_000
 _CHAT_SHARE_LIMIT = 0.7
 
 # wordfreq ignores case, so its counts are spread over " word", " Word", "Word" and "word".
-_COMMON_NOUN = (0.9, 0.06, 0.03, 0.01)
+_LOWER_CASE = (0.9, 0.06, 0.03, 0.01)
 _MAYBE_A_NAME = (0.35, 0.52, 0.12, 0.01)
 _UNTOLD = (0.75, 0.17, 0.06, 0.02)
-_GERMAN = (0.5, 0.43, 0.06, 0.01)
+_MAYBE_A_NOUN = (0.5, 0.43, 0.06, 0.01)
+_NOUN = (0.0, 0.93, 0.07, 0.0)
+_NOUNS_TOLD = 10_000
 
 
 @dataclass(frozen=True)
@@ -91,18 +94,24 @@ def _rates_in(language: str) -> dict[str, float]:
 
 
 def _general_rates(language: str) -> dict[str, float]:
-    rates = {}
-    dictionary = english.dictionary_words() if language == "en" else set()
-    unlisted = {"en": _MAYBE_A_NAME, "de": _GERMAN}.get(language, _UNTOLD)
     size = _ENGLISH_WORDS if language == "en" else _OTHER_WORDS
-    for word, rate in islice(word_list(language), size):
+    words = [(word, rate) for word, rate in islice(word_list(language), size) if word[0].isalpha()]
+    cases, otherwise = {}, _UNTOLD
+    if language == "en":
+        cases, otherwise = dict.fromkeys(english.dictionary_words(), _LOWER_CASE), _MAYBE_A_NAME
+    elif language == "de":
+        common = [word for word, _ in words[:_NOUNS_TOLD]]
+        nouns = {
+            w: _NOUN if always else _MAYBE_A_NOUN for w, always in german_nouns(common).items()
+        }
+        cases, otherwise = dict.fromkeys(common, _UNTOLD) | nouns, _MAYBE_A_NOUN
+    rates = {}
+    for word, rate in words:
         if is_unspaced(word):
             rates[word] = rate
-        elif word[0].isalpha():
-            capital = capitalised(word)
-            parts = _COMMON_NOUN if word in dictionary else unlisted
-            surfaces = (" " + word, " " + capital, capital, word)
-            for surface, part in zip(surfaces, parts, strict=True):
-                if rate * part >= _RAREST:
-                    rates[surface] = rates.get(surface, 0) + rate * part
+            continue
+        surfaces = (" " + word, " " + capitalised(word), capitalised(word), word)
+        for surface, part in zip(surfaces, cases.get(word, otherwise), strict=True):
+            if rate * part >= _RAREST:
+                rates[surface] = rates.get(surface, 0) + rate * part
     return rates

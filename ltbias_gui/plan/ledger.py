@@ -16,6 +16,7 @@ from ltbias_gui.plan.result import Route, Skip
 from ltbias_gui.plan.targets import Spelling, Target
 from ltbias_gui.profile import Aim
 from ltbias_gui.text import english
+from ltbias_gui.text.languages import has_running_text
 from ltbias_gui.text.words import fold, is_unspaced
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
@@ -36,6 +37,8 @@ ALLOWANCES = {
 BENEFIT_OF_DOUBT = 0.03
 """Uses per 10,000 words that any entry is assumed to have when its collateral is judged, since
 whoever lists a word has been seeing it. It does not move the entry up when the budget is tight."""
+_DOUBT_OUTSIDE_ENGLISH = 0.4
+"""The same where there are no counts from models' prose: about a listed English word's rate."""
 NEGLIGIBLE = 0.0005
 
 _USUAL_GAIN = 50.0
@@ -48,6 +51,8 @@ _UNSEEN = 0.04
 _UNSEEN_OUTSIDE_ENGLISH = 0.1
 _UNSEEN_WITHOUT_SPACES = 0.3
 """The least collateral of a piece in languages whose tables are from far less fiction."""
+_WITHOUT_FICTION = 3.0
+"""Words that begin like a cliché are about this much commoner in fiction than wordfreq says."""
 _BARGAIN = 0.05
 _NEARLY_FREE = 0.015
 """Tokens with a ratio that good, or this little collateral, go out even if the budget is spent."""
@@ -66,6 +71,7 @@ class Ledger:
         self._vocabulary = vocabulary
         self._lexicon = lexicon
         self._parent = parent
+        self._knows_fiction = all(map(has_running_text, lexicon.languages))
         self._own: set[str] = set()
         self._named: set[str] = set()
         self._meant: set[int] = set()
@@ -104,7 +110,9 @@ class Ledger:
         choice, text = spelling.choice, spelling.text
         assert choice
         token, word = choice.token, choice.key_word
-        self._doubt[token] = max(self._doubt.get(token, 0.0), spelling.share)
+        in_english = self._lexicon.languages == ("en",) or english.knows(fold(text.strip()))
+        doubt = BENEFIT_OF_DOUBT if in_english or word else _DOUBT_OUTSIDE_ENGLISH
+        self._doubt[token] = max(self._doubt.get(token, 0.0), doubt * spelling.share)
         if usual:
             self._usual.add(token)
         piece = fold(self._vocabulary.piece(token).strip())
@@ -116,9 +124,9 @@ class Ledger:
             self._floor[token] = max(others, _UNSEEN_WITHOUT_SPACES)
         elif not word:
             self._gain[token] += choice.gain + known_rate
-            in_english = self._lexicon.languages == ("en",) or english.knows(fold(text.strip()))
-            if token not in self._whole and not in_english:
-                self._floor[token] = _UNSEEN_OUTSIDE_ENGLISH
+            if token not in self._whole and not in_english and token not in self._floor:
+                likely = self.collateral(token) * (1 if self._knows_fiction else _WITHOUT_FICTION)
+                self._floor[token] = max(likely, _UNSEEN_OUTSIDE_ENGLISH)
         else:
             uses = sum(rate for other, _, rate in self._lexicon.tokens_of(word) if other == token)
             left = _KEY_WORD_SHARE * uses - self._credited[word, token]
@@ -143,7 +151,8 @@ class Ledger:
 
     def everyday_words(self, token: int) -> list[str]:
         """Those that the token would take along, if the aim spares them. A word that is common
-        only in stories may still go with a listed relative, as "flicker" with "flickered"."""
+        only in stories may still go with a listed relative, as "flicker" with "flickered", or as
+        a key word."""
         lexicon = self._lexicon
         words = (
             lexicon.everyday_tokens.get(token, ()) if self.allowance.spares_everyday_words else ()
@@ -151,13 +160,15 @@ class Ledger:
         return [
             word
             for word in words
-            if not self.names(word) and (word in lexicon.everyday_words or word not in self)
+            if not self.names(word)
+            if word in lexicon.everyday_words
+            or not (word in self or (word, token) in self._credited)
         ]
 
     def fault(self, token: int) -> Skip | None:
         """Why the token is not worth its collateral, whatever the budget."""
         collateral = self.collateral(token)
-        worth = self.allowance.ratio * (self.gain(token) + BENEFIT_OF_DOUBT * self._doubt[token])
+        worth = self.allowance.ratio * (self.gain(token) + self._doubt[token])
         if not self._is_nearly_free(token) and self._weighted(token) > worth:
             return Skip.COSTLY if collateral >= _UNSEEN else Skip.RARE
         return Skip.EVERYDAY if self.everyday_words(token) else None

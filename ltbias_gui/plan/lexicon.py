@@ -18,7 +18,7 @@ from ltbias_gui.text.languages import BY_SCRIPT, LONGEST_RUN, running_text
 from ltbias_gui.text.words import fold, script
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
-_LAYOUT = 5
+_LAYOUT = 6
 
 
 class Lexicon:

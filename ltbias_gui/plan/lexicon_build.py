@@ -98,12 +98,13 @@ def _everyday_tokens(
     found = defaultdict(list)
     for word, language in words.items():
         capital = capitalised(word)
-        tokens = vocabulary.encode(word if is_unspaced(word) else " " + word)
+        lower = word if is_unspaced(word) else " " + word
+        tokens = vocabulary.encode(lower) if lower in rates else []  # not a German noun
         for text in (" " + capital, capital) if capital != word else ():
             ids = vocabulary.encode(text)
-            lower = rates.get(" " + word, 0)
-            usual = rates.get(text, 0) > lower * (0.8 if language == "de" else 1.4)
-            if len(word) >= _SHORTEST_WITH_CAPITAL and (usual or len(ids) == 1):
+            usual = rates.get(text, 0) > rates.get(lower, 0) * (0.8 if language == "de" else 1.4)
+            long_enough = len(word) >= _SHORTEST_WITH_CAPITAL or lower not in rates
+            if long_enough and (usual or len(ids) == 1):
                 tokens += ids
         for token in set(tokens):
             found[token].append(word)

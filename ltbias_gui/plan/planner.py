@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from ltbias_gui.backends import Abilities
 from ltbias_gui.files import Home
@@ -11,45 +11,23 @@ from ltbias_gui.plan.draft import Setting
 from ltbias_gui.plan.frequencies import ChatCounts
 from ltbias_gui.plan.lexicon import Lexicon
 from ltbias_gui.plan.protection import Protection
-from ltbias_gui.plan.result import Plan, Skip
+from ltbias_gui.plan.result import Plan
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.plan.strings import StringBans
-from ltbias_gui.plan.targets import NO_VOCABULARY, Target, Targets
+from ltbias_gui.plan.targets import NO_VOCABULARY, Targets
 from ltbias_gui.profile import Entry, Mode, Profile
 from ltbias_gui.text import expressions, languages
 from ltbias_gui.vocab.vocabulary import Vocabulary
-
-_SPARE_TARGETS = 1000
-
-
-class _Tables:
-    """All that depends on the languages and chats, but not on the rest of a profile."""
-
-    def __init__(
-        self, vocabulary: Vocabulary, codes: tuple[str, ...], home: Home, chats: ChatCounts | None
-    ) -> None:
-        self.lexicon = Lexicon.load(vocabulary, codes, home, chats)
-        self.string_bans = StringBans(vocabulary, self.lexicon)
-        self._targets = Targets(vocabulary, self.lexicon, chats)
-        self._known: dict[tuple[object, ...], Target] = {}
-
-    def target_of(self, entry: Entry) -> Target:
-        key = (entry.text, entry.mode, entry.inflect, entry.ids, entry.sequence)
-        self._known[key] = self._known.pop(key, None) or self._targets.of(entry)
-        return self._known[key]
-
-    def keep_latest(self, count: int) -> None:
-        self._known = dict(list(self._known.items())[-count:])
 
 
 class Planner:
     def __init__(self, vocabulary: Vocabulary | None, home: Home) -> None:
         """Without a vocabulary, everything but ids is planned."""
         self.vocabulary = vocabulary
-        used = self._vocabulary = NO_VOCABULARY if vocabulary is None else vocabulary
+        self._vocabulary = NO_VOCABULARY if vocabulary is None else vocabulary
         self._home = home
-        self._tables = lru_cache(maxsize=2)(lambda codes, chats: _Tables(used, codes, home, chats))
-        self._protection = lru_cache(maxsize=1)(lambda words: Protection(words, used))
+        self._tables = lru_cache(maxsize=2)(self._load_tables)
+        self._protection = lru_cache(maxsize=1)(partial(Protection, vocabulary=self._vocabulary))
 
     def plan(
         self, profile: Profile, abilities: Abilities, *, chats: ChatCounts | None = None
@@ -64,30 +42,25 @@ class Planner:
         chats: ChatCounts | None = None,
         foreign: Collection[str] = (),
     ) -> Routing:
-        """`foreign` has the keys of id entries whose ids mean other tokens in this vocabulary."""
         entries = [entry for entry in profile.entries if entry.enabled and entry.bias]
         texts = [entry.text for entry in entries if self._is_in_a_language(entry)]
-        codes = languages.detect(texts, profile.language, self._home.cache / "languages")
-        tables = self._tables(codes, chats)
-
-        def target_of(entry: Entry) -> Target:
-            if entry.key in foreign:
-                return Target.blocked(entry.text, Skip.FOREIGN_ID)
-            return tables.target_of(entry)
-
         setting = Setting(
             profile,
             self._vocabulary,
             abilities,
-            tables.lexicon,
-            target_of,
-            tables.string_bans,
+            *self._tables(languages.detect(texts, profile.language), chats),
             self._protection(profile.protected),
+            foreign,
             tuned=chats is not None,
         )
-        routing = Routing(setting, entries)
-        tables.keep_latest(len(entries) + _SPARE_TARGETS)
-        return routing
+        return Routing(setting, entries)
+
+    def _load_tables(
+        self, codes: tuple[str, ...], chats: ChatCounts | None
+    ) -> tuple[Lexicon, Targets, StringBans]:
+        vocabulary = self._vocabulary
+        lexicon = Lexicon.load(vocabulary, codes, self._home, chats)
+        return lexicon, Targets(vocabulary, lexicon, chats), StringBans(vocabulary, lexicon)
 
     def _is_in_a_language(self, entry: Entry) -> bool:
         text = entry.text.strip()

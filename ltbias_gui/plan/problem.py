@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from ltbias_gui.profile import Entry, Override, Profile, new_key
+from ltbias_gui.profile import Entry, Mode, Override, Profile, new_key
+from ltbias_gui.text import patterns
 
 
 class Severity(StrEnum):
@@ -71,7 +72,15 @@ def overridden(entry: Entry, *overrides: Override) -> Entry:
     return replace(entry, overrides=(*kept, *dict.fromkeys(overrides)))
 
 
-ticked = overridden
+def as_patterns(entries: Sequence[Entry]) -> Fix:
+    """For plain entries that are written like a pattern or a regular expression."""
+    changes = {}
+    for entry in entries:
+        text = entry.text.strip()
+        text = patterns.offered(text) or (text if patterns.is_pattern(text) else f"/{text}/i")
+        changes[entry.key] = {"text": text, "mode": Mode.PATTERN}
+    label = f"Make it the pattern “{text}”" if len(entries) == 1 else "Make them patterns"
+    return Fix(label, changes=changes)
 
 
 RELAY = Fix("Turn the relay on", action=Action.RELAY)

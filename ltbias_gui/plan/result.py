@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Set
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
@@ -50,6 +50,7 @@ class Skip(StrEnum):
     SHARED_BYTES = "its token is part of a character, and would break other characters"
     PUNCTUATION = "it starts with a space or punctuation that other text needs"
     UNKNOWN_COST = "there is no word list to tell what else its first piece starts"
+    UNKNOWN_WORD = "no word list knows it, and its first piece may start another language's words"
     NOT_FOR_BOOST = "boosting a shared piece would push the model toward other words"
     OVERRIDDEN = "you unticked it"
     OPPOSED = "another entry pushes the same token the opposite way"
@@ -58,11 +59,13 @@ class Skip(StrEnum):
     OVER_STRING_CAP = "the destination takes no more string bans"
     UNSAFE_STRING = "the destination's file can't carry this text as a string ban"
     TRAP = "KoboldCpp would take so short a string to mean every token that contains it"
+    NO_REWIND = "the server can't rewind this model, and so ignores string bans"
     MID_SENTENCE = "the server's string ban misses it in mid-sentence"
     ONE_SPELLING = "after a space it is another token, which an exact entry leaves alone"
     RUNS_TOGETHER = "its first character can join the one before it in another token"
     NO_IDS = "the destination takes no token biases"
     NO_TOKENIZER = "token ids need the model's tokenizer, which is missing"
+    WRONG_TOKENIZER = "its ids are from another tokenizer than the model's"
     ONLY_ASKED = "prompt text can only ask the model"
     BANS_ONLY = "the destination can only ban, and this bias is milder"
     NO_SUCH_ID = "this vocabulary has no such id"
@@ -71,7 +74,12 @@ class Skip(StrEnum):
     NO_TOKEN = "no token of this vocabulary holds this text"
     MACRO = "ltbias can't know what the frontend will put in place of the macro"
     OPEN_PATTERN = "tokens and string bans can't follow a gap or a regular expression"
+    UNMARKED_PATTERN = "it is written like a pattern, but was added as plain words"
     BAD_PATTERN = "the pattern is invalid, too broad or too slow"
+
+
+TOO_COSTLY = (Skip.COSTLY, Skip.EVERYDAY, Skip.BUDGET, Skip.RARE, Skip.UNKNOWN_WORD)
+"""The reasons that are a matter of collateral."""
 
 
 @dataclass(slots=True)
@@ -155,3 +163,14 @@ class Plan:
     def status(self, entry: Entry) -> Status:
         planned = self.by_key.get(entry.key)
         return planned.status if planned else Status.OFF
+
+    def missing_with(self, wrong: Set[int]) -> Plan:
+        """With the statuses that follow if these ids mean other tokens to the model."""
+
+        def judged(planned: EntryPlan) -> EntryPlan:
+            if planned.strings or planned.watched or wrong.isdisjoint(planned.tokens):
+                return planned
+            status = Status.NO_EFFECT if wrong >= set(planned.tokens) else Status.PARTLY
+            return replace(planned, status=status, reason=Skip.WRONG_TOKENIZER)
+
+        return replace(self, entries=tuple(map(judged, self.entries)))

@@ -10,13 +10,14 @@ from ltbias_gui.plan.by_token import TokenChoice
 from ltbias_gui.plan.draft import Draft, Setting, Worth
 from ltbias_gui.plan.labels import find_labels, label_targets
 from ltbias_gui.plan.ledger import Ledger
-from ltbias_gui.plan.result import EntryPlan, Form, Plan, Route, Skip, Status
+from ltbias_gui.plan.result import TOO_COSTLY, EntryPlan, Form, Plan, Route, Skip, Status
 from ltbias_gui.plan.targets import NO_VOCABULARY
 from ltbias_gui.profile import Entry, Mode
 from ltbias_gui.text.words import is_unspaced
 
 _WORKS_FROM = 0.7
 """The share of an entry's uses that must be reached, its usual form among them."""
+_A_STRING_WOULD_DO = (*TOO_COSTLY, Skip.NO_KEY_WORD, Skip.PUNCTUATION, Skip.SHARED_BYTES)
 _BEYOND_ECMASCRIPT = re.compile(r"\(\?[^:=!]|\\[pPAZzKhRuN]|(?<!\\)[*+?}]\+|\[[^\]]*[^\0-\x7f]")
 """What C++'s regular expressions, which match bytes, refuse or would get wrong."""
 
@@ -90,6 +91,8 @@ class Routing:
         for form in forms:
             self._finish_form(form, fallback)
         reason = None if watched else _shortfall(draft)
+        if reason in _A_STRING_WOULD_DO and draft.is_ban and self.setting.abilities.strings_ignored:
+            reason = Skip.NO_REWIND
         status = Status.WORKS
         if reason:
             status = Status.PARTLY if tokens or draft.strings else Status.NO_EFFECT

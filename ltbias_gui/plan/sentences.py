@@ -17,6 +17,8 @@ _NOTES = {
     Skip.OVER_CAP: "over the limit",
     Skip.OVER_STRING_CAP: "over the limit",
     Skip.NO_TOKENIZER: "needs the tokenizer",
+    Skip.WRONG_TOKENIZER: "wrong tokenizer",
+    Skip.UNMARKED_PATTERN: "meant as a pattern?",
     Skip.BAD_PATTERN: "bad pattern",
 }
 """Causes that the user would look into before turning to the relay."""

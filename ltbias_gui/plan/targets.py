@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 from typing import NamedTuple
 
@@ -39,6 +39,7 @@ _LEAST_EVIDENCE = 0.5
 _IN_USE = 0.1
 """An inflection must be stopped for its entry to work if it has this share of the uses."""
 _LONGEST_ENDING = 3
+_TARGETS_KEPT = 12_000
 _MACRO = re.compile(r"\{\{\w+\}\}")
 
 
@@ -111,8 +112,15 @@ class Targets:
         self._lexicon = lexicon
         self._chats = chats
         self._language = spellings.main_language(lexicon.languages)
+        self._cached = lru_cache(maxsize=_TARGETS_KEPT)(self._make)
 
     def of(self, entry: Entry) -> Target:
+        return self._cached(entry.text, entry.mode, entry.inflect, entry.ids, entry.sequence)
+
+    def _make(
+        self, text: str, mode: Mode, inflect: bool, ids: tuple[int, ...], sequence: bool
+    ) -> Target:
+        entry = Entry(text, mode=mode, inflect=inflect, ids=ids, sequence=sequence, key="")
         if entry.mode is Mode.IDS:
             return self._ids(entry)
         if (special := self._vocabulary.special_id(entry.text.strip())) is not None:
@@ -127,6 +135,8 @@ class Targets:
             return Target.blocked(entry.text, Skip.BAD_PATTERN)
         if entry.mode is Mode.EXACT:
             return self._exact(entry.text)
+        if patterns.is_pattern(text) or patterns.offered(text):
+            return Target.blocked(text, Skip.UNMARKED_PATTERN)
         return self._words([spellings.stems(entry, self._language)])
 
     def _holding(self, text: str) -> Iterator[int]:
@@ -325,9 +335,17 @@ class Targets:
             blocked = Skip.SHARED_BYTES
         elif not self._lexicon.covers(text) and not self._is_telling(first, spelling):
             blocked = Skip.UNKNOWN_COST
+        elif self._may_be_foreign(stem.text) and not self._is_telling(first, spelling):
+            blocked = Skip.UNKNOWN_WORD if len(ids) > 1 else None
         return spelling._replace(
             choice=Choice(first, route, spelling.share * rate), blocked=blocked
         )
+
+    def _may_be_foreign(self, text: str) -> bool:
+        """A rare word can't show its language, and "ein" is cheap only in English."""
+        word, lexicon = fold(text.strip()), self._lexicon
+        known = not text.strip().islower() or lexicon.rate(word) or english.knows(word)
+        return lexicon.languages == ("en",) and not known
 
     def _is_telling(self, token: int, spelling: Spelling) -> bool:
         """Without a word list, only a token that is the word, or most of a long one, is safe."""

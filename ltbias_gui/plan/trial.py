@@ -15,12 +15,13 @@ from ltbias_gui.plan.result import EntryPlan, Plan, Skip, Status
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.plan.views import Mark, Span
 from ltbias_gui.profile import Entry, Mode, bias_label
+from ltbias_gui.text import patterns
 from ltbias_gui.text.matcher import Matcher
 from ltbias_gui.text.wording import quoted
 from ltbias_gui.text.words import WORD, fold, is_unspaced, visible
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
-MAX_CHARACTERS = 1_000_000
+MAX_CHARACTERS = 2**20
 _RESYNC_BYTES = 16
 
 
@@ -36,7 +37,7 @@ class _Place(NamedTuple):
 
     @property
     def why(self) -> str:
-        names = quoted(owner.entry.text for owner in self.owners)
+        names = quoted(patterns.title(owner.entry.text) for owner in self.owners)
         return f"{names} at {bias_label(self.owners[0].entry.bias)}: {self.what}"
 
 
@@ -102,12 +103,13 @@ def _may_inflect(entry: Entry) -> bool:
 
 
 def _why_not(planned: EntryPlan, written: str) -> str:
-    name = f"“{planned.entry.text}”"
+    name = f"“{patterns.title(planned.entry.text)}”"
     if planned.status is Status.NO_EFFECT or planned.reason is Skip.ONLY_ASKED:
         return f"{name}: not stopped here, because {planned.reason}"
     for form in planned.forms:
         if form.text.strip() == written and form.reason:
-            return f"{name}: this form is skipped, because {form.reason}"
+            reason = planned.reason if form is planned.forms[0] else form.reason
+            return f"{name}: this form gets through, because {reason}"
     return f"{name}: written like this, it uses none of the biased tokens"
 
 

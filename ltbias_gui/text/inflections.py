@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import islice
 
@@ -21,7 +21,7 @@ def inflections(word: str, language: str) -> list[str]:
     """For a folded word of `language`, or of English, or of its own script's usual language."""
     language = _language_of(word, language)
     if language != "en" and language in _INFLECTED:
-        lemmas, forms = _forms_in_use(language)
+        lemmas, forms = _lemmas(language), _forms_in_use(language)
         lemma = lemmas.get(word) or lemmas.get(capitalised(word)) or word
         if others := [form for form in forms.get(lemma, ()) if form != word]:
             return others[:_MOST]
@@ -40,17 +40,37 @@ def _language_of(text: str, language: str) -> str:
     return language if language in choices else choices[0]
 
 
+def german_nouns(words: Iterable[str]) -> dict[str, bool]:
+    """The lower-case words that can be a noun, and for each whether it is always one.
+
+    The dictionary also has verbs that nobody uses, so a word counts as always a noun if fiction
+    has the noun and no form of the other word.
+    """
+    lemmas = _lemmas("de")
+    seen = {lemmas.get(text[1:]) for text in languages.running_text("de") if text[0] == " "}
+    found = {}
+    for word in words:
+        if (noun := lemmas.get(capitalised(word), "")).istitle():
+            other = lemmas.get(word, noun)
+            found[word] = other.istitle() or (noun in seen and other not in seen)
+    return found
+
+
 @lru_cache(maxsize=2)
-def _forms_in_use(language: str) -> tuple[Mapping[str, str], dict[str, list[str]]]:
-    """Each word's lemma, and each lemma's forms, commonest first."""
+def _lemmas(language: str) -> Mapping[str, str]:
     from simplemma.strategies.dictionaries import (  # noqa: PLC0415 (heavy)
         StreamDictionaryFactory,
     )
 
-    lemmas = StreamDictionaryFactory().get_dictionary(_THEIR_CODES.get(language, language))
-    forms = defaultdict(list)
+    return StreamDictionaryFactory().get_dictionary(_THEIR_CODES.get(language, language))
+
+
+@lru_cache(maxsize=2)
+def _forms_in_use(language: str) -> dict[str, list[str]]:
+    """Each lemma's forms, commonest first."""
+    lemmas, forms = _lemmas(language), defaultdict(list)
     for word, _ in islice(languages.word_list(language), _WORDS_IN_USE):
         for lemma in {lemmas.get(word), lemmas.get(capitalised(word))}:
             if lemma:
                 forms[lemma].append(word)
-    return lemmas, dict(forms)
+    return dict(forms)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from functools import lru_cache
+from operator import sub
 from pathlib import Path
 
-from ltbias_gui.files import DATA, read_cache, write_cache
+from ltbias_gui.files import DATA
 from ltbias_gui.text import english
 from ltbias_gui.text.words import is_unspaced, script, words_of
 
@@ -47,24 +47,24 @@ _UNLISTED = 0.0003
 _RARE_ENGLISH = 0.01
 _RATHER, _CLEARLY = 1.0, 2.0
 """How much likelier an entry is in one language than in the others, in powers of ten."""
-_FEW, _MANY = 0.02, 0.2
+_FEW, _MANY = 0.005, 0.2
 """Shares of the entries. A language counts if a few are clearly in it, or many rather."""
 _ENOUGH_TO_TELL = 4
 
-_Rates = dict[str, dict[str, float]]
-"""By word, then by language."""
+
+def _bands(language: str, size: str) -> Iterator[tuple[list[str], float]]:
+    """wordfreq's words, case-folded, in bands of the same uses per 10,000, commonest first."""
+    import wordfreq  # noqa: PLC0415 (heavy)
+
+    bands = wordfreq.read_cBpack(wordfreq.available_languages(size)[language])
+    return ((words, 1e4 * 10 ** (-centibels / 100)) for centibels, words in enumerate(bands))
 
 
 def word_list(language: str, size: str = "best") -> Iterator[tuple[str, float]]:
-    """wordfreq's words, in lower case and commonest first, with their uses per 10,000."""
-    import wordfreq  # noqa: PLC0415 (heavy)
-
-    for centibels, words in enumerate(
-        wordfreq.read_cBpack(wordfreq.available_languages(size)[language])
-    ):
-        rate = 1e4 * 10 ** (-centibels / 100)
+    """Words in lower case, commonest first, with their uses per 10,000."""
+    for words, rate in _bands(language, size):
         for word in words:
-            # The list is case-folded, which also rewrites these two letters.
+            # Case folding also rewrites these two letters.
             yield (word[:-1] + "ς" if word[-1] == "σ" else word), rate
             if language == "de" and "ss" in word:
                 yield word.replace("ss", "ß", 1), rate / 2
@@ -73,16 +73,21 @@ def word_list(language: str, size: str = "best") -> Iterator[tuple[str, float]]:
 def running_text(language: str) -> dict[str, float]:
     """Uses per 10,000 words of fiction: of each word as written, or in Chinese and Japanese of
     each run of characters. `resources/make_languages.py` makes the tables."""
-    path = english.FOLDER / "surfaces.tsv.gz" if language == "en" else FOLDER / f"{language}.tsv.gz"
+    path = _table_of(language)
     rows = (line.rpartition("\t") for line in english.read_lines(path)) if path.exists() else ()
     return {text: float(rate) for text, _, rate in rows}
 
 
-def detect(texts: Iterable[str], chosen: str = AUTO, cache: Path | None = None) -> tuple[str, ...]:
-    """The `chosen` language, and each that the texts show. It may be none that has a word list.
+def has_running_text(language: str) -> bool:
+    return _table_of(language).exists()
 
-    Looking words up takes half a second, so the last ones are kept in `cache`.
-    """
+
+def _table_of(language: str) -> Path:
+    return english.FOLDER / "surfaces.tsv.gz" if language == "en" else FOLDER / f"{language}.tsv.gz"
+
+
+def detect(texts: Iterable[str], chosen: str = AUTO) -> tuple[str, ...]:
+    """The `chosen` language, and each that the texts show. It may be none that has a word list."""
     if chosen == OTHER:
         return ()
     by_script = defaultdict(list)
@@ -97,8 +102,7 @@ def detect(texts: Iterable[str], chosen: str = AUTO, cache: Path | None = None) 
         if name == "CJK":
             found += _chinese_or_japanese(written, japanese="ja" in found)
         elif len(choices) > 1:
-            known = [language for language in found if language in choices]
-            found += _among(choices, written, known, cache and cache.with_suffix(f".{name}"))
+            found += _among(choices, written, [code for code in found if code in choices])
         else:
             found += choices
     return tuple(dict.fromkeys(found)) if found or by_script else ("en",)
@@ -114,66 +118,70 @@ def _chinese_or_japanese(texts: list[str], *, japanese: bool) -> list[str]:
     return ["ja", "zh"] if simplified else ["ja"]
 
 
-def _among(
-    choices: tuple[str, ...], texts: list[str], known: list[str], cache: Path | None
-) -> list[str]:
+def _among(choices: tuple[str, ...], texts: list[str], known: list[str]) -> list[str]:
     """Take in the language that explains most of what is not yet explained, while one does."""
-    phrases = [words_of(text) for text in texts]
-    if "en" in choices:
-        doubtful = [text for text in texts if not all(map(english.knows, words_of(text)))]
-        if len(doubtful) <= len(texts) / 2:  # then an unknown word with a capital is a name
-            names = {text for text in doubtful if text.isascii() and text.istitle()}
-            doubtful = [text for text in doubtful if text not in names]
-            phrases = [words_of(text) for text in texts if text not in names]
-        if len(doubtful) < _FEW * len(texts) and known in ([], ["en"]):
-            return ["en"]
-    rates = _look_up({word for words in phrases for word in words}, choices, cache)
+    found, total = list(known), len(texts)
+    if "en" in choices and known in ([], ["en"]):
+        foreign = [text for text in texts if not all(map(english.knows, words_of(text)))]
+        if sum(not _may_be_a_name(text) for text in foreign) <= total / 2:
+            found, texts = ["en"], foreign
+    phrases = [words_of(text.casefold()) for text in texts]
+    rates = _look_up(frozenset(word for words in phrases for word in words), choices)
     odds = {
         language: [sum(_log_rate(word, language, rates) for word in words) for words in phrases]
         for language in choices
     }
-    found = list(known)
     unlisted = [len(words) * math.log10(_UNLISTED) for words in phrases]
     while True:
         best = [max(each) for each in zip(unlisted, *(odds[code] for code in found), strict=True)]
-        support = {code: _support(code, odds[code], best) for code in choices}
+        support = {
+            code: _support(code, zip(texts, map(sub, odds[code], best), strict=True), found, total)
+            for code in choices
+        }
         if not any(support.values()):
             break
         found.append(max(support, key=support.__getitem__))
-    unexplained = sum(odd <= least + _RATHER for odd, least in zip(best, unlisted, strict=True))
-    if not known and len(phrases) >= _ENOUGH_TO_TELL and unexplained > 0.8 * len(phrases):
+    unexplained = sum(
+        odd <= least + _RATHER and not _may_be_a_name(text)
+        for text, odd, least in zip(texts, best, unlisted, strict=True)
+    )
+    if not known and total >= _ENOUGH_TO_TELL and unexplained > 0.8 * total:
         return []
     return found or [choices[0]]
 
 
-def _support(language: str, odds: list[float], best: list[float]) -> float:
+def _support(
+    language: str, gains: Iterable[tuple[str, float]], found: list[str], total: int
+) -> float:
     """How much likelier the language makes the entries; 0 if that could be chance."""
-    gains = [new - old for new, old in zip(odds, best, strict=True) if new - old > _RATHER]
-    many = len(gains) > 1 and len(gains) >= _MANY * len(odds)
-    clear = sum(gain > _CLEARLY for gain in gains)
-    enough = 1 if language == "en" else _FEW * len(odds)  # models fall back on English
-    return sum(gains) if many or clear >= enough else 0.0
+    likelier = [
+        (text, gain)
+        for text, gain in gains
+        if gain > _RATHER
+        if not _may_be_a_name(text) or (language in ("de", "en") and gain > _CLEARLY)
+    ]
+    first = found in ([], ["en"])  # then a letter that English lacks is evidence too
+    clear = sum(gain > _CLEARLY or (first and not text.isascii()) for text, gain in likelier)
+    enough = 1 if language == "en" else _FEW * total  # models fall back on English
+    many = len(likelier) >= max(2, _MANY * total)
+    return sum(gain for _, gain in likelier) if many or clear >= enough else 0.0
 
 
-def _log_rate(word: str, language: str, rates: _Rates) -> float:
+def _may_be_a_name(text: str) -> bool:
+    """Or a German noun."""
+    return text.isascii() and text.istitle()
+
+
+def _log_rate(word: str, language: str, rates: dict[tuple[str, str], float]) -> float:
     unlisted = _RARE_ENGLISH if language == "en" and english.knows(word) else _UNLISTED
-    return math.log10(rates[word].get(language, unlisted))
+    return math.log10(rates.get((word, language), unlisted))
 
 
-def _look_up(words: set[str], choices: tuple[str, ...], cache: Path | None) -> _Rates:
-    rates: _Rates = {}
-    with suppress(ValueError):
-        rates = json.loads((cache and read_cache(cache)) or "{}")
-    if missing := words - rates.keys():
-        rates = {word: rates.get(word, {}) for word in words}
-        for language in choices:
-            for word, rate in word_list(language, "small"):
-                if word in missing:
-                    rates[word][language] = rate
-        if cache:
-            write_cache(cache, json.dumps(rates).encode())
-    return rates
-
-
-def guess_language(texts: Iterable[str]) -> str:
-    return (*detect(texts), OTHER)[0]
+@lru_cache(maxsize=8)
+def _look_up(words: frozenset[str], choices: tuple[str, ...]) -> dict[tuple[str, str], float]:
+    return {
+        (word, language): rate
+        for language in (choices if words else ())
+        for band, rate in _bands(language, "small")
+        for word in words.intersection(band)
+    }

@@ -16,8 +16,8 @@ PROFILE = Profile("Test", "llama3", destination="llamacpp", entries=(TAPESTRY, P
 def test_the_headline_counts_prices_and_says_what_would_help(workspace):
     headline = preview.overview(workspace, PROFILE).headline
     assert headline.text == (
-        "1 of 2 entries works here, at a cost of 0.27 other words in 10,000. "
-        "1 more would with the relay."
+        "1 of 2 entries works here. Other words hit: 0.26 in 10,000. "
+        "With the relay, both would work."
     )
     assert headline.fix.action is Action.RELAY
 
@@ -26,7 +26,11 @@ def test_the_headline_counts_prices_and_says_what_would_help(workspace):
     ("settings", "severity", "words"),
     [
         ({"tokenizer": "qwen2"}, Severity.ERROR, "Wrong tokenizer"),
-        ({"model": "gemma-3-12b-it", "destination": "koboldcpp"}, None, "All 2 entries work"),
+        (
+            {"model": "gemma-3-12b-it", "destination": "koboldcpp"},
+            Severity.WARNING,
+            "All 2 entries work",
+        ),
         ({"model": "gemma-3-12b-it"}, Severity.WARNING, "0 of 2 entries"),
         ({"model": "", "destination": "relay"}, None, "All 2 entries work"),
         ({"destination": "openrouter"}, Severity.INFO, "Prompt text"),
@@ -37,6 +41,13 @@ def test_the_headline_is_green_only_when_all_is_well(workspace, settings, severi
     headline = preview.overview(workspace, replace(PROFILE, **settings)).headline
     assert words in headline.text
     assert headline.severity is severity
+
+
+def test_no_entry_works_by_the_ids_of_a_wrong_tokenizer(workspace):
+    rows = preview.rows(workspace, replace(PROFILE, tokenizer="tekken"))
+    assert (rows[TAPESTRY.key].status, rows[TAPESTRY.key].note) == ("no-effect", "wrong tokenizer")
+    same_ids = preview.rows(workspace, replace(PROFILE, tokenizer="cl100k"))
+    assert same_ids[TAPESTRY.key].status is Status.WORKS
 
 
 def test_each_entry_has_a_row(workspace):

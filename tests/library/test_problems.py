@@ -8,7 +8,7 @@ from ltbias_gui.library import chat_counts, preview
 from ltbias_gui.mining.packs import pack_entries, packs
 from ltbias_gui.plan.problem import Action
 from ltbias_gui.plan.result import Status
-from ltbias_gui.profile import BAN, Entry, Mode, Override, Profile
+from ltbias_gui.profile import BAN, Entry, Mode, Origin, Override, Profile
 
 KOBOLD = {"destination": "koboldcpp"}
 FIXED_BY_AN_EDIT = [
@@ -25,13 +25,13 @@ FIXED_BY_AN_EDIT = [
     ("labels-share-token", "tapestry", [Entry("tape", 100), Entry("tapestry", 100)], {}),
     ("string-ban-offer", "body and soul", [Entry("body and soul")], KOBOLD),
     ("string-collateral", "once again", [Entry("once a", BAN)], KOBOLD),
-    ("short-string", "rainy", [Entry("rain", BAN, origin="st-string")], KOBOLD),
+    ("short-string", "rainy", [Entry("rain", BAN, origin=Origin.STRING_BAN)], KOBOLD),
     ("stale-override", "smirk", [Entry("smirk", overrides=(Override(991, " sm", True),))], {}),
     ("id-out-of-range", "191222", [Entry.of_ids([191222, 500], BAN)], {}),
     ("foreign-ids", "85024", [Entry.of_ids([85024], BAN, "qwen2")], {}),
     ("no-word-list", "привет", [Entry("привет")], {"language": "other"}),
     ("regex", "not", [Entry(r"not \w+ but")], {}),
-    ("literal-pattern", "not *, but", [Entry("not X, but Y", BAN)], KOBOLD),
+    ("literal-pattern", "not X, but Y", [Entry("not X, but Y", BAN)], KOBOLD),
     ("bad-pattern", "never closed", [Entry("(a|b", BAN, Mode.PATTERN)], {}),
     ("not-inflected", "仿佛", [Entry("仿佛", inflect=True)], {"model": "qwen2"}),
     ("include-missing", "missing", [], {"includes": ("gone",)}),

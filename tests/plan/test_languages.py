@@ -1,9 +1,13 @@
 import pytest
 
 from benchmarks import languages as benchmark
-from ltbias_gui.profile import BAN, Entry
+from ltbias_gui.backends import Abilities
+from ltbias_gui.plan.planner import Planner
+from ltbias_gui.plan.result import Skip
+from ltbias_gui.profile import BAN, Entry, Profile
 from ltbias_gui.text import spellings
 from ltbias_gui.text.languages import detect
+from ltbias_gui.vocab import Vocabularies
 from tests.plan.conftest import pieces
 
 
@@ -29,11 +33,30 @@ def test_the_languages_are_told_from_the_entries(texts, expected):
     assert set(detect(texts.split("|"))) == set(expected.split())
 
 
-def test_a_damaged_look_up_cache_changes_nothing(tmp_path):
-    assert detect(["словно"], cache=tmp_path / "words") == ("ru",)
-    (cached,) = tmp_path.iterdir()
-    cached.write_bytes(b"nonsense")
-    assert detect(["словно"], cache=tmp_path / "words") == ("ru",)
+@pytest.mark.parametrize(
+    ("added", "expected"),
+    [("Einsamkeit", "en de"), ("flüsterte", "en de"), ("Kira|Giovanni|Sana|Mika", "en")],
+)
+def test_one_foreign_word_in_a_long_english_list_counts_but_a_name_does_not(added, expected):
+    assert detect(["a shiver down her spine"] * 150 + added.split("|")) == tuple(expected.split())
+
+
+def test_a_word_that_no_list_knows_gets_no_short_piece(make_plan):
+    plan = make_plan("smirk", "einlullend", on="qwen2")
+    assert plan.entries[1].reason is Skip.UNKNOWN_WORD
+    assert not plan.entries[1].tokens
+
+
+def test_a_profile_that_says_english_spares_german_words(make_plan):
+    plan = make_plan("ein Schauer lief", "einsam", "Einsamkeit", on="qwen2", language="en")
+    assert plan.languages == ("en", "de")
+    assert not {" ein", " Ein", " lief"} & pieces(plan)
+
+
+def test_a_german_noun_is_an_everyday_word_only_with_its_capital(make_plan):
+    plan = make_plan("plötzlich", "flüsterte", on="qwen2")
+    assert " pl" in pieces(plan)
+    assert plan.biases.keys().isdisjoint(plan.vocabulary.encode(" Platz Pläne fliegen"))
 
 
 def test_a_chosen_language_does_not_hide_the_others(make_plan):
@@ -42,11 +65,19 @@ def test_a_chosen_language_does_not_hide_the_others(make_plan):
     assert all("仿佛" in piece for piece in pieces(plan))
 
 
-def test_chinese_has_the_tokens_that_hold_a_word_and_none_that_only_spans_it(make_plan):
+def test_chinese_gets_no_token_that_only_spans_a_word(make_plan):
     plan = make_plan("一丝", "叹了一口气", "深吸一口气", on="qwen2")
-    assert {"一丝", "了一丝"} <= pieces(plan)
+    assert "一丝" in pieces(plan)
     assert not {"了一", "深", "叹"} & pieces(plan)
     assert make_plan("深吸一口气", on="qwen2", to="koboldcpp").strings == ("深吸一口气",)
+
+
+def test_every_form_includes_the_tokens_that_hold_the_word(shared, home):
+    vocabularies = Vocabularies(home)
+    vocabularies.add_file(shared / "vocab" / "deepseek-v3.tokenizer.json.xz")
+    profile = Profile("x", entries=(Entry("一丝", BAN),))
+    plan = Planner(vocabularies.load("deepseek-v3"), home).plan(profile, Abilities())
+    assert pieces(plan) == {"一丝", "了一丝", "闪过一丝"}
 
 
 def test_a_piece_that_no_table_knows_is_not_free(make_plan):

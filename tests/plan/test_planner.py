@@ -8,7 +8,7 @@ from ltbias_gui.plan.explain import Explainer
 from ltbias_gui.plan.frequencies import ChatCounts
 from ltbias_gui.plan.planner import Planner
 from ltbias_gui.plan.result import Route, Skip
-from ltbias_gui.profile import BAN, Aim, Entry, Mode, Override, Profile
+from ltbias_gui.profile import BAN, Aim, Entry, Mode, Origin, Override, Profile
 from ltbias_gui.vocab import FAMILIES
 from tests.plan.conftest import pieces
 
@@ -149,7 +149,7 @@ def test_a_protected_word_is_spared_unless_an_entry_names_it(make_plan, route):
 
 
 def test_a_string_ban_spares_protected_words(make_plan):
-    plan = make_plan(Entry("aria", BAN, origin="st-string"), to="tabby", protected=("Maria",))
+    plan = make_plan(Entry("aria", BAN, origin=Origin.STRING_BAN), to="tabby", protected=("Maria",))
     assert "aria" not in plan.strings
 
 

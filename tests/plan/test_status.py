@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from ltbias_gui.formats.destinations import find_destination
 from ltbias_gui.plan.result import Route, Skip, Status
-from ltbias_gui.profile import BAN, Aim, Entry, Mode, Profile
+from ltbias_gui.profile import BAN, Aim, Entry, Mode, Origin, Profile
 from ltbias_gui.vocab import Architecture
 from tests.plan.backend_model import Server
 from tests.plan.conftest import pattern, pieces, statuses
@@ -42,7 +42,7 @@ def test_an_entry_that_works_is_stopped_in_a_sentence(planner_for, server, famil
     @given(
         st.lists(st.sampled_from(list(USUAL)), min_size=4, max_size=14, unique=True),
         st.sampled_from(Aim),
-        st.sampled_from(["", "", "st-string"]),
+        st.sampled_from([Origin.NONE, Origin.NONE, Origin.STRING_BAN]),
         st.booleans(),
         CAPS,
         CAPS,
@@ -72,13 +72,30 @@ def test_vllm_misses_the_middle_of_a_sentence(make_plan):
 
 
 def test_koboldcpps_trap_counts_the_dummy_space(make_plan):
-    assert not make_plan("slowly", on="mistral-v3", to="koboldcpp").strings
+    plan = make_plan("slowly", on="mistral-v3", to="koboldcpp")
+    server = Server("koboldcpp", plan.vocabulary)
+    assert not server.stops("He went. Slowly.", (9, 15), {}, ["slowly"], ())
+    assert server.stops("He went. Slowly.", (9, 15), {}, plan.strings, ())
     assert make_plan("slowly", on="mistral-v3", to="tabby").strings == ("slowly",)
 
 
 @pytest.mark.parametrize(("to", "count"), [("ik-llamacpp", 2), ("koboldcpp", 2), ("tabby", 1)])
 def test_a_capital_beyond_ascii_needs_its_own_string(make_plan, to, count):
     assert len(make_plan("à voix basse", on=None, to=to).strings) == count
+
+
+def test_a_model_that_the_server_cannot_rewind_is_the_reason(make_plan):
+    kobold = find_destination("koboldcpp").abilities
+    hybrid = kobold.for_profile(Profile("x"), Architecture.RECURRENT)
+    (planned,) = make_plan("eyes never leaving", abilities=hybrid).entries
+    assert (planned.status, planned.reason) == (Status.NO_EFFECT, Skip.NO_REWIND)
+
+
+@pytest.mark.parametrize("text", ["not X, but Y", "not *, but", r"/\bozone\b/i"])
+def test_a_pattern_that_was_added_as_words_does_not_go_out(make_plan, text):
+    plan = make_plan(text, to="koboldcpp")
+    assert (plan.strings, plan.biases, plan.entries[0].reason) == ((), {}, Skip.UNMARKED_PATTERN)
+    assert make_plan(Entry(text, BAN, Mode.EXACT), to="koboldcpp").strings == (text,)
 
 
 def test_strings_need_no_tokenizer(make_plan):

@@ -4,7 +4,7 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.plan.audit import audit, chat_tokenizer
 from ltbias_gui.plan.trial import MAX_CHARACTERS, try_on
 from ltbias_gui.plan.views import Mark
-from ltbias_gui.profile import BAN, Entry, Mode
+from ltbias_gui.profile import BAN, Entry, Mode, Origin
 from tests.plan.conftest import pattern
 
 
@@ -74,7 +74,7 @@ def test_too_much_text_is_refused(route):
 
 
 def test_the_audit_shows_what_sillytavern_bans_along_the_way(route):
-    found = audit(route(Entry(" a testament to", BAN, Mode.EXACT, origin="st-text")))
+    found = audit(route(Entry(" a testament to", BAN, Mode.EXACT, origin=Origin.TEXT_BIAS)))
     (row,) = found.rows
     assert row.theirs.sends == "␣a  ␣testament  ␣to"
     assert set(row.theirs.collateral.split(", ")[:2]) == {"a", "to"}
@@ -84,5 +84,5 @@ def test_the_audit_shows_what_sillytavern_bans_along_the_way(route):
 
 def test_the_audit_follows_sillytaverns_wrong_guess(route):
     assert chat_tokenizer("qwen3-32b") == chat_tokenizer("Meta-Llama-3-8B") == "cl100k"
-    routing = route(Entry(" smirk", BAN, Mode.EXACT, origin="st-chat"), on="qwen2")
+    routing = route(Entry(" smirk", BAN, Mode.EXACT, origin=Origin.CHAT_BIAS), on="qwen2")
     assert audit(routing, route(on="cl100k").plan.vocabulary).rows[0].theirs.sends == "␣nef"

@@ -9,6 +9,7 @@ from ltbias_gui.plan.problem import Fix, Problem, Severity
 from ltbias_gui.plan.result import EntryPlan
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.profile import Override
+from ltbias_gui.text import patterns
 from ltbias_gui.text.wording import counted, quoted
 
 
@@ -23,7 +24,7 @@ def keys(entries: Iterable[EntryPlan]) -> tuple[str, ...]:
 
 
 def names(entries: Iterable[EntryPlan]) -> str:
-    return quoted(planned.entry.text for planned in entries)
+    return quoted(patterns.title(planned.entry.text) for planned in entries)
 
 
 def setting_all(label: str, entries: Iterable[EntryPlan], **fields: Any) -> Fix:

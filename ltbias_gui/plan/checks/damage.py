@@ -12,12 +12,13 @@ from ltbias_gui.plan.problem import PROMPT_TEXT, Fix, Problem, Severity
 from ltbias_gui.plan.result import EntryPlan, Form, Route, Skip
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.plan.views import NOTABLE_RATE
-from ltbias_gui.profile import Mode, bias_label
+from ltbias_gui.profile import Mode, Origin, bias_label
 from ltbias_gui.text.languages import AUTO, OTHER
 from ltbias_gui.text.wording import quoted, rate_text
 from ltbias_gui.text.words import visible
 
-_WARNING_RATE = 1.0
+_OVER_BUDGET = 1.5
+"""Collateral is a warning when overrides or named tokens take it this far past the aim's."""
 
 
 def collateral(routing: Routing) -> Iterator[Problem]:
@@ -32,14 +33,17 @@ def collateral(routing: Routing) -> Iterator[Problem]:
     tokens = sorted(owners, key=rate_of, reverse=True)
     pairs = [(planned, token) for token in tokens for planned in owners[token]]
     entries = [planned for planned, _ in pairs]
+    total = sum(map(rate_of, tokens))
     each = 4 if len(tokens) == 1 else 1
     words = [hit.word for token in tokens[:7] for hit in islice(explainer.token_hits(token), each)]
     yield about(
         entries,
         "collateral",
-        Severity.WARNING if rate_of(tokens[0]) >= _WARNING_RATE else Severity.INFO,
+        Severity.WARNING
+        if total > _OVER_BUDGET * routing.ledger.allowance.budget
+        else Severity.INFO,
         f"Suppressing {names(entries)} also takes words such as {quoted(words, 7)}: "
-        f"{rate_text(sum(map(rate_of, tokens)))} in 10,000.",
+        f"{rate_text(total)} in 10,000.",
         sparing(routing, "Spare these words", pairs),
     )
 
@@ -96,7 +100,7 @@ def string_collateral(routing: Routing) -> Iterator[Problem]:
             Severity.WARNING,
             f"KoboldCpp takes {names(trapped)} for single tokens, and bans every token that "
             f"contains them. The first removes {pieces}.",
-            setting_all("Bias the tokens instead", trapped, origin=""),
+            setting_all("Bias the tokens instead", trapped, origin=Origin.NONE),
         )
     if loose:
         owners = [planned for planned, _ in loose]

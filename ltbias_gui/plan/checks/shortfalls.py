@@ -8,12 +8,11 @@ from dataclasses import replace
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.plan.checks.common import about, names, setting_all, switching_off
-from ltbias_gui.plan.problem import PROMPT_TEXT, RELAY, Fix, Problem, Severity
+from ltbias_gui.plan.problem import PROMPT_TEXT, RELAY, Fix, Problem, Severity, as_patterns
 from ltbias_gui.plan.result import EntryPlan, Plan, Skip, Status
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.profile import BAN, STRING_BAN_BIAS, Entry, Mode
 from ltbias_gui.text import expressions, patterns
-from ltbias_gui.text.wording import counted, quoted
 
 _CAPS = (Skip.OVER_CAP, Skip.OVER_STRING_CAP)
 _TOLD_ELSEWHERE = (
@@ -31,7 +30,7 @@ _TOLD_ELSEWHERE = (
 def shortfalls(routing: Routing, *, relay: bool) -> Iterator[Problem]:
     """`relay` says whether the user could put the relay in front of the destination."""
     plan = routing.plan
-    mistyped = [*_bad_patterns(plan), *_taken_literally(plan)]
+    mistyped = [*_bad_patterns(plan), *_unmarked_patterns(plan)]
     yield from mistyped
     told = {key for problem in mistyped for key in problem.entries}
     lost = [
@@ -66,18 +65,17 @@ def _cure(entries: list[EntryPlan], *, relay: bool) -> Fix:
 
 def _skipped(plan: Plan, lost: list[EntryPlan], *, relay: bool) -> Problem:
     fix = _cure(lost, relay=relay)
-    if plan.abilities.strings_ignored:
+    reason, count = Counter(planned.reason for planned in lost).most_common(1)[0]
+    examples = names(planned for planned in lost if planned.reason is reason)
+    if reason is Skip.NO_REWIND:
         message = (
             f"The server can't rewind {plan.profile.model or 'this model'}, so it ignores string "
             f"bans, and {names(lost)} can still be written."
         )
         return about(lost, "strings-ignored", Severity.WARNING, message, fix)
-    reason, count = Counter(planned.reason for planned in lost).most_common(1)[0]
-    example = next(planned for planned in lost if planned.reason is reason)
-    because = f"because {reason}"
+    message = f"{examples} {'gets' if count == 1 else 'get'} through, because {reason}."
     if count < len(lost):
-        because = f"mostly for the same reason as {names([example])}: {reason}"
-    message = f"Nothing reaches the usual form of {names(lost)}, {because}."
+        message += f" So do {len(lost) - count:,} more, for other reasons."
     return about(lost, "skipped", Severity.WARNING, message, fix)
 
 
@@ -113,28 +111,17 @@ def _bad_patterns(plan: Plan) -> Iterator[Problem]:
         yield about(bad, "bad-pattern", Severity.WARNING, message, switching_off(bad))
 
 
-def _taken_literally(plan: Plan) -> Iterator[Problem]:
-    texts = [p for p in plan.entries if p.entry.mode in (Mode.WORD, Mode.EXACT)]
-    meant = {p.entry.key: pattern for p in texts if (pattern := patterns.offered(p.entry.text))}
-    if found := [planned for planned in texts if planned.entry.key in meant]:
-        message = (
-            f"{names(found)} is matched letter for letter, and no model writes that. As the "
-            f"pattern {quoted(meant.values())}, each gap stands for one to five words."
-        )
-        yield about(found, "literal-pattern", Severity.WARNING, message, _as_patterns(meant))
-    words = [planned for planned in texts if planned.entry.mode is Mode.WORD]
-    if found := [planned for planned in words if expressions.looks_like_regex(planned.entry.text)]:
-        written = {planned.entry.key: _between_slashes(planned.entry.text) for planned in found}
-        valid = not any(map(_refusal, written.values()))
-        message = f"{names(found)} looks like a regular expression, but is matched as plain text."
-        fix = _as_patterns(written) if valid else switching_off(found)
-        yield about(found, "regex", Severity.WARNING, message, fix)
-
-
-def _between_slashes(text: str) -> str:
-    return text if expressions.is_expression(text) else f"/{text.strip()}/i"
-
-
-def _as_patterns(texts: dict[str, str]) -> Fix:
-    changes = {key: {"text": text, "mode": Mode.PATTERN} for key, text in texts.items()}
-    return Fix(f"Make {counted(len(texts), 'pattern')}", changes=changes)
+def _unmarked_patterns(plan: Plan) -> Iterator[Problem]:
+    found = [
+        planned
+        for planned in plan.entries
+        if planned.reason is Skip.UNMARKED_PATTERN
+        or (planned.entry.mode is Mode.WORD and expressions.looks_like_regex(planned.entry.text))
+    ]
+    if found:
+        regex = all(expressions.looks_like_regex(planned.entry.text) for planned in found)
+        message = f"No model writes {names(found)} letter for letter. Is it meant as a pattern?"
+        fix = as_patterns([planned.entry for planned in found])
+        if any(_refusal(change["text"]) for change in fix.changes.values()):
+            fix = switching_off(found)
+        yield about(found, "regex" if regex else "literal-pattern", Severity.WARNING, message, fix)
