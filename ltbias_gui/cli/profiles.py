@@ -39,7 +39,7 @@ from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.mining import packs
 from ltbias_gui.profile import DEFAULT_BIAS, Entry, Mode, Profile, bias_label
 from ltbias_gui.text import patterns
-from ltbias_gui.text.wording import quoted
+from ltbias_gui.text.wording import listed, quoted
 
 
 def list_all(args: Namespace) -> None:
@@ -165,8 +165,9 @@ def copy(args: Namespace) -> None:
         moved = models.move(workspace, profile, *models.from_name_or_path(workspace, args.model))
         profile = moved.profile
         for change in moved.changes:
-            gained, lost = " ".join(change.gained) or "none", " ".join(change.lost) or "none"
-            say(f"{change.text}: forms gained {gained}; lost {lost}")
+            forms = {"gained": change.gained, "lost": change.lost}
+            if parts := [f"{verb} {listed(texts, 3)}" for verb, texts in forms.items() if texts]:
+                say(f"{change.text}: {'; '.join(parts)}")
         say(moved.summary)
         if args.linked:
             profile = replace(profile, name=profiles.name_for_model(original, profile.model))

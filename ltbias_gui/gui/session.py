@@ -284,7 +284,7 @@ class Session(QObject):
     def _delete(self, key: str) -> bool:
         """What is unsaved goes with it, so that bringing it back brings back all of it."""
         try:
-            profile = self.library.profiles.bring_back(key, self.last_seen.get(key))
+            profile = self.library.profiles.bring_back(key)
             if key in self.unsaved:
                 stored, edited, _ = self.unsaved[key]
                 profile = profiles.save(self.library, stored, edited)
@@ -304,7 +304,7 @@ class Session(QObject):
 
     def _undelete(self, key: str) -> bool:
         try:
-            self.library.profiles.bring_back(key, self.last_seen.get(key))
+            self.library.profiles.bring_back(key)
         except LtbiasError as error:
             self.refused.emit(str(error))
             return False

@@ -266,7 +266,10 @@ def _newest_preset(
     if presets := _SILLYTAVERN_PRESETS.get(destination.format):
         folders += [user / presets for user in linking.links(library)]
     copies = later_copies(chosen, name_part(profile.name), folders)
-    return next((path for path in copies if not library.user_files.is_ours(path)), chosen)
+    for path in copies:
+        if path == chosen or not library.user_files.is_ours(path):
+            return path
+    raise LtbiasError(f"Your preset {chosen} is gone. Export anew, and merge into a fresh copy.")
 
 
 def _refuse_without_tokenizer(workspace: Workspace, profile: Profile) -> None:

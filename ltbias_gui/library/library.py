@@ -100,7 +100,7 @@ class Library:
 
     def name_of(self, key: str) -> str:
         """A profile's name, even after it is gone."""
-        profile = self.profiles.listing().find(key) or self.profiles.history.latest_readable(key)
+        profile = self.profiles.listing().find(key) or self.profiles.last_good(key)
         return profile.name if profile else key
 
     def included(self, profile: Profile) -> Iterator[tuple[str, Profile | None]]:

@@ -67,24 +67,17 @@ def delete(library: Library, profile: Profile) -> str:
     return f"“{profile.name}” is included by {users}, which will go without its entries."
 
 
-def recover(
-    library: Library, key: str, *, restore: bool, last_seen: Profile | None = None
-) -> tuple[Profile | None, str]:
-    """Set a damaged file aside and, if asked, put its last good version in its place.
-
-    Returns that version, and a sentence that says where the damaged file is.
-    """
-    store = library.profiles
-    backup = (last_seen or store.history.latest_readable(key)) if restore else None
-    aside = store.recover(key, backup)
-    return store.get(key), f"The damaged file is kept as {aside}."
+def recover(library: Library, key: str, *, restore: bool) -> tuple[Profile | None, str]:
+    """For a damaged file: the restored profile, if any, and a sentence on where the file is."""
+    aside = library.profiles.recover(key, restore=restore)
+    return library.profiles.get(key), f"The damaged file is kept as {aside}."
 
 
 def restore_named(library: Library, name: str) -> tuple[Profile, str]:
     """A damaged profile, by its key or name, or else the one of that name that went last."""
     store, wanted = library.profiles, folded_name(name)
     for bad in store.listing().unreadable:
-        backup = store.history.latest_readable(bad.key)
+        backup = store.last_good(bad.key)
         if bad.damaged and (bad.key == name or (backup and folded_name(backup.name) == wanted)):
             restored, note = recover(library, bad.key, restore=True)
             if restored is None:

@@ -77,18 +77,20 @@ class ProfileStore:
         self._root, self._on_change = root, on_change
         self._files: dict[str, _File] = {}
         self._unreadable: list[Unreadable] = []
+        self._last_read: dict[str, tuple[float, Profile]] = {}
         self._listing = Listing((), (), ())
 
     def path(self, key: str) -> Path:
         return self.folder / f"{key}.json"
 
     def listing(self) -> Listing:
-        files, unreadable = {}, []
+        files, unreadable, now = {}, [], time.time()
         for path in sorted(self.folder.glob("*.json")):
             if path.name.startswith(("._", ".#")):  # macOS and Emacs put these beside a file
                 continue
             try:
-                files[path.stem] = _read(path, self._files.get(path.stem))
+                file = files[path.stem] = _read(path, self._files.get(path.stem))
+                self._last_read[path.stem] = now, file.profile
             except LtbiasError as error:
                 if os.path.lexists(path):
                     damaged = isinstance(error, DamagedError)
@@ -152,36 +154,45 @@ class ProfileStore:
             for key in self.history.profile_keys()
             if not any(map(os.path.lexists, (self.path(key), self._deleted_path(key))))
         )
-        latest = ((key, self.history.latest_readable(key)) for key in keys)
-        return [replace(profile, key=key) for key, profile in latest if profile]
+        return list(filter(None, map(self.last_good, keys)))
 
-    def bring_back(self, key: str, last_seen: Profile | None = None) -> Profile:
-        """A deleted profile, or one whose file is gone: as it was last seen, or last stored."""
+    def last_good(self, key: str) -> Profile | None:
+        """As it was last stored or last read, whichever is later, since that may be a hand edit."""
+        read_at, profile = self._last_read.get(key, (0.0, None))
+        latest = self.history.latest(key)
+        if latest and latest.time > read_at:
+            profile = self.history.latest_readable(key) or profile
+        return replace(profile, key=key) if profile else None
+
+    def bring_back(self, key: str) -> Profile:
+        """A deleted profile, or one whose file is gone."""
         with self._changing():
             if profile := self.get(key):
                 return profile
-            if os.path.lexists(self._deleted_path(key)):
-                last_seen = _read(self._deleted_path(key)).profile
-                name = self._free_name(last_seen)
+            if deleted := self._as_deleted(key):
+                name = self._free_name(deleted.profile)
                 move(self._deleted_path(key), self.path(key))
-                return self._store(replace(self._current(last_seen), name=name))
-            if profile := last_seen or self.history.latest_readable(key):
-                return self._store(replace(profile, key=key))
+                return self._store(replace(self._current(deleted.profile), name=name))
+            if profile := self.last_good(key):
+                return self._store(profile)
             raise LtbiasError(f"There is no copy of {self.path(key)} to bring back.")
 
     def gone(self) -> list[Profile]:
         """What can be brought back."""
         return self.deleted() + self.vanished()
 
-    def recover(self, key: str, backup: Profile | None) -> Path:
-        """Set a damaged file aside, and put `backup` in its place. Returns where the file is."""
+    def recover(self, key: str, *, restore: bool) -> Path:
+        """Set a damaged file aside, and put its last good version in its place if asked.
+
+        Returns where the damaged file is.
+        """
         with self._changing():
             if not any(bad.key == key and bad.damaged for bad in self.listing().unreadable):
                 raise LtbiasError(f"{self.path(key)} is no longer damaged, so it is left as it is.")
             aside = self._root / "damaged" / f"{key}-{time.time_ns() // 1000}.json"
-            if backup:
+            if restore and (backup := self.last_good(key)):
                 write_atomic(aside, read_bytes(self.path(key)))
-                self._store(replace(backup, key=key))
+                self._store(backup)
             else:
                 move(self.path(key), aside)
             return aside
@@ -301,6 +312,15 @@ class ProfileStore:
             if other.key != profile.key and not _is_copy(self._files[other.key], profile)
         )
         return _numbered(one_line(profile.name), taken)
+
+    def _as_deleted(self, key: str) -> _File | None:
+        """None too if a sync tool has put it back since, and it was edited before it went again."""
+        if not os.path.lexists(self._deleted_path(key)):
+            return None
+        file, latest = _read(self._deleted_path(key)), self.history.latest(key)
+        if latest and latest.time * 1e9 > _changed_at(file) and not latest.holds(file.content):
+            return None
+        return file
 
     def _deleted_path(self, key: str) -> Path:
         return self._root / "deleted" / f"{key}.json"

@@ -130,7 +130,7 @@ class World:
             user.click("Merge")
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, 2, 16])
 def test_no_text_is_lost_or_turns_up_in_another_profile(user, home, tmp_path, seed):
     world = World(user, home, tmp_path, seed)
     for _ in range(30):

@@ -152,7 +152,7 @@ def test_a_damaged_profile_is_set_aside_and_restored(store, stored):
     (bad,) = store.listing().unreadable
     assert bad.damaged
     assert "line 1" in bad.message
-    aside = store.recover(bad.key, store.history.latest_readable(bad.key))
+    aside = store.recover(bad.key, restore=True)
     assert aside.read_bytes() == b'{"format": "ltb'
     assert latest == store.get(stored.key)
 
@@ -222,11 +222,11 @@ def test_a_symlinked_profile_stays_a_link(store, stored, tmp_path):
     path, real = path_of(store, stored), tmp_path / "synced.json"
     path.rename(real)
     path.symlink_to(real)
-    edited = store.save(stored, adding(stored, "glint"))
+    store.save(stored, adding(stored, "glint"))
     store.delete(stored.key)
     store.bring_back(stored.key)
     real.write_text("{")
-    store.recover(stored.key, edited)
+    store.recover(stored.key, restore=True)
     assert path.is_symlink()
     assert "glint" in real.read_text()
 
@@ -306,3 +306,25 @@ def test_a_copy_is_kept_only_of_what_ltbias_did_not_write(home, tmp_path):
     with pytest.raises(LtbiasError, match="made from"):
         files.write(path, b"four", [None, tmp_path / "home" / ".." / "preset.json"])
     assert path.read_bytes() == b"three"
+
+
+def test_a_lost_file_comes_back_as_whoever_had_it_last(store, stored, home):
+    path = store.path(stored.key)
+    path.write_bytes(path.read_bytes().replace(b'"protected": []', b'"protected": ["Ann"]'))
+    store.listing()
+    path.unlink()
+    by_hand = store.bring_back(stored.key)
+    assert by_hand.protected == ("Ann",)
+    ProfileStore(home.data).save(by_hand, replace(by_hand, persona="Tom"))
+    path.unlink()
+    assert store.bring_back(stored.key) == replace(by_hand, persona="Tom")
+
+
+def test_an_old_deletion_does_not_hide_later_edits(store, stored, home):
+    content = store.path(stored.key).read_bytes()
+    store.delete(stored.key)
+    os.utime(home.data / "deleted" / f"{stored.key}.json", (1, 1))
+    store.path(stored.key).write_bytes(content)
+    edited = store.save(stored, replace(stored, persona="Tom"))
+    store.path(stored.key).unlink()
+    assert store.bring_back(stored.key) == edited

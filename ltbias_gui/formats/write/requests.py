@@ -69,7 +69,7 @@ def request(job: Job, plan: Plan) -> Draft:
 def openai(job: Job, plan: Plan) -> Draft:
     return Draft(
         request(job, plan).text,
-        _snippet_steps(job, "Add its field to each Chat Completions request"),
+        ("Add its field to each Chat Completions request, as the Python snippet does.",),
         (*_about_labels(plan), "GPT-5, the o-series and the Responses API refuse logit bias."),
         extras=(_snippet(_OPENAI_SNIPPET, job, plan),),
     )
@@ -93,7 +93,7 @@ def transformers(job: Job, plan: Plan) -> Draft:
     }
     return Draft(
         lists_json({name: rows for name, rows in fields.items() if rows}),  # [] is an error there
-        _snippet_steps(job, "Pass its fields to model.generate()"),
+        ("Pass its fields to model.generate(), as the Python snippet does.",),
         extras=(_snippet(_TRANSFORMERS_SNIPPET, job, plan),),
     )
 
@@ -135,10 +135,6 @@ def _about_labels(plan: Plan) -> tuple[str, ...]:
         "several tokens then comes back as its first."
     )
     return (note,) if plan.labels else ()
-
-
-def _snippet_steps(job: Job, use: str) -> tuple[str, ...]:
-    return (f"Keep this as the file {job.file.name}.", f"{use}, as the Python snippet does.")
 
 
 def _snippet(template: str, job: Job, plan: Plan) -> Extra:

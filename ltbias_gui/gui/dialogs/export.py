@@ -254,7 +254,7 @@ class ExportDialog(Dialog):
         if self._comparison and prepared.path:
             self._receive(self._comparison._replace(prepared=prepared))
         self.details.setCurrentIndex(0)
-        self.job.banner.say(Tone.OK, f"{done} Now follow the steps above.")
+        self.job.banner.say(Tone.OK, f"{done} The steps say what to do with it.")
 
     def _adopt_destination(self) -> None:
         if (destination := self.destination.destination).for_play:

@@ -96,7 +96,7 @@ class Alerts(QWidget):
 
     def _offer_recovery(self, bad: Unreadable) -> None:
         session = self._session
-        backup = session.find(bad.key) or session.library.profiles.history.latest_readable(bad.key)
+        backup = session.library.profiles.last_good(bad.key)
         text = f"{f'“{backup.name}”' if backup else 'A profile'} can't be read. {bad.message}"
         if bad.key in session.unsaved:
             text += " Your changes here will be saved once it is mended or restored."
@@ -122,9 +122,7 @@ class Alerts(QWidget):
     def _recover(self, key: str, *, restore: bool) -> None:
         session = self._session
         try:
-            restored, note = profiles.recover(
-                session.library, key, restore=restore, last_seen=session.last_seen.get(key)
-            )
+            restored, note = profiles.recover(session.library, key, restore=restore)
         except LtbiasError as error:
             self.tell(Tone.ERROR, str(error))
             return
