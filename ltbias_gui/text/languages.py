@@ -185,3 +185,7 @@ def _look_up(words: frozenset[str], choices: tuple[str, ...]) -> dict[tuple[str,
         for band, rate in _bands(language, "small")
         for word in words.intersection(band)
     }
+
+
+def guess_language(texts: Iterable[str]) -> str:
+    return (*detect(texts), OTHER)[0]
