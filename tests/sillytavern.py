@@ -117,9 +117,12 @@ def _server(install, root, folder):
         f"--configPath={root / 'config.yaml'}",
         f"--dataRoot={folder.parent}",
     )
+    # It names its compiled scripts after the enclosing git commit, and deletes those of any other.
+    environment = os.environ | {"GIT_CEILING_DIRECTORIES": str(install.resolve().parent)}
     with log.open("wb") as output:
+        command = ["node", "server.js", *options]
         process = subprocess.Popen(
-            ["node", "server.js", *options], cwd=install, stdout=output, stderr=output
+            command, cwd=install, env=environment, stdout=output, stderr=output
         )
     try:
         deadline = time.monotonic() + SECONDS

@@ -13,6 +13,7 @@ from ltbias_gui.library.library import Library
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.link import installation
 from ltbias_gui.profile import BAN, Entry, Profile
+from tests.live import llama_server  # noqa: F401
 from tests.sillytavern import sillytavern  # noqa: F401
 
 STHENO, CYDONIA = "L3-8B-Stheno-v3.2", "Cydonia-22B-v1.3"
@@ -223,6 +224,15 @@ def test_hosted_sources_get_ids_or_else_prompt_text(table, source, model, takes_
     assert ids(request) == (planned if takes_bias else {})
     assert json.dumps(request).count("barely above a whisper") == (not takes_bias)
     assert request["stop"] == ["\nRobin:"]
+
+
+def test_a_real_llama_server_obeys_in_text_and_chat_completion(table, llama_server):  # noqa: F811
+    table.edit(model="unheard-of", tokenizer="smollm2", entries=(Entry("banana", 100),))
+    table.tavern.new_chat()
+    table.tavern.connect_text("llamacpp", llama_server, tokens=4, stream=True, logit_bias=[])
+    assert "banana" in table.tavern.send().lower()
+    table.tavern.connect_chat(f"{llama_server}/v1", "any-name", tokens=4, custom_include_body="")
+    assert "banana" in table.tavern.send().lower()
 
 
 def test_a_characters_own_profile(table):

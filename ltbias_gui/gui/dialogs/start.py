@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import QLocale, Signal
+from PySide6.QtCore import QLocale, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QTextCursor
 from PySide6.QtWidgets import QFormLayout, QFrame, QPushButton, QScrollArea, QWidget
 
@@ -283,7 +283,13 @@ def new_profile(window: QWidget, session: Session) -> None:
     form = ProfileForm(session, dialog.job, recommend=False)
     form.fields.insertRow(0, "&Name", form.name)
     QWidget.setTabOrder(form.name, form.model)
-    form.model.setText(session.profile.model if session.profile else "")
+    if session.profile:
+        form.model.setText(session.profile.model)
+        if session.profile.model_vocabulary:
+            form.fix.prove(session.library.target(session.profile).model)
+
+    def fit() -> None:
+        dialog.resize(dialog.width(), dialog.heightForWidth(dialog.width()))
 
     def finish() -> None:
         if form.create_profile():
@@ -292,5 +298,7 @@ def new_profile(window: QWidget, session: Session) -> None:
 
     create = button("Create", finish, primary=True)
     dialog.present(form, None, buttons=(None, dialog.closer("Cancel"), create), size=(660, 0))
+    for changed in (form.described, form.pack_section.button.clicked):
+        changed.connect(lambda: QTimer.singleShot(0, dialog, fit))
     form.model.selectAll()
     form.model.setFocus()
