@@ -15,6 +15,7 @@ from ltbias_gui.library import worker
 
 
 def main() -> int:
+    gc.set_threshold(50_000)  # by default, Python collects hundreds of times while word lists load
     if sys.argv[1:] == [worker.FLAG]:
         worker.serve()
         return 0
@@ -35,7 +36,6 @@ def _command(arguments: list[str]) -> int:
 
 
 def _window() -> int:
-    gc.set_threshold(50_000)  # by default, Python collects hundreds of times while the window loads
     try:
         from ltbias_gui.gui.app import run_window  # noqa: PLC0415
     except ImportError as error:

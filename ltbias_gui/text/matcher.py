@@ -110,8 +110,9 @@ class Matcher:
             if pattern.expression:
                 self._expressions.append((pattern.expression, entry))
             for phrase in pattern.phrases:
-                for stem in spellings.stems(replace(entry, text=phrase, mode=Mode.WORD), language):
-                    self._phrases.add(stem, entry, gaps=True)
+                wording = replace(entry, text=phrase, mode=Mode.WORD)
+                for stem in spellings.stems(wording, language):
+                    self._phrases.add(stem, entry, gaps=True, runs_on=_may_be_cut_short(wording))
         elif entry.mode is Mode.CONTAINING or entry.text.isspace():
             self._expressions.append((regex.compile(regex.escape(entry.text)), entry))
         else:

@@ -46,6 +46,11 @@ def found(entry, text, protected=()):
             "resent a shive sent a shiver",
             ["sent a shiver"],
         ),
+        (
+            Entry("(her|his) eye shin", mode=Mode.PATTERN, origin=Origin.STRING_BAN),
+            "His eye shining",
+            ["His eye shining"],
+        ),
         (Entry("mischie", origin=Origin.STRING_BAN), "Mischievous", ["Mischievous"]),
         (Entry("rain", origin=Origin.STRING_BAN), "rainbow brain rain", ["rain"]),
         ("'s eyes", "Elara’s eyes", ["’s eyes"]),
