@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, QProcess, Signal
 from ltbias_gui.files import Home
 from ltbias_gui.library import worker
 from ltbias_gui.library.worker import Answer
+from ltbias_gui.profile import Profile
 
 _P = ParamSpec("_P")
 _R = TypeVar("_R")
@@ -41,6 +42,8 @@ class Worker(QObject):
         self._received = bytearray()
         self._waiting: list[_Job] = []
         self._running: _Job | None = None
+        self._profile: Profile | None = None
+        """The last one that the process was sent."""
 
     @property
     def busy(self) -> bool:
@@ -79,7 +82,7 @@ class Worker(QObject):
     def reset(self) -> None:
         """Drop all jobs and end the process, without waiting. The next job starts a new one."""
         process, self._process = self._process, None
-        self._waiting, self._running = [], None
+        self._waiting, self._running, self._profile = [], None, None
         self._received.clear()
         if process:
             process.readyReadStandardOutput.disconnect(self._read)
@@ -107,9 +110,14 @@ class Worker(QObject):
             job = self._running = self._waiting.pop(0)
             process = self._process or self._start()
             if self._process:
-                process.write(worker.frame((job.function, job.arguments)))
+                process.write(worker.frame((job.function, self._shortened(job.arguments))))
         if not self.busy:
             self.idle.emit()
+
+    def _shortened(self, arguments: tuple[Any, ...]) -> list[Any]:
+        known = self._profile
+        self._profile = next((each for each in arguments if isinstance(each, Profile)), known)
+        return [worker.SameProfile if known and each == known else each for each in arguments]
 
     def _start(self) -> QProcess:
         process = self._process = QProcess(self)

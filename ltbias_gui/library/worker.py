@@ -19,6 +19,7 @@ from typing import Any
 from ltbias_gui import log
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library.library import Library
+from ltbias_gui.profile import Profile
 
 FLAG = "--worker"
 HEADER_BYTES = 4
@@ -33,6 +34,10 @@ class Answer(StrEnum):
     DONE = "done"
     FAILED = "failed"
     CRASHED = "crashed"
+
+
+class SameProfile:
+    """Stands in a job for the profile that was last sent, since a long list is slow to send."""
 
 
 def own_command(*arguments: str) -> list[str]:
@@ -82,8 +87,11 @@ def serve() -> None:
     library = Library(receive())
     log.start(library.home)
     workspace = Workspace(library, progress)
+    profile = None
     while job := receive():
-        function, arguments = job
+        function, sent = job
+        arguments = [profile if each is SameProfile else each for each in sent]
+        profile = next((each for each in arguments if isinstance(each, Profile)), profile)
         try:
             result = function(workspace, *arguments)
             if isinstance(result, Generator):

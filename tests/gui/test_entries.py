@@ -311,7 +311,7 @@ def test_try_on_text_marks_the_right_place_after_an_emoji(user):
     assert "17401" in box.explanation(box.spans[0].start + 1)
 
 
-@pytest.mark.parametrize("setting", [{"destination": "prompt-text"}, {"model": "claude-opus-4"}])
+@pytest.mark.parametrize("setting", [{"destination": "authors-note"}, {"model": "claude-opus-4"}])
 def test_try_on_text_needs_no_bias(user, setting):
     box = user.start("tapestry", **setting).trial.text
     user.keys("Ctrl+1")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import textwrap
+from collections.abc import Iterator
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -13,6 +14,7 @@ from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import (
     Disclosure,
+    Item,
     QuietButton,
     column,
     label,
@@ -44,19 +46,12 @@ class Explanation(QWidget):
         self.view: EntryView | None = None
         self.sentence = label(wrap=True)
         self._sign = Sign()
-        self._examples = label(tone=Tone.MUTED, wrap=True)
-        self._others = column()
-        self._innocent, self._offers = Flow(spacing=4), Flow(spacing=2)
-        self._usual_form = column()
+        self._details, self._others = column(), column()
         self.others = Disclosure("", page(self._others))
         self.others.button.clicked.connect(self._list_others)
         first = row(self._sign, self.sentence, grow=self.sentence)
         first.setAlignment(self._sign, Qt.AlignmentFlag.AlignTop)
-        self.setLayout(
-            column(
-                first, self._examples, self._usual_form, self._innocent, self._offers, self.others
-            )
-        )
+        self.setLayout(column(first, self._details, self.others))
 
     def say(self, text: str, tone: Tone = Tone.MUTED) -> None:
         """In place of an entry."""
@@ -77,17 +72,23 @@ class Explanation(QWidget):
 
     def _fill(self, view: EntryView | None) -> None:
         self.view = view
-        forms = view.forms if view else ()
-        self._examples.setText(f"Such as {quoted(view.examples, 3)}." if view else "")
-        self._examples.setVisible(bool(view and view.examples))
-        usual = [FormRow(f, self.overridden.emit, brief=True) for f in forms[:1] if f.chips]
-        refill(self._usual_form, usual)
-        refill(self._innocent, self._spare_buttons(view.innocent) if view else [])
-        refill(self._offers, map(self._offer_button, view.offers if view else ()))
-        others = len(forms[1:]) + (view.hidden if view else 0)
+        refill(self._details, [page(column(*self._parts(view)))] if view else [])
+        others = len(view.forms[1:]) + view.hidden if view else 0
         self.others.set_title(counted(others, "other spelling"))
         self.others.setVisible(others > 0)
         self._list_others()
+
+    def _parts(self, view: EntryView) -> Iterator[Item]:
+        if view.examples:
+            yield label(f"Such as {quoted(view.examples, 3)}.", Tone.MUTED, wrap=True)
+        if view.forms and view.forms[0].chips:
+            yield FormRow(view.forms[0], self.overridden.emit, brief=True)
+        if view.innocent:
+            yield Flow(
+                label("Click to spare:", Tone.MUTED), *self._spares(view.innocent), spacing=4
+            )
+        if view.offers:
+            yield Flow(*map(self._offer_button, view.offers), spacing=2)
 
     def _list_others(self) -> None:
         rows: list[QWidget] = []
@@ -99,17 +100,15 @@ class Explanation(QWidget):
                 rows.append(label(f"Alike, but not hit: {listed(safe, 8)}.", Tone.MUTED, wrap=True))
         refill(self._others, rows)
 
-    def _spare_buttons(self, innocent: tuple[Hit, ...]) -> list[QWidget]:
-        made: list[QWidget] = []
+    def _spares(self, innocent: tuple[Hit, ...]) -> Iterator[QWidget]:
         for hit in innocent[:_MOST_INNOCENT]:
             word = hit.word.strip()
             rate = "" if hit.rate is None else f"{rate_text(hit.rate)} in 10,000 words. "
             why = f"{rate}Click to protect “{word}”, so that no entry hits it."
-            made.append(pill(word[:_LONGEST_WORD], partial(self._spare, word), why))
+            yield pill(word[:_LONGEST_WORD], partial(self._spare, word), why)
         if rest := innocent[_MOST_INNOCENT:]:
             more = label(f"and {len(rest):,} more", Tone.MUTED)
-            made.append(named(more, "More collateral", listed([hit.word for hit in rest], 80)))
-        return [label("Click to spare:", Tone.MUTED), *made] if made else []
+            yield named(more, "More collateral", listed([hit.word for hit in rest], 80))
 
     def _spare(self, word: str) -> None:
         words = (*self._session.current.protected, word)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import html
 from collections.abc import Callable, Iterable
-from functools import cached_property
 from typing import TypeVar
 
 from PySide6.QtCore import QEvent, QSize, Qt
@@ -154,7 +153,7 @@ class Line(QLineEdit):
         self.setPlaceholderText(placeholder)
 
     def offer_clearing(self) -> None:
-        self.textChanged.connect(lambda: self.setClearButtonEnabled(True))
+        self.setClearButtonEnabled(True)
         on_key(self, "Escape", self.clear)
 
     def event(self, event: QEvent) -> bool:
@@ -184,6 +183,7 @@ class Combo(QComboBox):
         super().__init__()
         named(self, name, explanation)
         self.setMaxVisibleItems(22)
+        self.setItemDelegate(QStyledItemDelegate(self))  # the default one ignores the style sheet
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(10)
         self.fill(items)
@@ -202,17 +202,11 @@ class Combo(QComboBox):
     def select(self, key: str) -> None:
         self.setCurrentIndex(self.findData(key))
 
-    @cached_property
-    def _delegate(self) -> QStyledItemDelegate:
-        """The default one ignores the style sheet."""
-        return QStyledItemDelegate(self)
-
     def minimumSizeHint(self) -> QSize:
         """It may shrink where the room is short, since its list shows the whole text."""
         return super().minimumSizeHint().boundedTo(QSize(self.fontMetrics().height() * 6, 999))
 
     def showPopup(self) -> None:
-        self.view().setItemDelegate(self._delegate)
         self.view().setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAsNeeded)
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 32)
         super().showPopup()
@@ -342,7 +336,8 @@ class Banner(QFrame):
         self.say(Tone.ERROR, text)
 
     def clear(self) -> None:
-        self.say(Tone.INFO, "")
+        if self.text():
+            self.say(Tone.INFO, "")
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtWidgets import QLayout, QLayoutItem, QWidget
 
+_Line = list[tuple[QLayoutItem, QSize]]
+
 
 class Flow(QLayout):
     """Widgets with an expanding size policy share what is left of their line."""
@@ -14,13 +16,17 @@ class Flow(QLayout):
     def __init__(self, *widgets: QWidget, spacing: int = 8) -> None:
         super().__init__()
         self._items: list[QLayoutItem] = []
+        self._measured: _Line | None = None
+        self._heights: dict[int, int] = {}
+        """By width. Qt asks dozens of times for one change."""
+        self._gap = spacing
         self.setContentsMargins(0, 0, 0, 0)
-        self.setSpacing(spacing)
         for widget in widgets:
             self.addWidget(widget)
 
     def addItem(self, item: QLayoutItem) -> None:
         self._items.append(item)
+        self.invalidate()
 
     def count(self) -> int:
         return len(self._items)
@@ -29,6 +35,7 @@ class Flow(QLayout):
         return self._items[index] if 0 <= index < len(self._items) else None
 
     def takeAt(self, index: int) -> QLayoutItem | None:
+        self._measured, self._heights = None, {}
         return self._items.pop(index) if 0 <= index < len(self._items) else None
 
     def isEmpty(self) -> bool:
@@ -40,50 +47,58 @@ class Flow(QLayout):
     def hasHeightForWidth(self) -> bool:
         return True
 
+    def invalidate(self) -> None:
+        self._measured, self._heights = None, {}
+        super().invalidate()
+
     def heightForWidth(self, width: int) -> int:
-        heights = [_height(line) + self.spacing() for line in self._lines(width)]
-        return max(0, sum(heights) - self.spacing())
+        if width not in self._heights:
+            heights = [_height(line) + self._gap for line in self._lines(width)]
+            self._heights[width] = max(0, sum(heights) - self._gap)
+        return self._heights[width]
 
     def sizeHint(self) -> QSize:
-        shown = self._shown()
-        return QSize(self._width(shown), _height(shown))
+        return QSize(self._width(self._shown()), _height(self._shown()))
 
     def minimumSize(self) -> QSize:
-        shown = self._shown()
-        return QSize(max((item.minimumSize().width() for item in shown), default=0), _height(shown))
+        widths = (item.minimumSize().width() for item, _ in self._shown())
+        return QSize(max(widths, default=0), _height(self._shown()))
 
     def setGeometry(self, area: QRect) -> None:
         super().setGeometry(area)
         top = area.top()
         for line in self._lines(area.width()):
-            growing = [i for i in line if i.expandingDirections() & Qt.Orientation.Horizontal]
+            growing = [i for i, _ in line if i.expandingDirections() & Qt.Orientation.Horizontal]
             extra = max(0, area.width() - self._width(line)) // max(1, len(growing))
             left, height = area.left(), _height(line)
-            for item in line:
-                size = item.sizeHint()
+            for item, size in line:
                 width = min(area.width(), size.width() + (extra if item in growing else 0))
                 item.setGeometry(
                     QRect(left, top + (height - size.height()) // 2, width, size.height())
                 )
-                left += width + self.spacing()
-            top += height + self.spacing()
+                left += width + self._gap
+            top += height + self._gap
 
-    def _shown(self) -> list[QLayoutItem]:
-        return [item for item in self._items if not item.isEmpty()]
+    def _shown(self) -> _Line:
+        if self._measured is None:
+            self._measured = [(item, item.sizeHint()) for item in self._items if not item.isEmpty()]
+        return self._measured
 
-    def _width(self, line: list[QLayoutItem]) -> int:
-        return max(0, sum(i.sizeHint().width() + self.spacing() for i in line) - self.spacing())
+    def _width(self, line: _Line) -> int:
+        return max(0, sum(size.width() + self._gap for _, size in line) - self._gap)
 
-    def _lines(self, width: int) -> Iterator[list[QLayoutItem]]:
-        line: list[QLayoutItem] = []
-        for item in self._shown():
-            if line and self._width([*line, item]) > width:
+    def _lines(self, width: int) -> Iterator[_Line]:
+        line: _Line = []
+        left = 0
+        for item, size in self._shown():
+            if line and left + size.width() > width:
                 yield line
-                line = []
-            line.append(item)
+                line, left = [], 0
+            line.append((item, size))
+            left += size.width() + self._gap
         if line:
             yield line
 
 
-def _height(line: list[QLayoutItem]) -> int:
-    return max((item.sizeHint().height() for item in line), default=0)
+def _height(line: _Line) -> int:
+    return max((size.height() for _, size in line), default=0)
