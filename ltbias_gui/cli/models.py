@@ -55,6 +55,9 @@ def identify(args: Namespace) -> None:
     title = workspace.library.vocabularies.label(found.vocabulary or "unknown")
     sureness = "assumed" if found.assumed else found.confidence
     lines = [f"{found.family or title} ({sureness})", found.reason, found.warning]
+    is_missing = not workspace.library.vocabularies.available(found.vocabulary or "")
+    if is_missing and found.takes_bias and not (guesses or args.download):
+        lines.append("Add --download to the model's name to get its tokenizer online.")
     if guesses:
         data["guesses"] = [{"family": guess.key, "sample": guess.sample} for guess in guesses]
         lines += (f"  {g.key}: {' '.join(map(visible, g.sample))}" for g in guesses[:5])

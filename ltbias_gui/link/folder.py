@@ -13,7 +13,7 @@ import msgspec
 from ltbias_gui.errors import LtbiasError, cause
 from ltbias_gui.files import read_bytes
 from ltbias_gui.formats.chats import folders
-from ltbias_gui.text.languages import guess_language
+from ltbias_gui.text.languages import detect
 
 _MAIN_USER = "default-user"
 _LATEST_CHATS = 10
@@ -93,7 +93,7 @@ def read_setup(user: Path) -> Setup:
     replies = list(_latest_replies(user))
     apis = ("", settings.main_api, kind)
     model = model or next((each.extra.model for each in replies if each.extra.api in apis), "")
-    language = guess_language(each.mes for each in replies[:5]) if replies else ""
+    language = next(iter(detect(each.mes for each in replies[:5])), "")
     persona = next(iter(folders.persona_names(user)), "")
     cast = tuple(dict.fromkeys(filter(None, folders.card_names(user))))
     return Setup(user, connection, address, model, persona, cast, language)

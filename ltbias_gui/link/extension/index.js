@@ -153,8 +153,8 @@ async function beforeRequest(request) {
             ...plan, ids: trusted ? plan.ids : [], strings: plan.strings.map(withNames),
         });
         const biases = ids.map(([id, bias]) => `${profile.pieces[id]} (${id}): ${bias}`);
-        if (ids.length) sent.push([counted(ids, "token id"), biases.join(" · ")]);
-        if (strings.length) sent.push([counted(strings, "string ban"), strings.join(" · ")]);
+        if (ids.length) sent.push([counted(ids, "token id"), biases.join("\n")]);
+        if (strings.length) sent.push([counted(strings, "string ban"), strings.join("\n")]);
         if (!trusted) warnings.push(whyNoIds(profile, fit, model));
         if (over) warnings.push(`Beside your own rows, the server had no room for ${over} ids or strings.`);
     }

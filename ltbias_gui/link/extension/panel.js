@@ -1,6 +1,7 @@
 // The panel under Extensions. Its choices stay in this browser, outside SillyTavern's settings.
 
 const STORED = "ltbias-link";
+const LIST_STYLE = "display: block; max-height: 12em; overflow: auto; white-space: pre-wrap";
 
 function element(tag, properties, ...children) {
     const made = Object.assign(document.createElement(tag), properties);
@@ -57,7 +58,7 @@ export function offerProfiles(profiles, model) {
 export function show(summary, warnings = [], sent = []) {
     const warning = (text) => element("p", { className: "warning" }, text);
     const part = ([title, text]) => element("details", {},
-        element("summary", {}, title), element("small", { style: "overflow-wrap: anywhere" }, text));
+        element("summary", {}, title), element("small", { style: LIST_STYLE }, text));
     report.replaceChildren(element("p", {}, summary), ...sent.map(part), ...warnings.map(warning));
     for (const text of warnings.filter((each) => !warned.has(each))) {
         toastr.warning(text, "ltbias", { escapeHtml: true, timeOut: 12000 });
