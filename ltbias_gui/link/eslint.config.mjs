@@ -1,4 +1,4 @@
-// For the extension, which has no build step. See docs/link.md for the command.
+// For the extension, which has no build step.
 
 const BROWSER = ["AbortSignal", "Option", "URL", "document", "fetch", "localStorage"];
 const SILLYTAVERN = ["SillyTavern", "toastr"];

@@ -1,4 +1,4 @@
-"""The rules in data/models-rules.txt. Their notation is described in docs/models.md."""
+"""The rules in data/models-rules.txt, whose head explains their notation."""
 
 from __future__ import annotations
 

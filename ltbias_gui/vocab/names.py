@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 
 from ltbias_gui.files import DATA
 from ltbias_gui.vocab.families import FAMILIES
@@ -101,6 +102,7 @@ def identify_name(name: str, taught: Mapping[str, str] = {}) -> Identity:
     )
 
 
+@lru_cache
 def _matches(section: Section, name: Name) -> list[tuple[Rule, str]]:
     """The first rule that fits under each heading, with the part of the name that it goes by."""
     found = []
