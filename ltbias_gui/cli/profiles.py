@@ -102,20 +102,10 @@ def edit(args: Namespace) -> None:
         profile = replace(profile, name=args.name)
     profile = _edited(workspace, args, profile, own=args.own)
     store(workspace, args, before, profile)
-    if setback := _setback(workspace, before, profile):
+    if setback := preview.setback_of_edit(workspace, before, profile):
         say(setback)
     if linked := workspace.library.profiles.listing().linked_with(profile):
         say(f"It shares its list with {quoted(other.name for other in linked)}.")
-
-
-def _setback(workspace: Workspace, before: Profile, after: Profile) -> str:
-    """The edit is stored by now, so a plan that can't be made must not fail the command."""
-    if not before.entries or before.model != after.model or not workspace.has_tokenizer(after):
-        return ""
-    try:
-        return preview.setback(preview.rows(workspace, before), preview.rows(workspace, after))
-    except LtbiasError:
-        return ""
 
 
 def _edited(
@@ -153,7 +143,7 @@ def _typed(workspace: Workspace, args: Namespace, profile: Profile, text: str) -
     )
     if entries[0].mode is Mode.WORD and editing.is_meant_as_pattern(entries[0].text):
         pattern = patterns.offered(text) or text
-        say(f"“{text}” was added as it stands. For the pattern “{pattern}”, use --mode pattern.")
+        say(f"“{text}” has no effect as a word. For the pattern “{pattern}”, use --mode pattern.")
     return entries
 
 

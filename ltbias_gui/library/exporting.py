@@ -22,8 +22,7 @@ from ltbias_gui.library.library import Library, destination_of
 from ltbias_gui.library.tokenizer_match import Match, Verdict
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan.result import Plan, Skip
-from ltbias_gui.profile import LastExport, Mode, Profile
-from ltbias_gui.text import patterns
+from ltbias_gui.profile import LastExport, Profile
 from ltbias_gui.text.wording import counted, quoted
 
 _SILLYTAVERN_PRESETS = {
@@ -107,8 +106,6 @@ def prepare(workspace: Workspace, profile: Profile, request: Request) -> Prepare
         warnings += library.target(profile).model.warning, _without_ids(plan)
     if verdict and verdict.match is Match.UNVERIFIED:
         warnings.append(verdict.message)
-    if destination.for_play:
-        warnings.append(_unmarked_patterns(chosen))
     mismatch = verdict if verdict and verdict.match is Match.MISMATCH else None
     digest = _digest(chosen, destination, plan)
     return Prepared(request, export, digest, tuple(filter(None, warnings)), mismatch, merge)
@@ -289,18 +286,3 @@ def _without_ids(plan: Plan) -> str:
     if not unmet:
         return f"{fact} Your entries need none."
     return f"{fact} Ids could add {counted(len(unmet), 'entry', 'entries')}: {quoted(unmet)}."
-
-
-def _unmarked_patterns(profile: Profile) -> str:
-    texts = [
-        entry.text
-        for entry in profile.entries
-        if entry.enabled and entry.mode in (Mode.WORD, Mode.EXACT)
-        if patterns.is_pattern(entry.text) or patterns.offered(entry.text)
-    ]
-    if not texts:
-        return ""
-    return (
-        f"Taken letter for letter, since the mode is not “pattern”: {quoted(texts)}. A pattern "
-        "with a gap is written like “not *, but”."
-    )

@@ -95,10 +95,10 @@ def test_the_snippet_for_forced_labels_opens_its_file_and_asks_for_one_token(cli
     assert "max_tokens=1," in cli.said
 
 
-def test_text_that_looks_like_a_pattern_never_goes_out_without_a_word(cli):
-    cli("new Noir --model llama3 --to tabby --bias -100 --mode exact --add", "not X, but Y")
-    cli("export Noir")
-    assert "letter for letter" in cli.said
+def test_text_that_looks_like_a_pattern_is_reported_and_not_sent(cli):
+    cli("new Noir --model llama3 --to tabby --bias -100 --add", "not X, but Y")
+    assert "not X" not in str(cli("export Noir"))
+    assert "No effect" in cli.said
 
 
 def test_the_relay_has_no_file(cli):

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import Destination, Frontend
 from ltbias_gui.formats.write import frontends, novelai, prompt, requests, sharing, sillytavern
 from ltbias_gui.formats.write.export import Draft, Export, Job
 from ltbias_gui.formats.write.losses import Outcome, outcome_of_plan, outcome_of_text
-from ltbias_gui.formats.write.names import Series
+from ltbias_gui.formats.write.names import next_name
 from ltbias_gui.formats.write.preset import Preset, preset_for
 from ltbias_gui.plan.result import Plan, Status
 from ltbias_gui.profile import Profile
@@ -56,10 +55,8 @@ def write(
     The export's name is new to `folder`, and `file` is where it will be saved if not under that
     name. Nothing is written to the disk.
     """
-    if destination.no_export:
-        raise LtbiasError(destination.no_export)
     preset = preset_for(destination, merge)
-    name = Series.of(destination, profile, plan, preset).next_name(folder, profile, preset)
+    name = next_name(destination, profile, plan, preset, folder)
     file_name = name + destination.suffix
     job = Job(destination, profile, name, file or (folder or Path()) / file_name, preset)
     if plan:

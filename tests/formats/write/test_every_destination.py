@@ -10,7 +10,6 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import safe_stem
 from ltbias_gui.formats.destinations import DESTINATIONS, Merge, find_destination
 from ltbias_gui.formats.read.reader import read_file
-from ltbias_gui.formats.write.writers import write
 from ltbias_gui.plan.result import Status
 from ltbias_gui.profile import BAN, DEFAULT_DESTINATION, Entry, Mode, Origin, Profile
 from tests.formats.write.programs import reasons, received
@@ -126,8 +125,7 @@ def test_an_empty_profile_gives_an_empty_export(destination, run):
 
 @each([row for row in DESTINATIONS.values() if row.ignores_bias])
 def test_a_destination_without_bias_says_what_works_instead(destination):
-    with pytest.raises(LtbiasError, match=r"would do nothing.*authors-note.*world-info"):
-        write(destination, PROFILE, None)
+    assert re.search("would do nothing.*authors-note.*world-info", destination.no_export)
 
 
 def test_only_a_server_of_ones_own_is_sent_to_the_relay():
