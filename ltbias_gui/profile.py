@@ -64,7 +64,7 @@ class Override:
     on: bool
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)  # with slots, it would be slow to pickle for the worker
 class Entry:
     """One row of a profile. It checks itself, so an invalid entry can't exist."""
 
@@ -147,7 +147,7 @@ class Profile:
     aim: Aim = Aim.BALANCED
     language: str = "auto"
     """A language's code, or `languages.AUTO` to tell it from the entries."""
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[Entry, ...] = field(default=(), hash=False)
     protected: tuple[str, ...] = ()
     includes: tuple[str, ...] = ()
     """Keys of the profiles whose entries this one also uses, nearest first."""

@@ -100,7 +100,7 @@ def _report(prepared: Prepared, *, in_full: bool) -> None:
 def _losses(losses: Sequence[Loss], *, in_full: bool) -> list[str]:
     groups: dict[tuple[Status, str], list[str]] = defaultdict(list)
     for each in losses:
-        groups[each.status, each.reason].append(each.entry.replace("\n", "↵"))
+        groups[each.status, each.reason].append(each.title)
     lines = [
         f"  {status.label.capitalize()}, because {reason}: "
         f"{quoted(texts, len(texts) if in_full else _SHOWN)}."

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from ltbias_gui.plan.result import Plan, Skip, Status
+from ltbias_gui.text import patterns
 from ltbias_gui.text.wording import counted
 
 
@@ -17,6 +18,10 @@ class Loss(NamedTuple):
     """`NO_EFFECT` if it is left out, `PARTLY` if only some of it is."""
     reason: str
     """A clause that can follow "because"."""
+
+    @property
+    def title(self) -> str:
+        return patterns.title(self.entry).replace("\n", "↵")
 
 
 class Outcome(NamedTuple):

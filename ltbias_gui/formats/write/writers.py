@@ -97,7 +97,7 @@ def _summary(outcome: Outcome, *, planned: bool) -> str:
     working, total, losses = outcome
     share = f"{working:,} of {counted(total, 'entry', 'entries')}"
     if not planned:
-        return f"It holds {share}."
+        return f"It covers {share}."
     partly = sum(each.status is Status.PARTLY for each in losses)
     more = f", and {partly:,} more partly" if partly else ""
     return f"{share} {'works' if 1 in (working, total) else 'work'} here{more}."

@@ -82,7 +82,7 @@ class WayChoice(Box):
     def show_outcomes(self, outcomes: dict[Way, Outcome]) -> None:
         for way, count in self.counts.items():
             outcome = outcomes.get(way)
-            verb = "named" if way is Way.PROMPT else "work"
+            verb = "covered" if way is Way.PROMPT else "work"
             count.setText(f"{outcome.share} {verb}" if outcome else "")
 
     def _line(self, way: Way) -> tuple[QWidget, ...]:
@@ -99,8 +99,8 @@ class Details(QTabWidget):
         self._steps = scrolling("Steps", QWidget())
         self.left_out: Table[Loss] = Table(
             "Entries that don't work in full",
-            {"Entry": 0, "Status": 9, "Because": 0},
-            lambda each: (each.entry, each.status.label, each.reason),
+            {"Entry": 28, "Status": 9, "Because": 0},
+            lambda each: (each.title, each.status.label, each.reason),
             "Nothing is left out.",
         )
         self.addTab(self._steps, "Steps")
