@@ -35,7 +35,14 @@ STORY_WORDS = 1000
 JUMP_CHANCE = 0.3
 NEW_WORD_CHANCE = 0.005
 COUNTER_MB = 10
-LANGUAGES = ("zh", "ja", "ru", "de", "fr", "es")
+PLANTED_IN = {  # model-written
+    "zh": ("月光碎成银屑", "喉咙微微发紧", "心底某处塌陷", "时间仿佛静止", "眼眶微微泛红"),
+    "ja": ("月光が砕け散る", "胸の奥が疼いた", "琥珀色の瞳", "唇を噛みしめ", "静寂が支配する"),
+    "ru": ("воздух сгустился", "сердце пропустило удар", "голос дрогнул", "словно раненый зверь"),
+    "de": ("die Luft knisterte", "ihr Atem stockte", "ein Hauch von Wehmut", "wie flüssiges Gold"),
+    "fr": ("son souffle se coupa", "une lueur malicieuse", "comme de l'or liquide", "un rire amer"),
+    "es": ("un brillo travieso", "apenas un susurro", "como oro líquido", "apretó la mandíbula"),
+}
 STORIES = 50
 PHRASES_LISTED = 12
 TOP = 50
@@ -83,19 +90,18 @@ def plant(stories, phrase):
     return planted
 
 
-def held_out_ranks(shared, language, scratch, phrases_tried=PHRASES_LISTED):
-    """Each listed phrase with its place when it is planted in half of the prose, or None.
+def held_out_ranks(shared, language, phrases, scratch):
+    """Each phrase with its place when it is planted in half of the prose, or None.
 
     The baseline is made afresh from the other half, and then the halves swap.
     """
     halves = in_parts((shared / f"prose/languages/{language}.txt").read_text("utf-8"), 2)
-    listed = (shared / f"lists/languages/{language}.txt").read_text("utf-8").splitlines()
     table = scratch / f"{language}.npz"
     for known, unseen in halves, halves[::-1]:
         write_table(in_parts(known.text), language, table)
         stories = in_parts(unseen.text, STORIES)
         told = language_of(stories)
-        for phrase in listed[-PHRASES_LISTED:][:phrases_tried]:
+        for phrase in phrases:
             with patch.object(baseline, "prose_table", lambda _: table):
                 found = mine(plant(stories, phrase), top=TOP, language=told)
             places = (n for n, each in enumerate(found, 1) if phrase.lower() in each.text.lower())
@@ -103,12 +109,16 @@ def held_out_ranks(shared, language, scratch, phrases_tried=PHRASES_LISTED):
 
 
 def print_languages(shared):
-    print(f"Language  planted  in the top {TOP}  missed")
+    print(f"Language  phrases   planted  in the top {TOP}  worst place  missed")
     with tempfile.TemporaryDirectory() as scratch:
-        for language in LANGUAGES:
-            ranks = list(held_out_ranks(shared, language, Path(scratch)))
-            missed = [phrase for phrase, rank in ranks if rank is None]
-            print(f"{language:8} {len(ranks):8} {len(ranks) - len(missed):14}  {'; '.join(missed)}")
+        for language, invented in PLANTED_IN.items():
+            listed = (shared / f"lists/languages/{language}.txt").read_text("utf-8").splitlines()
+            for name, phrases in ("invented", invented), ("listed", listed[-PHRASES_LISTED:]):
+                ranks = list(held_out_ranks(shared, language, phrases, Path(scratch)))
+                places = [rank for _, rank in ranks if rank]
+                missed = "; ".join(dict.fromkeys(phrase for phrase, rank in ranks if not rank))
+                figures = f"{len(ranks):7} {len(places):14} {max(places, default=0):12}"
+                print(f"{language:9} {name:9} {figures}  {missed}")
 
 
 def write_stories(sources, path, megabytes):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -10,11 +11,13 @@ from ltbias_gui.mining.language import FOLDER
 from ltbias_gui.mining.values import EXAMPLES, Example, Finding, Kind, Message
 from ltbias_gui.profile import Entry, Mode
 from ltbias_gui.progress import Progress, quiet
-from ltbias_gui.text.matcher import Match, Matcher
-from ltbias_gui.text.words import count_words
+from ltbias_gui.text.matcher import Matcher
+from ltbias_gui.text.patterns import GAP, expand
+from ltbias_gui.text.words import count_words, fold
 
 HUMAN_RATES = FOLDER / "constructions.json"
 """By language and pattern, per 10,000 words. resources/make_baseline.py has the patterns."""
+_SENTENCE = re.compile(r"[^.!?。！？\n]+")
 _LEAST_COUNT = 3
 _LEAST_RATIO = 2.0
 
@@ -24,21 +27,28 @@ def over_used(
 ) -> list[Finding]:
     """The most over-used first."""
     human: dict[str, float] = json.loads(HUMAN_RATES.read_bytes()).get(language, {})
+    if not human:
+        return []
     matcher = Matcher([Entry(pattern, mode=Mode.PATTERN) for pattern in human], (), language)
-    uses: dict[str, list[tuple[Message, Match]]] = defaultdict(list)
+    # Few sentences hold the longest part of any shape, and only those need the matcher.
+    parts = (GAP.split(fold(phrase)) for pattern in human for phrase in expand(pattern))
+    hint = re.compile("|".join(re.escape(max(each, key=len).strip()) for each in parts))
+    uses: dict[str, list[tuple[Message, int, int]]] = defaultdict(list)
     words = 0
-    for done, message in enumerate(messages if human else ()):
+    for done, message in enumerate(messages):
         progress(done / len(messages), "Counting sentence shapes")
         words += count_words(message.text)
-        for match in matcher.find(message.text):
-            uses[match.entry.text].append((message, match))
+        for sentence in _SENTENCE.finditer(fold(message.text)):
+            at = sentence.start()
+            for start, end, entry in matcher.find(sentence[0]) if hint.search(sentence[0]) else ():
+                uses[entry.text].append((message, at + start, at + end))
     findings = []
     for pattern, found in uses.items():
         ratio = 1e4 * len(found) / words / human[pattern]
         if len(found) >= _LEAST_COUNT and ratio >= _LEAST_RATIO:
-            chats = len({message.chat for message, _ in found})
+            chats = len({message.chat for message, *_ in found})
             shown = found[:: len(found) // EXAMPLES][:EXAMPLES]
-            examples = tuple(Example.at(message.text, m.start, m.end) for message, m in shown)
+            examples = tuple(Example.at(message.text, *span) for message, *span in shown)
             findings.append(
                 Finding(pattern, Kind.CONSTRUCTION, len(found), chats, ratio, (pattern,), examples)
             )

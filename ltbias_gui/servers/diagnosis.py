@@ -55,10 +55,12 @@ def diagnose(connect: Callable[[], Server], plan: Plan, progress: Progress = qui
         (Question.LONG_LIST, "Sending a long list", exam.long_list),
         (Question.STRING_BANS, "Banning a phrase", exam.string_bans),
     )
+    without_ids = plan.abilities.rewinds and not server.backend.abilities.takes_ids
+    unneeded = _Outcome(None, f"Not needed: the relay works on {label}'s text alone.")
     for question, step, run in steps:
         progress(len(found) / len(Question), step)
         try:
-            found[question] = question.answer(*run())
+            found[question] = question.answer(*(unneeded if without_ids else run()))
         except ServerError as error:
             found[question] = question.answer(None, f"Couldn't tell: {error.verdict}", error.advice)
     return Diagnosis(label, model, tuple(found[question] for question in Question))
@@ -83,8 +85,6 @@ class _Exam:
 
     def bias(self) -> _Outcome:
         """Only a ban passes: some servers obey boosts and drop every negative bias."""
-        if self._plan.abilities.rewinds and not self._backend.abilities.takes_ids:
-            return _Outcome(None, f"Not needed: the relay sends no bias to {self._backend.label}.")
         try:
             self._force()
             return self._ban()

@@ -147,7 +147,9 @@ def test_a_server_that_obeys_boosts_and_ignores_bans_fails(run, kind):
 
 
 def test_behind_the_relay_a_server_needs_no_bias(run, make_plan):
-    assert not run("ollama", make_plan(abilities=Abilities(takes_ids=False, rewinds=True))).failed
+    result = run("ollama", make_plan(abilities=Abilities(takes_ids=False, rewinds=True)))
+    assert not result.failed
+    assert all(check.verdict.startswith("Not needed") for check in result.checks[1:])
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from benchmarks.mining import LANGUAGES, held_out_ranks
+from benchmarks.mining import PLANTED_IN, held_out_ranks
 from ltbias_gui.library.mining import entry_for
 from ltbias_gui.mining.choose import mine
 from ltbias_gui.mining.constructions import over_used
@@ -54,9 +54,10 @@ def test_an_unusual_phrase_outranks_a_commoner_one_of_everyday_words():
     assert mine(messages)[0].text == "月光碎成银屑"
 
 
-@pytest.mark.parametrize("language", LANGUAGES)
+@pytest.mark.parametrize("language", PLANTED_IN)
 def test_a_planted_phrase_in_text_that_the_baseline_has_not_seen(shared, tmp_path, language):
-    assert all(rank for _, rank in held_out_ranks(shared, language, tmp_path, phrases_tried=1))
+    ranks = held_out_ranks(shared, language, PLANTED_IN[language][:1], tmp_path)
+    assert [bool(rank) for _, rank in ranks] == [True, True]
 
 
 @pytest.mark.parametrize(
