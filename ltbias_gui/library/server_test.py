@@ -74,6 +74,14 @@ def compare(
     plan = _plan(workspace, profile, endpoint)
     if not plan.abilities.rewinds and not plan.strings:
         workspace.vocabulary(profile)
+    if (
+        plan.abilities.rewinds
+        and not relaying.remembered(workspace.library, endpoint.url).most_rewinds
+    ):
+        raise LtbiasError(
+            "This server may charge for each rewind, so the relay would stop nothing. "
+            "Accept that cost in the window's relay settings first."
+        )
     workspace.progress(None, "Contacting the server")
     server, relay = _connect(profile, endpoint), None
     with ExitStack() as stack:

@@ -53,6 +53,16 @@ def test_a_failed_dial_keeps_the_diagnosis_and_the_comparison(cli, home):
     assert "next_tokens" not in result
 
 
+def test_no_comparison_is_paid_for_while_the_relay_may_not_rewind(cli, home, monkeypatch):
+    monkeypatch.setattr("ltbias_gui.relay.options.may_cost_money", lambda url: True)
+    cli("new Noir --model smollm2 --to relay --add whisper")
+    with StandIn(Vocabularies(home).load("smollm2")) as server:
+        result = cli(f"test Noir --compare --json --server {server.url}", status=1)
+    assert result["bias_applied"] is True
+    assert "comparison" not in result
+    assert server.replies <= 10
+
+
 def test_compare_through_the_relay_on_a_real_server(cli, llama_server):  # noqa: F811
     cli("new Noir --model smollm2 --to relay --bias -100 --add", "of the")
     prompt = "Finish this: The Lord of the Rings is one of the"

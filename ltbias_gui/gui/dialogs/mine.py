@@ -32,7 +32,7 @@ from ltbias_gui.profile import Profile
 from ltbias_gui.text.wording import counted, quoted, rate_text
 
 _TOP = 200
-_COLUMNS = {"Cliché": 0, "Count": 6, "Over-use": 9, "If added": 15, "Also stops": 22}
+_COLUMNS = {"Cliché": 0, "Count": 6, "Over-use": 9, "If added": 15, "Also stops": 17}
 _TIPS = (
     "Versions with his, her or my are counted and added together.",
     "How often it occurs in these chats.",
