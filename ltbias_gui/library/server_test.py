@@ -9,6 +9,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from ltbias_gui.backends import BACKENDS, Abilities
+from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import DESTINATIONS, with_server
 from ltbias_gui.library import models, relaying
 from ltbias_gui.library.editing import for_model
