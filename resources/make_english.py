@@ -39,10 +39,9 @@ def surfaces(text: str) -> Counter[str]:
     return found
 
 
-def surface_rates(texts: list[str]) -> dict[str, float]:
-    counts = surfaces("\n\n".join(texts))
+def rates(counts: Counter[str]) -> dict[str, float]:
     total = counts.total()
-    return {surface: count * 1e4 / total for surface, count in counts.items()}
+    return {text: count * 1e4 / total for text, count in counts.items()}
 
 
 def phrase_rates(texts: list[str]) -> dict[str, float]:
@@ -101,7 +100,8 @@ def write(path: Path, rows: dict[str, str] | dict[str, float]) -> None:
 
 def main(model_folder: str) -> None:
     model = stories(Path(model_folder))
-    write(FOLDER / "surfaces.tsv.gz", surface_rates(model))
+    write(FOLDER / "surfaces.tsv.gz", rates(surfaces("\n\n".join(model))))
+    write(FOLDER / "words.tsv.gz", rates(Counter(words_of("\n\n".join(model)))))
     write(FOLDER / "phrases.tsv.gz", phrase_rates(model))
     write(FOLDER / "inflections.tsv.gz", inflection_rows())
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -48,16 +47,17 @@ class ChatCounts:
         return min(_CHAT_SHARE_LIMIT, self.words / (self.words + _CHAT_PRIOR_WORDS))
 
 
-def surface_rates(languages: Sequence[str], chats: ChatCounts | None) -> dict[str, float]:
+def surface_rates(
+    languages: Iterable[dict[str, float]], chats: ChatCounts | None
+) -> dict[str, float]:
     """A reply is in one language, so each form has the highest of its rates in any of them."""
-    rates: defaultdict[str, float] = defaultdict(float)
-    share = 1 - chats.share if chats else 1.0
-    for language in languages:
-        for surface, rate in _rates_in(language).items():
-            rates[surface] = max(rates[surface], rate * share)
-    if languages and chats and chats.words:
-        for surface, count in chats.surfaces.items():
-            rates[surface] += count * 1e4 / chats.words * chats.share
+    rates: dict[str, float] = {}
+    for each in languages:
+        rates |= each | {text: max(each[text], rates[text]) for text in each.keys() & rates.keys()}
+    if rates and chats and chats.words:
+        rates = {text: rate * (1 - chats.share) for text, rate in rates.items()}
+        for text, count in chats.surfaces.items():
+            rates[text] = rates.get(text, 0) + count * 1e4 / chats.words * chats.share
     return rates
 
 
@@ -72,25 +72,21 @@ def everyday_words(language: str) -> list[str]:
     return [word for word in words if len(word) > 2 or english.word_rate(word) > 0.1]
 
 
-def everyday_in_fiction() -> list[str]:
-    """The same for English with stories counted in, other than names."""
-    rates = _rates_in("en")
+def everyday_in_fiction(rates: dict[str, float]) -> list[str]:
+    """The same by the English `rates`, in which stories are counted, and without names."""
     ranked = sorted((text for text in rates if text[0] == " "), key=rates.__getitem__, reverse=True)
     return [text[1:] for text in ranked[:EVERYDAY_WORDS] if text.islower()]
 
 
-def _rates_in(language: str) -> dict[str, float]:
+def rates_in(language: str) -> dict[str, float]:
     general = _general_rates(language)
     if language in BY_SCRIPT["CJK"]:
         return general  # their running text has no words; see `Lexicon.in_running_text`
     fiction = running_text(language)
     if language != "en":  # too little fiction to say that a word is rare, only that it is common
         return general | {text: max(rate, general.get(text, 0)) for text, rate in fiction.items()}
-    return {
-        surface: _FICTION_SHARE * fiction.get(surface, 0)
-        + (1 - _FICTION_SHARE) * general.get(surface, 0)
-        for surface in fiction | general
-    }
+    rates = {text: (1 - _FICTION_SHARE) * rate for text, rate in general.items()}
+    return rates | {text: _FICTION_SHARE * r + rates.get(text, 0) for text, r in fiction.items()}
 
 
 def _general_rates(language: str) -> dict[str, float]:
@@ -110,7 +106,8 @@ def _general_rates(language: str) -> dict[str, float]:
         if is_unspaced(word):
             rates[word] = rate
             continue
-        surfaces = (" " + word, " " + capitalised(word), capitalised(word), word)
+        capital = capitalised(word)
+        surfaces = (" " + word, " " + capital, capital, word)
         for surface, part in zip(surfaces, cases.get(word, otherwise), strict=True):
             if rate * part >= _RAREST:
                 rates[surface] = rates.get(surface, 0) + rate * part

@@ -30,14 +30,16 @@ def label_targets(labels: list[Entry], vocabulary: Vocabulary) -> dict[str, Targ
         cases.append(recased)
     whole = [case for case in cases if all(len(vocabulary.encode(text)) == 1 for text in case)]
     return {
-        entry.key: Target(
-            [Stem(entry.text, [_spelling(text, vocabulary) for text in spelt])],
-            as_given=True,
-            is_text=False,
-        )
+        entry.key: _target(entry, [_spelling(text, vocabulary) for text in spelt])
         for entry, *spelt in zip(texts, *(whole or [typed]), strict=True)
         if vocabulary.encode(spelt[0])
     }
+
+
+def _target(entry: Entry, spellings: list[Spelling]) -> Target:
+    """An answer is the whole reply, so no other word can go with it."""
+    meant = {each.choice.token for each in spellings if each.choice}
+    return Target([Stem(entry.text, spellings)], as_given=True, is_text=False, meant=meant)
 
 
 def _spelling(text: str, vocabulary: Vocabulary) -> Spelling:

@@ -5,20 +5,19 @@ from __future__ import annotations
 import hashlib
 import marshal
 import sys
-from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
 from typing import Any
 
 from ltbias_gui import __version__
 from ltbias_gui.files import Home, read_cache, write_cache
 from ltbias_gui.plan.frequencies import ChatCounts
+from ltbias_gui.plan.haystack import Haystack
 from ltbias_gui.text.languages import BY_SCRIPT, LONGEST_RUN, running_text
 from ltbias_gui.text.words import fold, script
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
-_LAYOUT = 6
+_LAYOUT = 7
 
 
 class Lexicon:
@@ -31,9 +30,8 @@ class Lexicon:
         def floats(name: str) -> memoryview[float]:
             return memoryview(tables[name]).cast("d")
 
-        self._spellings: list[str] = tables["spellings"].split("\n")
-        self._folded_text = fold(tables["spellings"])
-        self._folded = self._folded_text.split("\n")
+        self._spellings: list[str] = tables["spellings"].splitlines()
+        self._folded = fold(tables["spellings"]).splitlines()
         self._numbers = dict(zip(self._folded, range(len(self._folded)), strict=True))
         self.languages = languages
         self.everyday_words: frozenset[str] = tables["everyday_words"]
@@ -69,10 +67,6 @@ class Lexicon:
         write_cache(path, marshal.dumps(tables))
         return cls(tables, languages)
 
-    @property
-    def is_empty(self) -> bool:
-        return not self.languages
-
     def covers(self, text: str) -> bool:
         """Whether the word list can speak for this text. Punctuation belongs to no word."""
         name = script(text)
@@ -92,7 +86,7 @@ class Lexicon:
 
     def rate(self, word: str) -> float:
         number = self._numbers.get(word)
-        return 0.0 if number is None or self.is_empty else self._word_rate[number]
+        return 0.0 if number is None else self._word_rate[number]
 
     def is_name(self, word: str) -> bool:
         number = self._numbers.get(word)
@@ -101,7 +95,7 @@ class Lexicon:
     def tokens_of(self, word: str) -> list[tuple[int, float, float]]:
         """Each token that the word uses, with its rate anywhere in it and at its start."""
         number = self._numbers.get(word)
-        if number is None or self.is_empty:
+        if number is None:
             return []
         span = slice(self._word_pairs[number], self._word_pairs[number + 1])
         columns = self._pair_token[span], self._pair_anywhere[span], self._pair_at_start[span]
@@ -119,14 +113,9 @@ class Lexicon:
     def spelt_with(self, letters: str, *, start: bool, end: bool) -> Iterator[tuple[str, float]]:
         """The words that contain these letters (at their start or end), commonest first."""
         needle = "\n" * start + letters + "\n" * end
-        text, offsets = self._searchable
-        found = text.find(needle) if letters and not self.is_empty else -1
-        while found >= 0:
-            number = bisect_right(offsets, found + start) - 1
+        for number in self._searchable.holding(needle.encode()) if letters else ():
             yield self._spellings[number], self._word_rate[number]
-            found = text.find(needle, offsets[number + 1] - start)
 
     @cached_property
-    def _searchable(self) -> tuple[str, list[int]]:
-        offsets = list(accumulate((len(word) + 1 for word in self._folded), initial=1))
-        return f"\n{self._folded_text}\n", offsets
+    def _searchable(self) -> Haystack:
+        return Haystack(f"\n{word}\n".encode() for word in self._folded)

@@ -14,23 +14,23 @@ from ltbias_gui.plan.frequencies import (
     ChatCounts,
     everyday_in_fiction,
     everyday_words,
+    rates_in,
     surface_rates,
 )
 from ltbias_gui.text.words import WORD, capitalised, fold, is_unspaced
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
 _WRAPPED = re.compile(rf"[\W_]*({WORD.pattern})[\W_]*")
-
-
 _SHORTEST_WITH_CAPITAL = 4
 
 
 def build_tables(
     vocabulary: Vocabulary, languages: Sequence[str], chats: ChatCounts | None
 ) -> dict[str, Any]:
-    rates = surface_rates(languages, chats)
+    by_language = {language: rates_in(language) for language in languages}
+    rates = surface_rates(by_language.values(), chats)
     everyday = {word: language for language in languages for word in everyday_words(language)}
-    in_fiction = dict.fromkeys(everyday_in_fiction() if "en" in languages else (), "en")
+    in_fiction = dict.fromkeys(everyday_in_fiction(by_language.get("en", {})), "en")
     surfaces = list(rates)
     rate = np.fromiter(rates.values(), np.float64, len(surfaces))
     bare = [surface if surface[0].isalpha() else surface[1:] for surface in surfaces]

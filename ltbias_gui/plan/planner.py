@@ -44,11 +44,12 @@ class Planner:
     ) -> Routing:
         entries = [entry for entry in profile.entries if entry.enabled and entry.bias]
         texts = [entry.text for entry in entries if self._is_in_a_language(entry)]
+        codes = languages.detect(texts, profile.language, self._home.cache / "languages")
         setting = Setting(
             profile,
             self._vocabulary,
             abilities,
-            *self._tables(languages.detect(texts, profile.language), chats),
+            *self._tables(codes, chats),
             self._protection(profile.protected),
             foreign,
             tuned=chats is not None,

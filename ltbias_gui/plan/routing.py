@@ -45,7 +45,7 @@ class Routing:
             for entry in entries
         ]
         suppressed = [draft.target for draft in drafts if draft.entry.bias < 0]
-        for target in suppressed:
+        for target in (*suppressed, *answers.values()):
             self.ledger.add_target(target)
         if setting.tuned and not parent:
             self.ledger.widen_for(sum(target.rate for target in suppressed))
@@ -57,7 +57,7 @@ class Routing:
         )
         planned = tuple(self._finish(draft) for draft in drafts)
         biases, strings = self._tokens.biases, self._strings.strings
-        known = not setting.lexicon.is_empty and all(p.collateral is not None for p in planned)
+        known = setting.lexicon.languages and all(p.collateral is not None for p in planned)
         collateral = self._collateral([t for t in biases if biases[t] < 0], strings)
         self.plan = Plan(
             profile=profile,

@@ -16,9 +16,9 @@ _NOTES = {
     Skip.OPPOSED: "opposed",
     Skip.OVER_CAP: "over the limit",
     Skip.OVER_STRING_CAP: "over the limit",
-    Skip.NO_TOKENIZER: "needs the tokenizer",
+    Skip.NO_TOKENIZER: "needs tokenizer",
     Skip.WRONG_TOKENIZER: "wrong tokenizer",
-    Skip.UNMARKED_PATTERN: "meant as a pattern?",
+    Skip.UNMARKED_PATTERN: "a pattern?",
     Skip.BAD_PATTERN: "bad pattern",
 }
 """Causes that the user would look into before turning to the relay."""

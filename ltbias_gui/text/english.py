@@ -1,4 +1,4 @@
-"""The bundled English tables: inflections, and how often models write a phrase.
+"""The bundled English tables: inflections, and how often models write a word or phrase.
 
 `resources/make_english.py` makes them.
 """
@@ -7,13 +7,11 @@ from __future__ import annotations
 
 import zlib
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
 
 from ltbias_gui.files import DATA
-from ltbias_gui.text.words import fold
 
 FOLDER = DATA / "english"
 LONGEST_PHRASE = 5
@@ -61,22 +59,13 @@ def relatives(word: str) -> set[str]:
     return found | {form + "'s" for form in found}
 
 
-@cache
-def _fiction() -> dict[str, float]:
-    rates: defaultdict[str, float] = defaultdict(float)
-    for line in read_lines(FOLDER / "surfaces.tsv.gz"):
-        surface, _, rate = line.rpartition("\t")
-        rates[fold(surface if surface[0].isalpha() else surface[1:])] += float(rate)
-    return dict(rates)
-
-
 def word_rate(word: str) -> float:
     """Uses per 10,000 words of the prose that `phrase_rate` is from."""
-    return _fiction().get(word, 0.0)
+    return float(_table("words").get(word) or 0)
 
 
 def knows(word: str) -> bool:
-    return word in _fiction() or bool(_table("inflections").get(word))
+    return bool(_table("words").get(word) or _table("inflections").get(word))
 
 
 def dictionary_words() -> set[str]:

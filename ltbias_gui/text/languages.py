@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -9,7 +10,7 @@ from functools import lru_cache
 from operator import sub
 from pathlib import Path
 
-from ltbias_gui.files import DATA
+from ltbias_gui.files import DATA, read_cache, write_cache
 from ltbias_gui.text import english
 from ltbias_gui.text.words import is_unspaced, script, words_of
 
@@ -51,6 +52,9 @@ _FEW, _MANY = 0.005, 0.2
 """Shares of the entries. A language counts if a few are clearly in it, or many rather."""
 _ENOUGH_TO_TELL = 4
 
+_Rates = dict[str, dict[str, float]]
+"""By word, then by language."""
+
 
 def _bands(language: str, size: str) -> Iterator[tuple[list[str], float]]:
     """wordfreq's words, case-folded, in bands of the same uses per 10,000, commonest first."""
@@ -86,8 +90,11 @@ def _table_of(language: str) -> Path:
     return english.FOLDER / "surfaces.tsv.gz" if language == "en" else FOLDER / f"{language}.tsv.gz"
 
 
-def detect(texts: Iterable[str], chosen: str = AUTO) -> tuple[str, ...]:
-    """The `chosen` language, and each that the texts show. It may be none that has a word list."""
+def detect(texts: Iterable[str], chosen: str = AUTO, cache: Path | None = None) -> tuple[str, ...]:
+    """The `chosen` language, and each that the texts show. It may be none that has a word list.
+
+    Looking words up is slow, so the last ones are kept in the folder `cache`.
+    """
     if chosen == OTHER:
         return ()
     by_script = defaultdict(list)
@@ -102,7 +109,7 @@ def detect(texts: Iterable[str], chosen: str = AUTO) -> tuple[str, ...]:
         if name == "CJK":
             found += _chinese_or_japanese(written, japanese="ja" in found)
         elif len(choices) > 1:
-            found += _among(choices, written, [code for code in found if code in choices])
+            found += _among(choices, written, [code for code in found if code in choices], cache)
         else:
             found += choices
     return tuple(dict.fromkeys(found)) if found or by_script else ("en",)
@@ -118,7 +125,9 @@ def _chinese_or_japanese(texts: list[str], *, japanese: bool) -> list[str]:
     return ["ja", "zh"] if simplified else ["ja"]
 
 
-def _among(choices: tuple[str, ...], texts: list[str], known: list[str]) -> list[str]:
+def _among(
+    choices: tuple[str, ...], texts: list[str], known: list[str], cache: Path | None
+) -> list[str]:
     """Take in the language that explains most of what is not yet explained, while one does."""
     found, total = list(known), len(texts)
     if "en" in choices and known in ([], ["en"]):
@@ -126,7 +135,7 @@ def _among(choices: tuple[str, ...], texts: list[str], known: list[str]) -> list
         if sum(not _may_be_a_name(text) for text in foreign) <= total / 2:
             found, texts = ["en"], foreign
     phrases = [words_of(text.casefold()) for text in texts]
-    rates = _look_up(frozenset(word for words in phrases for word in words), choices)
+    rates = _look_up(frozenset(word for words in phrases for word in words), choices, cache)
     odds = {
         language: [sum(_log_rate(word, language, rates) for word in words) for words in phrases]
         for language in choices
@@ -172,19 +181,24 @@ def _may_be_a_name(text: str) -> bool:
     return text.isascii() and text.istitle()
 
 
-def _log_rate(word: str, language: str, rates: dict[tuple[str, str], float]) -> float:
+def _log_rate(word: str, language: str, rates: _Rates) -> float:
     unlisted = _RARE_ENGLISH if language == "en" and english.knows(word) else _UNLISTED
-    return math.log10(rates.get((word, language), unlisted))
+    return math.log10(rates[word].get(language, unlisted))
 
 
 @lru_cache(maxsize=8)
-def _look_up(words: frozenset[str], choices: tuple[str, ...]) -> dict[tuple[str, str], float]:
-    return {
-        (word, language): rate
-        for language in (choices if words else ())
-        for band, rate in _bands(language, "small")
-        for word in words.intersection(band)
-    }
+def _look_up(words: frozenset[str], choices: tuple[str, ...], cache: Path | None) -> _Rates:
+    path = cache and cache / choices[0]
+    rates: _Rates = json.loads((path and read_cache(path)) or "{}")
+    if missing := words - rates.keys():
+        rates = {word: rates.get(word, {}) for word in words}
+        for language in choices:
+            for band, rate in _bands(language, "small"):
+                for word in missing.intersection(band):
+                    rates[word][language] = rate
+        if path:
+            write_cache(path, json.dumps(rates).encode())
+    return rates
 
 
 def guess_language(texts: Iterable[str]) -> str:
