@@ -20,7 +20,6 @@ from ltbias_gui.text.wording import counted, quoted, rate_text
 from ltbias_gui.vocab import Vocabulary
 
 _CHECKS = (*damage.CHECKS, *boosts.CHECKS, *gaps.CHECKS, *upkeep.CHECKS)
-_NOTHING_ARRIVES = (Match.MISMATCH, "bias-ignored", "model-ignores-bias")
 
 
 class Headline(NamedTuple):
@@ -61,18 +60,18 @@ def reminders(workspace: Workspace, profile: Profile) -> list[Problem]:
 def headline(plan: Plan, found: Sequence[Problem]) -> Headline:
     """How many entries work, at what collateral, and what would help most."""
     by_code = {problem.code: problem for problem in found}
-    for code in _NOTHING_ARRIVES:
-        if problem := by_code.get(code):
-            return Headline(problem.message.partition("\n")[0], problem.severity, problem.fix)
     working = sum(planned.status is Status.WORKS for planned in plan.entries)
     text = _tally(plan, working)
+    if problem := by_code.get(Match.MISMATCH):
+        return Headline(problem.message.partition("\n")[0], problem.severity, problem.fix)
+    if problem := by_code.get("bias-ignored") or by_code.get("model-ignores-bias"):
+        return Headline(f"{text} {_first_sentence(problem)}", problem.severity, problem.fix)
     if problem := by_code.get(Match.MISSING) or by_code.get(Match.UNVERIFIED):
         if waiting := sum(planned.reason is Skip.NO_TOKENIZER for planned in plan.entries):
             need = f"{waiting:,} {'needs' if waiting == 1 else 'need'} the model's tokenizer."
             return Headline(f"{text} {need}", Severity.WARNING, problem.fix)
         if problem.severity is not Severity.INFO:
-            first = problem.message.partition(". ")[0].removesuffix(".")
-            return Headline(f"{text} {first}.", Severity.WARNING, problem.fix)
+            return Headline(f"{text} {_first_sentence(problem)}", Severity.WARNING, problem.fix)
     serious = [problem for problem in found if problem.severity is not Severity.INFO]
     if serious and serious[0].severity is Severity.ERROR:
         return Headline(f"{text} {serious[0].message}", Severity.ERROR, serious[0].fix)
@@ -89,6 +88,10 @@ def headline(plan: Plan, found: Sequence[Problem]) -> Headline:
         look = f"{counted(len(serious), 'problem needs', 'problems need')} a look."
         return Headline(f"{text} {look}", severity, Fix("See the problems", action=Action.PROBLEMS))
     return Headline(text, None if 0 < working == total else Severity.INFO, None)
+
+
+def _first_sentence(problem: Problem) -> str:
+    return problem.message.partition(". ")[0].removesuffix(".") + "."
 
 
 def _tally(plan: Plan, working: int) -> str:

@@ -11,7 +11,7 @@ from ltbias_gui.library.library import Library, destination_of
 from ltbias_gui.library.tokenizer_match import Match
 from ltbias_gui.plan.frequencies import ChatCounts
 from ltbias_gui.plan.planner import Planner
-from ltbias_gui.plan.result import Plan
+from ltbias_gui.plan.result import Plan, Skip
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.profile import Mode, Profile
 from ltbias_gui.progress import Progress, quiet
@@ -61,18 +61,21 @@ class Workspace:
             self._planner = Planner(vocabulary, self.library.home)
         foreign = self._foreign(profile, vocabulary) if vocabulary else ()
         routing = self._planner.route(profile, abilities, chats=chats, foreign=foreign)
-        if vocabulary and self.verdict(profile, routing.plan).match is Match.MISMATCH:
-            routing.plan = routing.plan.missing_with(self._wrong_ids(routing.plan, vocabulary))
+        routing.plan = self._as_received(routing.plan)
         return routing
 
-    def _wrong_ids(self, plan: Plan, ours: Vocabulary) -> set[int]:
-        key, vocabularies = (
-            self.library.target(plan.profile).model.vocabulary,
-            self.library.vocabularies,
-        )
-        if not key or not vocabularies.available(key):
-            return set(plan.biases)
-        return {found.token for found in compare(plan.biases, ours, vocabularies.load(key))}
+    def _as_received(self, plan: Plan) -> Plan:
+        """No entry works by ids that the model refuses, or takes for other tokens."""
+        model, server = self.library.target(plan.profile).model, destination_of(plan.profile).server
+        wrong, vocabularies = set(plan.biases), self.library.vocabularies
+        if not model.takes_bias and not (server and server.port):  # unless the user runs it
+            return plan.missing_with(wrong, Skip.MODEL_REFUSES)
+        if not plan.vocabulary or self.verdict(plan.profile, plan).match is not Match.MISMATCH:
+            return plan
+        if model.vocabulary and vocabularies.available(model.vocabulary):
+            theirs = vocabularies.load(model.vocabulary)
+            wrong = {found.token for found in compare(plan.biases, plan.vocabulary, theirs)}
+        return plan.missing_with(wrong, Skip.WRONG_TOKENIZER)
 
     def verdict(self, profile: Profile, plan: Plan) -> tokenizer_match.Verdict:
         """Whether the plan's ids mean the same on the profile's model."""

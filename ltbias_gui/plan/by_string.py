@@ -15,6 +15,9 @@ from ltbias_gui.plan.targets import FLOOR, Stem
 from ltbias_gui.profile import Mode, Origin
 from ltbias_gui.text.words import apostrophe_variants, fold, is_unspaced
 
+_BESIDE_AN_ID = 0.01
+"""Under a cap, a string is worth little for a form that a whole token stops too."""
+
 
 class StringChoice:
     """Fills in each draft's strings, and each form's `string`."""
@@ -85,7 +88,8 @@ class StringChoice:
             for _, _, form in slots[stem.text]:
                 form.string = next((s for s in strings if stops(s, form.text, rule)), "")
                 if form.string:
-                    gain = form.share * (stem.rate + FLOOR)
+                    has_an_id = self._setting.has_ids and len(form.ids) == 1
+                    gain = form.share * (stem.rate + FLOOR) * (_BESIDE_AN_ID if has_an_id else 1)
                     gains[form.string] = gains.get(form.string, 0) + gain
             if rule is StringRule.VLLM and strings and not slots[stem.text][0].form.string:
                 draft.refused_string = self._refused(strings[0], Skip.MID_SENTENCE)

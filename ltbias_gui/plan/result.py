@@ -66,6 +66,7 @@ class Skip(StrEnum):
     NO_IDS = "the destination takes no token biases"
     NO_TOKENIZER = "token ids need the model's tokenizer, which is missing"
     WRONG_TOKENIZER = "its ids are from another tokenizer than the model's"
+    MODEL_REFUSES = "this model's API takes no logit bias"
     ONLY_ASKED = "prompt text can only ask the model"
     BANS_ONLY = "the destination can only ban, and this bias is milder"
     NO_SUCH_ID = "this vocabulary has no such id"
@@ -164,13 +165,13 @@ class Plan:
         planned = self.by_key.get(entry.key)
         return planned.status if planned else Status.OFF
 
-    def missing_with(self, wrong: Set[int]) -> Plan:
-        """With the statuses that follow if these ids mean other tokens to the model."""
+    def missing_with(self, wrong: Set[int], reason: Skip) -> Plan:
+        """With the statuses that follow if these ids go out, but don't do their job."""
 
         def judged(planned: EntryPlan) -> EntryPlan:
             if planned.strings or planned.watched or wrong.isdisjoint(planned.tokens):
                 return planned
             status = Status.NO_EFFECT if wrong >= set(planned.tokens) else Status.PARTLY
-            return replace(planned, status=status, reason=Skip.WRONG_TOKENIZER)
+            return replace(planned, status=status, reason=reason)
 
         return replace(self, entries=tuple(map(judged, self.entries)))

@@ -31,9 +31,9 @@ _NAME_FLOOR = 0.25
 """A name is either absent from a story or all over it, so counts say little about a listed one."""
 _MARK_RATE = 5.0
 _LOOKALIKE_SHARE = 0.005
-_MOST_USES = 0.6
-"""The share of a word's uses that a phrase must have to take it as its key word. Over half,
-since the counts are from other stories than the user's."""
+_MOST_USES = 0.75
+"""The share of a word's uses that a phrase must have to take it as its key word. Well over
+half, since the counts are from other stories than the user's."""
 _LEAST_EVIDENCE = 0.5
 """The same needs this rate in Chinese and Japanese, of which there is little running text."""
 _IN_USE = 0.1
@@ -283,6 +283,7 @@ class Targets:
                 counted.append(" ".join(words))
                 uses |= {word: uses.get(word, 0) + rate for word in words}
         found = {word for word in uses if uses[word] >= _MOST_USES * english.word_rate(word)}
+        found -= self._lexicon.everyday_words
         return {word for word in found if not self._has_other_uses_in_chats(word, phrases)}
 
     def _has_other_uses_in_chats(self, word: str, phrases: list[Stem]) -> bool:

@@ -50,6 +50,21 @@ def test_no_entry_works_by_the_ids_of_a_wrong_tokenizer(workspace):
     assert same_ids[TAPESTRY.key].status is Status.WORKS
 
 
+def test_no_entry_works_by_ids_on_an_api_that_takes_none(workspace):
+    def status(model, destination):
+        profile = Profile("x", model, destination=destination, entries=(Entry("whisper"),))
+        return workspace.plan(profile).entries[0].status
+
+    assert status("gpt-5", "openai") is Status.NO_EFFECT
+    assert status("gpt-4o", "openai") is Status.WORKS
+
+
+def test_a_forced_answer_has_no_collateral(workspace):
+    labels = (Entry("neutral", 100), Entry("positive", 100))
+    view = preview.explain(workspace, PROFILE.with_entries(labels), labels[0])
+    assert view.sentence == "Forced by its token neutral. No other word goes with it."
+
+
 def test_each_entry_has_a_row(workspace):
     off = Entry("delve", enabled=False)
     rows = preview.rows(workspace, PROFILE.with_entries([*PROFILE.entries, off]))

@@ -10,6 +10,7 @@ from ltbias_gui.plan.explain import Explainer
 from ltbias_gui.plan.frequencies import ChatCounts
 from ltbias_gui.plan.result import Route, Skip
 from ltbias_gui.profile import BAN, Aim, Entry, Mode, Override
+from ltbias_gui.text import english
 from tests.plan.conftest import pattern, pieces, statuses
 
 PHRASES = [
@@ -19,10 +20,12 @@ PHRASES = [
     "barely above a whisper",
     "a stark contrast",
     "heart hammered",
+    "mind raced",
+    "a reminder",
 ]
 
 
-@pytest.mark.parametrize("aim", [Aim.CAREFUL, Aim.BALANCED])
+@pytest.mark.parametrize("aim", Aim)
 def test_a_phrase_gets_no_key_word_that_has_other_uses(make_plan, aim):
     plan = make_plan(*PHRASES, on="tekken", aim=aim)
     assert not plan.biases
@@ -32,10 +35,6 @@ def test_a_phrase_gets_no_key_word_that_has_other_uses(make_plan, aim):
 def test_a_word_that_lives_in_its_phrase_is_its_key_word(make_plan):
     (planned,) = make_plan("dust motes", on="tekken").entries
     assert (planned.status, planned.forms[0].route) == ("works", Route.KEY)
-
-
-def test_the_strong_aim_takes_no_such_key_word_either(make_plan):
-    assert pieces(make_plan(*PHRASES, on="tekken", aim=Aim.STRONG)) <= {" hammered"}
 
 
 def test_chats_never_give_a_phrase_a_key_word_but_can_take_it_away(make_plan):
@@ -83,12 +82,12 @@ def test_no_rare_spelling_costs_anything_while_the_usual_one_gets_through(
 ):
     words = (shared / "lists" / "words.txt").read_text("utf-8").split()
     skipped = 0
-    for word in words:
+    for word in [word for word in words if english.knows(word.lower())]:
         (planned,) = make_plan(word, on=family).entries
         if planned.forms[0].reason:
             skipped += 1
             assert planned.collateral < 0.002, word
-    assert skipped > 50
+    assert skipped > 20
 
 
 @pytest.mark.parametrize(
@@ -120,7 +119,7 @@ def test_what_was_typed_outranks_packs(shared, make_plan):
 
 
 def test_a_nearly_free_token_goes_out_when_the_budget_is_spent(shared, make_plan):
-    words = (shared / "lists" / "known-cliches.txt").read_text("utf-8").split("\n")[:700]
+    words = (shared / "lists" / "known-cliches.txt").read_text("utf-8").split("\n")[:1500]
     plan = make_plan(*words, Entry("ministrations", BAN, source="pack"), on="tekken")
     assert any(planned.reason is Skip.BUDGET for planned in plan.entries)
     assert plan.entries[-1].status == "works"

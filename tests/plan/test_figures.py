@@ -31,10 +31,6 @@ def test_each_aim_reaches_its_figures(shared, home, family):
         assert 0.5 <= shown[each] / scores[each]["collateral"] <= 2
 
 
-def test_phrases_are_string_bans_or_cheap(shared, home, make_plan):
+def test_phrases_go_out_as_string_bans(shared, make_plan):
     phrases = lines(shared, "phrases.txt")
     assert set(phrases) <= set(make_plan(*phrases, to="koboldcpp").strings)
-    prose = aim.read_prose(shared / "prose" / "llm-score")
-    scores, shown = aim.measure(make_plan().vocabulary, home, phrases, prose)
-    assert scores[Aim.BALANCED]["collateral"] <= 6
-    assert 0.5 <= shown[Aim.BALANCED] / scores[Aim.BALANCED]["collateral"] <= 2

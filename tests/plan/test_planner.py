@@ -163,6 +163,12 @@ def test_a_cap_keeps_the_commonest_and_lists_the_rest(make_plan):
     assert plan.entries[2].reason is Skip.OVER_CAP
 
 
+def test_a_cap_on_strings_keeps_those_that_no_token_replaces(make_plan):
+    one = replace(make_plan(to="tabby").abilities, max_strings=1)
+    plan = make_plan("ozone", "barely above a whisper", abilities=one)
+    assert plan.strings == ("barely above a whisper",)
+
+
 def test_chats_decide_what_a_cap_keeps(make_plan):
     texts = ("took a deep breath", "zzyzx and so forth")
     one = replace(make_plan(to="tabby").abilities, max_strings=1)

@@ -35,7 +35,10 @@ def collateral(routing: Routing) -> Iterator[Problem]:
     entries = [planned for planned, _ in pairs]
     total = sum(map(rate_of, tokens))
     each = 4 if len(tokens) == 1 else 1
-    words = [hit.word for token in tokens[:7] for hit in islice(explainer.token_hits(token), each)]
+    words = []
+    for token in tokens[:7]:
+        hits = [hit.word for hit in islice(explainer.token_hits(token), 6)]
+        words += sorted(hits, key=lambda word: len(word) < 3)[:each]  # "K" says little
     yield about(
         entries,
         "collateral",

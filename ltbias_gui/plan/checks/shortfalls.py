@@ -22,6 +22,8 @@ _TOLD_ELSEWHERE = (
     Skip.NO_SUCH_ID,
     Skip.FOREIGN_ID,
     Skip.NO_TOKENIZER,
+    Skip.WRONG_TOKENIZER,
+    Skip.MODEL_REFUSES,
     Skip.UNKNOWN_COST,
     Skip.BAD_PATTERN,
 )
@@ -65,17 +67,17 @@ def _cure(entries: list[EntryPlan], *, relay: bool) -> Fix:
 
 def _skipped(plan: Plan, lost: list[EntryPlan], *, relay: bool) -> Problem:
     fix = _cure(lost, relay=relay)
-    reason, count = Counter(planned.reason for planned in lost).most_common(1)[0]
-    examples = names(planned for planned in lost if planned.reason is reason)
+    ((reason, _),) = Counter(planned.reason for planned in lost).most_common(1)
     if reason is Skip.NO_REWIND:
         message = (
             f"The server can't rewind {plan.profile.model or 'this model'}, so it ignores string "
             f"bans, and {names(lost)} can still be written."
         )
         return about(lost, "strings-ignored", Severity.WARNING, message, fix)
-    message = f"{examples} {'gets' if count == 1 else 'get'} through, because {reason}."
-    if count < len(lost):
-        message += f" So do {len(lost) - count:,} more, for other reasons."
+    example = names([next(planned for planned in lost if planned.reason is reason)])
+    message = f"{example} gets through, because {reason}."
+    if len(lost) > 1:
+        message = f"{len(lost):,} entries fall short here. For example, {message}"
     return about(lost, "skipped", Severity.WARNING, message, fix)
 
 
