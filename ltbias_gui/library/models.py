@@ -94,9 +94,13 @@ class Move(NamedTuple):
     changes: tuple[Change, ...]
     collateral_before: float | None
     collateral_after: float | None
+    missing: str
+    """Why the other model has no tokenizer yet; empty if it has one."""
 
     @property
     def summary(self) -> str:
+        if self.missing:
+            return f"The copy has no token ids yet. {self.missing}"
         gained = sum(len(change.gained) for change in self.changes)
         lost = sum(len(change.lost) for change in self.changes)
         rates = (self.collateral_before, self.collateral_after)
@@ -108,7 +112,13 @@ class Move(NamedTuple):
         )
 
 
-def move(workspace: Workspace, profile: Profile, model: str, found: Identity | None = None) -> Move:
+def move(
+    workspace: Workspace,
+    profile: Profile,
+    model: str,
+    found: Identity | None = None,
+    destination: str = "",
+) -> Move:
     """A copy for another model. Ids that name no tokenizer are taken to be the old model's."""
     vocabularies = workspace.library.vocabularies
     old = workspace.library.target(profile).vocabulary or ""
@@ -119,7 +129,8 @@ def move(workspace: Workspace, profile: Profile, model: str, found: Identity | N
         source = sources.get(entry.vocabulary or old) if entry.mode is Mode.IDS else None
         entries += ids_as_text(entry, source) if source else [entry]
     as_text = replace(profile, entries=tuple(entries), last_export=None)
-    copy = for_model(replace(as_text, model=""), model, found)
+    copy = replace(as_text, model="", destination=destination or profile.destination)
+    copy = for_model(copy, model, found)
     before, rows_before = workspace.plan(as_text), preview.rows(workspace, as_text)
     after, rows_after = workspace.plan(copy), preview.rows(workspace, copy)
     changes = []
@@ -130,7 +141,8 @@ def move(workspace: Workspace, profile: Profile, model: str, found: Identity | N
             gained, lost = tuple(sorted(has - had)), tuple(sorted(had - has))
             changes.append(Change(row.text, gained, lost, was, row.collateral))
     changes.sort(key=lambda change: -len(change.lost))
-    return Move(copy, tuple(changes), before.collateral, after.collateral)
+    missing = "" if after.vocabulary else workspace.verdict(copy, after).message
+    return Move(copy, tuple(changes), before.collateral, after.collateral, missing)
 
 
 def _reached(planned: EntryPlan | None) -> set[str]:

@@ -44,6 +44,14 @@ def test_a_newer_generation_is_not_said_to_match(workspace, online):  # noqa: F8
 def test_a_list_moves_to_a_model_whose_tokenizer_is_missing(workspace):
     moved = models.move(workspace, Profile("Test", "llama3", entries=WORDS), "my-own-merge")
     assert (moved.profile.model, moved.profile.entries) == ("my-own-merge", WORDS)
+    assert "no token ids yet" in moved.summary
+
+
+def test_a_move_to_another_server_is_compared_with_the_old_one(workspace):
+    profile = Profile("Test", "llama3", entries=(Entry("barely above a whisper", -100),))
+    moved = models.move(workspace, profile, "gpt-4o", None, "sillytavern-chat/openai")
+    assert moved.profile.destination == "sillytavern-chat/openai"
+    assert moved.changes[0].lost
 
 
 def test_an_empty_profile_is_judged_too(workspace):
