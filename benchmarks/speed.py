@@ -22,34 +22,39 @@ from ltbias_gui.profile import BAN, Entry, Profile
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 RUNS = 15
-REPORT_FIRST_PAINT = """
+REPORT = """
 import os
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QMainWindow
-def painted(self, event):
-    QTimer.singleShot(0, lambda: (print(flush=True), os._exit(0)))
+def report():
+    print(flush=True)
+    os._exit(0)
 """
-EMPTY_WINDOW = (
-    REPORT_FIRST_PAINT
-    + """
+EMPTY_WINDOW = f"""{REPORT}
 class Empty(QMainWindow):
-    paintEvent = painted
+    def paintEvent(self, event):
+        QTimer.singleShot(0, report)
 app = QApplication([])
 window = Empty()
 window.resize(1280, 720)
 window.show()
 app.exec()
 """
-)
-OUR_WINDOW = (
-    REPORT_FIRST_PAINT
-    + """
+# Until the list is on the screen. The menus, the link and the relay load after that.
+OUR_WINDOW = f"""{REPORT}
+def show(window, original=QMainWindow.show):
+    window.painted.connect(lambda: setattr(window, "complete", report))
+    original(window)
+QMainWindow.show = show
 from ltbias_gui.__main__ import main
-from ltbias_gui.gui.window import Window
-Window.paintEvent = painted
 main()
 """
-)
+# Until it takes clicks and keys.
+READY_WINDOW = f"""{REPORT}
+QApplication.exec = lambda app: report()
+from ltbias_gui.__main__ import main
+main()
+"""
 BARE_SCRIPT = """
 import json, sys
 from tokenizers import Tokenizer
@@ -79,7 +84,7 @@ def seconds(command, home, before=None):
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
     ) as process:
-        is_window = REPORT_FIRST_PAINT in str(command[1])
+        is_window = REPORT in str(command[1])
         output = process.stdout.readline() if is_window else process.communicate()[0]
         taken = time.perf_counter() - start
     if process.returncode or not output:
@@ -108,6 +113,7 @@ def main():
         cases = {
             "empty window": (["-c", EMPTY_WINDOW], home),
             "window": (["-c", OUR_WINDOW], home),
+            "ready": (["-c", READY_WINDOW], home),
             "bare script": (["-c", BARE_SCRIPT, tokenizer, folder / "300.txt"], home),
             "warm": (export(300), home),
             "cold": (export(300), cold_home, lambda: shutil.rmtree(cold_home, ignore_errors=True)),
@@ -117,7 +123,8 @@ def main():
     median = {name: statistics.median(each[name] for each in rounds[1:]) for name in cases}
     print("| What | Time | Baseline | Ratio |\n|---|---|---|---|")
     for title, ours, baseline in (
-        ("Start, 500 entries", "window", "empty window"),
+        ("Start to a painted window, 500 entries", "window", "empty window"),
+        ("Until it takes input", "ready", "empty window"),
         ("Export 300 entries, warm", "warm", "bare script"),
         ("The same, empty caches", "cold", "bare script"),
         ("Export 3,000 entries", "tenfold", "warm"),

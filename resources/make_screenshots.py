@@ -5,14 +5,6 @@
 
 The app runs for real, in an empty temporary home. Set QT_SCALE_FACTOR=2 for 200%. Dialogs shrink
 to fit the screen, so without a desktop put `xvfb-run -s "-screen 0 2880x1620x24"` in front.
-
-To walk through a task of your own, use `studio` in a script:
-
-    with studio(Path("pictures")) as camera:
-        camera.type(camera.window.focusWidget(), "Cydonia-24B")
-        camera.click("Create")
-        camera.take_every_way("created")
-        print(camera.actions)
 """
 
 from __future__ import annotations
@@ -24,10 +16,8 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QEvent, QPoint, Qt
-from PySide6.QtGui import QKeySequence
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QApplication, QDialog
 
 from ltbias_gui.files import Home
 from ltbias_gui.gui.app import application, open_window
@@ -43,14 +33,13 @@ from ltbias_gui.profile import BAN, Entry, Profile
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 IN_DOCS = ("welcome", "window", "mismatch", "export")
-WIDE, NARROW, HEIGHT = 1280, 700, 760
+WIDTH, HEIGHT = 1280, 760
 MODEL = "Cydonia-24B-v4.1"
 WORDS = {
     "smirk": -5,
     "tapestry": BAN,
     "ministrations": BAN,
     "ozone": -2,
-    "barely above a whisper": BAN,
     "not *, but": BAN,
 }
 REPLY = (
@@ -70,10 +59,10 @@ NO_PICTURE = ("import", "again", "paste", "paste-list")
 
 
 class Camera:
-    """Works the window with real clicks and keys, counts them, and takes pictures."""
+    """Takes pictures of the window, or of the dialog in front of it."""
 
     def __init__(self, window, folder, wanted=None):
-        self.window, self.session, self.actions = window, window.session, []
+        self.window, self.session = window, window.session
         self._folder, self._wanted = folder, wanted
 
     @property
@@ -93,69 +82,23 @@ class Camera:
         self.top.activateWindow()
         QApplication.processEvents()
 
-    def click(self, text):
-        """The first visible button whose text starts so."""
-        buttons = self.top.findChildren(QAbstractButton)
-        found = next(each for each in buttons if each.isVisible() and each.text().startswith(text))
-        QTest.mouseClick(found, Qt.MouseButton.LeftButton, pos=QPoint(8, found.height() // 2))
-        self._did(f"click {found.text()}")
-
-    def type(self, box, text):
-        box.setFocus()
-        box.selectAll()
-        for character in text:
-            QTest.sendKeyEvent(
-                QTest.KeyAction.Click, box, Qt.Key.Key_unknown, character, Qt.KeyboardModifier(0)
-            )
-        if popup := QApplication.activePopupWidget():
-            popup.hide()
-        self._did(f"type {text}")
-
-    def press(self, keys):
-        chord = QKeySequence(keys)[0]
-        QTest.keyClick(self.top.focusWidget(), chord.key(), chord.keyboardModifiers())
-        self._did(f"press {keys}")
-
-    def choose(self, combo, text):
-        combo.showPopup()
-        number = combo.findText(text, Qt.MatchFlag.MatchStartsWith)
-        combo.view().setCurrentIndex(combo.model().index(number, 0))
-        QTest.keyClick(combo.view(), Qt.Key.Key_Return)
-        self._did(f"choose {text}")
-
     def select(self, text):
         self.window.entries.reveal({e.key for e in self.session.entries if e.text == text})
-        self._did(f"select {text}")
+        self.wait()
 
     def take(self, name):
         self.wait()
         if self._wanted is None or name in self._wanted:
             self.top.grab().save(str(self._folder / f"{name}.png"))
 
-    def take_every_way(self, name):
-        """Light and wide, then dark and narrow."""
-        theme, size = self.window.theme, self.top.size()
-        self.window.set_theme(Theme.LIGHT)
-        self.take(f"{name}-light-wide")
-        self.window.set_theme(Theme.DARK)
-        self.top.resize(min(NARROW, size.width()), size.height())
-        self.take(f"{name}-dark-narrow")
-        self.window.set_theme(theme)
-        self.top.resize(size)
-        self.wait()
-
     def take_and_close(self, name):
         self.take(name)
         while self.top is not self.window:
             self.top.reject()
 
-    def _did(self, action):
-        self.actions.append(action)
-        self.wait()
-
 
 @contextmanager
-def studio(folder, wanted=None, *, theme=Theme.LIGHT, width=WIDE, points=0):
+def studio(folder, wanted=None, *, theme=Theme.LIGHT, width=WIDTH, points=0):
     """A camera on the window, as it is at the very first start."""
     folder.mkdir(parents=True, exist_ok=True)
     app = QApplication.instance() or application()
@@ -177,9 +120,9 @@ def studio(folder, wanted=None, *, theme=Theme.LIGHT, width=WIDE, points=0):
 
 def main_scenes(camera):
     window, session = camera.window, camera.session
-    camera.type(window.pages.currentWidget().findChild(ModelLine), MODEL)
+    window.pages.currentWidget().findChild(ModelLine).setText(MODEL)
     camera.take("welcome")
-    session.create("", Profile("Noir", "gpt-4o", destination="sillytavern-chat"))
+    session.create("", Profile("Noir", "L3-8B-Stheno-v3.2"))
     camera.take("empty")
     typed = [
         entry
@@ -195,13 +138,13 @@ def main_scenes(camera):
     session.set_profile("", tokenizer="qwen2")
     camera.take("mismatch")
     session.set_profile("", tokenizer="")
-    camera.click("Export…")
+    window.commands["export"].trigger()
     camera.take_and_close("export")
 
 
 def other_scenes(camera):
     window, session = camera.window, camera.session
-    for text in ("barely above a whisper", "not *, but"):
+    for text in ("smirk", "not *, but"):
         camera.select(text)
         camera.take(f"entry-{text[:3]}")
     for name, action in window.commands.items():
@@ -231,7 +174,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--all", type=Path, metavar="FOLDER")
     parser.add_argument("--theme", type=Theme, default=Theme.LIGHT)
-    parser.add_argument("--width", type=int, default=WIDE)
+    parser.add_argument("--width", type=int, default=WIDTH)
     parser.add_argument("--points", type=int, default=0, help="the size of the system's font")
     args = parser.parse_args()
     folder, wanted = (args.all, None) if args.all else (IMAGES, IN_DOCS)

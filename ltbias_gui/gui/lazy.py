@@ -11,12 +11,12 @@ from importlib.util import LazyLoader, find_spec, module_from_spec
 
 DEFERRED = {
     "ltbias_gui.library": ("exporting", "preview"),
-    "ltbias_gui.gui": ("commands", "relay", "tray"),
+    "ltbias_gui.gui": ("commands", "relay", "tray", "trial"),
     "ltbias_gui.gui.dialogs": (
         *("conflict", "dropping", "export", "identify", "importing", "link", "mine", "move"),
         *("packs", "reports", "settings", "start", "tidy"),
     ),
-    "ltbias_gui.gui.panels": ("caught",),
+    "ltbias_gui.gui.panels": ("caught", "problems"),
     "ltbias_gui.gui.panels.server": ("panel",),
 }
 

@@ -29,8 +29,7 @@ class TrialPanel(QWidget):
 
     def _try(self) -> None:
         session = self._session
-        if session.worker.busy:
-            session.worker.forget(preview.mark)
+        session.worker.forget(preview.mark)
         if session.overview and (text := self.text.toPlainText()):
             session.worker.run(self._show, self._fail, preview.mark, session.planned, text)
         else:

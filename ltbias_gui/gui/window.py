@@ -27,7 +27,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ltbias_gui.gui import relay, theme, tray
+from ltbias_gui.gui import relay, theme, tray, trial
 from ltbias_gui.gui.dialogs import (
     dropping,
     export,
@@ -42,18 +42,16 @@ from ltbias_gui.gui.dialogs import (
     tidy,
 )
 from ltbias_gui.gui.jobs import Worker
-from ltbias_gui.gui.panels import caught
+from ltbias_gui.gui.panels import caught, problems
 from ltbias_gui.gui.panels.alerts import Alerts
 from ltbias_gui.gui.panels.entries import EntriesPanel
 from ltbias_gui.gui.panels.header import Header
 from ltbias_gui.gui.panels.inspector import Inspector
-from ltbias_gui.gui.panels.problems import ProblemsPanel
 from ltbias_gui.gui.panels.server import panel as server
 from ltbias_gui.gui.panels.sidebar import Sidebar
 from ltbias_gui.gui.panels.status import StatusBar
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Theme
-from ltbias_gui.gui.trial import TrialPanel
 from ltbias_gui.gui.widgets.basic import QuietButton, button, column, page
 from ltbias_gui.gui.widgets.icons import Icon
 from ltbias_gui.library.library import Library
@@ -116,21 +114,21 @@ class Window(QMainWindow):
         )
         self.panels = QTabWidget()
         self._tabs: dict[Panel, QWidget] = {}
-        self.trial = self._add_tab(Panel.TRIAL, TrialPanel(session))
-        self.problems = self._add_tab(Panel.PROBLEMS, ProblemsPanel(session))
         self._lay_out()
         self._restore_layout()
         session.open(library.settings.get("profile", ""))
         self.pages.setVisible(session.profile is not None)
 
     def complete(self) -> None:
-        """The second step: the server test, the link, the relay, and the first plan."""
+        """The second step: the tabs, the link, the relay, and the first plan."""
         session, dialog = self.session, self.open_dialog
         self.relay = relay.Relay(session, self)
         self.tray = tray.Tray(self, self.relay)
         self.link = link.LinkButton(session)
         self.header.ways.addWidget(self.link)
         self.header.ways.addWidget(relay.RelaySwitch(self.relay))
+        self.trial = self._add_tab(Panel.TRIAL, trial.TrialPanel(session))
+        self.problems = self._add_tab(Panel.PROBLEMS, problems.ProblemsPanel(session))
         self.server = self._add_tab(Panel.SERVER, server.ServerPanel(session))
         self.caught = self._add_tab(Panel.CAUGHT, caught.CaughtPanel(self.relay))
         self._prepare_panel()

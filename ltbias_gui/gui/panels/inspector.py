@@ -130,7 +130,7 @@ class Inspector(Box):
 
     def _follow(self) -> None:
         fault, session, explanation = self._show_settings(), self._session, self.explanation
-        if session.worker.busy:
+        if session.planning:
             session.worker.forget(preview.explain)
         if fault:
             explanation.say(fault, Tone.ERROR)
