@@ -16,7 +16,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QSize
 from PySide6.QtWidgets import QApplication, QDialog
 
 from ltbias_gui.files import Home
@@ -34,6 +34,7 @@ from ltbias_gui.profile import BAN, Entry, Profile
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 IN_DOCS = ("welcome", "window", "mismatch", "export")
 WIDTH, HEIGHT = 1280, 760
+WELCOME = QSize(760, 580)
 MODEL = "Cydonia-24B-v4.1"
 WORDS = {
     "smirk": -5,
@@ -121,7 +122,10 @@ def studio(folder, wanted=None, *, theme=Theme.LIGHT, width=WIDTH, points=0):
 def main_scenes(camera):
     window, session = camera.window, camera.session
     window.pages.currentWidget().findChild(ModelLine).setText(MODEL)
+    size = window.size()
+    window.resize(WELCOME.boundedTo(size))
     camera.take("welcome")
+    window.resize(size)
     session.create("", Profile("Noir", "L3-8B-Stheno-v3.2"))
     camera.take("empty")
     typed = [

@@ -237,6 +237,9 @@ def _style_sheet(c: Colours, font: QFont) -> str:
         QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
         QScrollBar::add-page, QScrollBar::sub-page {{ background: none; }}
         QAbstractScrollArea::corner {{ border: none; }}
+        QMenuBar {{ background: {c.window}; }}
+        QMenuBar::item {{ background: transparent; padding: 4px 8px; }}
+        QMenuBar::item:selected {{ background: {c.accent_soft}; }}
         QSplitter::handle {{ background: transparent; }}
         QStatusBar::item {{ border: none; }}
         QSlider {{ min-height: 20px; }}
