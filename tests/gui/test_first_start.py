@@ -103,6 +103,20 @@ def test_chats_in_chinese_get_the_chinese_pack_and_sample(user, tmp_path):
     assert [span.mark for span in user.top.trial.text.spans].count(Mark.MEANT) >= 4
 
 
+@pytest.mark.parametrize(
+    ("settings", "words"),
+    [
+        ({"main_api": "koboldhorde"}, "once SillyTavern's API is"),
+        ({"main_api": "openai", "oai_settings": {"chat_completion_source": "xai"}}, "the prompt"),
+    ],
+)
+def test_an_api_that_gets_no_bias_is_said(user, tmp_path, settings, words):
+    user.will_pick(make_install(tmp_path / "st", settings))
+    welcome = user.open().pages.currentWidget()
+    user.click("Link to SillyTavern")
+    assert words in welcome.linked.text()
+
+
 def test_the_models_name_suggests_the_destination(user):
     form = user.open().pages.currentWidget().form
     user.type("gpt-4o")

@@ -58,6 +58,13 @@ def test_profiles_are_chosen_and_the_link_removed(user, folder):
     assert user.window.link.text() == "Link to SillyTavern…"
 
 
+def test_a_profile_that_the_link_passes_over_says_so(user, folder):
+    user.click("Close")
+    user.session.create("", Profile("Twin", user.session.current.model))
+    assert user.window.link.text() == "Not in use"
+    assert "Noir" in user.window.link.toolTip()
+
+
 def test_a_failure_is_said_and_can_be_mended(user, folder, qtbot):
     user.click("Close")
     caught_up(user)

@@ -37,7 +37,7 @@ def test_a_newer_generation_is_not_said_to_match(workspace, online):  # noqa: F8
     workspace.library.vocabularies.download("qwen35")
     assert verdict(workspace, "Qwen3.5-27B", "").match is Match.MATCHES
     found = verdict(workspace, "Qwen3.6-27B", "")
-    assert (found.match, found.fix.label) == (Match.UNVERIFIED, "Look it up")
+    assert (found.match, found.fix.label) == (Match.UNVERIFIED, "Look it up online")
     assert "assumed" in found.message
 
 

@@ -58,6 +58,8 @@ _ANY_SERVER = DESTINATIONS["sillytavern-text"]
 """A guess at the server that went unnoticed would promise string bans that it may not have."""
 _EXPORT_NEXT = "To use it in your chats, press Export next."
 _IN_THE_PROMPT = "This model takes no bias, so the link asks it in the prompt to avoid these."
+_NO_BIAS_THERE = "SillyTavern sends no bias to your source, so the link will ask in the prompt."
+_NOT_SERVED = "It will work once SillyTavern's API is Text Completion or Chat Completion."
 _PACKS_NAMED = 3
 _PAGE_CHARACTERS = 92
 
@@ -224,8 +226,10 @@ class Welcome(QScrollArea):
             self.job.run(self._linked, linking.set_up, path)
 
     def _linked(self, setup: Setup) -> None:
-        spared = " Your characters' names will be spared." if setup.cast else ""
-        self.linked.say(Tone.OK, f"Linked to {setup.folder}.{spared}")
+        tone, note = Tone.OK, "Your characters' names will be spared." if setup.cast else ""
+        if linking.destination_for(setup) is None:
+            tone, note = Tone.WARNING, _NO_BIAS_THERE if setup.connection else _NOT_SERVED
+        self.linked.say(tone, f"Linked to {setup.folder}. {note}".strip())
         self.offer.hide()
         self.question.setText("Is this what you play with?")
         self.form.fill_in(setup)
