@@ -1,4 +1,4 @@
-"""Time and peak memory to take in a 40 GB GGUF. Goal: under 2 s and 300 MB.
+"""Time and peak memory to take in a 40 GB GGUF.
 
     python benchmarks/gguf_header.py [--baseline]
 

@@ -49,6 +49,6 @@ def remove(user: Path, made_folders: list[str]) -> None:
             (user / name).unlink(missing_ok=True)
     except OSError as error:
         raise LtbiasError(f"Can't remove {error.filename}: {cause(error)}.") from error
-    for folder in (EXTENSION, *made_folders):
+    for folder in (EXTENSION, *map(Path, made_folders)):
         with suppress(OSError):  # it stays if something else has been put there
             (user / folder).rmdir()
