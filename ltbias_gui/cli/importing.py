@@ -22,7 +22,7 @@ def import_file(args: Namespace) -> None:
     entries = importing.chosen_entries(reading, args.list)
     if not entries and not reading.profile:
         raise LtbiasError(f"{args.file} has no entries, so nothing was imported.")
-    tags = args.tag or [importing.source_tag(reading, args.file)]
+    tags = [importing.source_tag(reading, args.file), *args.tag]
     entries = importing.labelled(reading, entries, args.file, tags)
     before = stored(workspace, args.into) if args.into else None
     merged = merge(before.entries if before else (), entries)

@@ -27,9 +27,8 @@ LEGACY_ENCODINGS = {
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 # Short Western lists are taken for Baltic too often, so that one has to be asked for.
 _DETECTED = {*_UNICODE, *LEGACY_ENCODINGS} - {"cp1257"}
-_SAMPLE = 20_000
-_LINE_ENDS = re.compile(rb"(?<!\0)[\r\n](?!\0)")
-"""chardet learned from running text, and misreads fewer lists with spaces in place of these."""
+_OTHER_ALPHABETS = {"cp1251", "cp1253", "cp1255", "cp1256", "cp874"}
+"""Their words are whole runs of high bytes. Without one, “déjà vu” is not to be “dйjа vu”."""
 
 
 @dataclass(frozen=True)
@@ -45,11 +44,9 @@ def decode(content: bytes, source: str, encoding: str | None = None) -> Decoded:
     """`source` is what messages call the file; `encoding` is the user's own choice."""
     import chardet  # noqa: PLC0415 (heavy)
 
+    possible = _DETECTED if re.search(rb"[\xc0-\xff]{3}", content) else _DETECTED - _OTHER_ALPHABETS
     taken = encoding or chardet.detect(
-        _LINE_ENDS.sub(b" ", content[:_SAMPLE]) + content[_SAMPLE:],
-        max_bytes=len(content) + 1,
-        include_encodings=_DETECTED,
-        compat_names=False,
+        content, max_bytes=len(content) + 1, include_encodings=possible, compat_names=False
     ).get("encoding")
     if taken is None:
         raise LtbiasError(

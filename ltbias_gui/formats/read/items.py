@@ -25,8 +25,8 @@ _DIGITS = r"(?:\d{1,3}(?:[ \xa0\u202f]\d{3})+|\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)
 _VALUE = rf"(?:{_SIGN}?{_DIGITS}|-inf(?:inity)?)"
 _LABEL = r"(?:(?:bias|value|weight)\s*[:=]?\s*)?"
 _NUMBER_AFTER = re.compile(
-    rf"""(?P<text>.*?\S)(?: (?:[\t;]|(?<!\d),)"?(?P<cell>{_VALUE})"?
-      | \s*(?:=>|->|→|[:=：\t|;]|(?<!\d),|,(?=\s|{_SIGN}))(?<!\d:(?=\d))
+    rf"""(?P<text>.*?\S)(?:
+        \s*(?:=>|->|→|[:=：\t|;]|(?<!\d),|,(?=\s|{_SIGN}))(?<!\d:(?=\d))
             \s*{_LABEL}"?(?P<set>{_VALUE}|(?<!,)(?<!,\s)ban(?:ned)?)"?
       | \s*\({_LABEL}(?P<round>{_VALUE})(?:x|\s\w+)?\) | \s+\[(?P<square>{_SIGN}{_DIGITS})\]
       | \s+[{MINUS}]\s+(?P<dashed>{_VALUE}) | \s+[x×](?P<times>\d+)
@@ -81,7 +81,7 @@ def _split_number(text: str, habits: Habits) -> tuple[str, dict[str, Any]]:
     if (number := to_number(written.rstrip(".,"))) is None:
         return text, {}
     number = -abs(number) if how == "dashed" and habits.minus_signs else number
-    doubt = doubts.NO_SIGN if number > 0 and written[0] != "+" and how != "cell" else ""
+    doubt = doubts.NO_SIGN if number > 0 and written[0] != "+" else ""
     return found["text"], {"number": number, "doubt": doubt}
 
 

@@ -38,7 +38,7 @@ _BLOCK = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 """A code fence, or the start of a bracketed list, perhaps under its name in a script."""
-_YAML_LINE = re.compile(r"""[ \t#\]}]|$|- |---|(?:[\w.-]+(?: [\w.-]+){0,3}|"[^"]*"):(?: |$)""")
+_YAML_LINE = re.compile(r"""[ \t#\]}]|$|- |---|(?:[\w.-]+(?: [\w.-]+){0,3}|"[^"]*"):(?:\s|$)""")
 _YAML_SIGN = re.compile(
     r"""^\ +[\w"'][^:\n]{0,60}:(?:\ |$) | ^[\w .-]+:\ *[\[{] | ^\w+:\ +\S.*\n+\w+:\n\ *-
     | ^\ *-\ +(?:phrases?|text|words?|token|term|name|pattern):\ | ^[a-z_]+:\n(?:\#.*\n)*\ +-\ """,
@@ -116,7 +116,8 @@ def _parsed(whole: str, text: str, source: str) -> Any:
             inside, end = syntax.parse_near_json(f"{{{whole}\n}}", source)
             return inside if end >= len(whole) else None
     elif ":" in text and all(map(_YAML_LINE.match, text.split("\n"))):
-        if documents.KNOWN_KEY.search(text) or re.search(r": &\w", text):
+        text = text.expandtabs(2).replace("\xa0", " ")  # which editors and web pages bring in
+        if documents.KNOWN_KEY.search(text) or re.search(r": &\w|\n *- phrase:", text):
             return syntax.parse_yaml(text, source)
         with suppress(LtbiasError):
             return _YAML_SIGN.search(text) and syntax.parse_yaml(text, source)

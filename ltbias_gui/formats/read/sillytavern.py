@@ -19,7 +19,7 @@ _SPACED = "Spaces outside the quotes were dropped; in SillyTavern they ban each 
 _MACRO = re.compile(r'\{\{banned \\?"(.{1,500}?)\\?"\}\}', re.IGNORECASE)
 _NOT_IN_BOX = re.compile(r'"[:,;\s].*\d"?$|",$|",? "|(?:\S+ ){15}')
 """Numbers, commas and paragraphs: a typed list, or a story with much dialogue."""
-_AI_OUTPUT = 2
+_AI_OUTPUT = "2"
 
 
 def is_bias_list(rows: list[Any]) -> bool:
@@ -111,7 +111,7 @@ def take_macros(draft: Draft, text: str) -> str:
 def read_regex_script(draft: Draft, source: str, script: dict[str, Any], in_preset: bool) -> None:
     """What a script replaces in replies is what its author never wants to read."""
     placement = script.get("placement")
-    on_replies = not isinstance(placement, list) or _AI_OUTPUT in placement
+    on_replies = not isinstance(placement, list) or _AI_OUTPUT in map(str, placement)
     is_layout = re.search(r"<\\?/?\w+[ >]", f"{source} {script.get('replaceString')}")
     is_ban = on_replies and not (is_layout or in_preset or script.get("promptOnly"))
     doubt = "" if is_ban else "may only change how a chat looks"

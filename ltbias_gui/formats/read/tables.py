@@ -50,7 +50,8 @@ def read_table(draft: Draft, text: str) -> bool:
         is_aside = _ASIDE.match(first) and (
             not is_full or (1 < at == len(found) - 1 and not is_own)
         )
-        if cells != header and (at < start or is_aside or not (start or is_full)):
+        is_title = not (start or rows or is_full) and re.search(r"^[A-Z]\S* |:$", first)
+        if cells != header and (at < start or is_aside or is_title):
             draft.note("Titles, comments and totals are not entries", place, _filled(cells)[0])
         elif cells != header:
             rows.append((place, cells))
@@ -103,15 +104,15 @@ def _header(rows: list[Cells]) -> int | None:
 
 
 def _is_even(rows: list[Cells], mark: str) -> bool:
-    """Without a header, a phrase and its number read as typed lines. Other even rows are one."""
+    """Without a header, a table has even rows, and numbers, tabs or tight pairs."""
     wide = [cells for _, cells in rows if _filled(cells)[1:]]
-    if len(wide) < max(2, len(rows) - 2) or len(set(map(len, wide))) > 1:
+    if len(wide) < max(2, 0.6 * len(rows)) or len(set(map(len, wide))) > 1:
         return False
-    if any(re.match(r"[-*•] |\d+[.)] ", row[0]) or find_number(row[0]) for row in wide[:1]):
-        return False
-    is_tight = mark == "\t" or not any(row[1].startswith(" ") for row in wide)
-    if numeric := _numeric(wide):
-        return (len(wide[0]) > 2 or numeric == [0, 1]) and (is_tight or mark == "|" or 1 in numeric)
+    if re.match(r"[-*•] |\d+[.)] ", wide[0][0]) or find_number(wide[0][0]):
+        return False  # "smirk: -2,5"
+    is_tight = not any(row[1].startswith(" ") and not is_number(row[1]) for row in wide)
+    if _numeric(wide):
+        return is_tight or mark != ","
     return is_tight and len(wide) == len(rows) and (mark == "\t" or len(wide[0]) == 2)
 
 
