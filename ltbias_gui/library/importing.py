@@ -26,7 +26,14 @@ def read(source: Path | str, choices: Choices) -> Reading:
 
 
 def read_job(workspace: object, source: Path | str, choices: Choices) -> Reading:
-    return read(source, choices)
+    """For the preview, whose rows already have their source, also as a tag."""
+    reading, groups = read(source, choices), []
+    for group in reading.groups:
+        entries = (row.entry for row in group.rows)
+        tagged = labelled(reading, entries, source, [source_tag(reading, source)])
+        rows = (replace(row, entry=entry) for row, entry in zip(group.rows, tagged, strict=True))
+        groups.append(group._replace(rows=tuple(rows)))
+    return replace(reading, groups=tuple(groups))
 
 
 def name_for(reading: Reading, source: Path | str) -> str:

@@ -45,6 +45,15 @@ def test_an_import_is_previewed_merged_and_undone_at_once(user):
     assert biases(user) == [BAN, -5]
 
 
+def test_a_strength_is_asked_for_only_where_a_row_lacks_one(user):
+    user.start()
+    user.paste("smirk: -2\npurr: -3")
+    assert not user.top.bias.isVisible()
+    user.click("Cancel")
+    user.paste("smirk: -2\npurr")
+    assert user.top.bias.isVisible()
+
+
 def test_groups_and_rows_are_ticked_and_edited(user, tmp_path):
     user.start()
     (tmp_path / "guide.md").write_text(GUIDE)

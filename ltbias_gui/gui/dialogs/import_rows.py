@@ -84,7 +84,8 @@ class ImportRows(TableModel):
     def show_outcomes(self, outcomes: dict[str, str]) -> None:
         """By entry key, for the rows that won't simply be added."""
         self._outcomes = outcomes
-        self.dataChanged.emit(self.index(0, PHRASE), self.index(len(self.rows) - 1, OUTCOME))
+        if self.rows:
+            self.dataChanged.emit(self.index(0, PHRASE), self.index(len(self.rows) - 1, OUTCOME))
 
     def fold(self, number: int) -> bool:
         """False if that row is no heading."""

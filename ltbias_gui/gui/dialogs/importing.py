@@ -44,7 +44,7 @@ class _Question(Combo):
         super().__init__(text, answers.items())
         self.answer = ""
         title = label(text)
-        title.setMinimumWidth(title.fontMetrics().averageCharWidth() * 17)
+        title.setMinimumWidth(title.fontMetrics().averageCharWidth() * 18)
         self.line = page(row(title, self, grow=self))
         self.line.hide()
         self.activated.connect(self._answered)
@@ -64,10 +64,13 @@ class ImportDialog(Dialog):
         super().__init__(window, session, f"Import: {file_name}")
         self._source = source
         self._reading: Reading | None = None
+        self._added = 0
         self.heading = label(file_name, Tone.HEADING, wrap=True)
         self.banner = Banner()
         self.encoding = _Question("Read as", LEGACY_ENCODINGS | {"utf-8": "Unicode (UTF-8)"})
-        self.numbers = _Question("The numbers are", {each.value: each.label for each in Numbers})
+        self.numbers = _Question(
+            "The numbers are", {n.value: n.label.capitalize() for n in Numbers}
+        )
         self.commas = _Question(
             "Commas in a line", {_SPLIT: "Separate its entries", _KEEP: "Are part of the phrase"}
         )
@@ -77,9 +80,7 @@ class ImportDialog(Dialog):
         self.notes.setMaximumHeight(self.fontMetrics().height() * 6)
         self._notes = Disclosure("", self.notes)
         self.bias = BiasControl(title="Rows without a number")
-        self.inflect = named(
-            QCheckBox("With inflections"), "With inflections", "Also smirks and smirked for smirk."
-        )
+        self.inflect = named(QCheckBox("Endings too"), "Endings", "Also smirks for smirk.")
         profile = session.profile
         into = [(_ADD, f"Add to “{profile.name}”")] if profile else []
         self.into = Combo("Import into", [*into, (_NEW, "Make a new profile")])
@@ -87,7 +88,7 @@ class ImportDialog(Dialog):
         is_addition = profile and (isinstance(source, str) or not profile.entries)
         self.into.select(_ADD if is_addition else _NEW)
         self.name = Line("New profile's name")
-        self.tag = Line("Tag", "None", "Every row gets this tag, besides that of its heading.")
+        self.tag = Line("Tag", "Add a tag", "Rows are also tagged with their heading and file.")
         self.theirs_win = QCheckBox("Use the imported strength where mine differs")
         self.confirm = button("Import", self._import, primary=True)
 
@@ -104,7 +105,7 @@ class ImportDialog(Dialog):
             self.table,
             self._notes,
             row(self.bias, self.inflect, grow=self.bias),
-            row(self.into, self.name, label("Tag"), self.tag),
+            row(self.into, self.name, self.tag),
             grow=self.table,
             buttons=(self.theirs_win, None, self.closer("Cancel"), self.confirm),
             size=(min(860, max(660, window.width() - 40)), 640),
@@ -127,7 +128,6 @@ class ImportDialog(Dialog):
         if self._reading is None:
             name = importing.name_for(reading, self._source)
             self.name.setText(name)
-            self.tag.setText(importing.source_tag(reading, self._source))
             if reading.profile:
                 self.into.select(_NEW)
         self._reading = reading
@@ -139,6 +139,8 @@ class ImportDialog(Dialog):
         self._notes.set_title(f"{counted(len(reading.notes), 'note')} on how this was read")
         self._notes.setVisible(bool(reading.notes and reading.groups))
         self.rows.show_reading(reading)
+        biases = {row.entry.bias for group in reading.groups for row in group.rows}
+        self.bias.setVisible(not reading.profile and self.bias.value in biases)
         self._merge()
         self.confirm.setFocus()
 
@@ -168,9 +170,10 @@ class ImportDialog(Dialog):
             if entry.identity in mine:
                 outcomes.setdefault(entry.key, "replaces yours")
         self.rows.show_outcomes(outcomes)
+        self._added = len(merged.added)
         counts = {
-            "new": len(merged.added),
-            "listed already": len(entries) - len(merged.added),
+            "new": self._added,
+            "listed already": len(entries) - self._added,
             "left out": self.rows.left_out,
         }
         said = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
@@ -183,13 +186,9 @@ class ImportDialog(Dialog):
     def _import(self) -> None:
         if (reading := self._reading) is None:
             return
-        entries = importing.labelled(
-            reading,
-            self.rows.entries,
-            self._source,
-            [self.tag.text()],
-            inflect=self.inflect.isChecked(),
-        )
+        entries, tag, inflect = self.rows.entries, self.tag.text(), self.inflect.isChecked()
+        if tag or inflect:
+            entries = [*importing.labelled(reading, entries, self._source, [tag], inflect=inflect)]
         text = f"Import {counted(len(entries), 'entry', 'entries')}"
         theirs_win = self.theirs_win.isChecked()
 
@@ -209,10 +208,10 @@ class ImportDialog(Dialog):
         self.accept()
         if entries and all(entry.mode is Mode.IDS and not entry.vocabulary for entry in entries):
             self.session.requested.emit(Action.NAME_IDS)
-        elif any(entry.origin for entry in entries):
-            self.session.noted.emit(
-                "Tools › Audit shows what SillyTavern sends for this list by itself."
-            )
+        else:
+            audit = " Tools › Audit shows what SillyTavern sends for this list by itself."
+            added = f"Added {counted(self._added, 'entry', 'entries')}."
+            self.session.noted.emit(added + (audit if any(e.origin for e in entries) else ""))
 
 
 def show(window: QWidget, session: Session, source: Path | str) -> None:

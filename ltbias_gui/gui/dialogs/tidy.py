@@ -51,7 +51,8 @@ class _Rows(TableModel):
 
     def tick(self, numbers: set[int], on: bool) -> None:
         self.ticked = self.ticked | numbers if on else self.ticked - numbers
-        self.dataChanged.emit(self.index(0, 0), self.index(len(self.rows) - 1, 0))
+        if self.rows:
+            self.dataChanged.emit(self.index(0, 0), self.index(len(self.rows) - 1, 0))
         self.changed.emit()
 
     def flags(self, index: Index) -> Qt.ItemFlag:
@@ -66,7 +67,7 @@ class _Rows(TableModel):
         texts = [shown_text(entry) for entry in each.entries]
         if role == TOOLTIP:
             return tip(each.outcome if index.column() else "\n".join(texts[:30]))
-        more = f" and {len(texts) - 1} more" if texts[1:] else ""
+        more = f"  (+{len(texts) - 1})" if texts[1:] else ""
         return each.outcome if index.column() else texts[0] + more
 
     def setData(self, index: Index, value: Any, role: int = _TICK) -> bool:
