@@ -8,6 +8,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLineEdit,
     QPlainTextEdit,
+    QScrollArea,
     QSlider,
     QTextEdit,
     QWidget,
@@ -82,6 +83,23 @@ def test_every_part_fits_a_small_screen_and_names_its_controls(user, theme):
             user.keys("Escape")
             user.wait()
             assert user.top is window
+
+
+@pytest.mark.parametrize("points", [9, 13])
+def test_no_width_or_font_cuts_the_list_or_the_inspector_off(user, qapp, request, points):
+    usual, font = qapp.font(), qapp.font()
+    font.setPointSize(points)
+    qapp.setFont(font)
+    request.addfinalizer(lambda: qapp.setFont(usual))
+    window = user.start("couldn't help but wonder", destination="sillytavern-text/llamacpp")
+    user.click_row(0)
+    for width in (700, 900, 1280):
+        window.resize(width, 760)
+        user.wait()
+        assert window.width() == width
+        assert window.inspector.explanation.sentence.isVisible()
+        for area in (window.entries.table, window.inspector.findChild(QScrollArea)):
+            assert not area.horizontalScrollBar().maximum(), width
 
 
 def test_a_narrow_window_keeps_everything_in_reach(user, home):

@@ -60,6 +60,7 @@ def test_a_broken_pattern_says_why_while_it_is_typed(user):
     assert "(ozone" in window.inspector.explanation.sentence.text()
     user.keys("Return")
     assert not user.texts()
+    assert "never closed" in window.entries.offer.text()
 
 
 @pytest.mark.parametrize(
@@ -200,6 +201,22 @@ def test_sparing_a_word_names_the_entries_that_it_stops(user):
     user.click("Undo", window.header)
     assert user.stored().protected == ()
     assert not window.header.setback.isVisible()
+
+
+def test_a_phrase_without_effect_offers_a_mild_bias_with_its_cost(user):
+    window = user.start(Entry("eyes widened slightly", BAN), destination="llamacpp")
+    user.click_row(0)
+    user.wait()
+    assert "in 10,000" in window.inspector.explanation.view.offers[-1].label
+    user.click("Make “widened” rarer")
+    assert [(e.text, e.bias) for e in user.stored().entries[1:]] == [("widened", -2)]
+    assert window.status.totals.text() == "Added “widened”."
+
+
+def test_a_tag_that_only_repeats_the_source_is_not_shown(user):
+    filters = user.start(Entry("smirk", tags=("slop", "face"), source="slop.txt")).entries.filters
+    assert tags(user) == ["face"]
+    assert filters.group.findData("Tagged slop") < 0
 
 
 def test_filters_by_status_tag_and_source(user):

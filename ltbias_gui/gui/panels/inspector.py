@@ -233,8 +233,8 @@ class Inspector(Box):
         """An offer that changes what is being typed applies to the entry that it becomes."""
         if self._is_draft and self._entries and (fields := fix.changes.get(self._entries[0].key)):
             self._set(fix.label, **fields)
-        else:
-            self._session.fix(fix)
+        elif self._session.fix(fix) and fix.add:
+            self._session.noted.emit(f"Added {quoted(entry.text for entry in fix.add)}.")
 
 
 def _tick(box: QCheckBox, values: set[bool]) -> None:
