@@ -54,8 +54,8 @@ _OWN_TIP = (
     "here, and a new entry doesn't reach the others."
 )
 _HINT = "Type a word or select an entry to see whether it is stopped, and what goes with it."
-_TWO_COLUMNS = 95
-"""The width, in letters, from which the settings stand beside the explanation."""
+_NARROWEST, _TWO_COLUMNS = 56, 95
+"""Widths in letters. From the second on, the settings stand beside the explanation."""
 
 
 class Inspector(Box):
@@ -93,6 +93,7 @@ class Inspector(Box):
         self._parts = column(story, grid, grow=story)
         self._area = scrolling("The entry", page(self._parts))
         layout.addWidget(self._area)
+        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * _NARROWEST)
 
         self.bias.chosen.connect(lambda bias: self._set("Set bias", bias=bias))
         self.bias.box.returnPressed.connect(self._go_back)
