@@ -110,7 +110,7 @@ class Explainer:
         entry = planned.entry
         if planned.reason is Skip.UNMARKED_PATTERN:
             yield as_patterns([entry])
-        if STRING_BAN_BIAS < entry.bias < 0 and self._works(replace(entry, bias=BAN)):
+        if STRING_BAN_BIAS < entry.bias < 0 and self._routing.if_it_works(replace(entry, bias=BAN)):
             yield Fix("Stop it completely", changes={entry.key: {"bias": BAN}})
         if planned.relay_would_help and self._relay:
             yield RELAY
@@ -133,13 +133,9 @@ class Explainer:
         rates = {w: max(lexicon.rate(fold(w)), lexicon.in_running_text(w)) for w in words}
         for word in sorted(rates, key=rates.__getitem__)[:1]:
             mild = Entry(word, _MILD)
-            if not self._ledger.names(fold(word)) and (planned := self._works(mild)):
+            if not self._ledger.names(fold(word)) and (planned := self._routing.if_it_works(mild)):
                 uses = rate_text(rates[word] + (planned.collateral or 0))
                 yield Fix(f"Make “{word}” rarer everywhere ({uses} in 10,000 words)", add=(mild,))
-
-    def _works(self, entry: Entry) -> EntryPlan | None:
-        (planned,) = self._routing.with_entry(entry).plan.entries
-        return planned if planned.status is Status.WORKS else None
 
     def _form(self, planned: EntryPlan, form: Form, *, with_safe: bool) -> FormView:
         known = self._setting.lexicon.covers(form.text)

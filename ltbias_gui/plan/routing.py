@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from ltbias_gui.backends import StringRule
 from ltbias_gui.plan.by_string import StringChoice
 from ltbias_gui.plan.by_token import TokenChoice
 from ltbias_gui.plan.draft import Draft, Setting, Worth
@@ -75,6 +76,10 @@ class Routing:
         """What `entry` would come to if it joined, in time that doesn't grow with the plan."""
         return Routing(self.setting, [entry], self)
 
+    def if_it_works(self, entry: Entry) -> EntryPlan | None:
+        (planned,) = self.with_entry(entry).plan.entries
+        return planned if planned.status is Status.WORKS else None
+
     def _collateral(self, tokens: Sequence[int], strings: Sequence[str]) -> float:
         by_token = sum(map(self.ledger.collateral, tokens), 0.0)
         return by_token + sum(self._strings.collateral[string] for string in strings)
@@ -90,7 +95,7 @@ class Routing:
             fallback = Route.PROMPT
         for form in forms:
             self._finish_form(form, fallback)
-        reason = None if watched else _shortfall(draft)
+        reason = None if watched else _shortfall(draft, self.setting.abilities.strings)
         if reason in _A_STRING_WOULD_DO and draft.is_ban and self.setting.abilities.strings_ignored:
             reason = Skip.NO_REWIND
         status = Status.WORKS
@@ -138,7 +143,7 @@ class Routing:
             form.rate = self.ledger.collateral(form.token)
 
 
-def _shortfall(draft: Draft) -> Skip | None:
+def _shortfall(draft: Draft, rule: StringRule | None) -> Skip | None:
     """Why the entry doesn't fully work; None if it does."""
     slots = [slot for slot in draft.slots if slot.stem.needed]
     insisted = {slot.form.text for slot in slots if not slot.form.share and not slot.form.reason}
@@ -154,18 +159,20 @@ def _shortfall(draft: Draft) -> Skip | None:
         return Skip.OVER_CAP
     if draft.weaker:
         return Skip.WEAKER
-    return _gap_in_context(draft) if draft.entry.bias < 0 else None
+    return _gap_in_context(draft, rule) if draft.entry.bias < 0 else None
 
 
-def _gap_in_context(draft: Draft) -> Skip | None:
-    """Why the token of its usual form may not be the one that a sentence uses."""
+def _gap_in_context(draft: Draft, rule: StringRule | None) -> Skip | None:
+    """Why the tokens of its usual form may not be the ones that a sentence uses."""
     for slot in draft.slots:
         form = slot.form
-        if slot.is_usual and slot.stem.text and form.token is not None and not form.string:
-            if is_unspaced(form.text):
-                if form.route is not Route.WHOLE and form.token == form.ids[0]:
-                    return Skip.RUNS_TOGETHER
-            elif draft.entry.mode is Mode.EXACT and form.text[0].isalpha():
-                first_word = form.token == form.ids[0]
-                return Skip.ONE_SPELLING if first_word else None
+        by_text = form.string and rule and not rule.by_tokens
+        if not slot.is_usual or not slot.stem.text or by_text or not form.ids:
+            continue
+        from_the_start = form.route is Route.STRING or form.token == form.ids[0]
+        if is_unspaced(form.text):
+            if from_the_start and form.route is not Route.WHOLE:
+                return Skip.RUNS_TOGETHER
+        elif draft.entry.mode is Mode.EXACT and form.text[0].isalpha():
+            return Skip.ONE_SPELLING if form.token == form.ids[0] else None
     return None

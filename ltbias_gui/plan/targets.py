@@ -9,12 +9,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from itertools import accumulate, islice
+from itertools import islice
 from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.plan.frequencies import ChatCounts
 from ltbias_gui.plan.haystack import Haystack
+from ltbias_gui.plan.key_words import key_words_of, unspaced_key_words, word_starts
 from ltbias_gui.plan.lexicon import Lexicon
 from ltbias_gui.plan.result import Route, Skip
 from ltbias_gui.profile import Entry, Mode
@@ -31,11 +32,6 @@ _NAME_FLOOR = 0.25
 """A name is either absent from a story or all over it, so counts say little about a listed one."""
 _MARK_RATE = 5.0
 _LOOKALIKE_SHARE = 0.005
-_MOST_USES = 0.75
-"""The share of a word's uses that a phrase must have to take it as its key word. Well over
-half, since the counts are from other stories than the user's."""
-_LEAST_EVIDENCE = 0.5
-"""The same needs this rate in Chinese and Japanese, of which there is little running text."""
 _IN_USE = 0.1
 """An inflection must be stopped for its entry to work if it has this share of the uses."""
 _LONGEST_ENDING = 3
@@ -236,7 +232,8 @@ class Targets:
                 stem.needed = not stem.inflected or stem.rate > _IN_USE * sum(s.rate for s in found)
                 stems.setdefault(stem.text, stem)
         target = Target(list(stems.values()))
-        key_words = self._key_words([stem for stem in target.stems if not stem.is_word])
+        phrases = [stem.text for stem in target.stems if not stem.is_word]
+        key_words = key_words_of(phrases, self._lexicon, self._chats)
         for stem in target.stems:
             shares = spellings.forms(stem.text, inflected=stem.inflected)
             shares = {stem.text: 1.0} if exact else shares
@@ -271,27 +268,6 @@ class Targets:
         if chats and (hits := chats.hits.get(fold(text))) is not None:
             rate += (hits * 1e4 / max(chats.words, 1) - rate) * chats.share
         return rate
-
-    def _key_words(self, phrases: list[Stem]) -> set[str]:
-        """The words that are mostly written as part of these phrases. Chats can only take away."""
-        uses: dict[str, float] = {}
-        counted: list[str] = []
-        for stem in sorted(phrases, key=lambda stem: len(stem.text)):
-            words = words_of(stem.text)
-            rate = english.phrase_rate(words) if words else 0.0
-            if rate and not any(shorter in " ".join(words) for shorter in counted):
-                counted.append(" ".join(words))
-                uses |= {word: uses.get(word, 0) + rate for word in words}
-        found = {word for word in uses if uses[word] >= _MOST_USES * english.word_rate(word)}
-        found -= self._lexicon.everyday_words
-        return {word for word in found if not self._has_other_uses_in_chats(word, phrases)}
-
-    def _has_other_uses_in_chats(self, word: str, phrases: list[Stem]) -> bool:
-        if self._chats is None:
-            return False
-        hits = [self._chats.hits.get(fold(stem.text)) for stem in phrases]
-        others = self._chats.surfaces.get(" " + word, 0) - sum(filter(None, hits))
-        return hits[0] is not None and others > max(2, sum(filter(None, hits)))
 
     def _relatives(self, word: str) -> set[str]:
         if is_unspaced(word):
@@ -358,16 +334,13 @@ class Targets:
 
     def _by_key_word(self, stem: Stem, spelling: Spelling, key_words: set[str]) -> Spelling:
         """Without a key word, the choice is the token that the user could insist on."""
-        starts = self._word_starts(spelling)
+        starts = word_starts(spelling.text, spelling.ids, self._vocabulary)
         if not starts:
             keyless = not spelling.ids and not key_words and WORD.search(spelling.text)
             reason = self._why_no_token(spelling.ids, Skip.PUNCTUATION)
             return spelling._replace(blocked=Skip.NO_KEY_WORD if keyless else reason)
         if is_unspaced(stem.text):
-            uses = self._lexicon.in_running_text
-            rate = uses(stem.text) if uses(stem.text) >= _LEAST_EVIDENCE else -1
-            totals = {word: max(uses(word), self._lexicon.rate(word)) for word, _ in starts}
-            key_words = {word for word, total in totals.items() if rate >= _MOST_USES * total}
+            key_words = unspaced_key_words(stem.text, [word for word, _ in starts], self._lexicon)
         # Later words first, since they are the same token in every spelling.
         word, token = min(
             reversed(starts),
@@ -378,24 +351,6 @@ class Targets:
             blocked=None if word in key_words else Skip.NO_KEY_WORD,
             word_starts=tuple(token for _, token in starts),
         )
-
-    def _word_starts(self, spelling: Spelling) -> list[tuple[str, int]]:
-        """Each word of a phrase, folded, with the token that begins it."""
-        ids = spelling.ids
-        pieces = [self._vocabulary.tokens[token] for token in ids]
-        if is_unspaced(spelling.text):
-            named = zip(map(self._vocabulary.piece, ids), ids, strict=True)
-            return [(piece, token) for piece, token in named if WORD.fullmatch(piece)]
-        ends = list(accumulate(map(len, pieces)))
-        spelt = b"".join(pieces).decode(errors="surrogateescape")
-        found, index = [], 0
-        for match in WORD.finditer(spelt):
-            start = len(spelt[: match.start()].encode(errors="surrogateescape"))
-            while ends[index] <= start:
-                index += 1
-            if is_whole_text(pieces[index]):
-                found.append((fold(match.group()), ids[index]))
-        return found
 
     def _why_no_token(self, ids: tuple[int, ...], otherwise: Skip) -> Skip:
         if self._vocabulary is NO_VOCABULARY:

@@ -199,7 +199,3 @@ def _look_up(words: frozenset[str], choices: tuple[str, ...], cache: Path | None
         if path:
             write_cache(path, json.dumps(rates).encode())
     return rates
-
-
-def guess_language(texts: Iterable[str]) -> str:
-    return (*detect(texts), OTHER)[0]

@@ -11,6 +11,7 @@ from ltbias_gui.text.inflections import inflections
 from ltbias_gui.text.words import WORD, apostrophe_variants, capitalised, fold, is_unspaced
 
 _INFLECTION_SHARE = 0.3
+_FOLLOWS_A_WORD = ",;:!?—"
 _NEVER_INFLECTED = frozenset({"be", "is", "was", "were", "are", "been", "have", "has", "had"})
 
 
@@ -58,6 +59,8 @@ def forms(stem: str, *, inflected: bool = False) -> dict[str, float]:
         return {stem: 1.0}
     if not any(map(str.isalnum, stem)):
         return {stem: 0.6, " " + stem: 0.4}
+    if stem[0] in _FOLLOWS_A_WORD:
+        return dict.fromkeys(apostrophe_variants(stem), 1.0)
     lower = stem.lower()
     if stem[0].isupper():
         shares = [(" " + stem, 0.7), (stem, 0.25), (" " + lower, 0.04), (lower, 0.01)]

@@ -20,6 +20,7 @@ PHRASES = """barely above a whisper|couldn't help but|a testament to|dust motes|
 USUAL = {
     **{(text, Mode.WORD): [f" {text}"] for text in WORDS.split()},
     **{(text.strip(), Mode.WORD): [f" {text.strip()}"] for text in PHRASES.split("|")},
+    (", eyes alight", Mode.WORD): [", eyes alight"],
     ("—", Mode.WORD): ["—the", "—"],
     ("—", Mode.CONTAINING): ["—the", " —"],
     (" smirk", Mode.EXACT): [" smirk"],

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from ltbias_gui.plan.checks.common import about, names, setting_all
-from ltbias_gui.plan.problem import TEST_SERVER, Problem, Severity
+from ltbias_gui.plan.checks.common import error, names, setting_all, tip, warning
+from ltbias_gui.plan.problem import TEST_SERVER, Problem
 from ltbias_gui.plan.result import Route
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.profile import bias_label
@@ -20,14 +20,12 @@ def loops(routing: Routing) -> Iterator[Problem]:
     plan = routing.plan
     strong = [p for p in plan.entries if p.entry.bias >= _LOOPS_FROM and p.tokens]
     if strong := [planned for planned in strong if planned.entry.text not in plan.labels]:
-        yield about(
-            strong,
-            "boost-loops",
-            Severity.WARNING,
+        message = (
             f"A bias is added at every step, so with a boost this strong the model is likely to "
-            f"write {names(strong)} over and over.",
-            setting_all(f"Lower to {bias_label(_GENTLE)}", strong, bias=_GENTLE),
+            f"write {names(strong)} over and over."
         )
+        fix = setting_all(f"Lower to {bias_label(_GENTLE)}", strong, bias=_GENTLE)
+        yield warning("boost-loops", strong, message, fix)
 
 
 def answer_set(routing: Routing) -> Iterator[Problem]:
@@ -38,33 +36,25 @@ def answer_set(routing: Routing) -> Iterator[Problem]:
     shared = [planned for planned in labels if any(uses[token] > 1 for token in planned.tokens)]
     cut = [p for p in labels if p.forms[0].route is Route.FIRST and p not in shared]
     if shared:
-        yield about(
-            shared,
-            "labels-share-token",
-            Severity.ERROR,
+        message = (
             f"The answers {names(shared)} start with the same token, so a bias can't tell them "
-            "apart. Reword them so that each starts differently.",
-            setting_all("Keep only the first", shared[1:], enabled=False),
+            "apart. Reword them so that each starts differently."
         )
+        fix = setting_all("Keep only the first", shared[1:], enabled=False)
+        yield error("labels-share-token", shared, message, fix)
     if cut:
         pieces = quoted(routing.setting.vocabulary.piece(planned.tokens[0]) for planned in cut)
-        yield about(
-            cut,
-            "label-not-one-token",
-            Severity.WARNING,
+        message = (
             f"{names(cut)} is more than one token, so the answer will read only {pieces}. That "
-            "tells the answers apart; for whole words, choose shorter ones.",
-            TEST_SERVER,
+            "tells the answers apart; for whole words, choose shorter ones."
         )
-    yield about(
-        labels,
-        "labels",
-        Severity.INFO,
+        yield warning("label-not-one-token", cut, message, TEST_SERVER)
+    message = (
         f"{names(labels)} at +100 act as a fixed set of answers. Set max_tokens to 1 and read the "
         "answer from its first token; with more, the model repeats them. Structured output (a JSON "
-        "schema or a grammar) is the stricter tool.",
-        TEST_SERVER,
+        "schema or a grammar) is the stricter tool."
     )
+    yield tip("labels", labels, message, TEST_SERVER)
 
 
 CHECKS = (answer_set, loops)

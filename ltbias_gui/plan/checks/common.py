@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from ltbias_gui.plan.problem import Fix, Problem, Severity
@@ -13,10 +14,15 @@ from ltbias_gui.text import patterns
 from ltbias_gui.text.wording import counted, quoted
 
 
-def about(
-    entries: Sequence[EntryPlan], code: str, severity: Severity, message: str, fix: Fix
+def _about(
+    severity: Severity, code: str, entries: Sequence[EntryPlan], message: str, fix: Fix
 ) -> Problem:
     return Problem(code, severity, message, fix, keys(entries))
+
+
+error = partial(_about, Severity.ERROR)
+warning = partial(_about, Severity.WARNING)
+tip = partial(_about, Severity.INFO)
 
 
 def keys(entries: Iterable[EntryPlan]) -> tuple[str, ...]:

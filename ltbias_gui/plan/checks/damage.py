@@ -6,9 +6,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
-from ltbias_gui.plan.checks.common import about, names, setting_all, sparing, switching_off
+from ltbias_gui.plan.checks.common import names, setting_all, sparing, switching_off, tip, warning
 from ltbias_gui.plan.explain import Explainer
-from ltbias_gui.plan.problem import PROMPT_TEXT, Fix, Problem, Severity
+from ltbias_gui.plan.problem import PROMPT_TEXT, Fix, Problem
 from ltbias_gui.plan.result import EntryPlan, Form, Route, Skip
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.plan.views import NOTABLE_RATE
@@ -39,16 +39,13 @@ def collateral(routing: Routing) -> Iterator[Problem]:
     for token in tokens[:7]:
         hits = [hit.word for hit in islice(explainer.token_hits(token), 6)]
         words += sorted(hits, key=lambda word: len(word) < 3)[:each]  # "K" says little
-    yield about(
-        entries,
-        "collateral",
-        Severity.WARNING
-        if total > _OVER_BUDGET * routing.ledger.allowance.budget
-        else Severity.INFO,
+    message = (
         f"Suppressing {names(entries)} also takes words such as {quoted(words, 7)}: "
-        f"{rate_text(total)} in 10,000.",
-        sparing(routing, "Spare these words", pairs),
+        f"{rate_text(total)} in 10,000."
     )
+    over = total > _OVER_BUDGET * routing.ledger.allowance.budget
+    fix = sparing(routing, "Spare these words", pairs)
+    yield (warning if over else tip)("collateral", entries, message, fix)
 
 
 def mid_word(routing: Routing) -> Iterator[Problem]:
@@ -63,14 +60,11 @@ def mid_word(routing: Routing) -> Iterator[Problem]:
     if found:
         pieces = quoted(routing.setting.vocabulary.piece(token) for _, token in found)
         owners = [planned for planned, _ in found]
-        yield about(
-            owners,
-            "mid-word",
-            Severity.WARNING,
+        message = (
             f"The bias for {names(owners)} lands in the middle of words, on {pieces}. By then the "
-            "model has begun the word, so it will misspell it instead of choosing another.",
-            sparing(routing, "Untick those pieces", found),
+            "model has begun the word, so it will misspell it instead of choosing another."
         )
+        yield warning("mid-word", owners, message, sparing(routing, "Untick those pieces", found))
 
 
 def _is_mid_word(routing: Routing, form: Form, token: int) -> bool:
@@ -97,28 +91,24 @@ def string_collateral(routing: Routing) -> Iterator[Problem]:
     if trapped:
         tokens = routing.setting.string_bans.trapped_tokens(trapped[0].strings[0])
         pieces = quoted(routing.setting.vocabulary.piece(token).strip() for token in tokens)
-        yield about(
-            trapped,
-            "short-string",
-            Severity.WARNING,
+        message = (
             f"KoboldCpp takes {names(trapped)} for single tokens, and bans every token that "
-            f"contains them. The first removes {pieces}.",
-            setting_all("Bias the tokens instead", trapped, origin=Origin.NONE),
+            f"contains them. The first removes {pieces}."
         )
+        fix = setting_all("Bias the tokens instead", trapped, origin=Origin.NONE)
+        yield warning("short-string", trapped, message, fix)
     if loose:
         owners = [planned for planned, _ in loose]
         closed = {
             planned.entry.key: {"mode": Mode.EXACT, "text": f" {planned.entry.text.strip()} "}
             for planned in owners
         }
-        yield about(
-            owners,
-            "string-collateral",
-            Severity.INFO,
+        message = (
             f"A string ban matches inside longer words too, so {names(owners)} also "
-            f"stops {quoted(word for _, word in loose)}.",
-            Fix("Match between spaces only", changes=closed),
+            f"stops {quoted(word for _, word in loose)}."
         )
+        fix = Fix("Match between spaces only", changes=closed)
+        yield tip("string-collateral", owners, message, fix)
 
 
 def conflicts(routing: Routing) -> Iterator[Problem]:
@@ -136,30 +126,24 @@ def conflicts(routing: Routing) -> Iterator[Problem]:
     if clash := next(clashes, None):
         winner, loser, token = clash
         lost = list({planned.entry.key: planned for planned in losers.values()}.values())
-        yield about(
-            [*lost, winner],
-            "opposite-signs",
-            Severity.WARNING,
+        message = (
             f"“{winner.entry.text}” ({bias_label(winner.entry.bias)}) and “{loser.entry.text}” "
             f"({bias_label(loser.entry.bias)}) pull the token "
             f"{visible(routing.setting.vocabulary.piece(token))} opposite ways, and only one bias "
-            f"can go out. So it is lost for {names(lost)}.",
-            switching_off(lost),
+            f"can go out. So it is lost for {names(lost)}."
         )
+        yield warning("opposite-signs", [*lost, winner], message, switching_off(lost))
 
 
 def protected_named(routing: Routing) -> Iterator[Problem]:
     protection = routing.setting.protection
     naming = [p for p in routing.plan.entries if p.entry.bias < 0 and protection.named_by(p.entry)]
     if naming:
-        yield about(
-            naming,
-            "protected-named",
-            Severity.WARNING,
+        message = (
             f"You both protect and suppress {names(naming)}. An entry that names a protected word "
-            "wins, so the model will avoid it.",
-            switching_off(naming),
+            "wins, so the model will avoid it."
         )
+        yield warning("protected-named", naming, message, switching_off(naming))
 
 
 def no_word_list(routing: Routing) -> Iterator[Problem]:
@@ -172,14 +156,11 @@ def no_word_list(routing: Routing) -> Iterator[Problem]:
         fix = PROMPT_TEXT
         if routing.plan.profile.language == OTHER:
             fix = Fix("Tell the language from the entries", settings={"language": AUTO})
-        yield about(
-            blind,
-            "no-word-list",
-            Severity.WARNING,
+        message = (
             f"There is no word list for {names(blind)}, so their collateral is unknown. The "
-            "preview lists tokens that are spelt alike instead.",
-            fix,
+            "preview lists tokens that are spelt alike instead."
         )
+        yield warning("no-word-list", blind, message, fix)
 
 
 CHECKS = (conflicts, protected_named, mid_word, collateral, string_collateral, no_word_list)

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from ltbias_gui.plan.checks.common import about, names, setting_all
-from ltbias_gui.plan.problem import PROMPT_TEXT, TEST_SERVER, Fix, Problem, Severity
+from ltbias_gui.plan.checks.common import names, setting_all, tip
+from ltbias_gui.plan.problem import PROMPT_TEXT, TEST_SERVER, Fix, Problem
 from ltbias_gui.plan.result import EntryPlan, Status
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.profile import Entry, Mode
@@ -59,13 +59,8 @@ def one_spelling(routing: Routing) -> Iterator[Problem]:
         word = exact[0].entry.text.strip()
         other = word.lower() if word[0].isupper() else word.capitalize()
         changes = {p.entry.key: {"mode": Mode.WORD, "text": p.entry.text.strip()} for p in exact}
-        yield about(
-            exact,
-            "one-spelling",
-            Severity.INFO,
-            f"Only one form of {names(exact)} is biased. Others, such as “{other}”, live on.",
-            Fix("Cover every form", changes=changes),
-        )
+        message = f"Only one form of {names(exact)} is biased. Others, such as “{other}”, live on."
+        yield tip("one-spelling", exact, message, Fix("Cover every form", changes=changes))
 
 
 def inflections(routing: Routing) -> Iterator[Problem]:
@@ -86,14 +81,12 @@ def inflections(routing: Routing) -> Iterator[Problem]:
     ]
     if alive:
         owners = [planned for planned, _ in alive]
-        yield about(
-            owners,
-            "inflections",
-            Severity.INFO,
+        message = (
             f"The model can still write {quoted(w for _, words in alive for w in words)}: "
-            f"inflections are off for {names(owners)}.",
-            setting_all("Tick inflections", owners, inflect=True),
+            f"inflections are off for {names(owners)}."
         )
+        fix = setting_all("Tick inflections", owners, inflect=True)
+        yield tip("inflections", owners, message, fix)
 
 
 def other_spellings(routing: Routing) -> Iterator[Problem]:
@@ -134,7 +127,7 @@ def _offer_entries(found: dict[str, EntryPlan], code: str, lead: str) -> Iterato
         owners = list(found.values())
         message = f"{lead} {names(owners)}: the model can still write {quoted(found)}."
         fix = Fix(f"Add {counted(len(added), 'word')}", add=added)
-        yield about(owners, code, Severity.INFO, message, fix)
+        yield tip(code, owners, message, fix)
 
 
 def not_inflected(routing: Routing) -> Iterator[Problem]:
@@ -151,7 +144,7 @@ def not_inflected(routing: Routing) -> Iterator[Problem]:
             "single words, and not in every language. List the other forms, or use a pattern."
         )
         fix = setting_all("Untick inflections", plain, inflect=False)
-        yield about(plain, "not-inflected", Severity.INFO, message, fix)
+        yield tip("not-inflected", plain, message, fix)
 
 
 def reminders(routing: Routing) -> Iterator[Problem]:
@@ -162,19 +155,19 @@ def reminders(routing: Routing) -> Iterator[Problem]:
             f"A model can build a word such as {names(words[:1])} from other pieces. That is "
             "rare, and a comparison shows whether yours does."
         )
-        yield Problem("other-splits", Severity.INFO, message, TEST_SERVER)
+        yield tip("other-splits", (), message, TEST_SERVER)
     if suppressed := [p for p in plan.entries if p.entry.bias < 0 and p.stems]:
         message = (
             f"A bias stops words, not ideas: in place of {names(suppressed[:2])} the model may "
             "write a synonym or a near miss. Prompt text speaks to the idea."
         )
-        yield Problem("synonyms", Severity.INFO, message, PROMPT_TEXT)
+        yield tip("synonyms", (), message, PROMPT_TEXT)
     if plan.biases:
         message = (
             "Many servers accept a bias and then ignore it. A few short requests show whether "
             "yours applies it."
         )
-        yield Problem("server-untested", Severity.INFO, message, TEST_SERVER)
+        yield tip("server-untested", (), message, TEST_SERVER)
 
 
 CHECKS = (one_spelling, inflections, other_spellings, longer_tokens, not_inflected)

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.plan.checks.common import about, names, setting_all, switching_off
-from ltbias_gui.plan.problem import PROMPT_TEXT, RELAY, Fix, Problem, Severity, as_patterns
+from ltbias_gui.plan.checks.common import names, setting_all, switching_off, tip, warning
+from ltbias_gui.plan.problem import PROMPT_TEXT, RELAY, Fix, Problem, as_patterns
 from ltbias_gui.plan.result import EntryPlan, Plan, Skip, Status
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.profile import BAN, STRING_BAN_BIAS, Entry, Mode
@@ -47,7 +47,7 @@ def shortfalls(routing: Routing, *, relay: bool) -> Iterator[Problem]:
             "Your server can ban them as text, which stops them completely."
         )
         fix = setting_all("Ban them", mild, bias=BAN)
-        yield about(mild, "string-ban-offer", Severity.WARNING, message, fix)
+        yield warning("string-ban-offer", mild, message, fix)
     offered = {planned.entry.key for planned in mild}
     if lost := [planned for planned in lost if planned.entry.key not in offered]:
         yield _skipped(plan, lost, relay=relay)
@@ -57,8 +57,8 @@ def shortfalls(routing: Routing, *, relay: bool) -> Iterator[Problem]:
 def _would_work_as_a_ban(routing: Routing, entry: Entry) -> bool:
     if not routing.plan.abilities.strings or not STRING_BAN_BIAS < entry.bias < 0:
         return False
-    (planned,) = routing.with_entry(replace(entry, bias=BAN)).plan.entries
-    return planned.status is Status.WORKS and not planned.forms[0].token
+    planned = routing.if_it_works(replace(entry, bias=BAN))
+    return planned is not None and not planned.forms[0].token
 
 
 def _cure(entries: list[EntryPlan], *, relay: bool) -> Fix:
@@ -73,12 +73,12 @@ def _skipped(plan: Plan, lost: list[EntryPlan], *, relay: bool) -> Problem:
             f"The server can't rewind {plan.profile.model or 'this model'}, so it ignores string "
             f"bans, and {names(lost)} can still be written."
         )
-        return about(lost, "strings-ignored", Severity.WARNING, message, fix)
+        return warning("strings-ignored", lost, message, fix)
     example = names([next(planned for planned in lost if planned.reason is reason)])
     message = f"{example} gets through, because {reason}."
     if len(lost) > 1:
         message = f"{len(lost):,} entries fall short here. For example, {message}"
-    return about(lost, "skipped", Severity.WARNING, message, fix)
+    return warning("skipped", lost, message, fix)
 
 
 def _over_cap(plan: Plan, *, relay: bool) -> Iterator[Problem]:
@@ -93,8 +93,7 @@ def _over_cap(plan: Plan, *, relay: bool) -> Iterator[Problem]:
             message += f"That is not enough for {names(lost)}."
         else:
             message += f"Only rarer forms of {names(cut)} are left out."
-        severity = Severity.WARNING if lost else Severity.INFO
-        yield about(lost or cut, "over-cap", severity, message, _cure(cut, relay=relay))
+        yield (warning if lost else tip)("over-cap", lost or cut, message, _cure(cut, relay=relay))
 
 
 def _refusal(text: str) -> str:
@@ -110,7 +109,7 @@ def _bad_patterns(plan: Plan) -> Iterator[Problem]:
         message = _refusal(bad[0].entry.text) or f"{names(bad[:1])} is too slow."
         if len(bad) > 1:
             message += f" {names(bad[1:])} can't be used either."
-        yield about(bad, "bad-pattern", Severity.WARNING, message, switching_off(bad))
+        yield warning("bad-pattern", bad, message, switching_off(bad))
 
 
 def _unmarked_patterns(plan: Plan) -> Iterator[Problem]:
@@ -126,4 +125,4 @@ def _unmarked_patterns(plan: Plan) -> Iterator[Problem]:
         fix = as_patterns([planned.entry for planned in found])
         if any(_refusal(change["text"]) for change in fix.changes.values()):
             fix = switching_off(found)
-        yield about(found, "regex" if regex else "literal-pattern", Severity.WARNING, message, fix)
+        yield warning("regex" if regex else "literal-pattern", found, message, fix)

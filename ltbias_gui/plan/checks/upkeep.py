@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ltbias_gui.plan.checks.common import about, names
-from ltbias_gui.plan.problem import Fix, Problem, Severity
+from ltbias_gui.plan.checks.common import error, names, warning
+from ltbias_gui.plan.problem import Fix, Problem
 from ltbias_gui.plan.result import Skip
 from ltbias_gui.plan.routing import Routing
 
@@ -23,15 +23,13 @@ def missing_ids(routing: Routing) -> Iterator[Problem]:
                 changes[planned.entry.key] = {"ids": good, "text": str(list(good))}
             else:
                 remove.append(planned.entry.key)
-        yield about(
-            bad,
-            "id-out-of-range",
-            Severity.ERROR,
+        message = (
             f"{vocabulary.label} has ids up to {len(vocabulary) - 1:,}, and {names(bad)} "
             "is not among its tokens. Such ids can stop a server, so they are left out. They "
-            "probably come from another model.",
-            Fix("Remove those ids", changes=changes, remove=tuple(remove)),
+            "probably come from another model."
         )
+        fix = Fix("Remove those ids", changes=changes, remove=tuple(remove))
+        yield error("id-out-of-range", bad, message, fix)
 
 
 def stale_overrides(routing: Routing) -> Iterator[Problem]:
@@ -43,14 +41,11 @@ def stale_overrides(routing: Routing) -> Iterator[Problem]:
             stale.append(planned)
             changes[planned.entry.key] = {"overrides": valid}
     if stale:
-        yield about(
-            stale,
-            "stale-override",
-            Severity.WARNING,
+        message = (
             f"Your ticks on {names(stale)} were made for another vocabulary, so they are not used "
-            "here. They apply again if you switch back.",
-            Fix("Forget those ticks", changes=changes),
+            "here. They apply again if you switch back."
         )
+        yield warning("stale-override", stale, message, Fix("Forget those ticks", changes=changes))
 
 
 CHECKS = (missing_ids, stale_overrides)
