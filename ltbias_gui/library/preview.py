@@ -104,10 +104,10 @@ def explain(
         state = "Its bias is 0" if entry.enabled else "Switched off"
         sentence = f"{state}. Otherwise: {view.sentence[0].lower()}{view.sentence[1:]}"
         return view._replace(status=Status.OFF, sentence=sentence, offers=())
-    if planned.reason is Skip.NO_TOKENIZER and (
-        fix := workspace.verdict(profile, routing.plan).fix
-    ):
-        return view._replace(offers=(fix, *view.offers))
+    if planned.reason in (Skip.NO_TOKENIZER, Skip.WRONG_TOKENIZER):
+        fix = workspace.verdict(profile, routing.plan).fix
+        others = view.offers if planned.reason is Skip.NO_TOKENIZER else ()
+        return view._replace(offers=(fix, *others)) if fix else view
     return view
 
 

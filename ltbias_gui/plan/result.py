@@ -81,6 +81,8 @@ class Skip(StrEnum):
 
 TOO_COSTLY = (Skip.COSTLY, Skip.EVERYDAY, Skip.BUDGET, Skip.RARE, Skip.UNKNOWN_WORD)
 """The reasons that are a matter of collateral."""
+IDS_MISS = (Skip.WRONG_TOKENIZER, Skip.MODEL_REFUSES)
+"""The ids go out, but don't do their job."""
 
 
 @dataclass(slots=True)
@@ -166,7 +168,7 @@ class Plan:
         return planned.status if planned else Status.OFF
 
     def missing_with(self, wrong: Set[int], reason: Skip) -> Plan:
-        """With the statuses that follow if these ids go out, but don't do their job."""
+        """With the statuses that follow if these ids miss."""
 
         def judged(planned: EntryPlan) -> EntryPlan:
             if planned.strings or planned.watched or wrong.isdisjoint(planned.tokens):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from ltbias_gui.backends import StringRule
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.plan.result import EntryPlan, Plan, Skip, Status
+from ltbias_gui.plan.result import IDS_MISS, EntryPlan, Plan, Skip, Status
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.plan.views import Mark, Span
 from ltbias_gui.profile import Entry, Mode, bias_label
@@ -117,14 +117,16 @@ def _places(routing: Routing, text: str) -> Iterator[_Place]:
     plan = routing.plan
     owners: defaultdict[int | str, list[EntryPlan]] = defaultdict(list)
     for planned in plan.entries:
-        for sent in (*planned.tokens, *planned.strings):
-            owners[sent].append(planned)
+        for token in () if planned.reason in IDS_MISS else planned.tokens:
+            owners[token].append(planned)
+        for string in planned.strings:
+            owners[string].append(planned)
     if plan.vocabulary and plan.biases:
         for token, start, end in token_spans(plan.vocabulary, text):
-            if token in plan.biases:
+            if token in owners:
                 what = f"token {visible(plan.vocabulary.piece(token))} ({token})"
                 yield _Place(start, end, owners[token], what, routing.ledger.is_meant(token))
-        for token in plan.biases.keys() & plan.vocabulary.special:
+        for token in plan.vocabulary.special.intersection(owners):
             name = plan.vocabulary.piece(token)
             for start in _find_all(name, text):
                 yield _Place(start, start + len(name), owners[token], f"special token {token}")

@@ -44,7 +44,12 @@ def test_the_headline_is_green_only_when_all_is_well(workspace, settings, severi
 
 
 def test_no_entry_works_by_the_ids_of_a_wrong_tokenizer(workspace):
-    rows = preview.rows(workspace, replace(PROFILE, tokenizer="tekken"))
+    wrong = replace(PROFILE, tokenizer="tekken")
+    assert [span.mark for span in preview.mark(workspace, wrong, "A tapestry")] == ["slips through"]
+    assert [fix.label for fix in preview.explain(workspace, wrong, TAPESTRY).offers] == [
+        "Use Llama 3"
+    ]
+    rows = preview.rows(workspace, wrong)
     assert (rows[TAPESTRY.key].status, rows[TAPESTRY.key].note) == ("no-effect", "wrong tokenizer")
     same_ids = preview.rows(workspace, replace(PROFILE, tokenizer="cl100k"))
     assert same_ids[TAPESTRY.key].status is Status.WORKS

@@ -9,7 +9,7 @@ from dataclasses import replace
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.plan.checks.common import names, setting_all, switching_off, tip, warning
 from ltbias_gui.plan.problem import PROMPT_TEXT, RELAY, Fix, Problem, as_patterns
-from ltbias_gui.plan.result import EntryPlan, Plan, Skip, Status
+from ltbias_gui.plan.result import IDS_MISS, EntryPlan, Plan, Skip, Status
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.profile import BAN, STRING_BAN_BIAS, Entry, Mode
 from ltbias_gui.text import expressions, patterns
@@ -22,8 +22,7 @@ _TOLD_ELSEWHERE = (
     Skip.NO_SUCH_ID,
     Skip.FOREIGN_ID,
     Skip.NO_TOKENIZER,
-    Skip.WRONG_TOKENIZER,
-    Skip.MODEL_REFUSES,
+    *IDS_MISS,
     Skip.UNKNOWN_COST,
     Skip.BAD_PATTERN,
 )
