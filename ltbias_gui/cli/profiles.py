@@ -157,7 +157,7 @@ def copy(args: Namespace) -> None:
         for change in moved.changes:
             forms = {"gained": change.gained, "lost": change.lost}
             if parts := [f"{verb} {listed(texts, 3)}" for verb, texts in forms.items() if texts]:
-                say(f"{change.text}: {'; '.join(parts)}")
+                say(f"{patterns.title(change.text)}: {'; '.join(parts)}")
         say(moved.summary)
         if args.linked:
             profile = replace(profile, name=profiles.name_for_model(original, profile.model))

@@ -145,6 +145,8 @@ def test_a_worker_that_dies_is_reported_and_replaced(user):
     user.session.worker._process.kill()
     user.wait()
     assert "stopped unexpectedly" in window.header.banner.text()
+    window.trial.text.setPlainText("A smirk.")
+    assert "stopped unexpectedly" in window.trial.detail.text()
     user.click("Try again")
     assert user.cells(Column.TOKENS) == ["␣smirk"]
 

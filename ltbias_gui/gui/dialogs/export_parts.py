@@ -39,7 +39,7 @@ from ltbias_gui.text.wording import counted
 _WAYS = {
     Way.LINK: ("Link", "Set up once; your edits reach SillyTavern by themselves."),
     Way.RELAY: ("Relay", "Stops phrases and patterns too, while ltbias runs."),
-    Way.FILE: ("File", "Hand it over yourself, and again after each edit."),
+    Way.FILE: ("File", "Import or paste it yourself, and again after each edit."),
     Way.PROMPT: ("Prompt text", "A request to the model, which may ignore it."),
 }
 _SHOWN_CHARACTERS = 60_000

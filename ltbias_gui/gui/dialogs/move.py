@@ -18,6 +18,7 @@ from ltbias_gui.gui.widgets.destination_picker import DestinationPicker
 from ltbias_gui.gui.widgets.tables import Table
 from ltbias_gui.library import models, profiles
 from ltbias_gui.library.library import destination_of
+from ltbias_gui.text import patterns
 from ltbias_gui.vocab import Identity
 
 _TITLE = "Use this list with another model"
@@ -25,7 +26,7 @@ _TITLE = "Use this list with another model"
 
 def _cells(change: models.Change) -> tuple[str, ...]:
     gained, lost = "  ".join(change.gained), "  ".join(change.lost)
-    return change.text, gained, lost, change.collateral_after
+    return patterns.title(change.text), gained, lost, change.collateral_after
 
 
 class MoveDialog(Dialog):
@@ -86,8 +87,7 @@ class MoveDialog(Dialog):
         else:
             self.identity.clear()
         if name:
-            profile = replace(self._original, destination=self.destination.key)
-            self.job.run(self._show, models.move, profile, name, found)
+            self.job.run(self._show, models.move, self._original, name, found, self.destination.key)
 
     def _show(self, move: models.Move) -> None:
         self._move = move

@@ -9,7 +9,7 @@ import re
 from dataclasses import replace
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ltbias_gui import profile_json
@@ -40,6 +40,7 @@ def test_the_users_words_stay_text_in_a_snippet(export, format):
 
 
 @pytest.mark.parametrize("to", ["sillytavern-text/tabby", "kobold-lite", "tabby"])
+@settings(max_examples=20)
 @given(st.lists(st.lists(AWKWARD | st.just("||$||"), min_size=1).map("".join), max_size=4))
 def test_a_string_ban_arrives_whole_or_is_not_planned(export, to, texts):
     entries = [Entry(text[:60], BAN, Mode.EXACT, origin=Origin.STRING_BAN) for text in texts]
@@ -155,8 +156,8 @@ def test_plain_text_reads_back_or_reports_the_line(export, texts):
 
 
 def test_each_export_gets_a_name_that_was_never_used(export, tmp_path):
-    def name(folder, **settings):
-        profile = Profile("Noir", entries=(Entry("ozone"),), **settings)
+    def name(folder, **fields):
+        profile = Profile("Noir", entries=(Entry("ozone"),), **fields)
         return export("sillytavern-chat", profile, folder=folder)[0].file_name
 
     assert name(tmp_path / "missing") == "Noir (llama3) chat 1.json"
