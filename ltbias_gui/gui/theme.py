@@ -51,22 +51,13 @@ class Colours(NamedTuple):
 
     def strong(self, tone: Tone) -> str:
         """For text and icons."""
-        return {
-            Tone.OK: self.ok,
-            Tone.INFO: self.accent,
-            Tone.WARNING: self.warning,
-            Tone.ERROR: self.error,
-            Tone.MUTED: self.muted,
-        }.get(tone, self.text)
+        tones = {Tone.OK: self.ok, Tone.WARNING: self.warning, Tone.ERROR: self.error}
+        return (tones | {Tone.INFO: self.accent, Tone.MUTED: self.muted}).get(tone, self.text)
 
     def soft(self, tone: Tone) -> str:
         """For the ground behind them."""
-        return {
-            Tone.OK: self.ok_soft,
-            Tone.INFO: self.accent_soft,
-            Tone.WARNING: self.warning_soft,
-            Tone.ERROR: self.error_soft,
-        }.get(tone, self.base)
+        alarms = {Tone.WARNING: self.warning_soft, Tone.ERROR: self.error_soft}
+        return (alarms | {Tone.OK: self.ok_soft, Tone.INFO: self.accent_soft}).get(tone, self.base)
 
 
 LIGHT = Colours(
@@ -101,12 +92,8 @@ def apply(app: QApplication, theme: Theme) -> None:
     palette = QPalette(QColor(c.button), QColor(c.window))
     role = QPalette.ColorRole
     for colour, roles in (
-        (
-            c.text,
-            (role.WindowText, role.Text, role.ButtonText, role.ToolTipText, role.HighlightedText),
-        ),
-        (c.base, (role.Base, role.ToolTipBase)),
-        (c.window, (role.AlternateBase,)),
+        (c.text, (role.WindowText, role.Text, role.ButtonText, role.HighlightedText)),
+        (c.base, (role.Base,)),
         (c.muted, (role.PlaceholderText,)),
         (c.accent, (role.Accent, role.Link)),
         (c.accent_soft, (role.Highlight,)),

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from enum import IntEnum
+from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -14,9 +14,8 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone, colours
 from ltbias_gui.gui.widgets.basic import tip
-from ltbias_gui.gui.widgets.icons import Icon, icon
+from ltbias_gui.gui.widgets.icons import STATUS_LOOKS, Icon, icon
 from ltbias_gui.gui.widgets.pickers import COLLATERAL_TIP
-from ltbias_gui.gui.widgets.status import status_icon
 from ltbias_gui.gui.widgets.strength import strength
 from ltbias_gui.gui.widgets.tables import DISPLAY, ROOT, Index, TableModel
 from ltbias_gui.library.editing import retyped, shown_text
@@ -169,7 +168,7 @@ class EntryModel(TableModel):
 
     def _icon(self, entry: Entry, column: Column) -> QIcon | None:
         if column is Column.STATUS and (row := self._planned(entry)):
-            return status_icon(row.status)
+            return icon(*STATUS_LOOKS[row.status])
         if self._tone(entry, column) is Tone.WARNING:
             return icon(Icon.WARNING, Tone.WARNING)
         return None
@@ -204,23 +203,18 @@ class EntryModel(TableModel):
             and wanted.text.casefold() in "\n".join(texts).casefold()
         )
 
-    def _sort_key(self, column: Column) -> Callable[[Entry], Any]:
-        order = list(Status)
-
-        def key(entry: Entry) -> Any:
-            row = self._planned(entry)
-            match column:
-                case Column.STRENGTH:
-                    return entry.bias
-                case Column.STATUS:
-                    return (order.index(row.status), row.note) if row else (0, "")
-                case Column.COLLATERAL:
-                    return -row.rate if row else 0
-                case Column.CHATS:
-                    return self._chat_hits(entry)
-            return self._text(entry, column).strip().casefold()
-
-        return key
+    def _sort_key(self, column: Column, entry: Entry) -> Any:
+        row = self._planned(entry)
+        match column:
+            case Column.STRENGTH:
+                return entry.bias
+            case Column.STATUS:
+                return (list(Status).index(row.status), row.note) if row else (0, "")
+            case Column.COLLATERAL:
+                return -row.rate if row else 0
+            case Column.CHATS:
+                return self._chat_hits(entry)
+        return self._text(entry, column).strip().casefold()
 
     def _wanted(self) -> list[Entry]:
         entries = list(self._session.entries)
@@ -228,7 +222,7 @@ class EntryModel(TableModel):
             entries = list(filter(self._passes, entries))
         if self._order:
             column, descending = self._order
-            entries.sort(key=self._sort_key(column), reverse=descending)
+            entries.sort(key=partial(self._sort_key, column), reverse=descending)
         return entries
 
     def _reset(self) -> None:

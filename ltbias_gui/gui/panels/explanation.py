@@ -25,8 +25,7 @@ from ltbias_gui.gui.widgets.basic import (
     row,
 )
 from ltbias_gui.gui.widgets.flow import Flow
-from ltbias_gui.gui.widgets.icons import Icon, Sign
-from ltbias_gui.gui.widgets.status import LOOKS
+from ltbias_gui.gui.widgets.icons import STATUS_LOOKS, Icon, Sign
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.plan.views import EntryView, Hit
 from ltbias_gui.text.wording import counted, listed, quoted, rate_text
@@ -64,7 +63,7 @@ class Explanation(QWidget):
         if view is None:
             self.say("Its tokens appear here once ltbias has the model's tokenizer.")
         elif view != self.view:
-            sign, tone = LOOKS[view.status]
+            sign, tone = STATUS_LOOKS[view.status]
             self._sign.show_tone(tone, sign)
             self._sign.show()
             self.sentence.setText(view.sentence)

@@ -11,6 +11,7 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ltbias_gui.gui.theme import Tone, colours
+from ltbias_gui.plan.result import Status
 
 _RING = '<circle cx="8" cy="8" r="6.2"/>'
 _PIXELS = 64
@@ -38,6 +39,12 @@ class Icon(Enum):
     LIST = '<path d="M2.5 4h11M2.5 8h11M2.5 12h11"/>'
 
 
+STATUS_LOOKS = {
+    Status.WORKS: (Icon.OK, Tone.OK),
+    Status.PARTLY: (Icon.HALF, Tone.WARNING),
+    Status.NO_EFFECT: (Icon.RING, Tone.MUTED),
+    Status.OFF: (Icon.DASH, Tone.MUTED),
+}
 _OF_TONE = {Tone.OK: Icon.OK, Tone.WARNING: Icon.WARNING, Tone.ERROR: Icon.ERROR}
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCompleter
 
 from ltbias_gui.gui.theme import Tone
@@ -25,19 +25,15 @@ class ModelLine(Line):
     def __init__(self) -> None:
         explanation = "The model's name, as your server or its download page gives it."
         super().__init__("Model", "Such as Cydonia-24B or gpt-4o", explanation)
-
-    def focusInEvent(self, event: QFocusEvent) -> None:
-        if self.completer() is None:
-            completer = QCompleter(known_names(), self)
-            completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-            completer.setFilterMode(Qt.MatchFlag.MatchContains)
-            self.setCompleter(completer)
-            completer.activated.connect(self.editingFinished)
-        super().focusInEvent(event)
+        self._completer = QCompleter(known_names(), self)
+        self._completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self._completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        self.setCompleter(self._completer)
+        self._completer.activated.connect(self.editingFinished)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Enter on a suggested name picks it, and must not also submit the form."""
-        popup = self.completer() and self.completer().popup()
+        popup = self._completer.popup()
         is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
         if is_enter and popup and popup.isVisible() and popup.currentIndex().isValid():
             event.ignore()

@@ -23,15 +23,7 @@ _T = TypeVar("_T")
 Index = QModelIndex | QPersistentModelIndex
 _LEAST_SHARE = 21
 ROOT = QModelIndex()
-DISPLAY, TOOLTIP = Qt.ItemDataRole.DisplayRole.value, Qt.ItemDataRole.ToolTipRole.value
-
-
-def paint_empty(view: QAbstractItemView, text: str) -> None:
-    if text and not view.model().rowCount():
-        painter = QPainter(view.viewport())
-        painter.setPen(QColor(colours().muted))
-        area = view.viewport().rect().adjusted(24, 8, -24, -8)
-        painter.drawText(area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, text)
+DISPLAY, TOOLTIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
 
 
 class TableModel(QAbstractTableModel):
@@ -116,7 +108,12 @@ class TableView(QTableView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        paint_empty(self, self.empty_text)
+        if not self.model().rowCount():
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(colours().muted))
+                area = self.viewport().rect().adjusted(24, 8, -24, -8)
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(area, flags, self.empty_text)
 
 
 class _CellsModel(TableModel):
