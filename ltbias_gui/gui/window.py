@@ -272,7 +272,7 @@ class Window(QMainWindow):
                 self._body.setSizes([680, 340])
                 self.inspector.show()
             if not self._usual_rows:
-                self._rows.setSizes([560, 440] if narrow else [740, 260])
+                self._rows.setSizes([620, 380] if narrow else [740, 260])
 
     def _show_page(self) -> None:
         profile = self.session.profile

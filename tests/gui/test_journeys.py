@@ -36,7 +36,7 @@ def first_start(user, model, server=None):
 
 def new_profile(user, model):
     """Without any."""
-    user.click("New profile")
+    user.command("new")
     user.type(model)
     user.click("Create")
 
@@ -64,7 +64,7 @@ def test_a_llamacpp_player_gets_a_reply_without_the_cliche(user, home, tmp_path)
 def test_the_same_list_on_a_second_model(user, home):
     first_start(user, "Cydonia-24B-v4.1")
     first = user.stored()
-    user.click("Use with another model")
+    user.command("move")
     user.type("L3-8B-Stheno-v3.2")
     user.wait()
     user.click("Add this model")
