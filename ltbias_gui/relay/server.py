@@ -17,6 +17,7 @@ from ltbias_gui.relay.options import MAX_REQUEST_BYTES, Options
 from ltbias_gui.relay.upstream import RefusedError, Request, Upstream, parsed
 from ltbias_gui.relay.wires import CHAT, Json, Wire, is_prose, is_single, wire_at
 from ltbias_gui.relay.writing import Writer
+from ltbias_gui.servers.address import parse_address
 from ltbias_gui.servers.failure import ServerError
 
 _HOST = "127.0.0.1"
@@ -65,7 +66,7 @@ class _Gate:
         self._writer, self._transport = writer, writer.transport
         self._hosts = {*_OWN_NAMES, *(f"{name}:{port}" for name in _OWN_NAMES)}
         own = (f"http://{name}:{port}" for name in _OWN_NAMES)  # the server's own pages
-        self._origins = {origin.lower().rstrip("/") for origin in (*own, *options.origins)}
+        self._origins = {*own, *map(_as_origin, options.origins)}
 
     async def handle(self, incoming: web.Request) -> web.StreamResponse:
         wire = wire_at(incoming.path) if incoming.method == "POST" else None
@@ -208,6 +209,14 @@ class _Answer:
         elif self._incoming.transport:  # or a broken answer would look whole
             self._incoming.transport.close()
         return self.response
+
+
+def _as_origin(typed: str) -> str:
+    """As a browser names the page, which may also be an app's, such as tauri://localhost."""
+    try:
+        return parse_address(typed).origin
+    except LtbiasError:
+        return typed.lower().rstrip("/")
 
 
 def _preflight(incoming: web.Request) -> web.Response:

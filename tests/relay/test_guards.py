@@ -111,7 +111,8 @@ def test_a_port_in_use_gets_a_clear_message(library, other):
 
 
 def test_a_foreign_host_or_origin_is_refused(relay):
-    running = relay(origins=("https://mine.example/",))
+    running = relay(origins=("Mine.example/chat", "tauri://localhost/"))
+    assert fetch(running.url, "/v1/models", headers={"Origin": "tauri://localhost"})[0] == 200
     for headers in (
         {"Host": "other.example"},
         {"Origin": "https://other.example"},
