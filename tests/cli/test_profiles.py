@@ -140,4 +140,4 @@ def test_the_cast_and_the_caps_are_stored(cli, home):
 def test_an_edit_says_which_entries_it_stopped_from_working(cli):
     cli("new Noir --model llama3 --to logit-bias --add smirk --add ozone")
     cli("edit Noir --max-ids 1")
-    assert "stopped working" in cli.said
+    assert "“smirk” no longer works" in cli.said

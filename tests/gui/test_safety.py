@@ -140,12 +140,13 @@ def test_the_layout_and_theme_are_remembered(user):
 
 def test_a_worker_that_dies_is_reported_and_replaced(user):
     window = user.start("smirk")
+    window.trial.text.setPlainText("A smirk.")
+    user.wait()
     user.session.replan()
     user.qtbot.waitUntil(lambda: user.session.worker.busy)
     user.session.worker._process.kill()
     user.wait()
     assert "stopped unexpectedly" in window.header.banner.text()
-    window.trial.text.setPlainText("A smirk.")
     assert "stopped unexpectedly" in window.trial.detail.text()
     user.click("Try again")
     assert user.cells(Column.TOKENS) == ["␣smirk"]

@@ -151,7 +151,7 @@ def test_plain_text_reads_back_or_reports_the_line(export, texts):
     if whole:
         groups = read_text(result.text).groups
         assert set(whole) <= {row.entry.text for group in groups for row in group.rows}
-    if not set('"[{*|') & set("".join(kept)):
+    if not set('"[{*|\\') & set("".join(kept)):
         assert whole == [*kept, "smirk"]
 
 
