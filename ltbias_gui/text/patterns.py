@@ -12,8 +12,8 @@ import regex
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.profile import MAX_TEXT
-from ltbias_gui.text import expressions
-from ltbias_gui.text.words import UNSPACED_LETTERS, WORD, is_unspaced
+from ltbias_gui.text import english, expressions
+from ltbias_gui.text.words import UNSPACED_LETTERS, WORD, is_unspaced, words_of
 
 MAX_PHRASES = 1000
 MAX_LENGTH = 5000
@@ -37,6 +37,8 @@ _SHORT = 30
 _EXAMPLES = 4
 _FILLERS = ("anger", "a quiet word", "fear", "the old days")
 _MOST_WORDS_HIT = 1 / 3
+_IN_MOST_PARAGRAPHS = 100
+"""Uses of a word in 10,000."""
 _PLAIN_PROSE = (
     "Tom left the bakery at six, and it was already dark. He had 2 loaves under one arm.\n"
     '"Did you lock up?" his sister asked from the van. She did not wait for an answer, but put '
@@ -84,11 +86,11 @@ def is_pattern(text: str) -> bool:
         return True
     if not any(map(str.isalnum, text)):
         return False
-    # A star at the start is more likely a bullet.
+    # A star at the start is a bullet, or opens an *action*.
     return bool(
         any(WORD.search(group[0]) and len(_choices(group)) > 1 for group in _GROUP.finditer(text))
         or ("|" in text and ("(" in text or ")" in text))
-        or (GAP.search(text, 1) and not text.startswith("*"))
+        or (GAP.search(text, 1) and not re.match(r"\*\S", text))
     )
 
 
@@ -118,8 +120,8 @@ def check(text: str) -> Pattern:
     """`parse`, also refusing one that matches nearly everything or is too slow."""
     pattern = parse(text)
     if not pattern.expression:
-        if not all(any(map(str.isalnum, phrase)) for phrase in pattern.phrases if "*" in phrase):
-            raise _refusal(text, "matches nearly everything. Give it a word beside the gap")
+        if any(map(_is_mostly_gap, pattern.phrases)):
+            raise _refusal(text, "matches nearly everything. Give it more words beside the gap")
         return pattern
     if expressions.is_slow(pattern.expression):
         raise _refusal(text, expressions.TOO_SLOW)
@@ -146,6 +148,15 @@ def title(text: str) -> str:
             first, *others = expand(text)
             return f"{first} (+{len(others):,} more)" if others else text
     return text
+
+
+def _is_mostly_gap(phrase: str) -> bool:
+    """As "*, *" and "the *" are."""
+    if not GAP.search(phrase):
+        return False
+    words = words_of(phrase)
+    is_lone_and_common = len(words) == 1 and english.word_rate(words[0]) > _IN_MOST_PARAGRAPHS
+    return is_lone_and_common or not any(map(str.isalnum, phrase))
 
 
 def _phrases(text: str) -> tuple[str, ...]:

@@ -176,3 +176,10 @@ def test_a_long_pattern_is_named_by_its_first_wording():
     )
     for text in "(down|up) her spine", "a phrase that is long, but no pattern at all", "(a|b" * 20:
         assert patterns.title(text) == text
+
+
+@pytest.mark.parametrize("text", ["the *", "* and *", "(a|one) *"])
+def test_a_gap_beside_one_everyday_word_is_refused(text):
+    assert is_pattern(text)
+    with pytest.raises(LtbiasError, match="nearly everything"):
+        patterns.check(text)
