@@ -147,10 +147,25 @@ def test_closing_keeps_it_in_the_tray_or_asks(user, server, monkeypatch, has_tra
     assert not window.isVisible() and not window.relay.on
 
 
+@pytest.fixture(scope="module")
+def tavern(sillytavern):  # noqa: F811
+    """In a chat with a character of few words, since the server reads slowly."""
+    sillytavern.run(
+        """const greeting = 'I am the keeper of this old castle, and I know all of its stories.';
+        const body = JSON.stringify({ch_name: 'Ann', first_mes: greeting});
+        const headers = context.getRequestHeaders();
+        await fetch('/api/characters/create', {method: 'POST', headers, body});
+        await context.getCharacters();
+        const {characters} = SillyTavern.getContext();
+        await context.selectCharacterById(characters.findIndex(each => each.name === 'Ann'));"""
+    )
+    return sillytavern
+
+
 @pytest.mark.parametrize("completion", ["text", "chat"])
 def test_a_phrase_added_here_is_gone_from_sillytaverns_next_reply(
     user,
-    sillytavern,  # noqa: F811
+    tavern,
     llama_server,  # noqa: F811
     completion,
 ):
@@ -158,19 +173,23 @@ def test_a_phrase_added_here_is_gone_from_sillytaverns_next_reply(
     window = user.start(**ON_LLAMACPP)
     address = turn_on(user, llama_server)
     if completion == "text":
-        sillytavern.connect_text("llamacpp", address, stream=True, tokens=24, temp=0)
+        tavern.connect_text("llamacpp", address, stream=True, tokens=24, temp=0)
     else:
-        sillytavern.connect_chat(f"{address}/v1", "any", stream=True, tokens=24, temp_openai=0)
+        tavern.connect_chat(f"{address}/v1", "any", stream=True, tokens=24, temp_openai=0)
+    log = tavern.folder.parents[1] / "server.log"
+    streams = log.read_bytes().count(b"Streaming request finished")
 
     def next_reply():
-        sillytavern.new_chat()
-        return sillytavern.send("Tell me a story about a castle.")
+        tavern.new_chat()
+        return tavern.send("Tell me a story about a castle.")
 
-    first = next_reply()
-    phrase = list(re.finditer(r"[A-Za-z]+ [a-z]+\b(?!')", first))[1][0]
-    ban(user, phrase)
-    second = next_reply()
-    assert second[:5] == first[:5] and len(second) > first.index(phrase)
-    assert not re.search(rf"\b{phrase}\b", second, re.IGNORECASE)
-    until(user, lambda: window.relay.replies == 2)
-    assert phrase in user.cells(2, window.caught.table)
+    next_reply()  # from here on the prompt is cached, so the same sums give the same text
+    before = next_reply()
+    phrase = list(re.finditer(r"\b[A-Za-z]+ [a-z]+\b(?!['’])", before))[1]
+    ban(user, phrase[0])
+    after = next_reply()
+    assert after.startswith(before[: phrase.start() - 1]) and len(after) > phrase.start()
+    assert not re.search(rf"\b{phrase[0]}\b", after, re.IGNORECASE)
+    until(user, lambda: window.relay.replies == 3)
+    assert phrase[0] in user.cells(2, window.caught.table)
+    until(user, lambda: log.read_bytes().count(b"Streaming request finished") == streams + 3)
