@@ -21,7 +21,7 @@ def test_bare_ids_are_ranked_and_confirmed(user, home):
 
 def test_a_model_is_identified_by_server_or_taught(user, home):
     window = user.start("smirk", model="my-merge")
-    assert "Can't verify" in window.header.banner.text()
+    assert user.session.overview.verdict.match == "tokenizer-unverified"
     user.click("Identify the model", window.header)
     user.choose(user.top.family, "mistral-v1")
     user.click("Remember")
