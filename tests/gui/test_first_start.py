@@ -117,6 +117,19 @@ def test_an_api_that_gets_no_bias_is_said(user, tmp_path, settings, words):
     assert words in welcome.linked.text()
 
 
+def test_the_samples_marks_follow_its_fix(user, online):  # noqa: F811
+    user.open()
+    user.type("Kimi-K2-Thinking")
+    user.click("Create my profile")
+    sample = user.top
+    user.click("Download it")
+    assert user.top is sample
+    assert "tokenizer" not in sample.headline.text()
+    user.click("Turn the relay on")
+    assert user.top is not sample
+    assert user.window.panels.currentWidget() is user.window.caught
+
+
 def test_the_models_name_suggests_the_destination(user):
     form = user.open().pages.currentWidget().form
     user.type("gpt-4o")

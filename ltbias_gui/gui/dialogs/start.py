@@ -38,7 +38,7 @@ from ltbias_gui.library.editing import for_model
 from ltbias_gui.library.library import destination_of
 from ltbias_gui.link.folder import Setup
 from ltbias_gui.mining.packs import packs
-from ltbias_gui.plan.problem import Action
+from ltbias_gui.plan.problem import Action, Fix
 from ltbias_gui.profile import Profile
 from ltbias_gui.text.wording import counted
 from ltbias_gui.vocab import Identity
@@ -276,10 +276,15 @@ class SampleDialog(Dialog):
         overview = self.session.overview
         fix = overview.headline.fix if overview else None
         if overview and fix and fix.action not in (Action.PROBLEMS, Action.TEST_SERVER):
-            take = partial(self.session.fix, fix, self.profile_key)
+            take = partial(self._take, fix)
             self.headline.say(Tone.WARNING, overview.headline.text, (fix.label, take))
         else:
             self.headline.clear()
+
+    def _take(self, fix: Fix) -> None:
+        if fix.action is Action.RELAY:  # its address, or why it failed, is in the window behind
+            self.accept()
+        self.session.fix(fix, self.profile_key)
 
 
 def new_profile(window: QWidget, session: Session) -> None:
