@@ -269,7 +269,7 @@ class Window(QMainWindow):
                 self._raise_inspector()
             else:
                 self._body.addWidget(self.inspector)
-                self._body.setSizes([680, 340])
+                self._body.setSizes([720, 340])
                 self.inspector.show()
             if not self._usual_rows:
                 self._rows.setSizes([620, 380] if narrow else [740, 260])

@@ -29,7 +29,7 @@ from ltbias_gui.text import patterns
 from ltbias_gui.text.wording import counted, quoted
 
 _EMPTY = "No entries yet.\n\nType a word above and press Enter, paste a list, or drop a file here."
-_WIDTHS = (0, 13, 12, 12, 13, 7)
+_WIDTHS = (0, 13, 12, 11, 12, 7)
 _WITH_STRENGTH = 80
 """The table's width, in digits, below which the phrase gets that column's room."""
 
