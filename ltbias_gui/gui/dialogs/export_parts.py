@@ -95,7 +95,6 @@ class Details(QTabWidget):
     def __init__(self) -> None:
         super().__init__()
         named(self, "Steps, what is left out, and the exported text")
-        self.steps: Sequence[str] = ()
         self._steps = scrolling("Steps", QWidget())
         self.left_out: Table[Loss] = Table(
             "Entries that don't work in full",
@@ -108,7 +107,6 @@ class Details(QTabWidget):
 
     def show_steps(self, steps: Sequence[str], notes: Sequence[str], first: QWidget | None) -> None:
         """`first` is a step with controls of its own, which comes before the others."""
-        self.steps = steps
         lines = [*([first] if first else []), *(label(step, wrap=True) for step in steps)]
         grid = QGridLayout()
         grid.setColumnStretch(1, 1)
