@@ -15,7 +15,7 @@ from ltbias_gui.library import worker
 
 
 def main() -> int:
-    gc.set_threshold(200_000)  # or Python collects hundreds of times while word lists load
+    gc.set_threshold(50_000)  # or Python collects hundreds of times while word lists load
     if sys.argv[1:] == [worker.FLAG]:
         worker.serve()
         return 0

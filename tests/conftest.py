@@ -1,4 +1,5 @@
 import os
+import socket
 from pathlib import Path
 
 import pytest
@@ -47,3 +48,13 @@ def home(tmp_path, warm_cache, monkeypatch):
     root = tmp_path / "home"
     monkeypatch.setenv("LTBIAS_HOME", str(root))
     return Home(root, warm_cache)
+
+
+@pytest.fixture(autouse=True)
+def no_hubs(monkeypatch):
+    """A look-up that a test forgot to give a stand-in meets a closed port of our own."""
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        for name in ("HF_ENDPOINT", "LTBIAS_OPENROUTER"):
+            monkeypatch.setenv(name, f"http://127.0.0.1:{closed.getsockname()[1]}")
+        yield

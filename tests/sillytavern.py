@@ -103,6 +103,11 @@ def _install():
     return Path(os.environ[INSTALL])
 
 
+def _environment(install):
+    """It names its compiled scripts after the enclosing git commit, and deletes any others."""
+    return os.environ | {"GIT_CEILING_DIRECTORIES": str(install.resolve().parent)}
+
+
 @contextmanager
 def _server(install, root, folder):
     # The stock settings select an online service, and ask for a name at first start.
@@ -117,12 +122,10 @@ def _server(install, root, folder):
         f"--configPath={root / 'config.yaml'}",
         f"--dataRoot={folder.parent}",
     )
-    # It names its compiled scripts after the enclosing git commit, and deletes those of any other.
-    environment = os.environ | {"GIT_CEILING_DIRECTORIES": str(install.resolve().parent)}
     with log.open("wb") as output:
         command = ["node", "server.js", *options]
         process = subprocess.Popen(
-            command, cwd=install, env=environment, stdout=output, stderr=output
+            command, cwd=install, env=_environment(install), stdout=output, stderr=output
         )
     try:
         deadline = time.monotonic() + SECONDS
@@ -164,7 +167,8 @@ def round_trip(shared):
     tool = [sys.executable, shared / "tools/st_roundtrip.py", "--sillytavern", _install()]
 
     def run(path, mode, *options):
-        done = subprocess.run([*tool, mode, path, *options], capture_output=True, text=True)
+        command = [*tool, mode, path, *options]
+        done = subprocess.run(command, env=_environment(_install()), capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return json.loads(done.stdout)
 

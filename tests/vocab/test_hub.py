@@ -67,6 +67,7 @@ def test_offline(vocabularies, stand_in):
 
 
 @pytest.mark.skipif(os.environ.get("LTBIAS_TEST_HUB") != "1", reason="set LTBIAS_TEST_HUB=1")
-def test_a_real_download(vocabularies):
+def test_a_real_download(vocabularies, monkeypatch):
+    monkeypatch.delenv("HF_ENDPOINT")
     identity = vocabularies.download("HuggingFaceTB/SmolLM2-135M-Instruct")
     assert (identity.family, identity.vocabulary, identity.verified) == ("smollm2", "smollm2", True)
