@@ -43,7 +43,7 @@ def test_headings_and_the_source_become_tags_and_advice_must_be_asked_for(cli, t
     cli("import guide.md --into guide --list Rules --tag mine")
     assert [(row["text"], row["tags"]) for row in cli("show guide --json")["entries"]] == [
         ("smirk", ["Verbs", "guide"]),
-        ("Read the list first", ["Rules", "mine"]),
+        ("Read the list first", ["Rules", "guide", "mine"]),
     ]
 
 

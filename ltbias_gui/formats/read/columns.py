@@ -28,7 +28,8 @@ def cell(cells: Sequence[str], column: int | None) -> str:
 
 
 def is_number(text: str) -> bool:
-    return to_number(text) is not None and not text.strip().isalpha()  # as "ban" is
+    """ "ban" counts as one, but not the heading "Ban" or the switch "false"."""
+    return to_number(text) is not None and (text.strip() == "ban" or not text.strip().isalpha())
 
 
 def names_phrases(header: Sequence[str]) -> bool:

@@ -16,6 +16,7 @@ CATCHING = (PROSE, ADVICE, SETTINGS)
 
 _CODE = re.compile(
     r"https?://|\]\(|\w.*[{;]$|^[\w.]+ ?= ?\S|^[a-z]+(?:_[a-z\d]+)+\b|\w\([^|/]*[.,\"'][^|/]+\)$"
+    r"|\S (?:→|->|\+) \S|\w.*\*\*"
 )
 _ORDER = re.compile(
     r"(?:Use|Avoid|Do not|Don.t use|Never|Always|Prefer|Replace|Remove|Write|Keep|Vary) \S+ \S"

@@ -23,6 +23,7 @@ Place = int | str
 """A line number, or a place under the heading, such as "row 3"."""
 
 _PLACES_SHOWN = 4
+_ESSAY_ROWS = 30
 _GARBLED = re.compile("[\0-\x08\x0b-\x1f\x7f-\xa0\xad\u200b\u200e\u200f\ufeff\ufffd]|â€|Ã[\xa0-¿]")
 
 
@@ -90,6 +91,8 @@ class Draft:
         return number
 
     def doubt_about(self, text: str, *, quoted: bool = False) -> str:
+        if len(text) > MAX_TEXT:
+            return doubts.PROSE
         if self.heading.is_exact or not text or (as_pattern(text) or " ")[0] == "/":
             return ""
         return doubts.about(text, self.heading.stance, in_guide=self.is_guide, quoted=quoted)
@@ -170,7 +173,9 @@ class Draft:
         under: dict[Heading, list[Row]] = {}
         for heading, row in self.rows:
             under.setdefault(heading, []).append(row)
-        groups = [self._group(heading, rows) for heading, rows in under.items()]
+        doubtful = sum(bool(heading.doubt or row.doubt) for heading, row in self.rows)
+        is_essay = self.is_markdown and doubtful > max(_ESSAY_ROWS, len(self.rows) / 2)
+        groups = [self._group(heading, rows, is_essay) for heading, rows in under.items()]
         sure = [row for group in groups if not group.doubt for row in group.rows]
         if self.faults and not sure:
             raise self.faults[0]
@@ -190,13 +195,15 @@ class Draft:
         kind, answers = self.kind or "List of phrases", (meaning, question, self.commas)
         return Reading(kind, tuple(groups), tuple(notes), *answers, "", self.profile, self.model)
 
-    def _group(self, heading: Heading, rows: list[Row]) -> Group:
+    def _group(self, heading: Heading, rows: list[Row], is_essay: bool) -> Group:
         """What most rows are, the group is. They lose that doubt, so that one tick takes all."""
         doubt, caught = heading.doubt, [row.doubt for row in rows if row.doubt in doubts.CATCHING]
         if heading.stance is Stance.ADVICE or (self.is_markdown and heading.stance is Stance.KEEP):
             doubt = doubt or doubts.ADVICE
         elif len(caught) > len(rows) * (0.4 if self.is_guide else 0.5):
             doubt = doubt or caught[0]
+        elif is_essay and heading.stance in (Stance.NONE, Stance.RULES):
+            doubt = doubt or "has no heading that announces a list"
         if doubt:
             rows = [replace(r, doubt="") if r.doubt in doubts.CATCHING else r for r in rows]
         return Group(heading.name, tuple(rows), doubt)

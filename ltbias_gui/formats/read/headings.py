@@ -22,8 +22,8 @@ class Stance(Enum):
     KEEP = (
         r"^(?!.*\b(and|with|not allowed)\b).*"  # "Banned words and alternatives" is a ban list
         r"\b((not|never|n.t) (ban|flag|touch)\w*|allow ?(ed|list)?|white ?list|protected"
-        r"|exceptions?|instead|^use|use these|lean into|alternatives?|replacements?|prefer(red)?"
-        r"|recommended|favou?rites|approved|good|better|acceptable|keep(?! \w+ing| out))\b"
+        r"|exceptions?|ignored?|instead|^use|use these|lean into|alternatives?|replacements?|good"
+        r"|prefer(red)?|recommended|favou?rites|approved|better|acceptable|keep(?! \w+ing| out))\b"
         r"|^replace with|改用|改成|替换为|替代|推荐|允许|白名单"
     )
     BOOST = (
@@ -37,11 +37,11 @@ class Stance(Enum):
     RULES = (
         r"\b(rules?|instructions?|usage|guidelines?|tips?|should|must|notes?|purpose|introduction"
         r"|overview|about|steps|process|principles?|fix(es)?|summary|examples?|looks like)"
-        r"\b|规则|建议|原则"
+        r"\b|规则|建议|原则|方法|策略"
     )
     LIST = (
         r"\b(\w*lists?|words?|phrases?|strings|tokens|terms|patterns|expressions|entries|items|names"
-        r"|verbs|nouns|adjectives|adverbs|\w*grams|bias(es)?|penalties|regex(es)?)\b|词|短语"
+        r"|verbs|nouns|adjectives|adverbs|\w*grams|bias(es)?|penalties|regex(es)?|markers?)\b|词|短语|маркер|слова|фразы"
     )
     NONE = ""
 

@@ -114,7 +114,7 @@ def is_list(parts: list[str]) -> bool:
     """Two parts are a list only if each is one word: "maybe, just maybe" is a phrase."""
     if len(parts) < 3 or (len(parts) == 3 and len({part.lower() for part in parts}) < 3):
         return len(parts) == 2 and all(" " not in part and count_words(part) < 4 for part in parts)
-    words = count_words(re.sub(r"\(.*?\)|/ ?\w+", "", " ".join(parts[:400]))) / len(parts[:400])
+    words = count_words(re.sub(r"\([^()]*\)|/ ?\w+", "", " ".join(parts[:400]))) / len(parts[:400])
     has_stop = any(re.search(r"[^\W\d]{2}[.!?:。][*\"”]*(?: |$)", part) for part in parts[-400:])
     return words <= (2 if has_stop else 5)
 
@@ -149,8 +149,8 @@ def _add_item(draft: Draft, item: str, place: Place, habits: Habits, more: dict[
         found["written"] = item
     more = found | {name: value for name, value in more.items() if value not in ("", None)}
     # "**Be brief** - because…" and a guide's "Source: …" are no phrases with a remark.
-    is_point = draft.is_guide and draft.heading.stance is not Stance.AVOID
-    is_point = text.lstrip("*")[:1].isupper() and (is_point or bool(re.match(r"\*\*\S+[ :]", text)))
+    is_point = draft.is_guide and draft.heading.stance is not Stance.AVOID and text[:1].isupper()
+    is_point = is_point or bool(re.match(r"\*\*\W*[A-Z]\S*[ :]", text))
     if remark and item[-1] != ")" and (is_point or ABOUT.fullmatch(text.strip("*: "))):
         text, more = item, {"doubt": doubts.ADVICE}
     elif unquote(text) is None and re.search(rf"[:=\s]{_SIGN}\d|\t", text):

@@ -81,8 +81,10 @@ def read_phrases(draft: Draft, rows: list[Any], header: tuple[str, str] | None =
     """Each alone, or with a number or a replacement. YAML's "- smirk: -5" is a map of one."""
     pairs = (next(iter(row.items())) if isinstance(row, dict) else row for row in rows)
     table = [list(row) if isinstance(row, (list, tuple)) else [row] for row in pairs]
+    table = [sorted(row, key=lambda cell: not isinstance(cell, str)) for row in table]
     has_numbers = any(to_number(row[1]) is not None for row in table if row[1:])
-    _read_table(draft, header or ("phrase", "value" if has_numbers else "note"), table)
+    header = header or ("phrase", "value" if has_numbers else "note")
+    _read_table(draft, [*header, *[""] * (max(map(len, table)) - 2)], table)
 
 
 def _read_records(draft: Draft, rows: list[Any]) -> None:

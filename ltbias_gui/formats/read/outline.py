@@ -122,6 +122,7 @@ def _most(lines: Sequence[Line], test: Callable[[str], object], share: float = 0
 def read_outline(draft: Draft, outline: Outline, *, is_script: bool, is_ban_box: bool) -> None:
     loose = [line for (_, kind), run in outline.items() if kind is Kind.TEXT for line in run]
     is_story = len(loose) > 100 and not draft.is_guide and _most(loose, _is_paragraph, 0.3)
+    draft.call("Markdown document" if draft.is_markdown else "")
     unlisted = doubts.PROSE if is_story else doubts.SETTINGS if is_script else ""
     for (heading, kind), run in outline.items():
         if kind is Kind.TABLE:
@@ -142,7 +143,7 @@ def read_outline(draft: Draft, outline: Outline, *, is_script: bool, is_ban_box:
             listed += 2 * ((heading, Kind.BLOCK) in outline)
             is_aside = kind is Kind.TEXT and len(run) <= listed
             _read_run(draft, heading, run, "stands beside the list" if is_aside else "")
-    draft.call("Markdown document" if draft.is_markdown else "Plain list")
+    draft.call("Plain list")
 
 
 def _is_paragraph(text: str) -> bool:

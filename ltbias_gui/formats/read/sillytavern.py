@@ -71,7 +71,7 @@ def read_ban(draft: Draft, line: str, place: Place) -> None:
 
 def is_ban_box(lines: Sequence[str]) -> bool:
     """Most lines are one phrase in double quotes, as in that box."""
-    sample = [_straight(line).strip() for line in lines[:400] if not to_ids(line)]
+    sample = [_straight(line[:600]).strip() for line in lines[:400] if not to_ids(line)]
     quoted, others = (
         sum(map(_is_one_quote, sample)),
         sum(map(bool, map(_NOT_IN_BOX.search, sample))),

@@ -55,11 +55,16 @@ def _read_flat(draft: Draft, node: dict[str, Any], heading: Heading) -> bool:
     """A map whose keys are the phrases. False for any other."""
     if all(_has_number(v) and all(map(role_of, v)) and _plain(v) == v for v in node.values()):
         lists.read_list(draft, [{"phrase": key} | record for key, record in node.items()])
+    elif all(isinstance(v, list) and v and (to_number(v[0]) or 0) < 0 for v in node.values()):
+        lists.read_phrases(draft, [(key, pair[0]) for key, pair in node.items()])  # KoboldAI's
     elif _plain(node) != node or sum(bool(_SETTING.fullmatch(k)) for k in node) * 3 >= len(node):
         return False
     elif all(value in (None, True, "") or to_number(value) is not None for value in node.values()):
         named = role_of(key := heading.name.rpartition("/")[2]) in NUMBER_ROLES
-        header = lists.BIASES if to_ids(list(node)) else ("phrase", key if named else "value")
+        has_ids = any(k.isdigit() and (to_number(v) or 0) < 0 for k, v in node.items())
+        header = (
+            lists.BIASES if has_ids or to_ids(list(node)) else ("phrase", key if named else "value")
+        )
         lists.read_phrases(draft, list(node.items()), header)
     elif _has_phrase(node) and _has_number(node):
         lists.read_list(draft, [node])

@@ -87,6 +87,7 @@ def test_a_guide_gives_its_lists_and_names_the_rest():
             '{"bans": {"patterns": ["* danced", "trembl*"]}}',
             [("danced", -100), (r"/\btrembl\w*/i", -100)],
         ),
+        ('{"words": ["purr", "rasp", "Utilize → Use"]}', ["purr", "rasp"]),
         ("level: warning\ntokens:\n  - purr", ["purr"]),
         ("Boost:\nrain: 3\nfog", [("rain", 3), ("fog", 2)]),
         ("| Ban | Fix |\n|--|--|\n| orbs | eyes |\n\nThat is all.", ["orbs"]),
@@ -105,6 +106,13 @@ def test_a_guide_gives_its_lists_and_names_the_rest():
 )
 def test_what_is_ticked(rows, text, expected):
     assert rows(text) == expected
+
+
+def test_in_an_essay_only_announced_lists_are_ticked(rows):
+    lists = "## Tone\n- ironic\n- friendly\n\n## Words to avoid\n- orbs\n"
+    assert rows(lists) == ["ironic", "friendly", "orbs"]
+    essay = "Models repeat themselves all the time, and it shows in every reply.\n" * 40
+    assert rows(f"{lists}## Intro\n{essay}") == ["orbs"]
 
 
 def test_replacements_are_never_banned_with_their_neighbours():

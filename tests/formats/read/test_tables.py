@@ -57,6 +57,7 @@ def test_ways_to_save_a_table(rows, text):
         ('word,bias,note\nsmirk,-5,"two\nlines"\npurr,-1,', [("smirk", -5), ("purr", -1)]),
         ("word,bias\nsmirk,-5,too common\npurr,-1", [("smirk", -5), ("purr", -1)]),
         ("word,bias\n", []),
+        ("smirk,ban\npurr,ban", [("smirk", -100), ("purr", -100)]),
         (
             "My list,\nsmirk,(5)\n,\npurr,2-\nrasp,-1\nTotal,-8",
             [("smirk", -5), ("purr", -2), ("rasp", -1)],

@@ -44,6 +44,12 @@ def test_what_is_not_text_is_refused(text, cause):
         read_text(text)
 
 
+def test_an_overlong_row_is_left_out_with_a_note():
+    reading = read_text("smirk\npurr\n" + "a/" * 50_000)
+    assert [entry.text for entry in reading.entries] == ["smirk", "purr"]
+    assert "500 characters" in reading.notes[0]
+
+
 def test_web_spaces_and_mac_accents_read_as_typed():
     assert read_text("cafe\u0301\xa0noir\npurr").entries[0].text == "café noir"
 
