@@ -27,7 +27,7 @@ def folds(entries: Sequence[Entry]) -> Iterator[tuple[tuple[Entry, ...], Entry]]
         if entry.mode is Mode.WORD and not (
             entry.overrides or re.search(r"[][(){}|*]", entry.text)
         ):
-            slots = tuple((word,) for word in entry.text.split())
+            slots: Slots = tuple((word,) for word in entry.text.split())
             settings = (
                 entry.bias,
                 entry.inflect,

@@ -42,7 +42,7 @@ def read_table(draft: Draft, text: str) -> bool:
         found = list(islice(_rows(text, mark, exact=is_own), 2 * MAX_ENTRIES))
     except csv.Error as error:
         raise draft.refusal(1, "a cell is too long. Is a quotation mark left open?") from error
-    rows = []
+    rows: list[Cells] = []
     for at, (place, cells) in enumerate(found):
         first, is_full = cells[0].strip(), len(_filled(cells)) > (2 if is_own else 1)
         if "\n" in first and mark in first.partition("\n")[0] and not is_own:
