@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import lru_cache
+from itertools import count
 from threading import Thread
 
 from ltbias_gui.backends import BACKENDS
@@ -26,6 +28,9 @@ from ltbias_gui.vocab import probe
 
 _RETRY_SECONDS = 3
 """How often to look for a local server that is not up yet."""
+_COLLECT_EVERY = 100
+"""Messages. asyncio leaves each closed connection in a reference cycle, and beside a large plan
+Python would put off collecting those for thousands of replies."""
 _NO_TOKENIZER = (
     "The loaded model's tokenizer is unknown, so no ids are sent. The relay works on text alone, "
     "and boosts and entries of ids have no effect."
@@ -81,9 +86,12 @@ class _Source:
         self._workspace, self._library, self._read = workspace, workspace.library, read
         self._profile = read()
         self._probed: dict[tuple[object, ...], str] = {}
+        self._messages = count(1)
         self._planned = lru_cache(4)(self._plan)
 
     async def rules(self, client: Client, rewinds: bool) -> Rules:
+        if next(self._messages) % _COLLECT_EVERY == 0:
+            gc.collect()
         proved = await self._proved_vocabulary(client) if client.backend.abilities.takes_ids else ""
         loop = asyncio.get_running_loop()
         return await loop.run_in_executor(self.planning, self._rules, client, proved, rewinds)
