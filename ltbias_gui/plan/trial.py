@@ -14,7 +14,7 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.plan.result import IDS_MISS, EntryPlan, Plan, Skip, Status
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.plan.views import Mark, Span
-from ltbias_gui.profile import Entry, Mode, bias_label
+from ltbias_gui.profile import BAN, Entry, Mode, bias_label
 from ltbias_gui.text import patterns
 from ltbias_gui.text.matcher import Matcher
 from ltbias_gui.text.wording import quoted
@@ -31,6 +31,8 @@ class _Place(NamedTuple):
     start: int
     end: int
     owners: list[EntryPlan]
+    bias: float
+    """What goes out, which may not be what each owner asks for."""
     what: str
     meant: bool = False
     """The token is never written without its entry, like "—the" for a dash."""
@@ -38,7 +40,7 @@ class _Place(NamedTuple):
     @property
     def why(self) -> str:
         names = quoted(patterns.title(owner.entry.text) for owner in self.owners)
-        return f"{names} at {bias_label(self.owners[0].entry.bias)}: {self.what}"
+        return f"{names} at {bias_label(self.bias)}: {self.what}"
 
 
 def try_on(routing: Routing, text: str) -> list[Span]:
@@ -86,7 +88,7 @@ def _listed_uses(plan: Plan, text: str, places: list[_Place]) -> Iterator[Span]:
         place = next((by_offset[at] for at in range(start, end) if at in by_offset), None)
         if place is None and (planned.watched or planned.regex):
             what = "the relay" if planned.watched else "the server's regular expression"
-            place = _Place(start, end, [planned], what)
+            place = _Place(start, end, [planned], planned.entry.bias, what)
         if place:
             yield Span(start, end, Mark.MEANT, place.why)
         else:
@@ -125,11 +127,12 @@ def _places(routing: Routing, text: str) -> Iterator[_Place]:
         for token, start, end in token_spans(plan.vocabulary, text):
             if token in owners:
                 what = f"token {visible(plan.vocabulary.piece(token))} ({token})"
-                yield _Place(start, end, owners[token], what, routing.ledger.is_meant(token))
+                meant = routing.ledger.is_meant(token)
+                yield _Place(start, end, owners[token], plan.biases[token], what, meant)
         for token in plan.vocabulary.special.intersection(owners):
-            name = plan.vocabulary.piece(token)
+            name, what = plan.vocabulary.piece(token), f"special token {token}"
             for start in _find_all(name, text):
-                yield _Place(start, start + len(name), owners[token], f"special token {token}")
+                yield _Place(start, start + len(name), owners[token], plan.biases[token], what)
     if rule := plan.abilities.strings:
         compared = rule.fold(text.replace("İ", "I") if rule is StringRule.SUBSTRING else text)
         for string in plan.strings:
@@ -138,7 +141,7 @@ def _places(routing: Routing, text: str) -> Iterator[_Place]:
                 spaced = text[start - 1 : start] == " "
                 written = text[start - 1 : end] if spaced else text[start:end]
                 if routing.setting.string_bans.stops(string, written, rule):
-                    yield _Place(start, end, owners[string], f"string ban “{string}”")
+                    yield _Place(start, end, owners[string], BAN, f"string ban “{string}”")
 
 
 def _find_all(needle: str, text: str) -> Iterator[int]:

@@ -29,6 +29,11 @@ def test_a_mark_names_its_entry_and_token(route):
     assert "␣tape (17401)" in span.why
 
 
+def test_a_mark_gives_the_bias_that_goes_out_not_a_borrowers(route):
+    (span,) = try_on(route("smirk playing on", Entry("smirk", -3)), "a smirk")
+    assert " at −3: token ␣smirk" in span.why
+
+
 def test_string_bans_are_marked_by_the_backends_rule(route):
     routing = route("once a", to="koboldcpp")
     assert marks(routing, "Once a week, and once again.") == [
