@@ -155,7 +155,9 @@ def _shortfall(draft: Draft, rule: StringRule | None) -> Skip | None:
         refused = draft.refused_string
         by_string = refused and (not stem.is_word or form.reason is Skip.NO_TOKENIZER)
         return refused.reason if refused and by_string else form.reason
-    if draft.target.as_given and any(slot.form.reason is Skip.OVER_CAP for slot in missed):
+    # Any token that holds a dash or a Chinese word may be the one that a sentence uses.
+    cut = {slot.form.token for slot in missed if slot.form.reason is Skip.OVER_CAP}
+    if cut and (draft.target.as_given or cut & draft.target.meant):
         return Skip.OVER_CAP
     if draft.weaker:
         return Skip.WEAKER

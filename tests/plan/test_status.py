@@ -66,6 +66,14 @@ def test_an_entry_that_works_is_stopped_in_a_sentence(planner_for, server, famil
     assert len(judged) >= 5
 
 
+@pytest.mark.parametrize("text", ["—", "慢慢"])
+def test_an_entry_works_only_partly_if_a_cap_cuts_tokens_that_hold_it(make_plan, text):
+    whole = make_plan(text, on="qwen2")
+    capped = replace(whole.abilities, max_ids=len(whole.biases) - 1)
+    assert statuses(whole) == ["works"]
+    assert statuses(make_plan(text, on="qwen2", abilities=capped)) == ["partly"]
+
+
 def test_vllm_misses_the_middle_of_a_sentence(make_plan):
     missed, caught = make_plan("barely above a whisper", "eyes never leaving", to="vllm").entries
     assert (missed.status, missed.reason) == (Status.PARTLY, Skip.MID_SENTENCE)
