@@ -6,7 +6,8 @@ import re
 import unicodedata
 
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff\u0e31-\u0e4e"
-_LETTERS = rf"[^\W\d_](?:[^\W\d_]|[{_MARKS}])*"
+# Possessive, since the two classes overlap and a long Indic word would backtrack for ever.
+_LETTERS = rf"[^\W\d_]++(?:[{_MARKS}][^\W\d_]*+)*+"
 WORD = re.compile(rf"{_LETTERS}(?:['’]{_LETTERS})*")
 
 UNSPACED_LETTERS = (
