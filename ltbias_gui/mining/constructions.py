@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from ltbias_gui.mining.language import FOLDER
 from ltbias_gui.mining.values import EXAMPLES, Example, Finding, Kind, Message
@@ -30,17 +30,15 @@ def over_used(
     if not human:
         return []
     matcher = Matcher([Entry(pattern, mode=Mode.PATTERN) for pattern in human], (), language)
-    # Few sentences hold the longest part of any shape, and only those need the matcher.
-    parts = (GAP.split(fold(phrase)) for pattern in human for phrase in expand(pattern))
-    hint = re.compile("|".join(re.escape(max(each, key=len).strip()) for each in parts))
+    phrases = (fold(phrase) for pattern in human for phrase in expand(pattern))
+    shapes = [[part.strip() for part in GAP.split(phrase)] for phrase in phrases]
     uses: dict[str, list[tuple[Message, int, int]]] = defaultdict(list)
     words = 0
     for done, message in enumerate(messages):
         progress(done / len(messages), "Counting sentence shapes")
         words += count_words(message.text)
-        for sentence in _SENTENCE.finditer(fold(message.text)):
-            at = sentence.start()
-            for start, end, entry in matcher.find(sentence[0]) if hint.search(sentence[0]) else ():
+        for at, sentence in _holding_a_shape(fold(message.text), shapes):
+            for start, end, entry in matcher.find(sentence):
                 uses[entry.text].append((message, at + start, at + end))
     findings = []
     for pattern, found in uses.items():
@@ -53,3 +51,14 @@ def over_used(
                 Finding(pattern, Kind.CONSTRUCTION, len(found), chats, ratio, (pattern,), examples)
             )
     return sorted(findings, key=lambda finding: -finding.ratio)
+
+
+def _holding_a_shape(text: str, shapes: list[list[str]]) -> Iterator[tuple[int, str]]:
+    """The few sentences that hold every part of a shape, and where they start."""
+    present = [parts for parts in shapes if all(part in text for part in parts)]
+    for found in _SENTENCE.finditer(text) if present else ():
+        sentence = found[0]
+        for first, *rest in present:
+            if first in sentence and all(part in sentence for part in rest):
+                yield found.start(), sentence
+                break

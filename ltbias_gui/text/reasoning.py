@@ -18,7 +18,7 @@ _TAGS = {
 }
 _OPENING = "|".join(map(re.escape, _TAGS))
 _CLOSING = "|".join(map(re.escape, _TAGS.values()))
-_TAG = re.compile(f"{_OPENING}|(?P<closing>{_CLOSING})", re.IGNORECASE)
+_TAG = re.compile(f"{_OPENING}|{_CLOSING}", re.IGNORECASE)
 _LEADING = re.compile(rf"\s*(?:{_OPENING})", re.IGNORECASE)
 _TRAILING = re.compile(rf"(?:{_OPENING})(?:<\|message\|>)?\s*\Z", re.IGNORECASE)
 _CLOSED = re.compile(_CLOSING, re.IGNORECASE)
@@ -29,7 +29,7 @@ def without_reasoning(text: str) -> str:
     kept: list[str] = []
     start, inside = 0, False
     for tag in _TAG.finditer(text):
-        closes = bool(tag["closing"])
+        closes = bool(_CLOSED.match(tag[0]))
         if not inside and not (closes and start == 0):
             kept.append(text[start : tag.start()])
         start, inside = tag.end(), not closes
