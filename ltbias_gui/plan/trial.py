@@ -14,7 +14,7 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.plan.result import IDS_MISS, EntryPlan, Plan, Skip, Status
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.plan.views import Mark, Span
-from ltbias_gui.profile import BAN, Entry, Mode, bias_label
+from ltbias_gui.profile import Entry, Mode, bias_label
 from ltbias_gui.text import patterns
 from ltbias_gui.text.matcher import Matcher
 from ltbias_gui.text.wording import quoted
@@ -141,7 +141,8 @@ def _places(routing: Routing, text: str) -> Iterator[_Place]:
                 spaced = text[start - 1 : start] == " "
                 written = text[start - 1 : end] if spaced else text[start:end]
                 if routing.setting.string_bans.stops(string, written, rule):
-                    yield _Place(start, end, owners[string], BAN, f"string ban “{string}”")
+                    bias = owners[string][0].entry.bias  # antislop's strings have weights
+                    yield _Place(start, end, owners[string], bias, f"string ban “{string}”")
 
 
 def _find_all(needle: str, text: str) -> Iterator[int]:

@@ -34,6 +34,11 @@ def test_a_mark_gives_the_bias_that_goes_out_not_a_borrowers(route):
     assert " at −3: token ␣smirk" in span.why
 
 
+def test_a_weighted_string_is_not_marked_as_a_ban(route):
+    (span,) = try_on(route(Entry("once a", -3), to="antislop"), "once a week")
+    assert " at −3: " in span.why
+
+
 def test_string_bans_are_marked_by_the_backends_rule(route):
     routing = route("once a", to="koboldcpp")
     assert marks(routing, "Once a week, and once again.") == [
