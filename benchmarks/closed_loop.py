@@ -36,8 +36,8 @@ import numpy as np
 
 from ltbias_gui.backends import LLAMACPP
 from ltbias_gui.files import Home
-from ltbias_gui.library import profiles
 from ltbias_gui.library.library import Library
+from ltbias_gui.library.profiles import profiles
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.mining.packs import pack_entries, packs
 from ltbias_gui.plan.result import Plan

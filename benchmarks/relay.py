@@ -18,8 +18,8 @@ from pathlib import Path
 from wordfreq import top_n_list
 
 from ltbias_gui.files import Home
-from ltbias_gui.library import profiles
 from ltbias_gui.library.library import Library
+from ltbias_gui.library.profiles import profiles
 from ltbias_gui.profile import BAN, Entry, Mode, Profile
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.library import models
-from ltbias_gui.library.editing import for_model
 from ltbias_gui.library.library import Library
+from ltbias_gui.library.models import models
+from ltbias_gui.library.profiles.editing import for_model
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import DEFAULT_BIAS, Aim, Entry, Mode, Profile
 from ltbias_gui.text.patterns import is_pattern

@@ -26,8 +26,8 @@ from ltbias_gui.gui.jobs import Worker
 from ltbias_gui.gui.theme import Theme
 from ltbias_gui.gui.widgets.pickers import ModelLine
 from ltbias_gui.gui.window import Panel
-from ltbias_gui.library.editing import adding, line_entries
 from ltbias_gui.library.library import Library
+from ltbias_gui.library.profiles.editing import adding, line_entries
 from ltbias_gui.mining.packs import pack_entries, packs
 from ltbias_gui.profile import BAN, Entry, Profile
 

@@ -13,9 +13,11 @@ from ltbias_gui.cli.import_source import file_profile
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import existing_path
 from ltbias_gui.formats.destinations import DESTINATIONS, Destination, Frontend, find_destination
-from ltbias_gui.library import linking, models, profiles
-from ltbias_gui.library.editing import for_model
+from ltbias_gui.library.delivery import linking
 from ltbias_gui.library.library import Library, destination_of
+from ltbias_gui.library.models import models
+from ltbias_gui.library.profiles import profiles
+from ltbias_gui.library.profiles.editing import for_model
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import Aim, Profile
 from ltbias_gui.text.wording import counted

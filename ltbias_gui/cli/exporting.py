@@ -26,8 +26,8 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import existing_path
 from ltbias_gui.formats.destinations import find_destination
 from ltbias_gui.formats.write.losses import Loss
-from ltbias_gui.library import exporting, releasing
-from ltbias_gui.library.exporting import Prepared, Request
+from ltbias_gui.library.delivery import exporting, releasing
+from ltbias_gui.library.delivery.exporting import Prepared, Request
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan.result import Status
 from ltbias_gui.profile import Profile

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.read.reading import Choices, Numbers, Reading
-from ltbias_gui.library import importing
+from ltbias_gui.library.lists import importing
 from ltbias_gui.profile import DEFAULT_BIAS, Entry, Profile
 
 

@@ -10,8 +10,9 @@ from ltbias_gui.cli.arguments import NAME, PLANNING, READING, Command, option
 from ltbias_gui.cli.common import open_workspace, say, store, stored, tokenizer_key, with_flags
 from ltbias_gui.cli.import_source import read_aloud
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.library import importing, models
-from ltbias_gui.library.import_merging import merge
+from ltbias_gui.library.lists import importing
+from ltbias_gui.library.lists.import_merging import merge
+from ltbias_gui.library.models import models
 from ltbias_gui.profile import bias_label
 from ltbias_gui.text.wording import counted
 

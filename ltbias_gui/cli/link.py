@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ltbias_gui.cli.arguments import Command, option, switch
 from ltbias_gui.cli.common import answer, open_workspace, say, stored
-from ltbias_gui.library import linking
+from ltbias_gui.library.delivery import linking
 from ltbias_gui.text.wording import quoted
 
 

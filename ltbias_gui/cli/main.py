@@ -23,8 +23,8 @@ from ltbias_gui.cli import (
 )
 from ltbias_gui.cli.arguments import JSON
 from ltbias_gui.errors import LtbiasError, cause
-from ltbias_gui.library import upkeep
 from ltbias_gui.library.library import Library
+from ltbias_gui.library.profiles import upkeep
 
 COMMANDS = (
     *profiles.COMMANDS,

@@ -12,7 +12,7 @@ from ltbias_gui.cli.common import answer, open_workspace, tokenizer_key
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import existing_path
 from ltbias_gui.formats.read.reader import read_file
-from ltbias_gui.library import lookup, models
+from ltbias_gui.library.models import lookup, models
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import Profile
 from ltbias_gui.text.words import visible

@@ -25,8 +25,8 @@ from ltbias_gui.cli.common import (
     with_flags,
 )
 from ltbias_gui.files import read_bytes
-from ltbias_gui.library import preview, problems
-from ltbias_gui.library.editing import typed_entries
+from ltbias_gui.library.profiles.editing import typed_entries
+from ltbias_gui.library.status import preview, problems
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan.problem import Severity
 from ltbias_gui.plan.result import Route

@@ -34,7 +34,9 @@ from ltbias_gui.cli.common import (
 )
 from ltbias_gui.cli.import_source import file_entries
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.library import editing, models, preview, profiles, versions
+from ltbias_gui.library.models import models
+from ltbias_gui.library.profiles import editing, profiles, versions
+from ltbias_gui.library.status import preview
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.mining import packs
 from ltbias_gui.profile import DEFAULT_BIAS, Entry, Mode, Profile, bias_label

@@ -27,7 +27,7 @@ from ltbias_gui.cli.arguments import (
 )
 from ltbias_gui.cli.common import find_source, open_workspace, say, source_profile, with_flags
 from ltbias_gui.errors import LtbiasError, cause
-from ltbias_gui.library import relaying
+from ltbias_gui.library.delivery import relaying
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import Profile
 from ltbias_gui.relay.events import Caught, Event, Listening, Serving

@@ -27,8 +27,8 @@ from ltbias_gui.cli.common import (
     say,
     source_profile,
 )
-from ltbias_gui.library import models, server_test
-from ltbias_gui.library.editing import for_model
+from ltbias_gui.library.models import models, server_test
+from ltbias_gui.library.profiles.editing import for_model
 from ltbias_gui.servers import cost
 from ltbias_gui.servers.checks import Question
 from ltbias_gui.servers.comparison import Comparison

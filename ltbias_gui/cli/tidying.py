@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ltbias_gui.cli.arguments import ENCODING, PROFILE, Command, choice, option, switch
 from ltbias_gui.cli.common import answer, open_workspace, say, stored
-from ltbias_gui.library import profiles, tidying
-from ltbias_gui.library.tidying import Reason
+from ltbias_gui.library.profiles import profiles, tidying
+from ltbias_gui.library.profiles.tidying import Reason
 from ltbias_gui.text.wording import counted, quoted
 
 

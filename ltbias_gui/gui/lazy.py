@@ -1,7 +1,7 @@
 """The seam that keeps the start short: these modules load when a name in them is first used.
 
 The window shows its list before it needs any of them. Code that runs before then must import them
-as modules (`from ltbias_gui.library import preview`), and use them only in functions.
+as modules (`from ltbias_gui.library.status import preview`), and use them only in functions.
 """
 
 from __future__ import annotations
@@ -10,7 +10,8 @@ import sys
 from importlib.util import LazyLoader, find_spec, module_from_spec
 
 DEFERRED = {
-    "ltbias_gui.library": ("exporting", "preview"),
+    "ltbias_gui.library.delivery": ("exporting",),
+    "ltbias_gui.library.status": ("preview",),
     "ltbias_gui.gui": ("commands", "relay", "tray", "trial"),
     "ltbias_gui.gui.dialogs": (
         *("conflict", "dropping", "export", "identify", "importing", "link", "mine", "move"),

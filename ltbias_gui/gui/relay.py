@@ -13,7 +13,7 @@ from ltbias_gui.formats.destinations import Frontend, through_relay, with_server
 from ltbias_gui.gui.dialogs.relay_settings import RelaySettings
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.widgets.switch import Switch
-from ltbias_gui.library import relaying
+from ltbias_gui.library.delivery import relaying
 from ltbias_gui.library.library import destination_of
 from ltbias_gui.relay.events import Caught, Event, Listening, Outcome, Replied, Serving
 from ltbias_gui.relay.options import Options

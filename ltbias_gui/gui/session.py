@@ -15,8 +15,9 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.jobs import Worker
 from ltbias_gui.gui.widgets.basic import literal
-from ltbias_gui.library import editing, preview, profiles, upkeep
 from ltbias_gui.library.library import Inheritance, Library
+from ltbias_gui.library.profiles import editing, profiles, upkeep
+from ltbias_gui.library.status import preview
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.profile import Entry, Profile
 from ltbias_gui.store.reconcile import reconcile

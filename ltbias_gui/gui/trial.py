@@ -8,7 +8,7 @@ from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import column, label
 from ltbias_gui.gui.widgets.marked_text import MarkedText, legend
-from ltbias_gui.library import preview
+from ltbias_gui.library.status import preview
 from ltbias_gui.plan.views import Span
 
 

@@ -4,7 +4,7 @@ import lzma
 from PySide6.QtWidgets import QApplication
 
 from ltbias_gui.gui.dialogs import export, release
-from ltbias_gui.library.exporting_ways import Way
+from ltbias_gui.library.delivery.exporting_ways import Way
 from ltbias_gui.profile import BAN, Entry
 
 PHRASE = Entry("and then he said", BAN)

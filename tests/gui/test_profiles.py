@@ -4,8 +4,8 @@ from PySide6.QtCore import Qt
 
 from ltbias_gui.gui.panels.entry_model import Column
 from ltbias_gui.gui.widgets.tables import Table
-from ltbias_gui.library import profiles
 from ltbias_gui.library.library import Library
+from ltbias_gui.library.profiles import profiles
 from ltbias_gui.profile import Entry, Profile
 
 

@@ -9,8 +9,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.library import editing, profiles
 from ltbias_gui.library.library import Library
+from ltbias_gui.library.profiles import editing, profiles
 from ltbias_gui.profile import Entry, Profile
 
 NAMES = ("alpha", "beta", "gamma")

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 import pytest
 from PySide6.QtWidgets import QApplication, QPushButton, QSystemTrayIcon
 
-from ltbias_gui.library import relaying
+from ltbias_gui.library.delivery import relaying
 from ltbias_gui.library.library import Library
 from ltbias_gui.plan.result import Status
 from ltbias_gui.profile import Profile

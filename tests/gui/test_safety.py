@@ -12,8 +12,8 @@ from ltbias_gui.formats.read.reader import read_file
 from ltbias_gui.gui.app import open_window, report_fault
 from ltbias_gui.gui.panels.entry_model import Column
 from ltbias_gui.gui.theme import Theme
-from ltbias_gui.library.editing import adding
 from ltbias_gui.library.library import Library
+from ltbias_gui.library.profiles.editing import adding
 from ltbias_gui.profile import Entry
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.library import editing
+from ltbias_gui.library.profiles import editing
 from ltbias_gui.profile import Entry, Mode
 
 

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from ltbias_gui.library.import_merging import Conflict, merge
+from ltbias_gui.library.lists.import_merging import Conflict, merge
 from ltbias_gui.profile import Entry, Mode
 
 

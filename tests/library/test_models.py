@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from ltbias_gui.library import editing, models
+from ltbias_gui.library.models import models
+from ltbias_gui.library.profiles import editing
 from ltbias_gui.library.tokenizer_match import Match, judge
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.profile import BAN, Entry, Mode, Profile

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from ltbias_gui.library import preview
+from ltbias_gui.library.status import preview
 from ltbias_gui.plan.problem import Action, Severity
 from ltbias_gui.plan.result import Status
 from ltbias_gui.profile import BAN, Entry, Mode, Profile

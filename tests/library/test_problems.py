@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from ltbias_gui.library import chat_counts, preview
+from ltbias_gui.library import chat_counts
+from ltbias_gui.library.status import preview
 from ltbias_gui.mining.packs import pack_entries, packs
 from ltbias_gui.plan.problem import Action
 from ltbias_gui.plan.result import Status

@@ -4,9 +4,9 @@ from dataclasses import replace
 import pytest
 
 from ltbias_gui.formats.read.reader import read_file
-from ltbias_gui.library import tidying
 from ltbias_gui.library.library import Library
-from ltbias_gui.library.tidying import Reason
+from ltbias_gui.library.profiles import tidying
+from ltbias_gui.library.profiles.tidying import Reason
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import BAN, Entry, Mode, Profile
 from ltbias_gui.text.matcher import Matcher

@@ -9,7 +9,8 @@ import pytest
 
 from ltbias_gui.cli.main import run
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.library import linking, profiles
+from ltbias_gui.library.delivery import linking
+from ltbias_gui.library.profiles import profiles
 from ltbias_gui.link import installation, names
 from ltbias_gui.link.folder import read_setup
 from ltbias_gui.profile import BAN, Entry, Profile

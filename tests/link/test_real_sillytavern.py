@@ -8,8 +8,9 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from ltbias_gui.files import Home
-from ltbias_gui.library import linking, profiles
+from ltbias_gui.library.delivery import linking
 from ltbias_gui.library.library import Library
+from ltbias_gui.library.profiles import profiles
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.link import installation
 from ltbias_gui.profile import BAN, Entry, Profile

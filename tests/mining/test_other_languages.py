@@ -3,7 +3,7 @@ import random
 import pytest
 
 from benchmarks.mining import PLANTED_IN, held_out_ranks
-from ltbias_gui.library.mining import entry_for
+from ltbias_gui.library.lists.mining import entry_for
 from ltbias_gui.mining.choose import mine
 from ltbias_gui.mining.constructions import over_used
 from ltbias_gui.mining.language import caveat, language_of

@@ -5,8 +5,9 @@ from functools import partial
 
 import pytest
 
-from ltbias_gui.library import profiles, relaying
+from ltbias_gui.library.delivery import relaying
 from ltbias_gui.library.library import Library
+from ltbias_gui.library.profiles import profiles
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import BAN, Entry, Profile
 from ltbias_gui.relay.events import Caught, Serving

@@ -5,7 +5,8 @@ import sys
 import pytest
 
 from ltbias_gui.cli.main import run
-from ltbias_gui.library import profiles, relaying
+from ltbias_gui.library.delivery import relaying
+from ltbias_gui.library.profiles import profiles
 from ltbias_gui.profile import Profile
 from tests.relay.conftest import CLICHE, PLAIN, SHIVER, banned, wait_until
 from tests.relay.frontend import CHAT, ask, relay_process, request_for

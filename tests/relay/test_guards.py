@@ -7,7 +7,7 @@ import pytest
 from aiohttp import web
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.library import relaying
+from ltbias_gui.library.delivery import relaying
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import Profile
 from ltbias_gui.relay.options import MAX_REQUEST_BYTES, Options

@@ -8,7 +8,7 @@ from dataclasses import replace
 import pytest
 from aiohttp import web
 
-from ltbias_gui.library import profiles
+from ltbias_gui.library.profiles import profiles
 from ltbias_gui.profile import BAN, Entry, Mode, Profile
 from ltbias_gui.relay import options
 from ltbias_gui.relay.events import Outcome, Replied

@@ -7,8 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from ltbias_gui.library import chat_counts, exporting, profiles, upkeep, versions
+from ltbias_gui.library import chat_counts
+from ltbias_gui.library.delivery import exporting
 from ltbias_gui.library.library import Library
+from ltbias_gui.library.profiles import profiles, upkeep, versions
 
 
 @pytest.fixture

@@ -3,8 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from ltbias_gui.library import editing, profiles
 from ltbias_gui.library.library import Library
+from ltbias_gui.library.profiles import editing, profiles
 from ltbias_gui.profile import Entry, Profile
 
 

@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from ltbias_gui.files import Home
-from ltbias_gui.library import profiles, upkeep
 from ltbias_gui.library.library import Library
+from ltbias_gui.library.profiles import profiles, upkeep
 from ltbias_gui.profile import Profile
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.library import lookup
 from ltbias_gui.library.library import Library
+from ltbias_gui.library.models import lookup
 from ltbias_gui.library.tokenizer_match import without_plan
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan.problem import Action

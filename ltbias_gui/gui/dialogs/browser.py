@@ -11,8 +11,8 @@ from ltbias_gui.gui.widgets import pickers
 from ltbias_gui.gui.widgets.basic import Combo, Line, button, label, named, row
 from ltbias_gui.gui.widgets.strength import BiasControl
 from ltbias_gui.gui.widgets.tables import Table
-from ltbias_gui.library import models
-from ltbias_gui.library.editing import adding, typed_entries
+from ltbias_gui.library.models import models
+from ltbias_gui.library.profiles.editing import adding, typed_entries
 from ltbias_gui.profile import MAX_TEXT, Entry, Mode
 from ltbias_gui.text.wording import counted
 from ltbias_gui.text.words import visible

@@ -11,7 +11,7 @@ from ltbias_gui.gui.dialogs.base import Dialog
 from ltbias_gui.gui.dialogs.reports import difference_table
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.widgets.basic import button, label
-from ltbias_gui.library import editing, profiles
+from ltbias_gui.library.profiles import editing, profiles
 from ltbias_gui.store.profiles import Conflict
 
 

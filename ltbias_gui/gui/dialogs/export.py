@@ -22,9 +22,9 @@ from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Banner, Combo, button, column, label, page, row, scrolling
 from ltbias_gui.gui.widgets.destination_picker import DestinationPicker
-from ltbias_gui.library import exporting, exporting_ways, linking
-from ltbias_gui.library.exporting import Prepared, Request, Update
-from ltbias_gui.library.exporting_ways import PROMPT_TEXT, Comparison, Way
+from ltbias_gui.library.delivery import exporting, exporting_ways, linking
+from ltbias_gui.library.delivery.exporting import Prepared, Request, Update
+from ltbias_gui.library.delivery.exporting_ways import PROMPT_TEXT, Comparison, Way
 from ltbias_gui.library.library import destination_of
 from ltbias_gui.plan.problem import Action, Fix
 from ltbias_gui.profile import Profile

@@ -33,7 +33,7 @@ from ltbias_gui.gui.widgets.basic import (
     text_box,
 )
 from ltbias_gui.gui.widgets.tables import Table
-from ltbias_gui.library.exporting_ways import Way
+from ltbias_gui.library.delivery.exporting_ways import Way
 from ltbias_gui.text.wording import counted
 
 _WAYS = {

@@ -13,8 +13,8 @@ from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Line, button, column, label
 from ltbias_gui.gui.widgets.tables import Table
-from ltbias_gui.library import editing
-from ltbias_gui.library import versions as history
+from ltbias_gui.library.profiles import editing
+from ltbias_gui.library.profiles import versions as history
 from ltbias_gui.profile import Profile
 from ltbias_gui.text.wording import quoted
 

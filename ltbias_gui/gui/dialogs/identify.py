@@ -15,8 +15,8 @@ from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets import pickers
 from ltbias_gui.gui.widgets.basic import Combo, Line, button, label, row
-from ltbias_gui.library import lookup, models
-from ltbias_gui.library.editing import for_model
+from ltbias_gui.library.models import lookup, models
+from ltbias_gui.library.profiles.editing import for_model
 from ltbias_gui.vocab import Confidence, Identity
 
 _FILES = "A GGUF, a model's folder or a tokenizer file"

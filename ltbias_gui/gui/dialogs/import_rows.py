@@ -16,8 +16,8 @@ from ltbias_gui.gui.widgets.basic import on_key, tip
 from ltbias_gui.gui.widgets.icons import Icon, icon
 from ltbias_gui.gui.widgets.strength import strength
 from ltbias_gui.gui.widgets.tables import DISPLAY, TOOLTIP, Index, TableModel, TableView
-from ltbias_gui.library import importing
-from ltbias_gui.library.editing import retyped, shown_text
+from ltbias_gui.library.lists import importing
+from ltbias_gui.library.profiles.editing import retyped, shown_text
 from ltbias_gui.profile import Entry, Mode, bias_label, parse_bias
 
 PHRASE, STRENGTH, OUTCOME = range(3)

@@ -26,8 +26,8 @@ from ltbias_gui.gui.widgets.basic import (
     text_box,
 )
 from ltbias_gui.gui.widgets.strength import BiasControl, strength
-from ltbias_gui.library import importing
-from ltbias_gui.library.import_merging import merge
+from ltbias_gui.library.lists import importing
+from ltbias_gui.library.lists.import_merging import merge
 from ltbias_gui.plan.problem import Action
 from ltbias_gui.profile import Mode, Profile
 from ltbias_gui.text.decoding import LEGACY_ENCODINGS

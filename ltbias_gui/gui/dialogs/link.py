@@ -15,7 +15,7 @@ from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import QuietButton, button, label, named, tip
 from ltbias_gui.gui.widgets.icons import Icon
-from ltbias_gui.library import linking
+from ltbias_gui.library.delivery import linking
 from ltbias_gui.library.workspace import Workspace
 
 INTRO = (

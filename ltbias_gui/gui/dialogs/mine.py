@@ -25,8 +25,8 @@ from ltbias_gui.gui.widgets.basic import (
 )
 from ltbias_gui.gui.widgets.flow import Flow
 from ltbias_gui.gui.widgets.tables import Table
-from ltbias_gui.library import mining
-from ltbias_gui.library.editing import adding
+from ltbias_gui.library.lists import mining
+from ltbias_gui.library.profiles.editing import adding
 from ltbias_gui.mining.values import Finding, Kind
 from ltbias_gui.profile import Profile
 from ltbias_gui.text.wording import counted, quoted, rate_text

@@ -16,8 +16,9 @@ from ltbias_gui.gui.widgets import pickers
 from ltbias_gui.gui.widgets.basic import Banner, button, label
 from ltbias_gui.gui.widgets.destination_picker import DestinationPicker
 from ltbias_gui.gui.widgets.tables import Table
-from ltbias_gui.library import models, profiles
 from ltbias_gui.library.library import destination_of
+from ltbias_gui.library.models import models
+from ltbias_gui.library.profiles import profiles
 from ltbias_gui.text import patterns
 from ltbias_gui.vocab import Identity
 

@@ -14,7 +14,7 @@ from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Line, button, column, label, named, row
 from ltbias_gui.gui.widgets.strength import strength
 from ltbias_gui.gui.widgets.tables import Table
-from ltbias_gui.library.editing import adding
+from ltbias_gui.library.profiles.editing import adding
 from ltbias_gui.mining import packs
 from ltbias_gui.profile import MAX_NAME, Entry, Mode, Profile
 from ltbias_gui.text import patterns

@@ -11,7 +11,7 @@ from ltbias_gui.gui.dialogs.base import Dialog
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Disclosure, Line, button, column, label, named, page, row
-from ltbias_gui.library import relaying
+from ltbias_gui.library.delivery import relaying
 from ltbias_gui.library.library import destination_of
 from ltbias_gui.relay.options import HIGHEST_PORT, MOST_REWINDS, Options
 from ltbias_gui.servers.address import parse_address

@@ -11,8 +11,8 @@ from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import button, column, label, row
 from ltbias_gui.gui.widgets.check_list import CheckList
 from ltbias_gui.gui.widgets.tables import Table
-from ltbias_gui.library import releasing
-from ltbias_gui.library.releasing import Release, ReleasedFile
+from ltbias_gui.library.delivery import releasing
+from ltbias_gui.library.delivery.releasing import Release, ReleasedFile
 from ltbias_gui.text.wording import counted
 
 

@@ -8,7 +8,9 @@ from ltbias_gui.gui.dialogs.base import Dialog
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.widgets.basic import Combo, button, label, row
 from ltbias_gui.gui.widgets.tables import Table
-from ltbias_gui.library import editing, models, preview
+from ltbias_gui.library.models import models
+from ltbias_gui.library.profiles import editing
+from ltbias_gui.library.status import preview
 from ltbias_gui.plan.audit import Audit, AuditRow, Side
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.text.wording import rate_text

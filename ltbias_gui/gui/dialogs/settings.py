@@ -31,7 +31,7 @@ from ltbias_gui.gui.widgets.basic import (
     text_box,
 )
 from ltbias_gui.gui.widgets.check_list import CheckList
-from ltbias_gui.library import profiles
+from ltbias_gui.library.profiles import profiles
 from ltbias_gui.profile import Profile
 from ltbias_gui.store.reconcile import reconcile
 from ltbias_gui.text.languages import AUTO, LANGUAGES, OTHER

@@ -33,9 +33,10 @@ from ltbias_gui.gui.widgets.basic import (
 )
 from ltbias_gui.gui.widgets.destination_picker import DestinationPicker
 from ltbias_gui.gui.widgets.job_bar import JobBar
-from ltbias_gui.library import linking, models
-from ltbias_gui.library.editing import for_model
+from ltbias_gui.library.delivery import linking
 from ltbias_gui.library.library import destination_of
+from ltbias_gui.library.models import models
+from ltbias_gui.library.profiles.editing import for_model
 from ltbias_gui.link.folder import Setup
 from ltbias_gui.mining.packs import packs
 from ltbias_gui.plan.problem import Action, Fix

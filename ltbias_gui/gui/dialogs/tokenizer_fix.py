@@ -13,8 +13,8 @@ from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets import pickers
 from ltbias_gui.gui.widgets.basic import Banner, Line, QuietButton, button, column, row
 from ltbias_gui.gui.widgets.job_bar import JobBar
-from ltbias_gui.library import lookup, models
-from ltbias_gui.library.editing import for_model
+from ltbias_gui.library.models import lookup, models
+from ltbias_gui.library.profiles.editing import for_model
 from ltbias_gui.vocab import FAMILIES, Confidence, Identity
 
 PICK_FILE = "The model or its tokenizer"

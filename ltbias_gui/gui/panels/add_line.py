@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.widgets.basic import Line, on_key
-from ltbias_gui.library import editing
+from ltbias_gui.library.profiles import editing
 from ltbias_gui.profile import Entry
 
 _SEVERAL = re.compile(r"\S\s*[\t;]\s*\S|\w[^,]*,[^,]+,")

@@ -12,7 +12,7 @@ from ltbias_gui.gui.dialogs import conflict
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Banner, column
-from ltbias_gui.library import profiles
+from ltbias_gui.library.profiles import profiles
 from ltbias_gui.store.profiles import Unreadable
 
 

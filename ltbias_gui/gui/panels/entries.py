@@ -22,7 +22,7 @@ from ltbias_gui.gui.theme import Tone, colours
 from ltbias_gui.gui.widgets.basic import Banner, column, on_key, row
 from ltbias_gui.gui.widgets.strength import strength
 from ltbias_gui.gui.widgets.tables import Index, TableView
-from ltbias_gui.library import editing
+from ltbias_gui.library.profiles import editing
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.profile import Entry
 from ltbias_gui.text import patterns

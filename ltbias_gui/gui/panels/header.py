@@ -18,8 +18,8 @@ from ltbias_gui.gui.widgets.basic import Combo, column, label, page, row, tip
 from ltbias_gui.gui.widgets.destination_picker import DestinationPicker
 from ltbias_gui.gui.widgets.flow import Flow
 from ltbias_gui.gui.widgets.icons import icon, icon_of
-from ltbias_gui.library.editing import for_model
 from ltbias_gui.library.library import destination_of
+from ltbias_gui.library.profiles.editing import for_model
 from ltbias_gui.library.tokenizer_match import Match
 from ltbias_gui.plan.problem import Action
 

@@ -7,7 +7,7 @@ from functools import partial
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Banner
-from ltbias_gui.library import preview
+from ltbias_gui.library.status import preview
 from ltbias_gui.plan.problem import Fix, Problem
 from ltbias_gui.plan.views import Row
 

@@ -29,8 +29,8 @@ from ltbias_gui.gui.widgets.basic import (
     scrolling,
 )
 from ltbias_gui.gui.widgets.strength import BiasControl
-from ltbias_gui.library import preview
-from ltbias_gui.library.editing import shown_text
+from ltbias_gui.library.profiles.editing import shown_text
+from ltbias_gui.library.status import preview
 from ltbias_gui.plan.problem import Fix, overridden
 from ltbias_gui.profile import Entry, Mode, Override
 from ltbias_gui.text import patterns

@@ -22,7 +22,7 @@ from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Line, QuietButton, column, named, tip
 from ltbias_gui.gui.widgets.icons import Icon, icon
-from ltbias_gui.library import exporting
+from ltbias_gui.library.delivery import exporting
 from ltbias_gui.profile import Profile, one_line
 from ltbias_gui.text.wording import counted, quoted
 

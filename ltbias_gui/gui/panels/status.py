@@ -11,7 +11,7 @@ from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Combo, QuietButton, label, named, page, row, set_tone, tip
 from ltbias_gui.gui.widgets.icons import Icon
-from ltbias_gui.library import exporting
+from ltbias_gui.library.delivery import exporting
 from ltbias_gui.library.library import destination_of
 from ltbias_gui.profile import Aim
 from ltbias_gui.text.languages import LANGUAGES

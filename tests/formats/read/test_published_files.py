@@ -4,7 +4,7 @@ import pytest
 
 from ltbias_gui.formats.read.reader import read_file, read_text
 from ltbias_gui.formats.read.reading import Numbers
-from ltbias_gui.library.import_merging import merge
+from ltbias_gui.library.lists.import_merging import merge
 from ltbias_gui.profile import Entry, Mode
 
 

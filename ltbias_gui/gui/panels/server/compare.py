@@ -22,8 +22,8 @@ from ltbias_gui.gui.widgets.basic import (
 )
 from ltbias_gui.gui.widgets.flow import Flow
 from ltbias_gui.gui.widgets.marked_text import MarkedText
-from ltbias_gui.library import server_test
 from ltbias_gui.library.library import destination_of
+from ltbias_gui.library.models import server_test
 from ltbias_gui.plan.views import Mark, Span
 from ltbias_gui.servers import cost
 from ltbias_gui.servers.comparison import Comparison

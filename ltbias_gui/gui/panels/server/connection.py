@@ -13,8 +13,8 @@ from ltbias_gui.gui.widgets.basic import Line, QuietButton, button, page, row
 from ltbias_gui.gui.widgets.icons import Icon
 from ltbias_gui.gui.widgets.job_bar import JobBar
 from ltbias_gui.gui.widgets.pickers import storable_address
-from ltbias_gui.library import server_test
 from ltbias_gui.library.library import destination_of
+from ltbias_gui.library.models import server_test
 from ltbias_gui.servers import cost
 
 _USUAL_PORT = 5001

@@ -11,7 +11,7 @@ from ltbias_gui.gui.panels.server.connection import Connection
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import button, column, label, literal, row
 from ltbias_gui.gui.widgets.icons import Sign
-from ltbias_gui.library import server_test
+from ltbias_gui.library.models import server_test
 from ltbias_gui.plan.problem import Problem
 from ltbias_gui.servers import cost
 from ltbias_gui.servers.checks import Check, Question

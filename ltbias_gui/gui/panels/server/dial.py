@@ -10,8 +10,8 @@ from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Combo, Line, button, column, label, named, row
 from ltbias_gui.gui.widgets.chart import Bar, BarChart
 from ltbias_gui.gui.widgets.strength import BiasControl
-from ltbias_gui.library import server_test
-from ltbias_gui.library.editing import adding
+from ltbias_gui.library.models import server_test
+from ltbias_gui.library.profiles.editing import adding
 from ltbias_gui.profile import Entry, bias_label
 from ltbias_gui.servers import cost
 from ltbias_gui.servers.dial import EXAMPLE, mildest_bias, probabilities

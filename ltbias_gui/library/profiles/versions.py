@@ -10,9 +10,9 @@ from itertools import chain, pairwise
 from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.library import profiles
-from ltbias_gui.library.editing import setting_differences
 from ltbias_gui.library.library import Library
+from ltbias_gui.library.profiles import profiles
+from ltbias_gui.library.profiles.editing import setting_differences
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import Entry, Profile, bias_label, folded_name, one_line
 from ltbias_gui.store.history import Version

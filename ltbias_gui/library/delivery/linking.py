@@ -17,8 +17,9 @@ from ltbias_gui.backends import Abilities, plain_number
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import DESTINATIONS, Destination, Frontend
 from ltbias_gui.formats.write.prompt import prompt_text
-from ltbias_gui.library import relaying, tokenizer_match
-from ltbias_gui.library.first_use import note_use
+from ltbias_gui.library import tokenizer_match
+from ltbias_gui.library.delivery import relaying
+from ltbias_gui.library.delivery.first_use import note_use
 from ltbias_gui.library.library import Library, destination_of
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.link import connections, installation, names

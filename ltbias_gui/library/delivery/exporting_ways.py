@@ -9,8 +9,8 @@ from typing import NamedTuple
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import DESTINATIONS, Destination, Frontend, through_relay
 from ltbias_gui.formats.write.losses import Outcome, outcome_of_plan
-from ltbias_gui.library import exporting
-from ltbias_gui.library.exporting import Prepared, Request
+from ltbias_gui.library.delivery import exporting
+from ltbias_gui.library.delivery.exporting import Prepared, Request
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import Profile
 

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ltbias_gui.formats.chats.reading import Chats, read_chats
-from ltbias_gui.library import chat_counts, preview
-from ltbias_gui.library.first_use import in_use_since
+from ltbias_gui.library import chat_counts
+from ltbias_gui.library.delivery.first_use import in_use_since
 from ltbias_gui.library.library import Library
+from ltbias_gui.library.status import preview
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.mining import constructions
 from ltbias_gui.mining.hits import count_hits

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.library import upkeep
 from ltbias_gui.library.library import Library
+from ltbias_gui.library.profiles import upkeep
 from ltbias_gui.profile import MAX_NAME, Profile, folded_name, new_key
 from ltbias_gui.store.profiles import Conflict
 from ltbias_gui.text.wording import quoted

@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from ltbias_gui.backends import BACKENDS, Abilities
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import DESTINATIONS, with_server
-from ltbias_gui.library import models, relaying
-from ltbias_gui.library.editing import for_model
+from ltbias_gui.library.delivery import relaying
 from ltbias_gui.library.library import destination_of
+from ltbias_gui.library.models import models
+from ltbias_gui.library.profiles.editing import for_model
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan.problem import Action, Fix, Problem, Severity
 from ltbias_gui.plan.result import Plan

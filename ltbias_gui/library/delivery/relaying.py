@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library import worker
-from ltbias_gui.library.first_use import note_use
+from ltbias_gui.library.delivery.first_use import note_use
 from ltbias_gui.library.library import Library
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import Profile
@@ -89,7 +89,7 @@ def _origin(server: str) -> str:
 def _service(
     workspace: Workspace, read: Callable[[], Profile], options: Options, report: Report
 ) -> AbstractContextManager[Running]:
-    from ltbias_gui.library import relay_service  # noqa: PLC0415 (the seam to aiohttp)
+    from ltbias_gui.library.delivery import relay_service  # noqa: PLC0415 (the seam to aiohttp)
 
     return relay_service.running(workspace, read, options, report)
 

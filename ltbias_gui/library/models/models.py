@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import existing_path
-from ltbias_gui.library import preview
-from ltbias_gui.library.editing import for_model, ids_as_text, token_entries
+from ltbias_gui.library.profiles.editing import for_model, ids_as_text, token_entries
+from ltbias_gui.library.status import preview
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.plan.result import EntryPlan, Route

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.chats.reading import read_chats
 from ltbias_gui.library import chat_counts
-from ltbias_gui.library.tidying_variants import folds
+from ltbias_gui.library.profiles.tidying_variants import folds
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.mining.hits import count_hits
 from ltbias_gui.plan.frequencies import ChatCounts

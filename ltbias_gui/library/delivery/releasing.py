@@ -12,7 +12,7 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import Destination
 from ltbias_gui.formats.write.losses import Outcome
 from ltbias_gui.formats.write.names import name_part
-from ltbias_gui.library import exporting
+from ltbias_gui.library.delivery import exporting
 from ltbias_gui.library.library import Library
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import Mode, Profile

@@ -8,8 +8,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.library import chat_counts, exporting, problems
-from ltbias_gui.library.problems import Headline, relay_is_an_option
+from ltbias_gui.library import chat_counts
+from ltbias_gui.library.delivery import exporting
+from ltbias_gui.library.status import problems
+from ltbias_gui.library.status.problems import Headline, relay_is_an_option
 from ltbias_gui.library.tokenizer_match import Verdict
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan import audit as auditing

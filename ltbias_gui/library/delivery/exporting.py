@@ -16,8 +16,8 @@ from ltbias_gui.formats.write.export import Export
 from ltbias_gui.formats.write.names import name_part
 from ltbias_gui.formats.write.preset import later_copies
 from ltbias_gui.formats.write.writers import sent_text, write
-from ltbias_gui.library import linking
-from ltbias_gui.library.first_use import note_use
+from ltbias_gui.library.delivery import linking
+from ltbias_gui.library.delivery.first_use import note_use
 from ltbias_gui.library.library import Library, destination_of
 from ltbias_gui.library.tokenizer_match import Match, Verdict
 from ltbias_gui.library.workspace import Workspace

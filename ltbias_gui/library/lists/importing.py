@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.read.reading import Choices, Group, Reading, Row
-from ltbias_gui.library.import_merging import merge
+from ltbias_gui.library.lists.import_merging import merge
 from ltbias_gui.profile import MAX_NAME, Entry, Mode, Profile
 from ltbias_gui.text.wording import quoted
 

@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ltbias_gui.formats.destinations import Frontend
-from ltbias_gui.library import chat_counts, tidying
-from ltbias_gui.library.editing import ids_as_text
+from ltbias_gui.library import chat_counts
 from ltbias_gui.library.library import destination_of
+from ltbias_gui.library.profiles import tidying
+from ltbias_gui.library.profiles.editing import ids_as_text
 from ltbias_gui.library.tokenizer_match import Match
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan.checks import boosts, damage, gaps, upkeep

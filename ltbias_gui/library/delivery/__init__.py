@@ -1,0 +1,1 @@
+"""The ways into a chat: exported files, the link and the relay."""

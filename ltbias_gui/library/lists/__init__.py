@@ -1,0 +1,1 @@
+"""Where entries come from: imported lists and the user's chats."""

@@ -1,0 +1,1 @@
+"""Finding a model's tokenizer, and trying a profile on its server."""

@@ -1,0 +1,1 @@
+"""Making, editing, tidying and restoring profiles."""

@@ -1,0 +1,1 @@
+"""What the window and `check` say about a plan."""
