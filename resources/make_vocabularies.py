@@ -27,7 +27,7 @@ from ltbias_gui.vocab.families import FOLDER
 from ltbias_gui.vocab.probe import TEXTS
 from ltbias_gui.vocab.sources.detect import read_file
 from ltbias_gui.vocab.sources.found import Found, by_id, from_alphabet, gaps
-from ltbias_gui.vocab.table import Algorithm, Recipe, Table, fingerprint, spans_of
+from ltbias_gui.vocab.table import Algorithm, Recipe, TokenTable, fingerprint, spans_of
 
 CHANGE = (
     "Reduced to the list of tokens in id order and compressed. Merges and scores are left out, "
@@ -48,7 +48,7 @@ def contents(folder):
 def read_source(family, content):
     if family == "gpt2":  # a bare map of tokens to ids
         tokens = by_id({i: from_alphabet(text) for text, i in json.loads(content).items()})
-        return Found(Table(tokens, frozenset(), Recipe(Algorithm.BYTES)))
+        return Found(TokenTable(tokens, frozenset(), Recipe(Algorithm.BYTES)))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, family)
         path.write_bytes(content)
@@ -65,8 +65,8 @@ def table_of(found, row):
     recipe = msgspec.convert(row["recipe"], Recipe)
     if recipe.kind is Algorithm.PIECES:
         whole = spans_of(sorted(found.added))
-        return Table(listed, special, msgspec.structs.replace(recipe, whole=whole))
-    return Table(listed, special | found.added, recipe)
+        return TokenTable(listed, special, msgspec.structs.replace(recipe, whole=whole))
+    return TokenTable(listed, special | found.added, recipe)
 
 
 def describe(family, row, found):

@@ -27,7 +27,7 @@ from ltbias_gui.files import existing_path
 from ltbias_gui.formats.destinations import find_destination
 from ltbias_gui.formats.write.losses import Loss
 from ltbias_gui.library.delivery import exporting, releasing
-from ltbias_gui.library.delivery.exporting import Prepared, Request
+from ltbias_gui.library.delivery.exporting import ExportRequest, Prepared
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan.result import Status
 from ltbias_gui.profile import Profile
@@ -60,20 +60,20 @@ def export(args: Namespace) -> int | None:
     return None
 
 
-def _asked(workspace: Workspace, args: Namespace) -> tuple[Profile, Request]:
+def _asked(workspace: Workspace, args: Namespace) -> tuple[Profile, ExportRequest]:
     source = stored(workspace, args.source) if args.again else find_source(workspace, args.source)
     if isinstance(source, Profile):
         profile = with_flags(workspace, args, source)
         if args.again:
             return profile, exporting.repeated(profile)
-        return profile, Request(chosen_destination(args, profile))
+        return profile, ExportRequest(chosen_destination(args, profile))
     profile = source_profile(workspace, args, args.source)
     if not args.to and not workspace.library.profiles.get(profile.key):
         args.usage_error("the following arguments are required: --to")
-    return profile, Request(chosen_destination(args, profile), source=source)
+    return profile, ExportRequest(chosen_destination(args, profile), source=source)
 
 
-def _with_options(request: Request, args: Namespace) -> Request:
+def _with_options(request: ExportRequest, args: Namespace) -> ExportRequest:
     if args.merge:
         request = replace(request, merge=args.merge, again=False)
     if args.tag:

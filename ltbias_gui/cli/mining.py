@@ -29,7 +29,9 @@ def mine(args: Namespace) -> None:
     name = args.profile or args.tune
     profile = stored(workspace, name) if name else None
     tuned = stored(workspace, args.tune) if args.tune else None
-    request = mining.Request(args.paths, args.top, args.by_model, args.character, args.encoding)
+    request = mining.MiningRequest(
+        args.paths, args.top, args.by_model, args.character, args.encoding
+    )
     results = mining.search(workspace, request, profile)
     say(*results.chats.notes)
     if tuned and (counts := mining.count_for_tuning(workspace, request, tuned, results.offered)):

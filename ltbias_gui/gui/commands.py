@@ -33,7 +33,7 @@ from ltbias_gui.gui.theme import Theme
 from ltbias_gui.gui.window import Panel, Window
 
 
-class Command(NamedTuple):
+class MenuCommand(NamedTuple):
     name: str
     """The name of its QAction."""
     text: str
@@ -44,7 +44,7 @@ class Command(NamedTuple):
     """The shortcut works only there, and the command is in that widget's context menu."""
 
 
-def _table(window: Window) -> dict[str, list[Command | None]]:
+def _table(window: Window) -> dict[str, list[MenuCommand | None]]:
     session, entries, sidebar = window.session, window.entries, window.sidebar
     table, tree = entries.table, sidebar.tree
 
@@ -74,66 +74,74 @@ def _table(window: Window) -> dict[str, list[Command | None]]:
 
     return {
         "&File": [
-            Command("new", "&New profile…", dialog(start.new_profile), "Ctrl+N", False),
-            Command("import", "&Import a list…", dialog(importing.pick), "Ctrl+O", False),
-            Command("paste-list", "Import from the &clipboard…", paste, "Ctrl+Shift+V", False),
+            MenuCommand("new", "&New profile…", dialog(start.new_profile), "Ctrl+N", False),
+            MenuCommand("import", "&Import a list…", dialog(importing.pick), "Ctrl+O", False),
+            MenuCommand("paste-list", "Import from the &clipboard…", paste, "Ctrl+Shift+V", False),
             None,
-            Command("link", "&Link to SillyTavern…", dialog(link.show), "", False),
-            Command("export", "&Export…", dialog(export.show), "Ctrl+E"),
-            Command("again", "Export &again", dialog(export.again), "F5"),
-            Command("update", "&Update all exports", dialog(export.update_all), "Shift+F5"),
-            Command("release", "Write a &release…", dialog(release.show)),
+            MenuCommand("link", "&Link to SillyTavern…", dialog(link.show), "", False),
+            MenuCommand("export", "&Export…", dialog(export.show), "Ctrl+E"),
+            MenuCommand("again", "Export &again", dialog(export.again), "F5"),
+            MenuCommand("update", "&Update all exports", dialog(export.update_all), "Shift+F5"),
+            MenuCommand("release", "Write a &release…", dialog(release.show)),
             None,
-            Command("deleted", "&Deleted profiles…", dialog(history.deleted), "", False),
-            Command("folder", "Open the data &folder", dialog(about.data_folder), "", False),
+            MenuCommand("deleted", "&Deleted profiles…", dialog(history.deleted), "", False),
+            MenuCommand("folder", "Open the data &folder", dialog(about.data_folder), "", False),
             None,
-            Command("quit", "&Quit", window.tray.quit, "Ctrl+Q", False),
+            MenuCommand("quit", "&Quit", window.tray.quit, "Ctrl+Q", False),
         ],
         "&Edit": [
-            Command("undo", "&Undo", undo, "Ctrl+Z", False),
-            Command("redo", "&Redo", redo, "Ctrl+Shift+Z Ctrl+Y", False),
+            MenuCommand("undo", "&Undo", undo, "Ctrl+Z", False),
+            MenuCommand("redo", "&Redo", redo, "Ctrl+Shift+Z Ctrl+Y", False),
             None,
-            Command("add", "&Add an entry", entries.add_line.setFocus, "Ctrl+L"),
-            Command("filter", "&Filter entries", entries.filters.line.setFocus, "Ctrl+F"),
-            Command("bias", "Set &bias", window.edit_bias, "Ctrl+B"),
+            MenuCommand("add", "&Add an entry", entries.add_line.setFocus, "Ctrl+L"),
+            MenuCommand("filter", "&Filter entries", entries.filters.line.setFocus, "Ctrl+F"),
+            MenuCommand("bias", "Set &bias", window.edit_bias, "Ctrl+B"),
             None,
-            Command("toggle", "&Switch on or off", entries.toggle_selected, "Space", within=table),
-            Command("except", "&Not for this model", entries.except_selected, within=table),
-            Command("copy", "&Copy", entries.copy_selected, "Ctrl+C", within=table),
-            Command("paste", "&Paste…", paste, "Ctrl+V", within=table),
-            Command("remove", "&Delete", entries.delete_selected, "Del Backspace", within=table),
-            Command("all", "Select a&ll", table.selectAll, "Ctrl+A", within=table),
+            MenuCommand(
+                "toggle", "&Switch on or off", entries.toggle_selected, "Space", within=table
+            ),
+            MenuCommand("except", "&Not for this model", entries.except_selected, within=table),
+            MenuCommand("copy", "&Copy", entries.copy_selected, "Ctrl+C", within=table),
+            MenuCommand("paste", "&Paste…", paste, "Ctrl+V", within=table),
+            MenuCommand(
+                "remove", "&Delete", entries.delete_selected, "Del Backspace", within=table
+            ),
+            MenuCommand("all", "Select a&ll", table.selectAll, "Ctrl+A", within=table),
         ],
         "&Profile": [
-            Command("rename", "&Rename", window.rename_profile, "F2", within=tree),
-            Command("duplicate", "D&uplicate", duplicate, "Ctrl+D", within=tree),
-            Command("move", "Use this list with another &model…", dialog(move.show), within=tree),
-            Command("delete", "&Delete", session.delete, "Del Backspace", within=tree),
+            MenuCommand("rename", "&Rename", window.rename_profile, "F2", within=tree),
+            MenuCommand("duplicate", "D&uplicate", duplicate, "Ctrl+D", within=tree),
+            MenuCommand(
+                "move", "Use this list with another &model…", dialog(move.show), within=tree
+            ),
+            MenuCommand("delete", "&Delete", session.delete, "Del Backspace", within=tree),
             None,
-            Command("settings", "&Protected words and settings…", dialog(settings.show), "Ctrl+,"),
-            Command("packs", "Add &starter packs…", dialog(packs.show)),
-            Command("tidy", "&Tidy up the list…", dialog(tidy.show)),
-            Command("diff", "&Compare with another profile…", dialog(reports.diff)),
-            Command("history", "Earlier &versions…", dialog(history.versions), "Ctrl+Shift+H"),
-            Command("search", "Search pr&ofiles", window.search_profiles, "Ctrl+P"),
+            MenuCommand(
+                "settings", "&Protected words and settings…", dialog(settings.show), "Ctrl+,"
+            ),
+            MenuCommand("packs", "Add &starter packs…", dialog(packs.show)),
+            MenuCommand("tidy", "&Tidy up the list…", dialog(tidy.show)),
+            MenuCommand("diff", "&Compare with another profile…", dialog(reports.diff)),
+            MenuCommand("history", "Earlier &versions…", dialog(history.versions), "Ctrl+Shift+H"),
+            MenuCommand("search", "Search pr&ofiles", window.search_profiles, "Ctrl+P"),
         ],
         "&Tools": [
-            Command("mine", "&Find clichés in my chats…", dialog(mine.show), "Ctrl+Shift+M"),
-            Command("relay", "&Relay settings…", window.relay.set_up),
-            Command("identify", "&Identify the model…", dialog(identify.show), "Ctrl+I"),
-            Command("browse", "&Browse a vocabulary…", dialog(browser.show), "Ctrl+T"),
-            Command("audit", "&Audit against SillyTavern…", dialog(reports.audit)),
+            MenuCommand("mine", "&Find clichés in my chats…", dialog(mine.show), "Ctrl+Shift+M"),
+            MenuCommand("relay", "&Relay settings…", window.relay.set_up),
+            MenuCommand("identify", "&Identify the model…", dialog(identify.show), "Ctrl+I"),
+            MenuCommand("browse", "&Browse a vocabulary…", dialog(browser.show), "Ctrl+T"),
+            MenuCommand("audit", "&Audit against SillyTavern…", dialog(reports.audit)),
         ],
         "&View": [
-            Command("trial", "&Try on text", panel(Panel.TRIAL), "Ctrl+1"),
-            Command("problems", "&Problems", panel(Panel.PROBLEMS), "Ctrl+2"),
-            Command("server", "Test on my &server", panel(Panel.SERVER), "Ctrl+3"),
-            Command("caught", "&Caught live", panel(Panel.CAUGHT), "Ctrl+4"),
+            MenuCommand("trial", "&Try on text", panel(Panel.TRIAL), "Ctrl+1"),
+            MenuCommand("problems", "&Problems", panel(Panel.PROBLEMS), "Ctrl+2"),
+            MenuCommand("server", "Test on my &server", panel(Panel.SERVER), "Ctrl+3"),
+            MenuCommand("caught", "&Caught live", panel(Panel.CAUGHT), "Ctrl+4"),
             None,
         ],
         "&Help": [
-            Command("help", "&How bias works", dialog(about.primer), "F1", False),
-            Command("about", "&About ltbias", dialog(about.about), "", False),
+            MenuCommand("help", "&How bias works", dialog(about.primer), "F1", False),
+            MenuCommand("about", "&About ltbias", dialog(about.about), "", False),
         ],
     }
 

@@ -19,7 +19,7 @@ from ltbias_gui.vocab import Architecture, Identity, Vocabularies, name_key
 _log = logging.getLogger(__name__)
 
 
-class Target(NamedTuple):
+class ModelTarget(NamedTuple):
     model: Identity
     vocabulary: str | None
     """The key of the vocabulary that ids are taken from: the user's pick, or else the model's."""
@@ -55,11 +55,11 @@ class Library:
             raise LtbiasError("Type the model's name first.")
         self.settings.add("taught", {name_key(name): vocabulary})
 
-    def target(self, profile: Profile) -> Target:
+    def target(self, profile: Profile) -> ModelTarget:
         model = self.vocabularies.identify(profile.model, self._taught(), profile.model_vocabulary)
         if profile.model_architecture in list(Architecture):
             model = replace(model, architecture=Architecture(profile.model_architecture))
-        return Target(model, profile.tokenizer or model.vocabulary)
+        return ModelTarget(model, profile.tokenizer or model.vocabulary)
 
     def inheritance(self, profile: Profile) -> Inheritance:
         """What the included profiles add. The nearer entry wins, even if it is switched off."""

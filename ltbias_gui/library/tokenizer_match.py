@@ -5,7 +5,7 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import NamedTuple
 
-from ltbias_gui.library.library import Library, Target
+from ltbias_gui.library.library import Library, ModelTarget
 from ltbias_gui.plan.problem import Action, Fix, Problem, Severity
 from ltbias_gui.plan.result import Plan
 from ltbias_gui.profile import Profile
@@ -17,7 +17,7 @@ _MOST_LISTED = 10
 _SAMPLE = " smirk whisper tapestry"
 
 
-class Match(StrEnum):
+class TokenizerMatch(StrEnum):
     MATCHES = "matches"
     UNVERIFIED = "tokenizer-unverified"
     MISSING = "tokenizer-missing"
@@ -40,7 +40,7 @@ class WrongId(NamedTuple):
 
 
 class Verdict(NamedTuple):
-    match: Match
+    match: TokenizerMatch
     message: str
     fix: Fix | None = None
     wrong_ids: tuple[WrongId, ...] = ()
@@ -52,11 +52,11 @@ class Verdict(NamedTuple):
     def problems(self) -> list[Problem]:
         if self.fix is None:
             return []
-        severity = Severity.ERROR if self.match is Match.MISMATCH else Severity.WARNING
+        severity = Severity.ERROR if self.match is TokenizerMatch.MISMATCH else Severity.WARNING
         return [Problem(self.match.value, severity, self.full_text, self.fix)]
 
 
-def without_plan(profile: Profile, target: Target) -> Verdict:
+def without_plan(profile: Profile, target: ModelTarget) -> Verdict:
     """The verdict when there is no vocabulary to plan with."""
     identify = Fix("Identify the model…", action=Action.IDENTIFY)
     if target.vocabulary:
@@ -65,19 +65,21 @@ def without_plan(profile: Profile, target: Target) -> Verdict:
             missing = f"{target.model.reason} {missing}"
         download = Fix("Download it", action=Action.DOWNLOAD)
         return Verdict(
-            Match.MISSING, missing, download if target.vocabulary in FAMILIES else identify
+            TokenizerMatch.MISSING, missing, download if target.vocabulary in FAMILIES else identify
         )
     if not target.model.takes_bias:
         fix = Fix("Get prompt text", action=Action.PROMPT_TEXT)
-        return Verdict(Match.MISSING, target.model.warning, fix)
+        return Verdict(TokenizerMatch.MISSING, target.model.warning, fix)
     if not profile.model.strip():
         return Verdict(
-            Match.MISSING, "Name your model, so that words can become its tokens.", identify
+            TokenizerMatch.MISSING,
+            "Name your model, so that words can become its tokens.",
+            identify,
         )
     return _unverified("Can't verify the tokenizer.", target)
 
 
-def judge(library: Library, target: Target, plan: Plan) -> Verdict:
+def judge(library: Library, target: ModelTarget, plan: Plan) -> Verdict:
     model, ours = target.model, plan.vocabulary
     if ours is None:
         return without_plan(plan.profile, target)
@@ -89,15 +91,21 @@ def judge(library: Library, target: Target, plan: Plan) -> Verdict:
         return _unverified("The tokenizer is not confirmed.", target)
     if model.vocabulary == ours.key:
         if model.confidence is Confidence.EXACT:
-            return Verdict(Match.MATCHES, f"This tokenizer matches the model. {model.reason}")
-        return Verdict(Match.MATCHES, f"This tokenizer matches the model's name. {model.reason}")
+            return Verdict(
+                TokenizerMatch.MATCHES, f"This tokenizer matches the model. {model.reason}"
+            )
+        return Verdict(
+            TokenizerMatch.MATCHES, f"This tokenizer matches the model's name. {model.reason}"
+        )
     if library.vocabularies.available(model.vocabulary):
         return _by_content(ours, library.vocabularies.load(model.vocabulary), plan, name)
     if ours.family and ours.family == model.family:
-        return Verdict(Match.MATCHES, f"This tokenizer belongs to the model's family, {theirs}.")
+        return Verdict(
+            TokenizerMatch.MATCHES, f"This tokenizer belongs to the model's family, {theirs}."
+        )
     if model.family and (ours.family or FAMILIES[model.family].fingerprint):
         message = f"Wrong tokenizer: {name} uses {theirs}, so ids from {ours.label} would miss."
-        return Verdict(Match.MISMATCH, message, _follow(theirs))
+        return Verdict(TokenizerMatch.MISMATCH, message, _follow(theirs))
     return _unverified(f"Can't verify {ours.label} without the model's own tokenizer.", target)
 
 
@@ -107,14 +115,16 @@ def _by_content(ours: Vocabulary, theirs: Vocabulary, plan: Plan, name: str) -> 
         if ours.fingerprint == theirs.fingerprint or not compare(
             ours.encode(_SAMPLE), ours, theirs
         ):
-            return Verdict(Match.MATCHES, f"{ours.label} agrees with the model's {theirs.label}.")
+            return Verdict(
+                TokenizerMatch.MATCHES, f"{ours.label} agrees with the model's {theirs.label}."
+            )
         message = f"Wrong tokenizer: {name} uses {theirs.label}, not {ours.label}."
-        return Verdict(Match.MISMATCH, message, _follow(theirs.label))
+        return Verdict(TokenizerMatch.MISMATCH, message, _follow(theirs.label))
     differences = compare(plan.biases, ours, theirs)
     ids = counted(len(plan.biases), "id")
     if not differences:
         message = f"{ours.label} and the model's {theirs.label} are the same for all your {ids}."
-        return Verdict(Match.MATCHES, message)
+        return Verdict(TokenizerMatch.MATCHES, message)
     same = len(plan.biases) - len(differences)
     if same > len(differences):
         outcome = f"They are the same for {same:,} of your {ids}, but not for the rest."
@@ -125,14 +135,14 @@ def _by_content(ours: Vocabulary, theirs: Vocabulary, plan: Plan, name: str) -> 
         for found in differences[:_MOST_LISTED]
     )
     message = f"Wrong tokenizer: {name} uses {theirs.label}, not {ours.label}. {outcome}"
-    return Verdict(Match.MISMATCH, message, _follow(theirs.label), wrong_ids)
+    return Verdict(TokenizerMatch.MISMATCH, message, _follow(theirs.label), wrong_ids)
 
 
 def _follow(label: str) -> Fix:
     return Fix(f"Use {label}", settings={"tokenizer": ""})
 
 
-def _unverified(message: str, target: Target) -> Verdict:
+def _unverified(message: str, target: ModelTarget) -> Verdict:
     model = target.model
     if model.repo and not (model.assumed and model.vocabulary):
         fix = Fix("Download it", action=Action.DOWNLOAD)
@@ -140,4 +150,4 @@ def _unverified(message: str, target: Target) -> Verdict:
         fix = Fix("Look it up online", action=Action.DOWNLOAD)
     else:
         fix = Fix("Identify the model…", action=Action.IDENTIFY)
-    return Verdict(Match.UNVERIFIED, f"{message} {model.reason}", fix)
+    return Verdict(TokenizerMatch.UNVERIFIED, f"{message} {model.reason}", fix)

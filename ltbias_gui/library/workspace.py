@@ -8,7 +8,7 @@ from ltbias_gui.backends import Abilities
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library import chat_counts, tokenizer_match
 from ltbias_gui.library.library import Library, destination_of
-from ltbias_gui.library.tokenizer_match import Match
+from ltbias_gui.library.tokenizer_match import TokenizerMatch
 from ltbias_gui.plan.frequencies import ChatCounts
 from ltbias_gui.plan.planner import Planner
 from ltbias_gui.plan.result import Plan, Skip
@@ -70,7 +70,10 @@ class Workspace:
         wrong, vocabularies = set(plan.biases), self.library.vocabularies
         if not model.takes_bias and not (server and server.port):  # unless the user runs it
             return plan.missing_with(wrong, Skip.MODEL_REFUSES)
-        if not plan.vocabulary or self.verdict(plan.profile, plan).match is not Match.MISMATCH:
+        if (
+            not plan.vocabulary
+            or self.verdict(plan.profile, plan).match is not TokenizerMatch.MISMATCH
+        ):
             return plan
         if model.vocabulary and vocabularies.available(model.vocabulary):
             theirs = vocabularies.load(model.vocabulary)

@@ -23,7 +23,7 @@ _MODEL_SETTINGS = {"makersuite": "google_model"}
 _UNSET = re.compile(r"(OR_Website|no_connection|Connected)?")
 
 
-class Setup(NamedTuple):
+class TavernSetup(NamedTuple):
     folder: Path
     connection: str
     """As in `connections`; empty if the link doesn't serve that API."""
@@ -71,7 +71,7 @@ def user_folder(path: Path) -> Path:
     return chosen[0].resolve()
 
 
-def read_setup(user: Path) -> Setup:
+def read_setup(user: Path) -> TavernSetup:
     """All of it is only a suggestion, so what can't be read is left empty."""
     settings = _Settings()
     with suppress(LtbiasError, ValueError):
@@ -96,7 +96,7 @@ def read_setup(user: Path) -> Setup:
     language = next(iter(detect(each.mes for each in replies[:5])), "")
     persona = next(iter(folders.persona_names(user)), "")
     cast = tuple(dict.fromkeys(filter(None, folders.card_names(user))))
-    return Setup(user, connection, address, model, persona, cast, language)
+    return TavernSetup(user, connection, address, model, persona, cast, language)
 
 
 def _text(settings: object, name: str) -> str:

@@ -26,7 +26,7 @@ class Tally(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Usage:
+class EntryUses:
     hits: dict[str, int]
     """By entry key. Entries of token ids are absent."""
     replies: tuple[Tally, ...]
@@ -42,7 +42,7 @@ def count_hits(
     protected: Iterable[str] = (),
     language: str = AUTO,
     progress: Progress = quiet,
-) -> Usage:
+) -> EntryUses:
     matcher = Matcher(entries, protected, language)
     hits = {entry.key: 0 for entry in entries if entry.mode is not Mode.IDS}
     replies = []
@@ -53,4 +53,4 @@ def count_hits(
             hits[match.entry.key] += 1
         cliches = list(outermost(m for m in matches if m.entry.enabled and m.entry.bias < 0))
         replies.append(Tally(message.model, message.time, len(cliches), count_words(message.text)))
-    return Usage(hits, tuple(replies))
+    return EntryUses(hits, tuple(replies))

@@ -30,7 +30,7 @@ _CHAT_GUESSES = (
 """The first part of a name that matches, case and all, decides. Empty: none of our families."""
 
 
-class Side(NamedTuple):
+class AuditSide(NamedTuple):
     sends: str
     collateral: str
     rate: float
@@ -38,8 +38,8 @@ class Side(NamedTuple):
 
 class AuditRow(NamedTuple):
     text: str
-    theirs: Side
-    ours: Side
+    theirs: AuditSide
+    ours: AuditSide
 
 
 class Audit(NamedTuple):
@@ -85,8 +85,10 @@ def audit(routing: Routing, chat_vocabulary: Vocabulary | None = None) -> Audit:
         hits.sort(key=lambda hit: -(hit.rate or 0))
         words = ", ".join(list(dict.fromkeys(hit.word for hit in hits))[:4])
         row = explainer.row(planned)
-        ours = Side(row.hits or "skipped", row.collateral or ("none" if row.hits else ""), row.rate)
-        rows.append(AuditRow(planned.entry.text, Side(sends, words or "none", rate), ours))
+        ours = AuditSide(
+            row.hits or "skipped", row.collateral or ("none" if row.hits else ""), row.rate
+        )
+        rows.append(AuditRow(planned.entry.text, AuditSide(sends, words or "none", rate), ours))
     rows.sort(key=lambda row: -row.theirs.rate)
     their_rate = sum(ledger.collateral(token) for token, down in suppressed.items() if down)
     note = ""

@@ -104,7 +104,7 @@ class Rendered(Continuation):
         return raw.adding({"prompt": self._prompt + text, "raw": True, "stream": True})
 
 
-class Prober:
+class ContinuationProber:
     """Remembers what it has found for each model and route, since asking takes a moment."""
 
     def __init__(self) -> None:

@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 
 from ltbias_gui.backends import GENERIC
 from ltbias_gui.relay.choosing import Quirks
-from ltbias_gui.relay.continuing import Prober
+from ltbias_gui.relay.continuing import ContinuationProber
 from ltbias_gui.relay.events import Report, Serving
 from ltbias_gui.relay.options import Options
 from ltbias_gui.relay.reply import Reply, Send, Setup
@@ -48,7 +48,7 @@ class Writer:
     def __init__(self, options: Options, rules_for: RulesSource, report: Report) -> None:
         self.transport = Transport(parse_address(options.server), proxied=False)
         self._options, self._rules_for, self._report = options, rules_for, report
-        self._prober = Prober()
+        self._prober = ContinuationProber()
         self._quirks: defaultdict[str, Quirks] = defaultdict(Quirks)
         self._last: Client | None = None
         self._trusted_until = 0.0

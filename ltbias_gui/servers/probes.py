@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from ltbias_gui.profile import BAN, FORCE
 from ltbias_gui.servers.prompts import PROBE_PROMPT, PROBE_TOKENS, THINKING_TOKENS
-from ltbias_gui.servers.replies import Reply
+from ltbias_gui.servers.replies import ServerReply
 from ltbias_gui.text.words import WORD
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
@@ -29,7 +29,7 @@ class Probe:
     """A bias that is known to show in this server's reply."""
 
     biases: Mapping[int, float]
-    shows: Callable[[Reply], bool | None]
+    shows: Callable[[ServerReply], bool | None]
     """None if the reply is no evidence either way."""
 
 
@@ -51,7 +51,9 @@ class Prober:
         )
         self.rare_words = list(islice(words, 3))
 
-    def ask(self, biases: Mapping[int, float] | None = None, strings: Sequence[str] = ()) -> Reply:
+    def ask(
+        self, biases: Mapping[int, float] | None = None, strings: Sequence[str] = ()
+    ) -> ServerReply:
         # Temperature 0 makes replies repeatable, but some servers take it to mean "keep only
         # the likeliest token" before they add the bias. A forced token needs no such help.
         forcing = FORCE in (biases or {}).values()
@@ -71,7 +73,7 @@ class Prober:
         expected = PROBE_PROMPT + self.plain.reasoning + self.plain.text
         return word.isalpha() and word not in expected
 
-    def force(self, token: int) -> tuple[str | None, Reply]:
+    def force(self, token: int) -> tuple[str | None, ServerReply]:
         """What the server's model takes this id for, if forcing it had an effect."""
         reply = self.ask({token: FORCE})
         written = self._forced_text(token, reply)
@@ -81,7 +83,7 @@ class Prober:
             return None, reply
         return written, reply
 
-    def _forced_text(self, token: int, reply: Reply) -> str | None:
+    def _forced_text(self, token: int, reply: ServerReply) -> str | None:
         meant = self.vocabulary.piece(token).strip()
         for text in reply.reasoning, reply.text:
             unit = repeated(text)
@@ -92,7 +94,7 @@ class Prober:
         return None
 
     def forcing(self, token: int, written: str) -> Probe:
-        def shows(reply: Reply) -> bool | None:
+        def shows(reply: ServerReply) -> bool | None:
             if self._forced_text(token, reply) == written:
                 return True
             return False if reply.text.strip() else None
@@ -104,7 +106,7 @@ class Prober:
         if not (word := _first_word(self._unbiased())):
             return None
 
-        def shows(reply: Reply) -> bool | None:
+        def shows(reply: ServerReply) -> bool | None:
             return _first_word(reply) != word if reply.text.strip() else None
 
         starts = (space + word[:end] for end in range(len(word), 0, -1) for space in (" ", ""))
@@ -119,7 +121,7 @@ class Prober:
         steady = ban.shows(self._unbiased()) is False
         return ban.shows(self.ask(ban.biases)) if steady else None
 
-    def _unbiased(self) -> Reply:
+    def _unbiased(self) -> ServerReply:
         """With a bias of 0, since a request without any may be routed to another provider."""
         return self.ask(dict.fromkeys(self.rare_words[:1], 0))
 
@@ -149,6 +151,6 @@ def repeated(text: str) -> str | None:
     return None
 
 
-def _first_word(reply: Reply) -> str:
+def _first_word(reply: ServerReply) -> str:
     found = WORD.search(reply.text)
     return found[0] if found else ""

@@ -22,7 +22,7 @@ class Alternative:
 
 
 @dataclass(frozen=True)
-class Reply:
+class ServerReply:
     text: str
     """The answer, without any reasoning."""
     reasoning: str
@@ -47,7 +47,7 @@ def text_of(value: Any) -> str:
     return re.sub("[\ud800-\udfff]", "\ufffd", value) if isinstance(value, str) else ""
 
 
-def read_reply(reply: Any) -> Reply | None:
+def read_reply(reply: Any) -> ServerReply | None:
     choice = dig(reply, "choices", 0)
     if not isinstance(choice, dict):
         return None
@@ -60,7 +60,7 @@ def read_reply(reply: Any) -> Reply | None:
     if (start := answer_start(text)) is None:
         start = len(text)
     answer = text[start:].lstrip() if start else text
-    return Reply(answer, reasoning + text[:start], _alternatives(choice.get("logprobs")))
+    return ServerReply(answer, reasoning + text[:start], _alternatives(choice.get("logprobs")))
 
 
 def _alternatives(logprobs: Any) -> tuple[Alternative, ...]:

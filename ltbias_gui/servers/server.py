@@ -11,7 +11,7 @@ from typing import Any
 
 from ltbias_gui.servers import client
 from ltbias_gui.servers.failure import ServerError
-from ltbias_gui.servers.replies import Reply, read_reply
+from ltbias_gui.servers.replies import ServerReply, read_reply
 
 _DISPENSABLE = ("max_tokens", "temperature", "seed", "top_p", "top_k", "min_p")
 _NAMES_SHOWN = 5
@@ -44,7 +44,7 @@ class Server:
         strings: Sequence[str] = (),
         regexes: Sequence[str] = (),
         extra: Mapping[str, float] | None = None,
-    ) -> Reply:
+    ) -> ServerReply:
         """One reply. `chat` is a preference: a server with only the other route gets that."""
         body: dict[str, Any] = {"max_tokens": max_tokens, "temperature": temperature, "seed": seed}
         body |= extra or {}
@@ -65,7 +65,7 @@ class Server:
             self._only_chat = not chat
             return reply
 
-    def send(self, prompt: str, body: Mapping[str, Any], *, chat: bool) -> Reply:
+    def send(self, prompt: str, body: Mapping[str, Any], *, chat: bool) -> ServerReply:
         """One reply from just this route. A mere setting that the server refuses is left out."""
         if not self.model and len(self._client.models) > 1:
             names = ", ".join(self._client.models[:_NAMES_SHOWN])

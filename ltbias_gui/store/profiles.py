@@ -32,7 +32,7 @@ class Unreadable(NamedTuple):
     """False if the file may be sound: it is from a newer ltbias, or can't be opened just now."""
 
 
-class Conflict(NamedTuple):
+class SyncConflict(NamedTuple):
     """A second file for one profile, as sync tools leave when two computers have changed it."""
 
     original: Profile
@@ -43,7 +43,7 @@ class Conflict(NamedTuple):
 class Listing(NamedTuple):
     profiles: tuple[Profile, ...]
     unreadable: tuple[Unreadable, ...]
-    conflicts: tuple[Conflict, ...]
+    conflicts: tuple[SyncConflict, ...]
 
     def find(self, key: str) -> Profile | None:
         return next((profile for profile in self.profiles if profile.key == key), None)
@@ -197,7 +197,7 @@ class ProfileStore:
                 move(self.path(key), aside)
             return aside
 
-    def take_in(self, conflict: Conflict, *, merge: bool) -> tuple[Profile, Path]:
+    def take_in(self, conflict: SyncConflict, *, merge: bool) -> tuple[Profile, Path]:
         """Move the second file away, merged into the profile or not. Returns where it is kept."""
         with self._changing():
             profile, copy = self._current(conflict.original), self._current(conflict.copy)
@@ -232,7 +232,7 @@ class ProfileStore:
                 name = _numbered(profile.name, (other.name for other in profiles.values()))
                 profiles[profile.key] = replace(profile, name=name)
         conflicts = (
-            Conflict(profiles[original], self._files[key].profile, self.path(key))
+            SyncConflict(profiles[original], self._files[key].profile, self.path(key))
             for key, original in originals.items()
             if original in profiles
         )

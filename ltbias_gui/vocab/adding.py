@@ -19,8 +19,8 @@ from ltbias_gui.vocab.probe import TEXTS
 from ltbias_gui.vocab.sources.detect import read_file
 from ltbias_gui.vocab.sources.found import Found
 from ltbias_gui.vocab.sources.locate import is_bare_tokenizer, locate
-from ltbias_gui.vocab.storage import Header, Storage
-from ltbias_gui.vocab.table import Table, fingerprint
+from ltbias_gui.vocab.storage import Storage, VocabularyHeader
+from ltbias_gui.vocab.table import TokenTable, fingerprint
 
 _LONGEST_NAME = 120
 
@@ -62,14 +62,14 @@ def keep(storage: Storage, found: Found, name: str, source: str, family: Family 
     if family and (member or not family.fingerprint):
         base = _sound_tokens(storage, family.id)
         if base is None:
-            storage.add(Header(family.id, family.label, family.id, digest, probes), table)
+            storage.add(VocabularyHeader(family.id, family.label, family.id, digest, probes), table)
         if base is None or recognise.adds_nothing(table, base):
             key = family.id
     if key is None:
         key = f"{family_id or 'file'}-{_hash(table.pack())}"
         label = f"{name or 'Unnamed'} ({family.label if family else 'own tokenizer'})"
         if _sound_tokens(storage, key) is None:
-            storage.add(Header(key, label, family_id, digest, probes), table)
+            storage.add(VocabularyHeader(key, label, family_id, digest, probes), table)
 
     return Identity(
         family=family_id,
@@ -93,7 +93,7 @@ def _reason(family: Family | None) -> str:
     )
 
 
-def _try_out(found: Found, source: str) -> tuple[Table, list[list[int]]]:
+def _try_out(found: Found, source: str) -> tuple[TokenTable, list[list[int]]]:
     """A tokenizer that can't encode is refused now, not in the middle of an export."""
     try:
         table = replace(found.table, model=found.model())

@@ -10,7 +10,7 @@ import regex
 
 from ltbias_gui.vocab.piece_model import model_from_table
 from ltbias_gui.vocab.splits import SPLITS
-from ltbias_gui.vocab.table import Algorithm, Table
+from ltbias_gui.vocab.table import Algorithm, TokenTable
 from ltbias_gui.vocab.vocabulary import Encoder
 
 _LONGEST_PIECE = 20_000
@@ -19,7 +19,7 @@ _LONGEST_PIECE = 20_000
 _Encode = Callable[[str], list[int]]
 
 
-def encoder_for(table: Table) -> Encoder:
+def encoder_for(table: TokenTable) -> Encoder:
     size = len(table.tokens)
 
     @cache
@@ -42,7 +42,7 @@ def _without_surrogates(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-def _tiktoken(table: Table) -> _Encode:
+def _tiktoken(table: TokenTable) -> _Encode:
     """Splitting is done here, since tiktoken takes one pattern and drops what it doesn't match."""
     import tiktoken  # noqa: PLC0415 (heavy)
 
@@ -67,7 +67,7 @@ def _tiktoken(table: Table) -> _Encode:
     return encode
 
 
-def _sentencepiece(table: Table) -> _Encode:
+def _sentencepiece(table: TokenTable) -> _Encode:
     import sentencepiece  # noqa: PLC0415 (heavy)
 
     model = table.model or model_from_table(table)
@@ -75,7 +75,7 @@ def _sentencepiece(table: Table) -> _Encode:
     return encode
 
 
-def _tokenizers(table: Table) -> _Encode:
+def _tokenizers(table: TokenTable) -> _Encode:
     import tokenizers  # noqa: PLC0415 (heavy)
 
     tokenizer = tokenizers.Tokenizer.from_buffer(table.model)

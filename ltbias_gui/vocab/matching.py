@@ -21,7 +21,7 @@ _SHARES = {"linked": 0.35, "word": 0.45, "other": 0.199, "absent": 0.001}
 """Roughly how a real list reads in its own vocabulary."""
 
 
-class Difference(NamedTuple):
+class TokenDifference(NamedTuple):
     token: int
     meant: str
     hits: str | None
@@ -37,7 +37,7 @@ class Guess(NamedTuple):
     """The first few ids, as this vocabulary reads them."""
 
 
-def compare(ids: Iterable[int], ours: Vocabulary, theirs: Vocabulary) -> list[Difference]:
+def compare(ids: Iterable[int], ours: Vocabulary, theirs: Vocabulary) -> list[TokenDifference]:
     """The ids that mean something else in `theirs`, each once, in the order given."""
     differences = []
     for token in dict.fromkeys(ids):
@@ -52,7 +52,7 @@ def compare(ids: Iterable[int], ours: Vocabulary, theirs: Vocabulary) -> list[Di
         )
         if meant != hits and not same_slot:
             hit = theirs.piece(token) if hits else None
-            differences.append(Difference(token, ours.piece(token), hit))
+            differences.append(TokenDifference(token, ours.piece(token), hit))
     return differences
 
 

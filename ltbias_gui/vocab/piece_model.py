@@ -5,7 +5,7 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterable, Iterator
 
-from ltbias_gui.vocab.table import Table, ids_in
+from ltbias_gui.vocab.table import TokenTable, ids_in
 
 NORMAL, UNKNOWN, CONTROL, USER, UNUSED, BYTE = range(1, 7)
 """The kinds of piece. GGUF numbers its tokens' types alike."""
@@ -75,7 +75,7 @@ def write_model(pieces: Iterable[Piece], *, byte_fallback: bool, unigram: bool =
     return bytes(model) + _sized(b"\x12", trainer) + AS_CONTINUATION
 
 
-def model_from_table(table: Table) -> bytes:
+def model_from_table(table: TokenTable) -> bytes:
     """The model that a "pieces" recipe stands for."""
     recipe = table.recipe
     whole = set(ids_in(recipe.whole))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from ltbias_gui.vocab.families import FAMILIES
 from ltbias_gui.vocab.identity import Confidence, Identity
-from ltbias_gui.vocab.storage import FAMILY_HEADERS, Header
+from ltbias_gui.vocab.storage import FAMILY_HEADERS, VocabularyHeader
 
 TEXTS = (
     "smirk ухмылка",
@@ -17,7 +17,7 @@ TEXTS = (
 None has digits or runs of spaces, on which servers differ."""
 
 
-def identify(tokenize: Callable[[str], list[int]], added: Sequence[Header]) -> Identity:
+def identify(tokenize: Callable[[str], list[int]], added: Sequence[VocabularyHeader]) -> Identity:
     # The families come first, so that a finetune's file doesn't stand in for its base.
     fitting = [each for each in (*FAMILY_HEADERS.values(), *added) if each.probes]
     for step, text in enumerate(TEXTS[:2]):

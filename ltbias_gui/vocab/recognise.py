@@ -6,13 +6,13 @@ from msgspec.structs import replace
 
 from ltbias_gui.vocab.families import FAMILIES, Family
 from ltbias_gui.vocab.sources.found import MARKUP, is_marker
-from ltbias_gui.vocab.table import PLACEHOLDER, Table, fingerprint, ids_in, spans_of
+from ltbias_gui.vocab.table import PLACEHOLDER, TokenTable, fingerprint, ids_in, spans_of
 
 _MOST_ADDED_WORDS = 300
 """With more, it is a vocabulary of its own that merely begins like a known one."""
 
 
-def family_of(table: Table) -> Family | None:
+def family_of(table: TokenTable) -> Family | None:
     # Longest first, since Llama 3 begins with all of cl100k.
     for family in sorted(FAMILIES.values(), key=_demands, reverse=True):
         marked = all(table.tokens[at : at + 1] == [name.encode()] for at, name in family.marks)
@@ -23,7 +23,7 @@ def family_of(table: Table) -> Family | None:
     return None
 
 
-def as_member(table: Table, family: Family) -> Table | None:
+def as_member(table: TokenTable, family: Family) -> TokenTable | None:
     """The table with its family's recipe; None if only the file's own can encode it."""
     if not family.fingerprint or _added_words(table, family):
         return None
@@ -37,10 +37,10 @@ def as_member(table: Table, family: Family) -> Table | None:
                 whole.append(token)
                 seen.add(text)
     special = frozenset(range(len(tokens))).difference(ids_in(family.core), whole)
-    return Table(tokens, special, replace(recipe, whole=spans_of(whole)))
+    return TokenTable(tokens, special, replace(recipe, whole=spans_of(whole)))
 
 
-def adds_nothing(table: Table, base: list[bytes]) -> bool:
+def adds_nothing(table: TokenTable, base: list[bytes]) -> bool:
     """Whether `base` has every token of the table, free slots aside."""
     padded = base + [b""] * (len(table.tokens) - len(base))
     return all(
@@ -53,7 +53,7 @@ def _demands(family: Family) -> tuple[int, int]:
     return family.core[-1][1] if family.core else 0, len(family.marks)
 
 
-def _added_words(table: Table, family: Family) -> int:
+def _added_words(table: TokenTable, family: Family) -> int:
     known = (ids_in(family.core), ids_in(family.recipe.whole), table.special)
     others = (table.tokens[token] for token in set(range(len(table.tokens))).difference(*known))
     return sum(not MARKUP.fullmatch(text.decode(errors="replace")) for text in others if text)

@@ -14,7 +14,7 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import Home, read_bytes, read_cache, safe_stem, write_atomic, write_cache
 from ltbias_gui.vocab.families import FAMILIES, FOLDER
 from ltbias_gui.vocab.piece_model import model_from_table
-from ltbias_gui.vocab.table import Algorithm, Table
+from ltbias_gui.vocab.table import Algorithm, TokenTable
 
 _KEY = re.compile(r"[a-z0-9][a-z0-9-]{0,63}")
 
@@ -36,7 +36,7 @@ class NotInstalledError(LtbiasError):
         )
 
 
-class Header(msgspec.Struct, frozen=True):
+class VocabularyHeader(msgspec.Struct, frozen=True):
     """The first line of an added vocabulary's file: all that can be known without loading it."""
 
     key: str
@@ -47,7 +47,7 @@ class Header(msgspec.Struct, frozen=True):
 
 
 FAMILY_HEADERS = {
-    key: Header(key, each.label, key, each.fingerprint, each.probes)
+    key: VocabularyHeader(key, each.label, key, each.fingerprint, each.probes)
     for key, each in FAMILIES.items()
 }
 
@@ -57,7 +57,7 @@ class Storage:
         self.folder = home.data / "vocabularies"
         self.cache = home.cache / "vocabularies"
 
-    def header(self, key: str) -> Header | None:
+    def header(self, key: str) -> VocabularyHeader | None:
         """None if this computer doesn't have the vocabulary."""
         if _is_bundled(key):
             return FAMILY_HEADERS[key]
@@ -65,29 +65,29 @@ class Storage:
             return None
         try:
             with self._path(key).open("rb") as file:
-                header = msgspec.json.decode(file.readline(100_000), type=Header)
+                header = msgspec.json.decode(file.readline(100_000), type=VocabularyHeader)
         except (OSError, ValueError):
             return None
         return msgspec.structs.replace(header, key=key)
 
-    def added(self) -> list[Header]:
+    def added(self) -> list[VocabularyHeader]:
         headers = (self.header(path.stem) for path in sorted(self.folder.glob("*.tokens")))
         return [header for header in headers if header]
 
-    def table(self, key: str) -> Table:
+    def table(self, key: str) -> TokenTable:
         if _is_bundled(key):
             return self._bundled(key)
         if self.header(key) is None:
             raise NotInstalledError(key)
         path = self._path(key)
         try:
-            return Table.unpack(zlib.decompress(read_bytes(path).partition(b"\n")[2]))
+            return TokenTable.unpack(zlib.decompress(read_bytes(path).partition(b"\n")[2]))
         except zlib.error as error:
             raise LtbiasError(
                 f"The kept tokenizer {path} is damaged. Pick the model's file or download it again."
             ) from error
 
-    def add(self, header: Header, table: Table) -> None:
+    def add(self, header: VocabularyHeader, table: TokenTable) -> None:
         body = zlib.compress(_with_model(table).pack(), 1)
         write_atomic(self._path(header.key), msgspec.json.encode(header) + b"\n" + body)
 
@@ -105,15 +105,15 @@ class Storage:
     def _path(self, key: str) -> Path:
         return self.folder / f"{key}.tokens"
 
-    def _bundled(self, key: str) -> Table:
+    def _bundled(self, key: str) -> TokenTable:
         path = FOLDER / f"{key}.xz"
         compressed = read_bytes(path)
         # The end of an xz file holds the checksum of its content, so an update gets a new name.
         cached = self.cache / f"{key}-{compressed[-32:].hex()}.table"
         if packed := read_cache(cached):
-            return Table.unpack(packed)
+            return TokenTable.unpack(packed)
         try:
-            table = _with_model(Table.unpack(lzma.decompress(compressed)))
+            table = _with_model(TokenTable.unpack(lzma.decompress(compressed)))
         except lzma.LZMAError as error:
             raise LtbiasError(f"{path} is damaged. Install ltbias again.") from error
         write_cache(cached, table.pack())
@@ -124,7 +124,7 @@ def _is_bundled(key: str) -> bool:
     return key in FAMILIES and FAMILIES[key].bundled
 
 
-def _with_model(table: Table) -> Table:
+def _with_model(table: TokenTable) -> TokenTable:
     """Writing the model for sentencepiece takes half a second for Gemma, so it is stored."""
     if table.recipe.kind is Algorithm.PIECES:
         return replace(table, model=model_from_table(table))

@@ -59,7 +59,7 @@ class _Layout(msgspec.Struct):
 
 
 @dataclass(frozen=True)
-class Table:
+class TokenTable:
     tokens: list[bytes] = field(repr=False)
     special: frozenset[int] = field(repr=False)
     recipe: Recipe
@@ -82,7 +82,7 @@ class Table:
         return line + b"\n" + self.model + joint.join(self.tokens)
 
     @classmethod
-    def unpack(cls, packed: bytes) -> Table:
+    def unpack(cls, packed: bytes) -> TokenTable:
         line, _, body = packed.partition(b"\n")
         layout = msgspec.json.decode(line, type=_Layout)
         return cls(

@@ -15,7 +15,7 @@ from ltbias_gui.vocab.encoders import encoder_for
 from ltbias_gui.vocab.families import FAMILIES
 from ltbias_gui.vocab.identity import Confidence, Identity
 from ltbias_gui.vocab.names import identify_name
-from ltbias_gui.vocab.storage import FAMILY_HEADERS, Header, NotInstalledError, Storage
+from ltbias_gui.vocab.storage import FAMILY_HEADERS, NotInstalledError, Storage, VocabularyHeader
 from ltbias_gui.vocab.table import Algorithm
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
@@ -23,7 +23,7 @@ _IN_MEMORY = 2
 _WITHOUT_DUMMY_SPACE = ("gemma2", "gemma3")
 
 
-class Choice(NamedTuple):
+class VocabularyChoice(NamedTuple):
     key: str
     label: str
     available: bool
@@ -59,10 +59,14 @@ class Vocabularies:
         header = self._header(key)
         return header.label if header else key
 
-    def choices(self) -> list[Choice]:
-        families = [Choice(key, each.label, self.available(key)) for key, each in FAMILIES.items()]
+    def choices(self) -> list[VocabularyChoice]:
+        families = [
+            VocabularyChoice(key, each.label, self.available(key)) for key, each in FAMILIES.items()
+        ]
         added = [
-            Choice(h.key, h.label, True) for h in self.storage.added() if h.key not in FAMILIES
+            VocabularyChoice(h.key, h.label, True)
+            for h in self.storage.added()
+            if h.key not in FAMILIES
         ]
         return families + sorted(added, key=lambda choice: choice.label.casefold())
 
@@ -98,5 +102,5 @@ class Vocabularies:
         """`tokenize` gives a server's ids for a text, as a continuation."""
         return probe.identify(tokenize, self.storage.added())
 
-    def _header(self, key: str) -> Header | None:
+    def _header(self, key: str) -> VocabularyHeader | None:
         return FAMILY_HEADERS.get(key) or self.storage.header(key)

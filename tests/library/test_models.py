@@ -6,7 +6,7 @@ import pytest
 
 from ltbias_gui.library.models import models
 from ltbias_gui.library.profiles import editing
-from ltbias_gui.library.tokenizer_match import Match, judge
+from ltbias_gui.library.tokenizer_match import TokenizerMatch, judge
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.profile import BAN, Entry, Mode, Profile
 from tests.vocab.online import online  # noqa: F401
@@ -22,12 +22,12 @@ def verdict(workspace, model, tokenizer, entries=WORDS):
 @pytest.mark.parametrize(
     ("model", "tokenizer", "match"),
     [
-        ("L3-8B-Stheno-v3.2", "", Match.MATCHES),
-        ("L3-8B-Stheno-v3.2", "cl100k", Match.MATCHES),
-        ("mistral-large-2411", "mistral-v3", Match.MATCHES),
-        ("Cydonia-22B-v1.3", "mistral-v1", Match.MISMATCH),
-        ("gemma-3-12b-it", "gemma2", Match.MISMATCH),
-        ("my-own-merge", "llama3", Match.UNVERIFIED),
+        ("L3-8B-Stheno-v3.2", "", TokenizerMatch.MATCHES),
+        ("L3-8B-Stheno-v3.2", "cl100k", TokenizerMatch.MATCHES),
+        ("mistral-large-2411", "mistral-v3", TokenizerMatch.MATCHES),
+        ("Cydonia-22B-v1.3", "mistral-v1", TokenizerMatch.MISMATCH),
+        ("gemma-3-12b-it", "gemma2", TokenizerMatch.MISMATCH),
+        ("my-own-merge", "llama3", TokenizerMatch.UNVERIFIED),
     ],
 )
 def test_matching_is_by_content(workspace, model, tokenizer, match):
@@ -36,9 +36,9 @@ def test_matching_is_by_content(workspace, model, tokenizer, match):
 
 def test_a_newer_generation_is_not_said_to_match(workspace, online):  # noqa: F811
     workspace.library.vocabularies.download("qwen35")
-    assert verdict(workspace, "Qwen3.5-27B", "").match is Match.MATCHES
+    assert verdict(workspace, "Qwen3.5-27B", "").match is TokenizerMatch.MATCHES
     found = verdict(workspace, "Qwen3.6-27B", "")
-    assert (found.match, found.fix.label) == (Match.UNVERIFIED, "Look it up online")
+    assert (found.match, found.fix.label) == (TokenizerMatch.UNVERIFIED, "Look it up online")
     assert "assumed" in found.message
 
 
@@ -56,7 +56,7 @@ def test_a_move_to_another_server_is_compared_with_the_old_one(workspace):
 
 
 def test_an_empty_profile_is_judged_too(workspace):
-    assert verdict(workspace, "llama3", "qwen2", ()).match is Match.MISMATCH
+    assert verdict(workspace, "llama3", "qwen2", ()).match is TokenizerMatch.MISMATCH
 
 
 def test_a_mismatch_shows_what_the_users_ids_would_hit(workspace):

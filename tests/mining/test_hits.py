@@ -1,6 +1,6 @@
 import pytest
 
-from ltbias_gui.mining.hits import Tally, Usage, count_hits
+from ltbias_gui.mining.hits import EntryUses, Tally, count_hits
 from ltbias_gui.mining.values import Message
 from ltbias_gui.profile import Entry, Mode
 
@@ -46,4 +46,4 @@ def test_protected_names_are_not_counted():
 
 
 def test_nothing_to_count():
-    assert usage([]) == Usage({}, ())
+    assert usage([]) == EntryUses({}, ())

@@ -12,7 +12,7 @@ from ltbias_gui.files import Home
 from ltbias_gui.vocab import FAMILIES, NotInstalledError, Vocabularies, credits
 from ltbias_gui.vocab.families import FOLDER
 from ltbias_gui.vocab.probe import TEXTS
-from ltbias_gui.vocab.table import Algorithm, Recipe, Table, fingerprint
+from ltbias_gui.vocab.table import Algorithm, Recipe, TokenTable, fingerprint
 
 BUNDLED = [key for key, family in FAMILIES.items() if family.bundled]
 TRICKY = st.lists(
@@ -118,8 +118,10 @@ def test_licences_and_credits_ship():
     st.lists(st.binary(max_size=3) | st.sampled_from([b"\xc0", b"\xc1", b"\xc0\xc1"]), min_size=1)
 )
 def test_any_tokens_survive_packing(tokens):
-    table = Table(tokens, frozenset({0}), Recipe(Algorithm.PIECES, whole=((1, 2),)), b"model\n")
-    assert Table.unpack(table.pack()) == table
+    table = TokenTable(
+        tokens, frozenset({0}), Recipe(Algorithm.PIECES, whole=((1, 2),)), b"model\n"
+    )
+    assert TokenTable.unpack(table.pack()) == table
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.vocab import FAMILIES, compare, rank_vocabularies, search, search_tokens
-from ltbias_gui.vocab.matching import Difference
+from ltbias_gui.vocab.matching import TokenDifference
 from ltbias_gui.vocab.probe import TEXTS
 from tests.vocab import builders
 
@@ -12,10 +12,10 @@ from tests.vocab import builders
 def test_compare_lists_only_what_differs(vocabularies):
     llama3 = vocabularies.load("llama3")
     assert compare([279, 86124, 86124], llama3, vocabularies.load("qwen2")) == [
-        Difference(86124, " smirk", " nef")
+        TokenDifference(86124, " smirk", " nef")
     ]
     assert compare([279, 86124, 120_000], llama3, vocabularies.load("cl100k")) == [
-        Difference(120_000, llama3.piece(120_000), None)
+        TokenDifference(120_000, llama3.piece(120_000), None)
     ]
 
 

@@ -26,16 +26,16 @@ _UNREADABLE = (OSError, LtbiasError, ValueError, RecursionError, AttributeError)
 
 
 @dataclass
-class Found:
+class ChatFiles:
     files: dict[Path, int] = field(default_factory=dict)
     """With their sizes."""
     user_folders: list[Path] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
-def find_chats(paths: Sequence[Path], limit: int) -> Found:
+def find_chats(paths: Sequence[Path], limit: int) -> ChatFiles:
     """Each file once, however often it is named. Refuses more than `limit` bytes in all."""
-    found = Found()
+    found = ChatFiles()
     seen: set[str] = set()
     total = 0
     for path in paths:
@@ -57,10 +57,10 @@ def find_chats(paths: Sequence[Path], limit: int) -> Found:
 
 def user_folders(root: Path) -> list[Path]:
     """Each SillyTavern user's folder in or under `root`, whether it has chats yet or not."""
-    return _search(root, Found())[0]
+    return _search(root, ChatFiles())[0]
 
 
-def _search(root: Path, found: Found) -> tuple[list[Path], list[Path]]:
+def _search(root: Path, found: ChatFiles) -> tuple[list[Path], list[Path]]:
     """The users' folders, and the files outside them that could be chats."""
     users: list[Path] = []
     loose: list[Path] = []
@@ -76,7 +76,7 @@ def _search(root: Path, found: Found) -> tuple[list[Path], list[Path]]:
     return users, loose
 
 
-def _files_in(root: Path, found: Found) -> list[Path]:
+def _files_in(root: Path, found: ChatFiles) -> list[Path]:
     users, loose = _search(root, found)
     if not users:
         if not loose:
@@ -103,7 +103,7 @@ def _is_chat(file: Path, suffixes: tuple[str, ...]) -> bool:
     return file.suffix.lower() in suffixes and not file.name.startswith(".") and file.is_file()
 
 
-def _walk(root: Path, found: Found) -> Iterator[tuple[Path, list[str], list[str]]]:
+def _walk(root: Path, found: ChatFiles) -> Iterator[tuple[Path, list[str], list[str]]]:
     def note(error: OSError) -> None:
         if error.filename == str(root):
             raise error

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ltbias_gui.formats.read.draft import Draft, Place, quote
+from ltbias_gui.formats.read.draft import ImportDraft, Place, quote
 from ltbias_gui.formats.read.headings import NUMBER_ROLES, TEXT_ROLES, Role, meaning_of, role_of
 from ltbias_gui.formats.read.items import find_number
 from ltbias_gui.formats.read.numbers import to_number
@@ -36,14 +36,14 @@ def names_phrases(header: Sequence[str]) -> bool:
     return any(role_of(name) in (*TEXT_ROLES, *NUMBER_ROLES) for name in header)
 
 
-def switch(draft: Draft, text: str, place: Place, *, default: bool) -> bool:
+def switch(draft: ImportDraft, text: str, place: Place, *, default: bool) -> bool:
     if (state := _SWITCHES.get(text.strip().lower()) if text.strip() else default) is None:
         raise draft.refusal(place, f"{quote(text)} stands where “yes” or “no” should.")
     return state
 
 
 def read_rows(
-    draft: Draft, header: Sequence[str], rows: Sequence[Cells], add: Callable[..., None]
+    draft: ImportDraft, header: Sequence[str], rows: Sequence[Cells], add: Callable[..., None]
 ) -> None:
     """`add` is like `Draft.add_typed`. Any further column of text is a doubtful group."""
     draft.expect(len(rows))

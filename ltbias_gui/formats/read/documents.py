@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 from ltbias_gui import profile_json
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.read import doubts, items, lists, novelai, sillytavern, snippets, syntax
-from ltbias_gui.formats.read.draft import Draft, quote
+from ltbias_gui.formats.read.draft import ImportDraft, quote
 from ltbias_gui.formats.read.headings import Heading
 from ltbias_gui.formats.read.numbers import to_ids
-from ltbias_gui.formats.read.reading import OWN_PROFILE, Row
+from ltbias_gui.formats.read.reading import OWN_PROFILE, ImportRow
 from ltbias_gui.formats.read.shorthand import as_expression
 from ltbias_gui.formats.read.trees import read_tree
 from ltbias_gui.profile import BAN, Mode, Origin
@@ -70,11 +70,13 @@ class _Field(NamedTuple):
         return self.is_novelai or bool(_TEXT_PRESET & self.holder.keys())
 
 
-def read_document(draft: Draft, document: Any) -> None:
+def read_document(draft: ImportDraft, document: Any) -> None:
     if profile_json.is_profile(document):
         draft.profile = profile = profile_json.from_json(document, draft.source)
         draft.kind, draft.model, heading = OWN_PROFILE, profile.model, Heading(profile.name)
-        draft.rows = [(heading, Row(e, f"entry {n}")) for n, e in enumerate(profile.entries, 1)]
+        draft.rows = [
+            (heading, ImportRow(e, f"entry {n}")) for n, e in enumerate(profile.entries, 1)
+        ]
         return
     top, keys = draft.heading, _first_object(document)
     kind = next((kind for kind, marks in _KINDS.items() if marks & set(keys)), "")
@@ -151,7 +153,7 @@ def _unpacked(value: Any) -> Any:
     return value
 
 
-def _read_field(draft: Draft, field: _Field) -> None:
+def _read_field(draft: ImportDraft, field: _Field) -> None:
     key, value = _snake(field.key), field.value
     if key in _BIASES or key == "bias":
         _biases(draft, field)
@@ -174,13 +176,13 @@ def _read_field(draft: Draft, field: _Field) -> None:
         _bans(draft, field)
 
 
-def _listed(draft: Draft, value: Any) -> list[Any]:
+def _listed(draft: ImportDraft, value: Any) -> list[Any]:
     if not isinstance(value, list):
         raise draft.refusal("", f"{quote(value)} stands where a list should.")
     return value
 
 
-def _biases(draft: Draft, field: _Field) -> None:
+def _biases(draft: ImportDraft, field: _Field) -> None:
     value = field.value
     if isinstance(value, dict) and field.key == "bias_presets":
         for name, rows in value.items():
@@ -201,7 +203,7 @@ def _biases(draft: Draft, field: _Field) -> None:
         lists.read_list(draft, value)
 
 
-def _mikupad(draft: Draft, rows: dict[str, Any]) -> None:
+def _mikupad(draft: ImportDraft, rows: dict[str, Any]) -> None:
     draft.note("mikupad's values are kept as written; it sends llama.cpp a tenth of them.")
     for text, row in rows.items():
         place = f"key {quote(text)}"
@@ -212,7 +214,7 @@ def _mikupad(draft: Draft, rows: dict[str, Any]) -> None:
             draft.add(str(text), place, power, mode=Mode.EXACT)
 
 
-def _bans(draft: Draft, field: _Field) -> None:
+def _bans(draft: ImportDraft, field: _Field) -> None:
     """`banned_tokens` is one string in SillyTavern, phrases in KoboldCpp and ids in TabbyAPI."""
     value, draft.heading = field.value, replace(draft.heading, bias=BAN)
     if isinstance(value, list) and all(isinstance(row, str) for row in value):

@@ -13,7 +13,7 @@ from typing import Any
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.read import doubts, numbers
 from ltbias_gui.formats.read.headings import Heading, Stance
-from ltbias_gui.formats.read.reading import Choices, Group, Numbers, Reading, Row
+from ltbias_gui.formats.read.reading import Choices, Group, ImportRow, Numbers, Reading
 from ltbias_gui.formats.read.shorthand import as_pattern
 from ltbias_gui.formats.read.syntax import LimitError, too_many
 from ltbias_gui.profile import BAN, FORCE, MAX_ENTRIES, MAX_TEXT, Entry, Mode, Origin, Profile
@@ -28,7 +28,7 @@ _GARBLED = re.compile("[\0-\x08\x0b-\x1f\x7f-\xa0\xad\u200b\u200e\u200f\ufeff\uf
 
 
 @dataclass
-class Draft:
+class ImportDraft:
     source: str
     choices: Choices
     heading: Heading = field(default_factory=Heading)
@@ -43,7 +43,7 @@ class Draft:
     is_guide: bool = False
     """It has prose beside its lists, so some lists may be its author's advice."""
     why_empty: str = "It holds no words or phrases."
-    rows: list[tuple[Heading, Row]] = field(default_factory=list)
+    rows: list[tuple[Heading, ImportRow]] = field(default_factory=list)
     faults: list[LtbiasError] = field(default_factory=list)
     _notes: dict[str, dict[str, None]] = field(default_factory=dict)
 
@@ -98,7 +98,7 @@ class Draft:
         return doubts.about(text, self.heading.stance, in_guide=self.is_guide, quoted=quoted)
 
     def add(self, text: str, place: Place, bias: float | None = None, **more: Any) -> None:
-        """One row as it is. `more` has fields of the `Row` and of its `Entry`."""
+        """One row as it is. `more` has fields of the `ImportRow` and of its `Entry`."""
         is_long = len(text) > MAX_TEXT and "ids" not in more
         if is_long or not (text if "mode" in more else text.strip()):
             self.note(f"Rows without text, or over {MAX_TEXT} characters, were left out", place)
@@ -118,7 +118,7 @@ class Draft:
         if heading.tag:
             more["tags"] = (heading.tag, *more.get("tags", ()))
         entry = Entry(text, self._clamped(bias), **more)
-        self.rows.append((heading, Row(entry, self._where(place), written, doubt, number)))
+        self.rows.append((heading, ImportRow(entry, self._where(place), written, doubt, number)))
 
     def add_ids(self, given: object, place: Place, bias: float | None = None, **more: Any) -> None:
         """One token id, or a list of them."""
@@ -170,7 +170,7 @@ class Draft:
         return max(BAN, min(bias, FORCE)) + 0.0  # adding turns -0.0 into 0.0
 
     def finish(self) -> Reading:
-        under: dict[Heading, list[Row]] = {}
+        under: dict[Heading, list[ImportRow]] = {}
         for heading, row in self.rows:
             under.setdefault(heading, []).append(row)
         doubtful = sum(bool(heading.doubt or row.doubt) for heading, row in self.rows)
@@ -195,7 +195,7 @@ class Draft:
         kind, answers = self.kind or "List of phrases", (meaning, question, self.commas)
         return Reading(kind, tuple(groups), tuple(notes), *answers, "", self.profile, self.model)
 
-    def _group(self, heading: Heading, rows: list[Row], is_essay: bool) -> Group:
+    def _group(self, heading: Heading, rows: list[ImportRow], is_essay: bool) -> Group:
         """What most rows are, the group is. They lose that doubt, so that one tick takes all."""
         doubt, caught = heading.doubt, [row.doubt for row in rows if row.doubt in doubts.CATCHING]
         if heading.stance is Stance.ADVICE or (self.is_markdown and heading.stance is Stance.KEEP):
@@ -208,7 +208,7 @@ class Draft:
             rows = [replace(r, doubt="") if r.doubt in doubts.CATCHING else r for r in rows]
         return Group(heading.name, tuple(rows), doubt)
 
-    def _meaning(self, rows: list[Row]) -> tuple[Numbers | None, str]:
+    def _meaning(self, rows: list[ImportRow]) -> tuple[Numbers | None, str]:
         """What the numbers mean, and the question to ask if that isn't certain."""
         if not (values := [row.number for row in rows if row.number is not None]):
             return None, ""
@@ -220,7 +220,7 @@ class Draft:
         sure = sure and not (meaning is Numbers.BIAS and not answer and any(r.doubt for r in rows))
         return meaning, "" if sure else f"What do the numbers beside the phrases mean? {explained}"
 
-    def _with_bias(self, row: Row, meaning: Numbers | None, *, is_open: bool) -> Row:
+    def _with_bias(self, row: ImportRow, meaning: Numbers | None, *, is_open: bool) -> ImportRow:
         if row.number is None:
             return row
         bias = self._clamped(numbers.as_bias(row.number, meaning, row.entry.bias))

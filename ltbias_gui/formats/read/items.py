@@ -6,7 +6,7 @@ import re
 from typing import Any, NamedTuple
 
 from ltbias_gui.formats.read import doubts, shorthand
-from ltbias_gui.formats.read.draft import Draft, Place
+from ltbias_gui.formats.read.draft import ImportDraft, Place
 from ltbias_gui.formats.read.headings import ABOUT, Stance
 from ltbias_gui.formats.read.numbers import MINUS, to_number
 from ltbias_gui.formats.read.syntax import unescape
@@ -119,7 +119,7 @@ def is_list(parts: list[str]) -> bool:
     return words <= (2 if has_stop else 5)
 
 
-def add_line(draft: Draft, line: str, place: Place, habits: Habits, **more: Any) -> None:
+def add_line(draft: ImportDraft, line: str, place: Place, habits: Habits, **more: Any) -> None:
     if line[-1:] in ",;" and (habits.end_commas or find_number(line[:-1]) or unquote(line[:-1])):
         line = line.rstrip(",; ") or line
     parts, splits = ([line], True) if habits.explained else parts_of(line)
@@ -137,7 +137,9 @@ def add_line(draft: Draft, line: str, place: Place, habits: Habits, **more: Any)
         _add_item(draft, part, place, habits, more)
 
 
-def _add_item(draft: Draft, item: str, place: Place, habits: Habits, more: dict[str, Any]) -> None:
+def _add_item(
+    draft: ImportDraft, item: str, place: Place, habits: Habits, more: dict[str, Any]
+) -> None:
     text, found = _split_number(item, habits)
     remark = len(text) < LONGEST and not is_one_quote(text) and _REMARK.fullmatch(text)
     remark = remark or (habits.explained and unquote(text) is None and EXPLAINED.fullmatch(text))
@@ -162,7 +164,7 @@ def _add_item(draft: Draft, item: str, place: Place, habits: Habits, more: dict[
     _add_text(draft, text, place, more)
 
 
-def _add_text(draft: Draft, text: str, place: Place, more: dict[str, Any]) -> None:
+def _add_text(draft: ImportDraft, text: str, place: Place, more: dict[str, Any]) -> None:
     """Without its bold marks and quotes, and with its alternatives and placeholders resolved."""
     emphasis = r"(\*\*|__|[*_])" if draft.is_markdown else r"(\*\*|__)"
     text = re.sub(rf"^{emphasis}([^*_]*\w[^*_]*)\1$", r"\2", text).strip()

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ltbias_gui.formats.read import columns, sillytavern
-from ltbias_gui.formats.read.draft import Draft, quote
+from ltbias_gui.formats.read.draft import ImportDraft, quote
 from ltbias_gui.formats.read.headings import TEXT_ROLES, role_of
 from ltbias_gui.formats.read.numbers import to_ids, to_number, work_out
 from ltbias_gui.formats.read.reading import Numbers
@@ -21,14 +21,14 @@ _RISU_ESCAPES = {"n": "\n", "r": "\r", "\\": "\\"}
 _RISU_STRONG_BAN = -101
 
 
-def read_banned_ids(draft: Draft, rows: list[Any]) -> None:
+def read_banned_ids(draft: ImportDraft, rows: list[Any]) -> None:
     """Each row is an id, or a phrase spelled in ids."""
     draft.call("Banned token ids")
     for count, row in enumerate(rows, 1):
         draft.add_ids(row, f"row {count}", BAN, sequence=True)
 
 
-def read_pairs(draft: Draft, rows: list[Any], *, risu: bool = False) -> None:
+def read_pairs(draft: ImportDraft, rows: list[Any], *, risu: bool = False) -> None:
     """Rows of an id, an id sequence or a token's text, and then certainly a bias."""
     draft.call("RisuAI bias list" if risu else "Token ids with biases")
     for count, row in enumerate(rows, 1):
@@ -47,7 +47,7 @@ def read_pairs(draft: Draft, rows: list[Any], *, risu: bool = False) -> None:
             draft.add(text, place, bias, mode=Mode.EXACT)
 
 
-def read_list(draft: Draft, rows: list[Any]) -> None:
+def read_list(draft: ImportDraft, rows: list[Any]) -> None:
     draft.expect(len(rows))
     are_numbers = all(isinstance(row, list) and row and str not in map(type, row) for row in rows)
     are_sequences = are_numbers and all(map(to_ids, rows))
@@ -68,7 +68,7 @@ def read_list(draft: Draft, rows: list[Any]) -> None:
         read_phrases(draft, rows)
 
 
-def _is_risu(draft: Draft, rows: list[Any]) -> bool:
+def _is_risu(draft: ImportDraft, rows: list[Any]) -> bool:
     """RisuAI and antislop write the same pairs, and differ in what the numbers mean."""
     pairs = [row for row in rows if isinstance(row, list) and len(row) == 2 and type(row[0]) is str]
     values = [number for row in pairs if (number := to_number(row[1])) is not None]
@@ -77,7 +77,9 @@ def _is_risu(draft: Draft, rows: list[Any]) -> bool:
     return len(values) == len(rows) and (has_ids or meaning == (Numbers.BIAS, True))
 
 
-def read_phrases(draft: Draft, rows: list[Any], header: tuple[str, str] | None = None) -> None:
+def read_phrases(
+    draft: ImportDraft, rows: list[Any], header: tuple[str, str] | None = None
+) -> None:
     """Each alone, or with a number or a replacement. YAML's "- smirk: -5" is a map of one."""
     pairs = (next(iter(row.items())) if isinstance(row, dict) else row for row in rows)
     table = [list(row) if isinstance(row, (list, tuple)) else [row] for row in pairs]
@@ -87,16 +89,16 @@ def read_phrases(draft: Draft, rows: list[Any], header: tuple[str, str] | None =
     _read_table(draft, [*header, *[""] * (max(map(len, table)) - 2)], table)
 
 
-def _read_records(draft: Draft, rows: list[Any]) -> None:
+def _read_records(draft: ImportDraft, rows: list[Any]) -> None:
     header = list(dict.fromkeys(key for row in rows if isinstance(row, dict) for key in row))[:200]
     key = next((name for role in TEXT_ROLES for name in header if role_of(name) is role), "")
     records = (row if isinstance(row, dict) else {key: row} for row in rows)
     _read_table(draft, header, [[record.get(name) for name in header] for record in records])
 
 
-def _read_table(draft: Draft, header: Sequence[str], table: list[list[Any]]) -> None:
+def _read_table(draft: ImportDraft, header: Sequence[str], table: list[list[Any]]) -> None:
     rows = [(f"row {count}", list(map(_as_cell, row))) for count, row in enumerate(table, 1)]
-    columns.read_rows(draft, header, rows, Draft.add_typed)
+    columns.read_rows(draft, header, rows, ImportDraft.add_typed)
 
 
 def _as_cell(value: object) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from ltbias_gui.formats.read.draft import Draft
+from ltbias_gui.formats.read.draft import ImportDraft
 from ltbias_gui.profile import BAN
 
 SCALE = 50
@@ -12,7 +12,7 @@ SCALE = 50
 _TYPE_IDS = 1
 
 
-def rescale(draft: Draft, bias: float | None) -> float | None:
+def rescale(draft: ImportDraft, bias: float | None) -> float | None:
     draft.note(
         f"NovelAI's biases run from −2 to 2, so each was multiplied by {SCALE}: −0.1 becomes −5. "
         "The two scales are not alike, so try it and adjust."
@@ -20,7 +20,7 @@ def rescale(draft: Draft, bias: float | None) -> float | None:
     return bias and round(bias * SCALE, 6)
 
 
-def read_groups(draft: Draft, groups: list[Any], *, bans: bool) -> None:
+def read_groups(draft: ImportDraft, groups: list[Any], *, bans: bool) -> None:
     """A group has one bias for all its phrases; in a request, each row is a group of one."""
     draft.call("NovelAI bias groups")
     for count, group in enumerate(groups, 1):

@@ -12,7 +12,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ltbias_gui.formats.read import columns, doubts, items, sillytavern
-from ltbias_gui.formats.read.draft import Draft
+from ltbias_gui.formats.read.draft import ImportDraft
 from ltbias_gui.formats.read.headings import ABOUT, Heading, Stance, stance_of
 from ltbias_gui.text.words import count_words
 
@@ -36,7 +36,7 @@ _LABELLED = re.compile(
 _TITLE = re.compile(r"[A-Z].*\b(?:[Ww]ords|[Pp]hrases|[Ll]ist)|(?i:words?|phrases?|text|tokens?)")
 
 
-class Kind(Enum):
+class LineKind(Enum):
     TEXT = auto()
     BULLET = auto()
     TABLE = auto()
@@ -44,31 +44,31 @@ class Kind(Enum):
     BLOCK = auto()
 
 
-class Line(NamedTuple):
+class SourceLine(NamedTuple):
     number: int
     text: str
     read: Callable[[], object] | None = None
     """For a block of code or data, which has its own reader."""
 
 
-Outline = dict[tuple[Heading, Kind], list[Line]]
+Outline = dict[tuple[Heading, LineKind], list[SourceLine]]
 
 
-def outline_of(draft: Draft, lines: Sequence[Line]) -> Outline:
+def outline_of(draft: ImportDraft, lines: Sequence[SourceLine]) -> Outline:
     """The lines of each kind under each heading, without their bullets."""
     outline: Outline = {}
     above, in_table, has_hashes = {0: draft.heading}, False, False
     tight, has_title = len(lines) > 1 and _most(lines, _TIGHT_BULLET.match), _has_title(lines)
-    for at, (line, after) in enumerate(pairwise([*lines, Line(0, "")])):
+    for at, (line, after) in enumerate(pairwise([*lines, SourceLine(0, "")])):
         text, below, level = _unescaped(line.text.strip()), after.text.strip(), 0
         opens = below and (not at or lines[at - 1].number < line.number - 1)
         in_table = "|" in text and (in_table or bool(_DIVIDER.fullmatch(below)))
         if line.read or in_table:
-            kind, text = Kind.BLOCK if line.read else Kind.TABLE, line.text.strip()
+            kind, text = LineKind.BLOCK if line.read else LineKind.TABLE, line.text.strip()
         elif (has_title and not at) or re.fullmatch(r"|[-=_~━─#]{3,}|</\w{6,}>|\[/?list\]", text):
-            kind = Kind.ASIDE
+            kind = LineKind.ASIDE
         elif bullet := _BULLET.match(text) or (tight and _TIGHT_BULLET.match(text)):
-            kind, text = Kind.BULLET, text[bullet.end() :]
+            kind, text = LineKind.BULLET, text[bullet.end() :]
             level = (
                 _LABEL_LEVEL + 1 if _BULLET.match(below) and text.rstrip("*")[-1:] in ":：" else 0
             )
@@ -78,7 +78,7 @@ def outline_of(draft: Draft, lines: Sequence[Line]) -> Outline:
         elif opens and _is_heading(text, below, touches=after.number == line.number + 1):
             level = _LABEL_LEVEL
         else:  # as it is, in case this is SillyTavern's ban box
-            kind, text = Kind.TEXT, line.text
+            kind, text = LineKind.TEXT, line.text
         if level:  # the title of a whole guide says little about each of its parts
             above = {n: heading for n, heading in above.items() if n < level and n != 1}
             title = re.sub(r"[*`]|^\[|\]$|[【】]", "", text).strip(" #=:：")
@@ -87,12 +87,12 @@ def outline_of(draft: Draft, lines: Sequence[Line]) -> Outline:
         else:
             outline.setdefault((above[max(above)], kind), []).append(line._replace(text=text))
     kinds = {kind for _, kind in outline}
-    draft.is_markdown |= Kind.TABLE in kinds or (has_hashes and Kind.BULLET in kinds)
-    draft.is_guide |= draft.is_markdown and Kind.TEXT in kinds
+    draft.is_markdown |= LineKind.TABLE in kinds or (has_hashes and LineKind.BULLET in kinds)
+    draft.is_guide |= draft.is_markdown and LineKind.TEXT in kinds
     return outline
 
 
-def _has_title(lines: Sequence[Line]) -> bool:
+def _has_title(lines: Sequence[SourceLine]) -> bool:
     """A title is set off by the list's only blank line, or calls it words, phrases or a list."""
     gaps = [n for n, (a, b) in enumerate(pairwise(lines[:_SAMPLE]), 1) if b.number > a.number + 1]
     first = lines[0].text.strip() if lines[1:] else ""
@@ -114,24 +114,26 @@ def _unescaped(text: str) -> str:
     return text if re.search(r"\\[a-zA-Z]|^/", text) else re.sub(r"\\([][*_#>!+=-])", r"\1", text)
 
 
-def _most(lines: Sequence[Line], test: Callable[[str], object], share: float = 0.6) -> bool:
+def _most(lines: Sequence[SourceLine], test: Callable[[str], object], share: float = 0.6) -> bool:
     sample = lines[:: len(lines) // _SAMPLE + 1]
     return sum(bool(test(line.text[:5000].strip())) for line in sample) > share * len(sample)
 
 
-def read_outline(draft: Draft, outline: Outline, *, is_script: bool, is_ban_box: bool) -> None:
-    loose = [line for (_, kind), run in outline.items() if kind is Kind.TEXT for line in run]
+def read_outline(
+    draft: ImportDraft, outline: Outline, *, is_script: bool, is_ban_box: bool
+) -> None:
+    loose = [line for (_, kind), run in outline.items() if kind is LineKind.TEXT for line in run]
     is_story = len(loose) > 100 and not draft.is_guide and _most(loose, _is_paragraph, 0.3)
     draft.call("Markdown document" if draft.is_markdown else "")
     unlisted = doubts.PROSE if is_story else doubts.SETTINGS if is_script else ""
     for (heading, kind), run in outline.items():
-        if kind is Kind.TABLE:
+        if kind is LineKind.TABLE:
             _read_table(draft, heading, run, is_alone=len(outline) == 1)
-        elif kind is Kind.BLOCK:
+        elif kind is LineKind.BLOCK:
             for read in filter(None, (line.read for line in run)):
                 with draft.part(heading):
                     read()
-        elif kind is Kind.ASIDE or is_story or (kind is Kind.TEXT and is_script):
+        elif kind is LineKind.ASIDE or is_story or (kind is LineKind.TEXT and is_script):
             draft.heading = Heading(doubt=unlisted or "is a title or divider")
             for line in run:
                 draft.add(line.text.strip(), line.number)
@@ -139,9 +141,11 @@ def read_outline(draft: Draft, outline: Outline, *, is_script: bool, is_ban_box:
             draft.heading = replace(heading, is_exact=True)
             sillytavern.read_pasted_bans(draft, [line[:2] for line in run])
         else:
-            listed = sum(len(outline.get((heading, k), ())) for k in (Kind.BULLET, Kind.TABLE))
-            listed += 2 * ((heading, Kind.BLOCK) in outline)
-            is_aside = kind is Kind.TEXT and len(run) <= listed
+            listed = sum(
+                len(outline.get((heading, k), ())) for k in (LineKind.BULLET, LineKind.TABLE)
+            )
+            listed += 2 * ((heading, LineKind.BLOCK) in outline)
+            is_aside = kind is LineKind.TEXT and len(run) <= listed
             _read_run(draft, heading, run, "stands beside the list" if is_aside else "")
     draft.call("Plain list")
 
@@ -150,7 +154,9 @@ def _is_paragraph(text: str) -> bool:
     return count_words(text) > 11 and text[-1] in '.!?”"»。」'
 
 
-def _read_run(draft: Draft, heading: Heading, lines: Sequence[Line], doubt: str) -> None:
+def _read_run(
+    draft: ImportDraft, heading: Heading, lines: Sequence[SourceLine], doubt: str
+) -> None:
     several = len(lines) > 1
     habits = items.Habits(
         many_a_line=not several or _most(lines, lambda t: items.is_list(items.parts_of(t)[0]), 0.5),
@@ -180,7 +186,9 @@ def _read_run(draft: Draft, heading: Heading, lines: Sequence[Line], doubt: str)
             items.add_line(draft, text, line.number, habits)
 
 
-def _read_table(draft: Draft, heading: Heading, lines: list[Line], *, is_alone: bool) -> None:
+def _read_table(
+    draft: ImportDraft, heading: Heading, lines: list[SourceLine], *, is_alone: bool
+) -> None:
     starts = [at - 1 for at, line in enumerate(lines) if at and _DIVIDER.fullmatch(line.text)]
     for start, end in pairwise([*starts, len(lines)]):
         rows = [(line.number, _cells(line.text)) for line in lines[start:end]]

@@ -13,9 +13,9 @@ from typing import Any
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import read_bytes
 from ltbias_gui.formats.read import documents, sillytavern, syntax, tables
-from ltbias_gui.formats.read.draft import Draft
+from ltbias_gui.formats.read.draft import ImportDraft
 from ltbias_gui.formats.read.headings import Stance, stance_of
-from ltbias_gui.formats.read.outline import Kind, Line, outline_of, read_outline
+from ltbias_gui.formats.read.outline import LineKind, SourceLine, outline_of, read_outline
 from ltbias_gui.formats.read.reading import Choices, Reading
 from ltbias_gui.formats.read.snippets import read_snippet
 from ltbias_gui.profile import MAX_ENTRIES, check_bias
@@ -63,7 +63,7 @@ def read_text(
     text: str, source: str = "the pasted text", choices: Choices | None = None
 ) -> Reading:
     """`source` is what messages call the text."""
-    draft = Draft(source, choices or Choices())
+    draft = ImportDraft(source, choices or Choices())
     check_bias(draft.choices.bias)
     _refuse_at_once(text, source)
     text = _HALF_A_CHARACTER.sub(lambda found: found[1] or "\ufffd", text)
@@ -89,7 +89,7 @@ def _refuse_at_once(text: str, source: str) -> None:
         raise LtbiasError(f"{source} is a web page, XML or rich text. Copy the list out of it.")
 
 
-def _read(draft: Draft, text: str) -> None:
+def _read(draft: ImportDraft, text: str) -> None:
     """From the strictest format to the loosest."""
     if not (whole := text.strip()):
         draft.why_empty = "It is empty."
@@ -124,24 +124,26 @@ def _parsed(whole: str, text: str, source: str) -> Any:
     return None
 
 
-def _read_lines(draft: Draft, text: str) -> None:
+def _read_lines(draft: ImportDraft, text: str) -> None:
     if front := _FRONT_MATTER.match(text):
         draft.note("The document's front matter was left out.")
         text = "\n" * front[0].count("\n") + text[front.end() :]
     lines = list(_lines(draft, text))
     draft.expect(len(lines) * 9 // 10)  # leaves room for headings and comments
     outline = outline_of(draft, lines)
-    kinds = {kind for _, kind in outline} - {Kind.ASIDE}
-    loose = [line.text for (_, kind), run in outline.items() if kind is Kind.TEXT for line in run]
-    if kinds == {Kind.TEXT} and read_snippet(draft, "\n".join(loose)):
+    kinds = {kind for _, kind in outline} - {LineKind.ASIDE}
+    loose = [
+        line.text for (_, kind), run in outline.items() if kind is LineKind.TEXT for line in run
+    ]
+    if kinds == {LineKind.TEXT} and read_snippet(draft, "\n".join(loose)):
         return
-    is_ban_box = kinds == {Kind.TEXT} and sillytavern.is_ban_box(loose)
-    if is_ban_box or kinds & {Kind.BLOCK, Kind.TABLE} or not tables.read_table(draft, text):
+    is_ban_box = kinds == {LineKind.TEXT} and sillytavern.is_ban_box(loose)
+    if is_ban_box or kinds & {LineKind.BLOCK, LineKind.TABLE} or not tables.read_table(draft, text):
         is_script = any(line.read and line.text for line in lines) or bool(_SCRIPT.search(text))
         read_outline(draft, outline, is_script=is_script, is_ban_box=is_ban_box)
 
 
-def _lines(draft: Draft, text: str) -> Iterator[Line]:
+def _lines(draft: ImportDraft, text: str) -> Iterator[SourceLine]:
     """A code fence or a bracketed list counts as one line. Its text is its name, in a script."""
     at, since, number = 0, 0, 1
     read: Callable[[], object]
@@ -157,11 +159,11 @@ def _lines(draft: Draft, text: str) -> Iterator[Line]:
             read = partial(documents.read_document, draft, {name: value} if name else value)
         else:
             read = partial(_read, draft, "\n" * number + found["fenced"])
-        yield Line(number, name if is_known or found["sign"] == "=" else "", read)
+        yield SourceLine(number, name if is_known or found["sign"] == "=" else "", read)
         number += text.count("\n", found.start(), at)
         since = at = at + len(re.split(r"[^\]}),; ]", text[at : at + 20])[0])
     yield from _plain_lines(text[since:], number)
 
 
-def _plain_lines(text: str, first: int) -> list[Line]:
-    return [Line(n, line) for n, line in enumerate(text.split("\n"), first) if line.strip()]
+def _plain_lines(text: str, first: int) -> list[SourceLine]:
+    return [SourceLine(n, line) for n, line in enumerate(text.split("\n"), first) if line.strip()]

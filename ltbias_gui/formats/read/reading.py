@@ -42,7 +42,7 @@ class Choices:
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class ImportRow:
     entry: Entry
     place: str
     written: str = ""
@@ -57,7 +57,7 @@ class Group(NamedTuple):
     """One list, table or key of the file."""
 
     name: str
-    rows: tuple[Row, ...]
+    rows: tuple[ImportRow, ...]
     doubt: str = ""
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from ltbias_gui.formats.read import novelai
-from ltbias_gui.formats.read.draft import Draft, Place, quote
+from ltbias_gui.formats.read.draft import ImportDraft, Place, quote
 from ltbias_gui.formats.read.headings import Heading
 from ltbias_gui.formats.read.items import parts_of
 from ltbias_gui.formats.read.numbers import to_ids
@@ -26,7 +26,7 @@ def is_bias_list(rows: list[Any]) -> bool:
     return any(isinstance(row, dict) and "text" in row and "value" in row for row in rows)
 
 
-def read_biases(draft: Draft, rows: list[Any], panel: Origin) -> None:
+def read_biases(draft: ImportDraft, rows: list[Any], panel: Origin) -> None:
     """Rows of the NovelAI panel have no origin: it keeps sequences whole, as ltbias does."""
     draft.call("SillyTavern bias preset")
     for count, found in enumerate(rows, 1):
@@ -53,7 +53,7 @@ def _is_quoted(line: str) -> bool:
     return len(line) > 1 and line[0] == '"' == line[-1]
 
 
-def read_ban(draft: Draft, line: str, place: Place) -> None:
+def read_ban(draft: ImportDraft, line: str, place: Place) -> None:
     """A line in the Banned Tokens/Strings box of Text Completion."""
     if _is_quoted(trimmed := line.strip()):
         if trimmed != line:
@@ -79,7 +79,7 @@ def is_ban_box(lines: Sequence[str]) -> bool:
     return quoted > 0 and quoted * 2 >= len(sample) >= others * 10
 
 
-def read_pasted_bans(draft: Draft, lines: Iterable[tuple[int, str]]) -> None:
+def read_pasted_bans(draft: ImportDraft, lines: Iterable[tuple[int, str]]) -> None:
     draft.call("SillyTavern banned strings")
     draft.note("Lines in quotes are how SillyTavern bans strings, so every row is a ban.")
     for number, line in lines:
@@ -98,7 +98,7 @@ def _straight(line: str) -> str:
     return re.sub(r'^\s*[“„]([^“”]*)[”“"]\s*$', r'"\1"', line)
 
 
-def take_macros(draft: Draft, text: str) -> str:
+def take_macros(draft: ImportDraft, text: str) -> str:
     """Reads each {{banned "…"}}, which may stand in any prompt, and returns the rest."""
     before, draft.heading = draft.heading, Heading("{{banned}}")
     for count, phrase in enumerate(_MACRO.findall(text), 1):
@@ -108,7 +108,9 @@ def take_macros(draft: Draft, text: str) -> str:
     return _MACRO.sub("", text)
 
 
-def read_regex_script(draft: Draft, source: str, script: dict[str, Any], in_preset: bool) -> None:
+def read_regex_script(
+    draft: ImportDraft, source: str, script: dict[str, Any], in_preset: bool
+) -> None:
     """What a script replaces in replies is what its author never wants to read."""
     placement = script.get("placement")
     on_replies = not isinstance(placement, list) or _AI_OUTPUT in map(str, placement)

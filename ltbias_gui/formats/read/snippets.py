@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from ltbias_gui.formats.read import lists
-from ltbias_gui.formats.read.draft import Draft
+from ltbias_gui.formats.read.draft import ImportDraft
 from ltbias_gui.formats.read.numbers import MINUS
 from ltbias_gui.profile import BAN
 
@@ -16,7 +16,7 @@ _PAIR = re.compile(rf"([0-9]+)\s*:\s*([{MINUS}+]?(?:\d+(?:\.\d+|,\d+(?=\s*$))?|i
 _TWO_COLUMNS = re.compile(r"(?:\d+[,;\t ]+(?:\d\d?|100) *(?:\n|$)){2,}")
 
 
-def read_snippet(draft: Draft, text: str) -> bool:
+def read_snippet(draft: ImportDraft, text: str) -> bool:
     """False if `text` is none of them."""
     if LITE_SEPARATOR in text and not re.search(r'^"|"\s*$', text.strip(), re.MULTILINE):
         read_lite_bans(draft, text)
@@ -33,7 +33,7 @@ def read_snippet(draft: Draft, text: str) -> bool:
     return True
 
 
-def read_lite_bans(draft: Draft, text: str) -> None:
+def read_lite_bans(draft: ImportDraft, text: str) -> None:
     """Lite trims nothing, so spaces at an item's edge are part of it."""
     draft.call("KoboldAI Lite phrase bans")
     draft.expect(text.count(LITE_SEPARATOR))

@@ -13,7 +13,7 @@ from itertools import islice
 from typing import Any
 
 from ltbias_gui.formats.read.columns import Cells, cell, is_number, names_phrases, read_rows, switch
-from ltbias_gui.formats.read.draft import Draft, Place, quote
+from ltbias_gui.formats.read.draft import ImportDraft, Place, quote
 from ltbias_gui.formats.read.headings import Role, role_of
 from ltbias_gui.formats.read.items import find_number, unquote
 from ltbias_gui.formats.read.reading import OWN_CSV
@@ -25,7 +25,7 @@ _TITLE_ROWS = 12
 _ASIDE = re.compile(r"# |//|sep=|(?i:(?:grand )?totals?:?|sum|summe|gesamt|average)$")
 
 
-def read_table(draft: Draft, text: str) -> bool:
+def read_table(draft: ImportDraft, text: str) -> bool:
     """False if `text` is no table. Line ends inside quoted cells are part of the cell."""
     samples = {}
     for mark in filter(text.count, "\t;,|"):
@@ -116,11 +116,11 @@ def _is_even(rows: list[Cells], mark: str) -> bool:
     return is_tight and len(wide) == len(rows) and (mark == "\t" or len(wide[0]) == 2)
 
 
-def _read(draft: Draft, text: str, header: list[str], rows: list[Cells]) -> None:
+def _read(draft: ImportDraft, text: str, header: list[str], rows: list[Cells]) -> None:
     has_tokens = role_of(cell(header, 0)) is Role.TOKEN
     in_quotes = set(re.findall(r'(?<![^\n,;|\t ])"( [^"\n]*|[^"\n]* )"', text))
 
-    def add(draft: Draft, written: str, place: Place, **more: Any) -> None:
+    def add(draft: ImportDraft, written: str, place: Place, **more: Any) -> None:
         """Spaces around a phrase count only inside quotes, or before a token."""
         is_token = written in in_quotes or (has_tokens and written == f" {written.strip()}")
         phrase = written if is_token else written.strip()
@@ -136,7 +136,7 @@ def _unguard(text: str, guarded: str = "=+-@'\t\r\n") -> str:
     return text[1:] if text[:1] == "'" and first and first in guarded else text
 
 
-def _read_own(draft: Draft, header: list[str], rows: list[Cells]) -> None:
+def _read_own(draft: ImportDraft, header: list[str], rows: list[Cells]) -> None:
     draft.call(OWN_CSV)
     names = [name.strip().lower() for name in header]
     for place, cells in rows:

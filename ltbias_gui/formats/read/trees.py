@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from ltbias_gui.formats.read import columns, doubts, headings, items, lists
-from ltbias_gui.formats.read.draft import Draft, quote
+from ltbias_gui.formats.read.draft import ImportDraft, quote
 from ltbias_gui.formats.read.headings import ABOUT, NUMBER_ROLES, Heading, Role, Stance, role_of
 from ltbias_gui.formats.read.numbers import to_ids, to_number
 from ltbias_gui.profile import BAN
@@ -16,7 +16,7 @@ _SETTING = re.compile(r"[a-z0-9]+(?:_[a-z0-9]+)+|temp|temperature|seed|version|[
 _BANNED = re.compile(r"(?<![a-z])(ban(ned|s)?|bad.words|blacklist|blocklist)(?![a-z])", re.I)
 
 
-def read_tree(draft: Draft, node: Any, heading: Heading) -> None:
+def read_tree(draft: ImportDraft, node: Any, heading: Heading) -> None:
     with draft.part(heading):
         if node and isinstance(node, list):
             _read_list(draft, node, heading)
@@ -37,7 +37,7 @@ def _has_number(record: object) -> bool:
     return any(role_of(key) in NUMBER_ROLES and to_number(value) for key, value in pairs)
 
 
-def _read_list(draft: Draft, rows: list[Any], heading: Heading) -> None:
+def _read_list(draft: ImportDraft, rows: list[Any], heading: Heading) -> None:
     records = [row for row in rows if isinstance(row, dict)]
     has_phrases = any(map(_has_phrase, records))
     if not has_phrases and any(_plain(row) != row for row in records):  # each record is a group
@@ -51,7 +51,7 @@ def _read_list(draft: Draft, rows: list[Any], heading: Heading) -> None:
     lists.read_list(draft, rows)
 
 
-def _read_flat(draft: Draft, node: dict[str, Any], heading: Heading) -> bool:
+def _read_flat(draft: ImportDraft, node: dict[str, Any], heading: Heading) -> bool:
     """A map whose keys are the phrases. False for any other."""
     if all(_has_number(v) and all(map(role_of, v)) and _plain(v) == v for v in node.values()):
         lists.read_list(draft, [{"phrase": key} | record for key, record in node.items()])
@@ -91,7 +91,7 @@ def _below(heading: Heading, key: str, doubt: str = "") -> Heading:
     )
 
 
-def _read_keys(draft: Draft, node: dict[str, Any], heading: Heading) -> None:
+def _read_keys(draft: ImportDraft, node: dict[str, Any], heading: Heading) -> None:
     plain = _plain(node)
     shared = next((key for key in plain if role_of(key) is Role.BIAS), "")
     if (bias := to_number(plain.get(shared))) is not None:

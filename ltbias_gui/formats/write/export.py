@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ltbias_gui.backends import plain_number
 from ltbias_gui.formats.destinations import Destination
-from ltbias_gui.formats.write.losses import Loss, Outcome
+from ltbias_gui.formats.write.losses import ExportOutcome, Loss
 from ltbias_gui.formats.write.preset import Preset
 from ltbias_gui.plan.result import Plan
 from ltbias_gui.profile import Entry, Mode, Profile
@@ -36,7 +36,7 @@ class Export:
     file_name: str
     summary: str
     """How many entries work, in a sentence."""
-    outcome: Outcome
+    outcome: ExportOutcome
     steps: tuple[str, ...]
     notes: tuple[str, ...]
     extras: tuple[Extra, ...]
@@ -61,7 +61,7 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Draft:
+class ExportDraft:
     """A format's own part of an export. `write` adds what all formats have in common."""
 
     text: str

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 
 from ltbias_gui.backends import LLAMACPP, plain_number
-from ltbias_gui.formats.write.export import Draft, Extra, Job, id_map, rows_json, to_json
+from ltbias_gui.formats.write.export import ExportDraft, Extra, Job, id_map, rows_json, to_json
 from ltbias_gui.plan.result import Plan
 from ltbias_gui.profile import BAN, FORCE
 from ltbias_gui.text.wording import quoted
@@ -14,7 +14,7 @@ _MIKUPAD_SCALE = 10
 _MIKUPAD_BAN_BELOW = -99
 
 
-def risuai(job: Job, plan: Plan) -> Draft:
+def risuai(job: Job, plan: Plan) -> ExportDraft:
     rows = ([f"[[{token}]]", bias] for token, bias in id_map(plan).items())
     steps = (
         "In RisuAI, open Settings, then the bot's settings, and find Bias.",
@@ -25,19 +25,19 @@ def risuai(job: Job, plan: Plan) -> Draft:
         "RisuAI sends these ids only to OpenAI's GPT models and to a custom API. It drops them for "
         "OpenRouter, and its Kobold, Ooba, Ollama, Horde and NovelAI connections ignore them."
     )
-    return Draft(rows_json(rows) + "\n", steps, (note,))
+    return ExportDraft(rows_json(rows) + "\n", steps, (note,))
 
 
-def kobold_lite(job: Job, plan: Plan) -> Draft:
+def kobold_lite(job: Job, plan: Plan) -> ExportDraft:
     steps = (
         "In KoboldAI Lite, open Settings, then Tokens, and press Expand Section.",
         "Paste this into the box under Logit Biases.",
     )
     if not plan.strings:
-        return Draft(to_json(id_map(plan)), steps)
+        return ExportDraft(to_json(id_map(plan)), steps)
     box = "Phrase / Word Ban (Anti-Slop)"
     bans = "||$||".join(string.replace("\n", "\\n") for string in plan.strings)
-    return Draft(
+    return ExportDraft(
         to_json(id_map(plan)),
         (*steps, f"Copy the text “{box}”, and paste it under that heading."),
         ("Phrase bans work only when Lite is connected to KoboldCpp.",),
@@ -45,7 +45,7 @@ def kobold_lite(job: Job, plan: Plan) -> Draft:
     )
 
 
-def mikupad(job: Job, plan: Plan) -> Draft:
+def mikupad(job: Job, plan: Plan) -> ExportDraft:
     powers = dict(plan.biases)
     notes = []
     if job.destination.server == LLAMACPP:
@@ -72,19 +72,19 @@ def mikupad(job: Job, plan: Plan) -> Draft:
     if plan.strings:
         steps += ("Copy the text “Banned Strings”, switch on that sampler and paste it there.",)
         extras = (Extra("Banned Strings", json.dumps(plan.strings, ensure_ascii=False)),)
-    return Draft(to_json(document), steps, tuple(notes), extras=extras)
+    return ExportDraft(to_json(document), steps, tuple(notes), extras=extras)
 
 
-def open_webui(job: Job, plan: Plan) -> Draft:
+def open_webui(job: Job, plan: Plan) -> ExportDraft:
     steps = (
         "In Open WebUI, open Controls (or the model's settings), then Advanced Params.",
         "Set logit_bias to Custom and paste this into its box.",
     )
     text = ", ".join(f"{token}:{bias}" for token, bias in id_map(plan).items())
-    return Draft(text, steps, ("This has no effect on models that run in Ollama.",))
+    return ExportDraft(text, steps, ("This has no effect on models that run in Ollama.",))
 
 
-def textgen_webui(job: Job, plan: Plan) -> Draft:
+def textgen_webui(job: Job, plan: Plan) -> ExportDraft:
     steps = ("In text-generation-webui, open Parameters and paste this into Token bans.",)
     note = "This box only bans. For gentler biases, export for its API or for SillyTavern."
-    return Draft(",".join(map(str, plan.biases)), steps, (note,))
+    return ExportDraft(",".join(map(str, plan.biases)), steps, (note,))

@@ -24,7 +24,7 @@ class Loss(NamedTuple):
         return patterns.title(self.entry).replace("\n", "↵")
 
 
-class Outcome(NamedTuple):
+class ExportOutcome(NamedTuple):
     working: int
     total: int
     losses: tuple[Loss, ...]
@@ -43,7 +43,7 @@ def partial_loss(reason: str, texts: Iterable[str]) -> tuple[Loss, ...]:
     return tuple(Loss(text, Status.PARTLY, reason) for text in texts)
 
 
-def outcome_of_plan(plan: Plan) -> Outcome:
+def outcome_of_plan(plan: Plan) -> ExportOutcome:
     abilities = plan.abilities
     caps: dict[Skip | None, str] = {
         Skip.OVER_CAP: counted(abilities.max_ids or 0, "id"),
@@ -57,16 +57,16 @@ def outcome_of_plan(plan: Plan) -> Outcome:
         for planned in plan.entries
         if planned.status is not Status.WORKS
     ]
-    return Outcome(len(plan.entries) - len(losses), len(plan.entries), _worst_first(losses))
+    return ExportOutcome(len(plan.entries) - len(losses), len(plan.entries), _worst_first(losses))
 
 
-def outcome_of_text(total: int, losses: Iterable[Loss]) -> Outcome:
+def outcome_of_text(total: int, losses: Iterable[Loss]) -> ExportOutcome:
     """Without a plan, an entry counts if any of it goes out, and only its worst loss shows."""
     worst: dict[str, Loss] = {}
     for each in _worst_first(losses):
         worst.setdefault(each.entry, each)
     left_out = sum(each.status is Status.NO_EFFECT for each in worst.values())
-    return Outcome(total - left_out, total, tuple(worst.values()))
+    return ExportOutcome(total - left_out, total, tuple(worst.values()))
 
 
 def _worst_first(losses: Iterable[Loss]) -> tuple[Loss, ...]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ltbias_gui.backends import plain_number
-from ltbias_gui.formats.write.export import NEEDS_MATCHER, Draft, Job, literals, to_json
+from ltbias_gui.formats.write.export import NEEDS_MATCHER, ExportDraft, Job, literals, to_json
 from ltbias_gui.formats.write.losses import Loss, loss, partial_loss
 from ltbias_gui.formats.write.preset import bias_rows
 from ltbias_gui.formats.write.sillytavern import import_steps, merge_notes
@@ -26,7 +26,7 @@ _OVER = f"NovelAI takes {_MOST_ROWS} biases and {_MOST_BANS} bans"
 _AS_TYPED = "only the spelling that you typed is covered"
 
 
-def sillytavern(job: Job) -> Draft:
+def sillytavern(job: Job) -> ExportDraft:
     assert job.preset  # the destination requires a merge
     room = _MOST_ROWS - len(job.preset.own_rows)
     ban_room = _MOST_BANS - len(job.preset.own_bans)
@@ -52,10 +52,10 @@ def sillytavern(job: Job) -> Draft:
             losses += partial_loss(_AS_TYPED, [entry.text])
     fields = job.preset.merged(job.name, bias_rows(rows), bans)
     notes = (*_NOTES, "Entries at −100 become bans.", *merge_notes(job.preset, None))
-    return Draft(to_json(fields), import_steps(job, "NovelAI"), notes, tuple(losses))
+    return ExportDraft(to_json(fields), import_steps(job, "NovelAI"), notes, tuple(losses))
 
 
-def agnai(job: Job) -> Draft:
+def agnai(job: Job) -> ExportDraft:
     """A row of the user's own gives way only to one of ours for the same text."""
     assert job.preset  # the destination requires a merge
     fields = {key: value for key, value in job.preset.fields.items() if key not in _AGNAI_KEYS}
@@ -85,7 +85,7 @@ def agnai(job: Job) -> Draft:
         *_NOTES,
     )
     fields |= {"name": job.name, "phraseBias": list(rows.values())}
-    return Draft(to_json(fields), steps, notes, tuple(losses))
+    return ExportDraft(to_json(fields), steps, notes, tuple(losses))
 
 
 def _strongest_first(job: Job) -> list[Entry]:

@@ -9,7 +9,7 @@ from itertools import chain, cycle
 from typing import NamedTuple
 
 from ltbias_gui.formats.destinations import SILLYTAVERN_MACRO
-from ltbias_gui.formats.write.export import Draft, Job, to_json
+from ltbias_gui.formats.write.export import ExportDraft, Job, to_json
 from ltbias_gui.formats.write.losses import Loss, loss
 from ltbias_gui.mining.packs import PERSONA_PACK, persona_prompt
 from ltbias_gui.mining.values import Kind
@@ -133,16 +133,16 @@ def _text_for(job: Job) -> tuple[str, tuple[Loss, ...]]:
     return text, losses
 
 
-def authors_note(job: Job) -> Draft:
+def authors_note(job: Job) -> ExportDraft:
     text, losses = _text_for(job)
     steps = (
         "In SillyTavern, open the menu left of the message box and choose Author's Note.",
         "Paste this into the first box. It also works in any frontend's system prompt.",
     )
-    return Draft(text, steps, (_NOTE,), losses)
+    return ExportDraft(text, steps, (_NOTE,), losses)
 
 
-def world_info(job: Job) -> Draft:
+def world_info(job: Job) -> ExportDraft:
     text, losses = _text_for(job)
     # Always on, as a system message just before the latest one.
     entry = {"uid": 0, "key": [], "comment": job.profile.name, "content": text, "constant": True}
@@ -151,4 +151,4 @@ def world_info(job: Job) -> Draft:
         "In SillyTavern, open World Info (the book icon), press Import and pick this file.",
         f"Add “{job.file.stem}” to Active World(s), at the top: until then it does nothing.",
     )
-    return Draft(to_json({"entries": {"0": entry}}), steps, (_NOTE,), losses)
+    return ExportDraft(to_json({"entries": {"0": entry}}), steps, (_NOTE,), losses)

@@ -9,7 +9,7 @@ from ltbias_gui.backends import GENERIC
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.write.export import (
     NEEDS_MATCHER,
-    Draft,
+    ExportDraft,
     Extra,
     Job,
     id_map,
@@ -58,16 +58,16 @@ print(tokenizer.decode(output[0], skip_special_tokens=True))
 """
 
 
-def request(job: Job, plan: Plan) -> Draft:
+def request(job: Job, plan: Plan) -> ExportDraft:
     server = job.destination.server or GENERIC
     fields: dict[str, Any] = {"logit_bias": [] if server.bias_pairs else {}}
     fields |= server.request_fields(plan.biases, plan.strings, plan.regexes)
     text = lists_json(fields) if server.bias_pairs else to_json(fields)
-    return Draft(text, _REQUEST_STEPS, _about_labels(plan))
+    return ExportDraft(text, _REQUEST_STEPS, _about_labels(plan))
 
 
-def openai(job: Job, plan: Plan) -> Draft:
-    return Draft(
+def openai(job: Job, plan: Plan) -> ExportDraft:
+    return ExportDraft(
         request(job, plan).text,
         ("Add its field to each Chat Completions request, as the Python snippet does.",),
         (*_about_labels(plan), "GPT-5, the o-series and the Responses API refuse logit bias."),
@@ -75,15 +75,15 @@ def openai(job: Job, plan: Plan) -> Draft:
     )
 
 
-def llamacpp_flags(job: Job, plan: Plan) -> Draft:
+def llamacpp_flags(job: Job, plan: Plan) -> ExportDraft:
     flags = " ".join(f"--logit-bias {token}{bias:+}" for token, bias in id_map(plan).items())
     notes = ["llama.cpp may warn that only the last flag counts, but it uses them all."]
     if len(flags) > _BATCH_FILE_LINE:
         notes.append("This line is too long for Windows' command prompt and for .bat files.")
-    return Draft(flags, ("Add these flags to your llama-completion command.",), tuple(notes))
+    return ExportDraft(flags, ("Add these flags to your llama-completion command.",), tuple(notes))
 
 
-def transformers(job: Job, plan: Plan) -> Draft:
+def transformers(job: Job, plan: Plan) -> ExportDraft:
     if plan.vocabulary is None:
         raise LtbiasError("transformers takes token ids, so choose a model first.")
     spellings = [lead + text for text in plan.strings for lead in ("", " ")]
@@ -91,14 +91,14 @@ def transformers(job: Job, plan: Plan) -> Draft:
         "sequence_bias": [[[token], float(bias)] for token, bias in plan.biases.items()],
         "bad_words_ids": [ids for ids in plan.vocabulary.encode_many(spellings) if ids],
     }
-    return Draft(
+    return ExportDraft(
         lists_json({name: rows for name, rows in fields.items() if rows}),  # [] is an error there
         ("Pass its fields to model.generate(), as the Python snippet does.",),
         extras=(_snippet(_TRANSFORMERS_SNIPPET, job, plan),),
     )
 
 
-def antislop(job: Job) -> Draft:
+def antislop(job: Job) -> ExportDraft:
     """The sampler matches text and multiplies probabilities, so it needs no ids."""
     protected = "\n".join(job.profile.protected).lower()
     rows: list[tuple[str, float]] = []
@@ -117,7 +117,7 @@ def antislop(job: Job) -> Draft:
             rows += [(text, _multiplier(entry)) for text in texts]
             if entry.inflect:
                 losses += partial_loss("its inflections are not listed", [entry.text])
-    return Draft(
+    return ExportDraft(
         rows_json(rows) + "\n",
         ("Send this list as slop_phrases, with adjustment_strength set to 1.",),
         ("antislop matches inside words too, in any case: “aria” also hits “Maria”.",),

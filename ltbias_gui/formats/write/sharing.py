@@ -11,7 +11,7 @@ from ltbias_gui import profile_json
 from ltbias_gui.backends import plain_number
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.read.reader import read_text
-from ltbias_gui.formats.write.export import Draft, Job
+from ltbias_gui.formats.write.export import ExportDraft, Job
 from ltbias_gui.formats.write.losses import loss, partial_loss
 from ltbias_gui.profile import Entry, Mode
 
@@ -23,12 +23,12 @@ _FEW_WORDS = re.compile(r"[^\W\d_]+(?:[ '’-][^\W\d_]+){0,7}")
 _STEPS = ("To use this file in ltbias, import it or drop it on the window.",)
 
 
-def profile(job: Job) -> Draft:
+def profile(job: Job) -> ExportDraft:
     # The last export names folders on this computer, which are nobody else's business.
-    return Draft(profile_json.dumps(replace(job.profile, last_export=None)), _STEPS)
+    return ExportDraft(profile_json.dumps(replace(job.profile, last_export=None)), _STEPS)
 
 
-def plain_text(job: Job) -> Draft:
+def plain_text(job: Job) -> ExportDraft:
     entries = job.profile.entries
     kept = [entry for entry in entries if entry.enabled and _fits_a_line(entry)]
     bare = [e for e in kept if e.mode is Mode.PATTERN or _FEW_WORDS.fullmatch(e.text)]
@@ -44,10 +44,10 @@ def plain_text(job: Job) -> Draft:
         ),
     )
     note = "Plain text keeps only the words and patterns: no biases, tags, notes or settings."
-    return Draft(text, _STEPS, (note,), losses)
+    return ExportDraft(text, _STEPS, (note,), losses)
 
 
-def spreadsheet(job: Job) -> Draft:
+def spreadsheet(job: Job) -> ExportDraft:
     entries = job.profile.entries
     table = io.StringIO()
     csv.writer(table).writerows([_COLUMNS, *map(_row, entries)])
@@ -63,7 +63,7 @@ def spreadsheet(job: Job) -> Draft:
         notes.append("Your protected words are not in the file.")
     steps = ("Open this file in any spreadsheet.", *_STEPS)
     # Without the byte order mark, Excel garbles everything outside ASCII.
-    return Draft(table.getvalue(), steps, tuple(notes), losses, encoding="utf-8-sig")
+    return ExportDraft(table.getvalue(), steps, tuple(notes), losses, encoding="utf-8-sig")
 
 
 def _fits_a_line(entry: Entry) -> bool:

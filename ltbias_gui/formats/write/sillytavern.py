@@ -6,7 +6,7 @@ from collections import defaultdict
 from typing import Any
 
 from ltbias_gui.backends import KOBOLDCPP, plain_number
-from ltbias_gui.formats.write.export import Draft, Job, rows_json, to_json
+from ltbias_gui.formats.write.export import ExportDraft, Job, rows_json, to_json
 from ltbias_gui.formats.write.preset import GLOBAL_KEYS, Preset, bias_rows
 from ltbias_gui.plan.result import Plan
 
@@ -15,7 +15,7 @@ _PANEL = "In SillyTavern, open AI Response Configuration (the sliders icon, top 
 _NO_SAMPLERS = Preset("", dict.fromkeys(("name", "temp", "top_k", "top_p", "rep_pen")))
 
 
-def chat(job: Job, plan: Plan) -> Draft:
+def chat(job: Job, plan: Plan) -> ExportDraft:
     steps = (
         _PANEL,
         "Scroll down to Logit Bias, press its Import button and pick this file.",
@@ -29,10 +29,10 @@ def chat(job: Job, plan: Plan) -> Draft:
     cap = KOBOLDCPP.abilities.max_ids
     if cap and len(plan.biases) > cap and not job.destination.server:
         notes.append(f"KoboldCpp reads only {cap} ids. If it is your server, pick it.")
-    return Draft(rows_json(_id_rows(plan)) + "\n", steps, tuple(notes))
+    return ExportDraft(rows_json(_id_rows(plan)) + "\n", steps, tuple(notes))
 
 
-def text(job: Job, plan: Plan) -> Draft:
+def text(job: Job, plan: Plan) -> ExportDraft:
     bans = [f'"{string}"' for string in plan.strings]
     fields = (job.preset or _NO_SAMPLERS).merged(job.name, _id_rows(plan), bans)
     steps = import_steps(job, "Text Completion")
@@ -44,8 +44,8 @@ def text(job: Job, plan: Plan) -> Draft:
             "before it, and it clears the JSON schema. To avoid that, export your own preset "
             "from SillyTavern and merge into it.",
         )
-        return Draft(to_json(fields), steps, notes)
-    return Draft(to_json(fields), steps, merge_notes(job.preset, plan.abilities.max_ids))
+        return ExportDraft(to_json(fields), steps, notes)
+    return ExportDraft(to_json(fields), steps, merge_notes(job.preset, plan.abilities.max_ids))
 
 
 def _id_rows(plan: Plan) -> list[dict[str, Any]]:

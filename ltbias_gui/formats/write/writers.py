@@ -7,8 +7,8 @@ from pathlib import Path
 
 from ltbias_gui.formats.destinations import Destination, Frontend
 from ltbias_gui.formats.write import frontends, novelai, prompt, requests, sharing, sillytavern
-from ltbias_gui.formats.write.export import Draft, Export, Job
-from ltbias_gui.formats.write.losses import Outcome, outcome_of_plan, outcome_of_text
+from ltbias_gui.formats.write.export import Export, ExportDraft, Job
+from ltbias_gui.formats.write.losses import ExportOutcome, outcome_of_plan, outcome_of_text
 from ltbias_gui.formats.write.names import next_name
 from ltbias_gui.formats.write.preset import Preset, preset_for
 from ltbias_gui.plan.result import Plan, Status
@@ -16,7 +16,7 @@ from ltbias_gui.profile import Profile
 from ltbias_gui.text.wording import counted
 
 # A format in neither table is a request to its server.
-_FROM_PLAN: dict[str, Callable[[Job, Plan], Draft]] = {
+_FROM_PLAN: dict[str, Callable[[Job, Plan], ExportDraft]] = {
     "sillytavern-text": sillytavern.text,
     "sillytavern-chat": sillytavern.chat,
     "risuai": frontends.risuai,
@@ -28,7 +28,7 @@ _FROM_PLAN: dict[str, Callable[[Job, Plan], Draft]] = {
     "llamacpp-flags": requests.llamacpp_flags,
     "transformers": requests.transformers,
 }
-_FROM_ENTRIES: dict[str, Callable[[Job], Draft]] = {
+_FROM_ENTRIES: dict[str, Callable[[Job], ExportDraft]] = {
     "sillytavern-novelai": novelai.sillytavern,
     "agnai": novelai.agnai,
     "antislop": requests.antislop,
@@ -93,7 +93,7 @@ def sent_text(destination: Destination, profile: Profile) -> str:
     return _FROM_ENTRIES[destination.format](job).text
 
 
-def _summary(outcome: Outcome, *, planned: bool) -> str:
+def _summary(outcome: ExportOutcome, *, planned: bool) -> str:
     working, total, losses = outcome
     share = f"{working:,} of {counted(total, 'entry', 'entries')}"
     if not planned:

@@ -12,10 +12,10 @@ from ltbias_gui.gui.dialogs.reports import difference_table
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.widgets.basic import button, label
 from ltbias_gui.library.profiles import editing, profiles
-from ltbias_gui.store.profiles import Conflict
+from ltbias_gui.store.profiles import SyncConflict
 
 
-def show(parent: QWidget, session: Session, conflict: Conflict) -> None:
+def show(parent: QWidget, session: Session, conflict: SyncConflict) -> None:
     def settle(*, merge: bool) -> None:
         try:
             profile, note = profiles.settle(session.library, conflict, merge=merge)

@@ -23,8 +23,8 @@ from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Banner, Combo, button, column, label, page, row, scrolling
 from ltbias_gui.gui.widgets.destination_picker import DestinationPicker
 from ltbias_gui.library.delivery import exporting, exporting_ways, linking
-from ltbias_gui.library.delivery.exporting import Prepared, Request, Update
-from ltbias_gui.library.delivery.exporting_ways import PROMPT_TEXT, Comparison, Way
+from ltbias_gui.library.delivery.exporting import ExportRequest, Prepared, Update
+from ltbias_gui.library.delivery.exporting_ways import PROMPT_TEXT, Way, WaysCompared
 from ltbias_gui.library.library import destination_of
 from ltbias_gui.plan.problem import Action, Fix
 from ltbias_gui.profile import Profile
@@ -48,7 +48,7 @@ class ExportDialog(Dialog):
         super().__init__(window, session, "Export")
         self._window = window
         self._opened_for = profile = session.current
-        self._comparison: Comparison | None = None
+        self._comparison: WaysCompared | None = None
         last = profile.last_export
         self._merge: dict[str, Path] = {}
         """By format: the user's preset."""
@@ -104,7 +104,7 @@ class ExportDialog(Dialog):
         self._compare()
 
     def _compare(self) -> None:
-        request = Request(
+        request = ExportRequest(
             self.destination.destination,
             self._preset,
             (self.tag.key,) if self.tag.key else (),
@@ -114,7 +114,7 @@ class ExportDialog(Dialog):
         self._receive(None)
         self.job.run(self._receive, exporting_ways.compare, self._profile, request)
 
-    def _receive(self, comparison: Comparison | None) -> None:
+    def _receive(self, comparison: WaysCompared | None) -> None:
         self._comparison = comparison
         self.ways.show_outcomes(comparison.outcomes if comparison else {})
         self._show()

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from ltbias_gui.formats.write.export import Extra
-from ltbias_gui.formats.write.losses import Loss, Outcome
+from ltbias_gui.formats.write.losses import ExportOutcome, Loss
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import (
     Box,
@@ -79,7 +79,7 @@ class WayChoice(Box):
                 widget.setVisible(way in ways)
         self._buttons[chosen].setChecked(True)
 
-    def show_outcomes(self, outcomes: dict[Way, Outcome]) -> None:
+    def show_outcomes(self, outcomes: dict[Way, ExportOutcome]) -> None:
         for way, count in self.counts.items():
             outcome = outcomes.get(way)
             verb = "covered" if way is Way.PROMPT else "work"

@@ -19,7 +19,7 @@ from ltbias_gui.profile import Profile
 from ltbias_gui.text.wording import quoted
 
 
-def _cells(step: history.Step) -> tuple[str, ...]:
+def _cells(step: history.VersionStep) -> tuple[str, ...]:
     saved = step.saved
     day = "Today" if saved.date() == date.today() else f"{saved:%Y-%m-%d}"
     return f"{day} {saved:%H:%M}", step.change, step.name
@@ -29,7 +29,7 @@ class VersionsDialog(Dialog):
     def __init__(self, parent: QWidget, session: Session) -> None:
         super().__init__(parent, session, "Earlier versions")
         self._profile = session.current
-        self._steps: list[history.Step] = []
+        self._steps: list[history.VersionStep] = []
         self._earlier: Profile | None = None
         columns = {"Saved": 16, "What changed": 0, "Name": 16}
         self.table = Table("Versions", columns, _cells)
@@ -51,7 +51,7 @@ class VersionsDialog(Dialog):
         self.name.textEdited.connect(self._rename)
         self.job.run(self._list, history.all_steps, self._profile)
 
-    def _list(self, steps: list[history.Step]) -> None:
+    def _list(self, steps: list[history.VersionStep]) -> None:
         self._steps = steps
         self.table.show_rows(steps)
         self.table.select_row(min(1, len(steps) - 1))

@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QFont, QMouseEvent
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.read.reading import Group, Reading, Row
+from ltbias_gui.formats.read.reading import Group, ImportRow, Reading
 from ltbias_gui.gui.theme import Tone, colours
 from ltbias_gui.gui.widgets.basic import on_key, tip
 from ltbias_gui.gui.widgets.icons import Icon, icon
@@ -28,7 +28,7 @@ _MATCHES = {Mode.EXACT: "exactly this", Mode.IDS: "token ids", Mode.PATTERN: "a 
 
 @dataclass(eq=False)
 class _Pick:
-    row: Row
+    row: ImportRow
     entry: Entry
     on: bool
     edits: dict[str, Any] = field(default_factory=dict)

@@ -92,13 +92,13 @@ class LinkDialog(Dialog):
             self.session.replan()
             QTimer.singleShot(0, self, self._show)
 
-    def _linked(self, report: linking.Report) -> None:
+    def _linked(self, report: linking.LinkReport) -> None:
         self._show()
         self.session.replan()
         tone = Tone.WARNING if report.warnings else Tone.OK
         self.job.banner.say(tone, " ".join((linking.RELOAD, *report.warnings)))
 
-    def _checked(self, reports: list[linking.Report]) -> None:
+    def _checked(self, reports: list[linking.LinkReport]) -> None:
         for report in reports[:1]:
             if report.failure:
                 again = ("Link again", lambda folder=report.folder: self._link(folder))
@@ -160,7 +160,7 @@ class LinkButton(QuietButton):
         self._idle.stop()
         self._worker.run(self._refreshed, self._finished, linking.refresh)
 
-    def _refreshed(self, reports: list[linking.Report]) -> None:
+    def _refreshed(self, reports: list[linking.LinkReport]) -> None:
         self._finished(" ".join(filter(None, (report.failure for report in reports))))
 
     def _finished(self, failure: str) -> None:

@@ -110,8 +110,8 @@ class MineDialog(Dialog):
         return self.session.find(self.profile_key or "") or self.session.current
 
     @property
-    def _request(self) -> mining.Request:
-        return mining.Request(self._paths, _TOP, self.model.key, self.character.key)
+    def _request(self) -> mining.MiningRequest:
+        return mining.MiningRequest(self._paths, _TOP, self.model.key, self.character.key)
 
     @property
     def _found(self) -> list[Finding]:

@@ -11,7 +11,7 @@ from ltbias_gui.gui.widgets.tables import Table
 from ltbias_gui.library.models import models
 from ltbias_gui.library.profiles import editing
 from ltbias_gui.library.status import preview
-from ltbias_gui.plan.audit import Audit, AuditRow, Side
+from ltbias_gui.plan.audit import Audit, AuditRow, AuditSide
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.text.wording import rate_text
 from ltbias_gui.text.words import visible
@@ -19,7 +19,7 @@ from ltbias_gui.vocab import Guess
 
 
 def audit(window: QWidget, session: Session) -> None:
-    def side(sent: Side) -> tuple[str, str]:
+    def side(sent: AuditSide) -> tuple[str, str]:
         return (
             sent.sends,
             f"{rate_text(sent.rate)}: {sent.collateral}" if sent.rate >= 0.01 else sent.collateral,

@@ -37,7 +37,7 @@ from ltbias_gui.library.delivery import linking
 from ltbias_gui.library.library import destination_of
 from ltbias_gui.library.models import models
 from ltbias_gui.library.profiles.editing import for_model
-from ltbias_gui.link.folder import Setup
+from ltbias_gui.link.folder import TavernSetup
 from ltbias_gui.mining.packs import packs
 from ltbias_gui.plan.problem import Action, Fix
 from ltbias_gui.profile import Profile
@@ -73,7 +73,7 @@ class ProfileForm(QWidget):
         super().__init__()
         self._session, self._job = session, job
         self._found: Identity | None = None
-        self._setup: Setup | None = None
+        self._setup: TavernSetup | None = None
         self._usual = destination_of(session.profile) if session.profile else _ANY_SERVER
         self._is_destination_known = False
         self.model = pickers.ModelLine()
@@ -107,7 +107,7 @@ class ProfileForm(QWidget):
                 self.packs.tick(pack.id, not is_chinese)
         self.packs.tick(_CHINESE_PACK, is_chinese)
 
-    def fill_in(self, setup: Setup) -> None:
+    def fill_in(self, setup: TavernSetup) -> None:
         self._setup = setup
         if destination := linking.destination_for(setup):
             self.destination.select(destination.id)
@@ -226,7 +226,7 @@ class Welcome(QScrollArea):
         for path in pick_folder(self, self._session, link.CHOOSE_FOLDER):
             self.job.run(self._linked, linking.set_up, path)
 
-    def _linked(self, setup: Setup) -> None:
+    def _linked(self, setup: TavernSetup) -> None:
         tone, note = Tone.OK, "Your characters' names will be spared." if setup.cast else ""
         if linking.destination_for(setup) is None:
             tone, note = Tone.WARNING, _NO_BIAS_THERE if setup.connection else _NOT_SERVED

@@ -10,7 +10,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ltbias_gui.formats.destinations import suggested_destination
-from ltbias_gui.gui.panels.headline import Headline, Setback
+from ltbias_gui.gui.panels.headline import HeadlineBanner, Setback
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets import pickers
@@ -20,10 +20,10 @@ from ltbias_gui.gui.widgets.flow import Flow
 from ltbias_gui.gui.widgets.icons import icon, icon_of
 from ltbias_gui.library.library import destination_of
 from ltbias_gui.library.profiles.editing import for_model
-from ltbias_gui.library.tokenizer_match import Match
+from ltbias_gui.library.tokenizer_match import TokenizerMatch
 from ltbias_gui.plan.problem import Action
 
-_TONES = {Match.MATCHES: Tone.OK, Match.MISMATCH: Tone.ERROR}
+_TONES = {TokenizerMatch.MATCHES: Tone.OK, TokenizerMatch.MISMATCH: Tone.ERROR}
 
 
 class _Find(StrEnum):
@@ -47,7 +47,7 @@ class Header(QWidget):
         self.tokenizer = Combo("Tokenizer", explanation=pickers.TOKENIZER_TIP)
         self.tokenizer.setMinimumContentsLength(13)
         self.destination = DestinationPicker()
-        self.banner, self.setback = Headline(session), Setback(session)
+        self.banner, self.setback = HeadlineBanner(session), Setback(session)
         self.banner.setMinimumHeight(self.model.sizeHint().height() + 14)
         what = row(self.profile, label("Model", Tone.MUTED), self.model, self.tokenizer)
         self.ways = row()

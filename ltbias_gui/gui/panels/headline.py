@@ -14,7 +14,7 @@ from ltbias_gui.plan.views import Row
 _EXAMPLES = 3
 
 
-class Headline(Banner):
+class HeadlineBanner(Banner):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session

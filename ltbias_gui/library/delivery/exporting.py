@@ -19,7 +19,7 @@ from ltbias_gui.formats.write.writers import sent_text, write
 from ltbias_gui.library.delivery import linking
 from ltbias_gui.library.delivery.first_use import note_use
 from ltbias_gui.library.library import Library, destination_of
-from ltbias_gui.library.tokenizer_match import Match, Verdict
+from ltbias_gui.library.tokenizer_match import TokenizerMatch, Verdict
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan.result import Plan, Skip
 from ltbias_gui.profile import LastExport, Profile
@@ -33,7 +33,7 @@ _SILLYTAVERN_PRESETS = {
 
 
 @dataclass(frozen=True)
-class Request:
+class ExportRequest:
     """With neither `file` nor `folder`, the export is for the clipboard or standard output."""
 
     destination: Destination
@@ -52,7 +52,7 @@ class Request:
 class Prepared(NamedTuple):
     """An export that is ready to be shown, saved or copied."""
 
-    request: Request
+    request: ExportRequest
     export: Export
     digest: str
     warnings: tuple[str, ...]
@@ -87,7 +87,7 @@ class Update(NamedTuple):
     message: str
 
 
-def prepare(workspace: Workspace, profile: Profile, request: Request) -> Prepared:
+def prepare(workspace: Workspace, profile: Profile, request: ExportRequest) -> Prepared:
     library, destination = workspace.library, request.destination
     if destination.no_export:
         raise LtbiasError(destination.no_export)
@@ -104,9 +104,9 @@ def prepare(workspace: Workspace, profile: Profile, request: Request) -> Prepare
     verdict = workspace.verdict(profile, plan) if plan and plan.vocabulary else None
     if plan:
         warnings += library.target(profile).model.warning, _without_ids(plan)
-    if verdict and verdict.match is Match.UNVERIFIED:
+    if verdict and verdict.match is TokenizerMatch.UNVERIFIED:
         warnings.append(verdict.message)
-    mismatch = verdict if verdict and verdict.match is Match.MISMATCH else None
+    mismatch = verdict if verdict and verdict.match is TokenizerMatch.MISMATCH else None
     digest = _digest(chosen, destination, plan)
     return Prepared(request, export, digest, tuple(filter(None, warnings)), mismatch, merge)
 
@@ -146,7 +146,7 @@ def remember(library: Library, profile: Profile, prepared: Prepared) -> None:
         library.announce(f"The export is not remembered. {error}")
 
 
-def repeated(profile: Profile) -> Request:
+def repeated(profile: Profile) -> ExportRequest:
     """The last export, but for the profile's destination if that has been changed since."""
     last = profile.last_export
     if last is None or last.destination not in DESTINATIONS:
@@ -155,7 +155,7 @@ def repeated(profile: Profile) -> Request:
     moved = profile.destination != last.profile_destination
     destination = destination_of(profile) if moved else before
     merge = Path(last.merge_path) if last.merge_path else None
-    request = Request(
+    request = ExportRequest(
         destination, merge if destination.format == before.format else None, last.tags, again=True
     )
     if not last.path:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import DESTINATIONS, Destination, Frontend, through_relay
-from ltbias_gui.formats.write.losses import Outcome, outcome_of_plan
+from ltbias_gui.formats.write.losses import ExportOutcome, outcome_of_plan
 from ltbias_gui.library.delivery import exporting
-from ltbias_gui.library.delivery.exporting import Prepared, Request
+from ltbias_gui.library.delivery.exporting import ExportRequest, Prepared
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import Profile
 
@@ -25,8 +25,8 @@ class Way(Enum):
     """In place of a file, where the server takes no bias."""
 
 
-class Comparison(NamedTuple):
-    outcomes: dict[Way, Outcome]
+class WaysCompared(NamedTuple):
+    outcomes: dict[Way, ExportOutcome]
     prepared: Prepared | None
     """The file or the prompt text."""
     refusal: str
@@ -56,7 +56,7 @@ def likely_way(profile: Profile, destination: Destination) -> Way:
     return Way.LINK if Way.LINK in ways else ways[-1]
 
 
-def compare(workspace: Workspace, profile: Profile, request: Request) -> Comparison:
+def compare(workspace: Workspace, profile: Profile, request: ExportRequest) -> WaysCompared:
     destination, outcomes = request.destination, {}
     ways = ways_to(destination)
     prepared, refusal = None, ""
@@ -72,4 +72,4 @@ def compare(workspace: Workspace, profile: Profile, request: Request) -> Compari
     for way, target in (Way.LINK, destination), (Way.RELAY, through_relay(destination)):
         if way in ways and not target.ignores_bias:
             outcomes[way] = outcome_of_plan(workspace.plan(replace(profile, destination=target.id)))
-    return Comparison(outcomes, prepared, refusal)
+    return WaysCompared(outcomes, prepared, refusal)

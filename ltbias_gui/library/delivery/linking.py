@@ -24,7 +24,7 @@ from ltbias_gui.library.library import Library, destination_of
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.link import connections, installation, names
 from ltbias_gui.link.data import FORMAT, Additions, LinkedProfile, LinkFile
-from ltbias_gui.link.folder import Setup, read_setup, user_folder
+from ltbias_gui.link.folder import TavernSetup, read_setup, user_folder
 from ltbias_gui.mining import packs
 from ltbias_gui.plan.result import Plan
 from ltbias_gui.profile import DEFAULT_DESTINATION, Profile
@@ -46,7 +46,7 @@ class Link(msgspec.Struct, frozen=True):
     made_folders: list[str] = msgspec.field(default_factory=list)
 
 
-class Report(NamedTuple):
+class LinkReport(NamedTuple):
     folder: Path
     profiles: list[str]
     """Their names."""
@@ -67,17 +67,17 @@ def folder(library: Library) -> Path | None:
     return next(iter(links(library)), None)
 
 
-def set_up(workspace: Workspace, path: Path) -> Setup:
+def set_up(workspace: Workspace, path: Path) -> TavernSetup:
     """For the first start: link all profiles to come, and tell what the first should be like."""
     return read_setup(link(workspace, path).folder)
 
 
-def destination_for(setup: Setup) -> Destination | None:
+def destination_for(setup: TavernSetup) -> Destination | None:
     """None if the link doesn't serve the API that SillyTavern is set to."""
     return connections.destinations(DESTINATIONS[DEFAULT_DESTINATION]).get(setup.connection)
 
 
-def sparing_cast(profile: Profile, setup: Setup) -> Profile:
+def sparing_cast(profile: Profile, setup: TavernSetup) -> Profile:
     """With the user's characters protected, and without the entries that name one."""
     persona = () if profile.persona or setup.persona in ("", "User") else (setup.persona,)
     cast = tuple(name for name in (*setup.cast, *persona) if name != profile.persona)
@@ -92,7 +92,7 @@ def choose(library: Library, user: Path, keys: list[str]) -> None:
     library.settings.add("links", {str(user): chosen})
 
 
-def link(workspace: Workspace, path: Path, profiles: Sequence[Profile] = ()) -> Report:
+def link(workspace: Workspace, path: Path, profiles: Sequence[Profile] = ()) -> LinkReport:
     """Install the extension for these profiles, or for all."""
     library, user = workspace.library, user_folder(path)
     earlier = links(library).get(user)
@@ -125,7 +125,7 @@ def unlink(library: Library, path: Path) -> Path:
     return user
 
 
-def refresh(workspace: Workspace) -> list[Report]:
+def refresh(workspace: Workspace) -> list[LinkReport]:
     """Bring every link up to date. A failure is reported, since the edit itself is safe."""
     library, reports = workspace.library, []
     for user in links(library):
@@ -137,7 +137,7 @@ def refresh(workspace: Workspace) -> list[Report]:
                     reports.append(_write(workspace, user, current))
         except LtbiasError as error:
             failure = f"Your profiles are saved, but SillyTavern's link is not up to date. {error}"
-            reports.append(Report(user, [], [], failure))
+            reports.append(LinkReport(user, [], [], failure))
     return reports
 
 
@@ -186,7 +186,7 @@ def _lock_folder(library: Library) -> Path:
     return library.home.cache / "link"
 
 
-def _remember(library: Library, setup: Setup) -> None:
+def _remember(library: Library, setup: TavernSetup) -> None:
     """Fill in what other dialogs would ask for, unless the user has."""
     found: dict[str, object] = {"chats": [str(setup.folder)]}
     relay_ports = (relaying.remembered(library).port, *_relay_ports(library))
@@ -202,7 +202,7 @@ def _relay_ports(library: Library) -> list[int]:
     return [urlsplit(address).port or 0 for address in relaying.addresses(library)]
 
 
-def _write(workspace: Workspace, user: Path, link: Link) -> Report:
+def _write(workspace: Workspace, user: Path, link: Link) -> LinkReport:
     library = workspace.library
     stored, listing = installation.read(user), library.profiles.listing()
     before = {each.key: each for each in stored.profiles} if stored else {}
@@ -235,7 +235,7 @@ def _write(workspace: Workspace, user: Path, link: Link) -> Report:
         ),
     )
     warnings = [warning for each in profiles for warning in each.warnings]
-    return Report(user, [each.name for each in profiles], warnings)
+    return LinkReport(user, [each.name for each in profiles], warnings)
 
 
 def _prompt(profile: Profile) -> str:
@@ -292,7 +292,7 @@ def _planned(workspace: Workspace, profile: Profile, digest: str, any_model: boo
         tokenizer=names.tokenizer_id(library.vocabularies, vocabulary.key) if vocabulary else "",
         tokenizer_label=vocabulary.label if vocabulary else "",
         probe=vocabulary.encode(_PROBE) if vocabulary else [],
-        fits_model=verdict.match is not tokenizer_match.Match.MISMATCH,
+        fits_model=verdict.match is not tokenizer_match.TokenizerMatch.MISMATCH,
         plans=list(additions),
         pieces={t: visible(vocabulary.piece(t)) for t in sorted(tokens)} if vocabulary else {},
         plan_for=plan_for,

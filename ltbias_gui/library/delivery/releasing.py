@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import Destination
-from ltbias_gui.formats.write.losses import Outcome
+from ltbias_gui.formats.write.losses import ExportOutcome
 from ltbias_gui.formats.write.names import name_part
 from ltbias_gui.library.delivery import exporting
 from ltbias_gui.library.library import Library
@@ -35,7 +35,7 @@ class ReleasedFile(NamedTuple):
     tokenizer: str
     """Its label."""
     destination: Destination
-    outcome: Outcome
+    outcome: ExportOutcome
     path: Path
 
     @property
@@ -76,7 +76,7 @@ def release(
         for_family = _for_vocabulary(library, profile, key) if key else profile
         if key:
             workspace.vocabulary(for_family)  # refuses a tokenizer that is not installed
-        request = exporting.Request(destination, tags=tags)
+        request = exporting.ExportRequest(destination, tags=tags)
         export = exporting.prepare(workspace, for_family, request).export
         path = folder / export.file_name
         if path in contents:

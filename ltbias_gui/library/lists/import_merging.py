@@ -18,7 +18,7 @@ class Conflict(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Merge:
+class MergedEntries:
     entries: tuple[Entry, ...]
     """The result: the existing entries in their order, then the added ones."""
     added: tuple[Entry, ...]
@@ -27,7 +27,9 @@ class Merge:
     conflicts: tuple[Conflict, ...]
 
 
-def merge(existing: Sequence[Entry], incoming: Sequence[Entry], *, replace: bool = False) -> Merge:
+def merge(
+    existing: Sequence[Entry], incoming: Sequence[Entry], *, replace: bool = False
+) -> MergedEntries:
     """Among `incoming` the last row wins, as in SillyTavern, unless it is switched off.
 
     An existing entry wins over that row, or with `replace` takes its bias and its switch and
@@ -63,7 +65,7 @@ def merge(existing: Sequence[Entry], incoming: Sequence[Entry], *, replace: bool
             else:
                 conflicts.append(Conflict(kept, row))
     added = tuple(entries[len(existing) :])
-    return Merge(tuple(entries), added, tuple(duplicates), tuple(conflicts))
+    return MergedEntries(tuple(entries), added, tuple(duplicates), tuple(conflicts))
 
 
 def _aim(entry: Entry) -> tuple[object, ...]:

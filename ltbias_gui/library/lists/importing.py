@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.read.reading import Choices, Group, Reading, Row
+from ltbias_gui.formats.read.reading import Choices, Group, ImportRow, Reading
 from ltbias_gui.library.lists.import_merging import merge
 from ltbias_gui.profile import MAX_NAME, Entry, Mode, Profile
 from ltbias_gui.text.wording import quoted
@@ -47,7 +47,7 @@ def source_tag(reading: Reading, source: Path | str) -> str:
     return name_for(reading, source) if isinstance(source, Path) and not reading.is_own else ""
 
 
-def rows_of(group: Group) -> list[Row]:
+def rows_of(group: Group) -> list[ImportRow]:
     """What the user gets by picking a group: all but the rows with a doubt of their own."""
     return [row for row in group.rows if not row.doubt]
 

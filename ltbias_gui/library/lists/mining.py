@@ -29,7 +29,7 @@ _BIASES = {Kind.PHRASE: BAN, Kind.NAME: BAN, Kind.WORD: DEFAULT_BIAS, Kind.CONST
 _MOST_CHOICES = 6
 
 
-class Request(NamedTuple):
+class MiningRequest(NamedTuple):
     paths: Sequence[Path]
     top: int = 100
     model: str = ""
@@ -54,7 +54,7 @@ class Results(NamedTuple):
         return [*self.findings, *self.constructions]
 
 
-def search(workspace: Workspace, request: Request, profile: Profile | None = None) -> Results:
+def search(workspace: Workspace, request: MiningRequest, profile: Profile | None = None) -> Results:
     """Changes nothing, and stores nothing."""
     from ltbias_gui.mining.choose import mine  # noqa: PLC0415 (loads numpy)
 
@@ -98,7 +98,7 @@ def _is_caught(found: Finding, matcher: Matcher) -> bool:
 
 
 def count_for_tuning(
-    workspace: Workspace, request: Request, profile: Profile, findings: Sequence[Finding]
+    workspace: Workspace, request: MiningRequest, profile: Profile, findings: Sequence[Finding]
 ) -> str:
     """Store the chats' counts and return their key for `Profile.chat_counts`; empty if none."""
     if not (messages := _read(workspace, request).messages):
@@ -111,7 +111,7 @@ def count_for_tuning(
     return chat_counts.keep(workspace.library.home, word_counts(messages), hits, usage.words)
 
 
-def _read(workspace: Workspace, request: Request) -> Chats:
+def _read(workspace: Workspace, request: MiningRequest) -> Chats:
     chats = read_chats(request.paths, workspace.progress, request.encoding)
     return chats.filtered(request.model, request.character)
 

@@ -44,7 +44,7 @@ class Endpoint(NamedTuple):
         return self.key or keys.load_key(self.url)
 
 
-class Report(NamedTuple):
+class ServerReport(NamedTuple):
     diagnosis: Diagnosis
     mismatch: Problem | None
     """Set if the server's tokenizer isn't the profile's, whatever the model's name says."""
@@ -59,14 +59,14 @@ class Dial(NamedTuple):
     borrows the token is not the dial's to change."""
 
 
-def diagnose(workspace: Workspace, profile: Profile, endpoint: Endpoint) -> Report:
+def diagnose(workspace: Workspace, profile: Profile, endpoint: Endpoint) -> ServerReport:
     """Send what the profile's destination would, so that one for another server fails."""
     workspace.vocabulary(profile)
     plan = _plan(workspace, profile, endpoint)
     found = diagnosis.diagnose(partial(_connect, profile, endpoint), plan, workspace.progress)
     wrong_tokenizer = found.passed(Question.TOKENIZER) is False
     mismatch = _mismatch(workspace, profile, endpoint) if wrong_tokenizer else None
-    return Report(found, mismatch, _other_destination(profile, found))
+    return ServerReport(found, mismatch, _other_destination(profile, found))
 
 
 def compare(

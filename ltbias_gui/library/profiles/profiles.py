@@ -8,7 +8,7 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library.library import Library
 from ltbias_gui.library.profiles import upkeep
 from ltbias_gui.profile import MAX_NAME, Profile, folded_name, new_key
-from ltbias_gui.store.profiles import Conflict
+from ltbias_gui.store.profiles import SyncConflict
 from ltbias_gui.text.wording import quoted
 
 
@@ -89,11 +89,11 @@ def restore_named(library: Library, name: str) -> tuple[Profile, str]:
     raise LtbiasError(f"There is no deleted or damaged profile called “{name}”.")
 
 
-def describe_conflict(conflict: Conflict) -> str:
+def describe_conflict(conflict: SyncConflict) -> str:
     return f"“{conflict.original.name}” has a conflicting copy, {conflict.path.name}."
 
 
-def settle(library: Library, conflict: Conflict, *, merge: bool) -> tuple[Profile, str]:
+def settle(library: Library, conflict: SyncConflict, *, merge: bool) -> tuple[Profile, str]:
     """Merge the copy into the profile, or else make it a profile of its own.
 
     Returns that profile, and a sentence that says where the copy's file is.

@@ -19,7 +19,7 @@ from ltbias_gui.store.history import Version
 from ltbias_gui.text.wording import counted, listed, quoted
 
 
-class Step(NamedTuple):
+class VersionStep(NamedTuple):
     version: Version
     name: str
     change: str
@@ -30,7 +30,7 @@ class Step(NamedTuple):
         return datetime.fromtimestamp(self.version.time).astimezone()
 
 
-def steps(library: Library, profile: Profile) -> Iterator[Step]:
+def steps(library: Library, profile: Profile) -> Iterator[VersionStep]:
     """Newest first, from the profile as it is now. Versions that changed nothing are left out."""
     with suppress(LtbiasError):  # the history can be read even where nothing can be written
         library.profiles.keep_version(profile)
@@ -41,15 +41,15 @@ def steps(library: Library, profile: Profile) -> Iterator[Step]:
             if change and older and version.from_outside:
                 change += " (edited outside ltbias)"
             if change or version.name:
-                yield Step(version, version.name, change or "No change")
+                yield VersionStep(version, version.name, change or "No change")
 
 
-def all_steps(workspace: Workspace, profile: Profile) -> list[Step]:
+def all_steps(workspace: Workspace, profile: Profile) -> list[VersionStep]:
     """As a job, since it reads every version."""
     return list(steps(workspace.library, profile))
 
 
-def step_back(library: Library, profile: Profile, number: int) -> Step:
+def step_back(library: Library, profile: Profile, number: int) -> VersionStep:
     """0 is the profile as it is now."""
     place = 0
     for place, step in enumerate(steps(library, profile)):
@@ -58,14 +58,14 @@ def step_back(library: Library, profile: Profile, number: int) -> Step:
     raise LtbiasError(f"“{profile.name}” has {counted(place, 'earlier version')}.")
 
 
-def step_named(library: Library, profile: Profile, name: str) -> Step:
+def step_named(library: Library, profile: Profile, name: str) -> VersionStep:
     for step in steps(library, profile):
         if step.name and folded_name(step.name) == folded_name(name):
             return step
     raise LtbiasError(f"“{profile.name}” has no version called “{name}”.")
 
 
-def name_step(step: Step, name: str) -> Step:
+def name_step(step: VersionStep, name: str) -> VersionStep:
     """A named version is kept for good. An empty name takes that back."""
     step.version.rename(one_line(name))
     return step._replace(name=one_line(name))

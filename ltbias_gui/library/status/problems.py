@@ -10,7 +10,7 @@ from ltbias_gui.library import chat_counts
 from ltbias_gui.library.library import destination_of
 from ltbias_gui.library.profiles import tidying
 from ltbias_gui.library.profiles.editing import ids_as_text
-from ltbias_gui.library.tokenizer_match import Match
+from ltbias_gui.library.tokenizer_match import TokenizerMatch
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan.checks import boosts, damage, gaps, upkeep
 from ltbias_gui.plan.checks.shortfalls import shortfalls
@@ -63,11 +63,11 @@ def headline(plan: Plan, found: Sequence[Problem]) -> Headline:
     by_code = {problem.code: problem for problem in found}
     working = sum(planned.status is Status.WORKS for planned in plan.entries)
     text = _tally(plan, working)
-    if problem := by_code.get(Match.MISMATCH):
+    if problem := by_code.get(TokenizerMatch.MISMATCH):
         return Headline(problem.message.partition("\n")[0], problem.severity, problem.fix)
     if problem := by_code.get("bias-ignored") or by_code.get("model-ignores-bias"):
         return Headline(f"{text} {_first_sentence(problem)}", problem.severity, problem.fix)
-    if problem := by_code.get(Match.MISSING) or by_code.get(Match.UNVERIFIED):
+    if problem := by_code.get(TokenizerMatch.MISSING) or by_code.get(TokenizerMatch.UNVERIFIED):
         if waiting := sum(planned.reason is Skip.NO_TOKENIZER for planned in plan.entries):
             need = f"{waiting:,} {'needs' if waiting == 1 else 'need'} the model's tokenizer."
             return Headline(f"{text} {need}", Severity.WARNING, problem.fix)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from ltbias_gui.vocab.identity import Architecture
 from ltbias_gui.vocab.piece_model import BYTE, NORMAL, SPACE, USER, Piece
-from ltbias_gui.vocab.table import MAX_TOKENS, PLACEHOLDER, Algorithm, Recipe, Table
+from ltbias_gui.vocab.table import MAX_TOKENS, PLACEHOLDER, Algorithm, Recipe, TokenTable
 
 MARKUP = re.compile(r"<[^\n]+>|\[[^\n]+\]")
 """In a byte-level vocabulary, an added token of this form is a chat marker, not text."""
@@ -29,7 +29,7 @@ class UnusableError(Exception):
 
 @dataclass(frozen=True)
 class Found:
-    table: Table
+    table: TokenTable
     name: str = ""
     """The model's, if the file says."""
     caveat: str = ""
@@ -92,5 +92,5 @@ def from_pieces(pieces: Sequence[Piece], model: Callable[[], bytes], name: str =
             added.add(token)
         elif kind not in (NORMAL, BYTE):
             special.add(token)
-    table = Table(tokens, frozenset(special), Recipe(Algorithm.SENTENCEPIECE))
+    table = TokenTable(tokens, frozenset(special), Recipe(Algorithm.SENTENCEPIECE))
     return Found(table, name, added=frozenset(added), model=model)

@@ -14,7 +14,7 @@ from ltbias_gui.vocab.piece_model import BYTE, CONTROL, NORMAL, SPACE, UNKNOWN, 
 from ltbias_gui.vocab.sources import found
 from ltbias_gui.vocab.sources.found import Found, UnusableError
 from ltbias_gui.vocab.splits import SPLITS
-from ltbias_gui.vocab.table import MAX_TOKENS, Algorithm, Recipe, Table
+from ltbias_gui.vocab.table import MAX_TOKENS, Algorithm, Recipe, TokenTable
 
 MAX_HEADER = 128_000_000
 _MAX_KEYS = 10_000
@@ -166,10 +166,14 @@ def _byte_level(keys: dict[str, Any], kinds: list[int], name: str) -> Found:
     merges = [merge.decode(errors="replace") for merge in keys.get("merges", ())]
     results = (result for merge in merges if (result := merge.replace(" ", "")) in ids)
     if not added and (not merges or found.merges_follow_ids(results, ids)):
-        return Found(Table(tokens, special, Recipe(Algorithm.BYTES, splits)), name, caveat)
+        return Found(TokenTable(tokens, special, Recipe(Algorithm.BYTES, splits)), name, caveat)
     model = partial(_tokenizer_json, ids, merges, {i: texts[i] for i in sorted(added)}, splits)
     return Found(
-        Table(tokens, special, Recipe(Algorithm.TOKENIZERS)), name, caveat, frozenset(added), model
+        TokenTable(tokens, special, Recipe(Algorithm.TOKENIZERS)),
+        name,
+        caveat,
+        frozenset(added),
+        model,
     )
 
 

@@ -9,7 +9,7 @@ from ltbias_gui.vocab import splits
 from ltbias_gui.vocab.piece_model import AS_CONTINUATION, read_pieces
 from ltbias_gui.vocab.sources import found
 from ltbias_gui.vocab.sources.found import Found, UnusableError, by_id, from_pieces, gaps
-from ltbias_gui.vocab.table import MAX_TOKENS, Algorithm, Recipe, Table
+from ltbias_gui.vocab.table import MAX_TOKENS, Algorithm, Recipe, TokenTable
 
 _KIMI_TOKENS = 163_584
 
@@ -21,7 +21,7 @@ def read_tiktoken(content: bytes) -> Found:
         raise ValueError("a rank is repeated, or there are fewer tokens than bytes")
     tokens = by_id(ranked)
     recipe = Recipe(Algorithm.BYTES, "kimi-k2" if len(tokens) == _KIMI_TOKENS else "llama3")
-    return Found(Table(tokens, gaps(tokens), recipe), caveat=found.guessed_splits())
+    return Found(TokenTable(tokens, gaps(tokens), recipe), caveat=found.guessed_splits())
 
 
 def read_tekken(document: dict[str, Any]) -> Found:
@@ -37,7 +37,7 @@ def read_tekken(document: dict[str, Any]) -> Found:
         texts[reserved + row["rank"]] = a2b_base64(row["token_bytes"])
     tokens = by_id(texts)
     known = splits.name_of([config["pattern"]])
-    table = Table(
+    table = TokenTable(
         tokens, gaps(tokens).union(range(reserved)), Recipe(Algorithm.BYTES, known or "tekken")
     )
     return Found(table, caveat="" if known else found.guessed_splits())

@@ -9,7 +9,7 @@ from typing import Any
 
 from ltbias_gui.vocab import splits
 from ltbias_gui.vocab.sources import found
-from ltbias_gui.vocab.table import Algorithm, Recipe, Table
+from ltbias_gui.vocab.table import Algorithm, Recipe, TokenTable
 
 Json = dict[str, Any]
 
@@ -41,7 +41,7 @@ def read_tokenizer_json(document: Json) -> found.Found:
     tokens = found.by_id(texts)
 
     recipe = _plain_recipe(document, ids) if byte_level and not added else None
-    table = Table(tokens, found.gaps(tokens) | special, recipe or Recipe(Algorithm.TOKENIZERS))
+    table = TokenTable(tokens, found.gaps(tokens) | special, recipe or Recipe(Algorithm.TOKENIZERS))
     if recipe:
         return found.Found(table)
     return found.Found(table, added=frozenset(added), model=lambda: _as_continuation(document))

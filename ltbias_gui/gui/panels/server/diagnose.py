@@ -47,7 +47,7 @@ class DiagnosePage(QWidget):
     ) -> None:
         super().__init__()
         self._connection, self._contradict = connection, contradict
-        self.report: server_test.Report | None = None
+        self.report: server_test.ServerReport | None = None
         self._tested = self._subject()
         self.start = button("Test my server", self._start, primary=True)
         self.mend = button("", self._mend)
@@ -83,7 +83,7 @@ class DiagnosePage(QWidget):
         link = self._connection
         link.job.run(self._show, server_test.diagnose, link.session.current, endpoint)
 
-    def _show(self, report: server_test.Report) -> None:
+    def _show(self, report: server_test.ServerReport) -> None:
         self.report, found = report, report.diagnosis
         checks = found.checks if found.passed(Question.REACHABLE) else found.checks[:1]
         worst_first = sorted(checks, key=lambda check: list(_TONES).index(check.passed))
