@@ -73,6 +73,7 @@ class Entry:
     mode: Mode = Mode.WORD
     enabled: bool = True
     inflect: bool = False
+    """It covers a word's endings, and a phrase's wordings."""
     tags: tuple[str, ...] = ()
     note: str = ""
     ids: tuple[int, ...] = ()
@@ -86,6 +87,10 @@ class Entry:
     """A pack's id, a file's name or `CHATS`; empty if the user typed it."""
     own: bool = False
     """In a linked profile: it is for this model only, in place of any shared entry like it."""
+    spared: tuple[str, ...] = ()
+    """Wordings that the user has taken out of the entry, as they were written."""
+    narration_only: bool = False
+    """It doesn't count inside quotation marks."""
     key: str = field(default_factory=new_key)
     """Stays the same through edits, so that rows and merges can follow the entry."""
 
@@ -98,7 +103,7 @@ class Entry:
             raise LtbiasError("An entry needs a word or phrase.")
         elif len(self.text) > MAX_TEXT:
             raise LtbiasError(f"“{self.text[:30]}…” is longer than {MAX_TEXT} characters.")
-        check_unicode(self.text + self.note + self.source + "".join(self.tags))
+        check_unicode(self.text + self.note + self.source + "".join(self.tags + self.spared))
 
     @classmethod
     def of_ids(

@@ -16,7 +16,7 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.profile import CHATS, Aim, Entry, Mode, Origin, Profile, one_line
 
 FORMAT = "ltbias-profile"
-VERSION = 2
+VERSION = 3
 
 _Value = TypeVar("_Value", Entry, Profile)
 _ALWAYS_WRITTEN = ("text", "bias", "mode", "key")
@@ -38,6 +38,7 @@ _NEW_IN_2 = {
     *("source", "own"),
     *("model_architecture", "shared_list", "max_ids", "max_strings", "persona", "characters"),
 }
+_NEW_IN_3 = {"spared", "narration_only"}
 _SOURCE_OF_TAG_IN_1 = {
     "roleplay-cliches": "roleplay-cliches",
     "stock-names": "stock-names",
@@ -140,7 +141,9 @@ def from_json(document: Any, source: str) -> Profile:
 
 
 def _convert(row: dict[str, Any], kind: type[_Value], version: int, place: str) -> _Value:
-    if version == 1:  # it ignored fields that it didn't know, whatever they held
+    if version < 3:  # a format ignores fields that it doesn't know, whatever they hold
+        row = {name: value for name, value in row.items() if name not in _NEW_IN_3}
+    if version == 1:
         row = {name: value for name, value in row.items() if name not in _NEW_IN_2}
         if row.get("origin") not in list(Origin):
             row.pop("origin", None)

@@ -54,7 +54,7 @@ def test_all_of_it_opens_and_reading_rewrites_nothing(library, home):
 def test_the_first_edit_writes_format_2_and_changes_nothing_else(library, home):
     noir = library.profiles.named("Noir")
     profiles.save(library, noir, replace(noir, persona="Tom"))
-    assert '"version": 2' in library.profiles.path(noir.key).read_text("utf-8")
+    assert '"version": 3' in library.profiles.path(noir.key).read_text("utf-8")
     assert Library(home).profiles.named("Noir") == replace(noir, persona="Tom")
     assert versions.step_back(library, noir, 0).change == "Changed the persona"
     assert versions.step_back(library, noir, 1).version.load() == noir

@@ -159,7 +159,7 @@ def test_a_damaged_profile_is_set_aside_and_restored(store, stored):
 
 def test_a_file_from_a_newer_version_is_never_rewritten(store, stored):
     path = path_of(store, stored)
-    newer = path.read_bytes().replace(b'"version": 2', b'"version": 22')
+    newer = path.read_bytes().replace(b'"version": 3', b'"version": 22')
     path.write_bytes(newer)
     assert not store.listing().unreadable[0].damaged
     with pytest.raises(LtbiasError, match="newer ltbias"):
