@@ -13,6 +13,7 @@ import msgspec
 from ltbias_gui.errors import LtbiasError, cause
 from ltbias_gui.files import read_bytes
 from ltbias_gui.formats.chats import folders
+from ltbias_gui.servers.address import parse_address
 from ltbias_gui.text.languages import detect
 
 _MAIN_USER = "default-user"
@@ -34,11 +35,19 @@ class TavernSetup(NamedTuple):
     language: str
     """Of the latest replies; empty if there are none."""
 
+    @property
+    def identity(self) -> str:
+        """The connection with its server's host, as the extension's `identityOf` gives it."""
+        with suppress(LtbiasError):
+            return f"{self.connection} {parse_address(self.address).origin.partition('://')[2]}"
+        return self.connection
+
 
 class _Settings(msgspec.Struct):
     main_api: str = ""
     textgenerationwebui_settings: dict[str, Any] = msgspec.field(default_factory=dict)
     oai_settings: dict[str, Any] = msgspec.field(default_factory=dict)
+    extension_settings: dict[str, Any] = msgspec.field(default_factory=dict)
 
 
 class _Origin(msgspec.Struct):
@@ -73,10 +82,7 @@ def user_folder(path: Path) -> Path:
 
 def read_setup(user: Path) -> TavernSetup:
     """All of it is only a suggestion, so what can't be read is left empty."""
-    settings = _Settings()
-    with suppress(LtbiasError, ValueError):
-        text = read_bytes(user / "settings.json").decode("utf-8-sig")
-        settings = msgspec.json.decode(text, type=_Settings)
+    settings = _read_settings(user)
     connection = kind = address = model = ""
     if settings.main_api == "textgenerationwebui":
         chosen = settings.textgenerationwebui_settings
@@ -97,6 +103,25 @@ def read_setup(user: Path) -> TavernSetup:
     persona = next(iter(folders.persona_names(user)), "")
     cast = tuple(dict.fromkeys(filter(None, folders.card_names(user))))
     return TavernSetup(user, connection, address, model, persona, cast, language)
+
+
+def saved_addresses(user: Path) -> list[str]:
+    """The servers of Text Completion, the Custom source and the connection profiles, as typed."""
+    settings = _read_settings(user)
+    urls = settings.textgenerationwebui_settings.get("server_urls")
+    found = [_text(urls, kind) for kind in urls] if isinstance(urls, dict) else []
+    found.append(_text(settings.oai_settings, "custom_url"))
+    manager = settings.extension_settings.get("connectionManager")
+    if isinstance(manager, dict) and isinstance(profiles := manager.get("profiles"), list):
+        found += (_text(profile, "api-url") for profile in profiles)
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def _read_settings(user: Path) -> _Settings:
+    with suppress(LtbiasError, ValueError):
+        text = read_bytes(user / "settings.json").decode("utf-8-sig")
+        return msgspec.json.decode(text, type=_Settings)
+    return _Settings()
 
 
 def _text(settings: object, name: str) -> str:

@@ -45,8 +45,9 @@ def write(user: Path, link: LinkFile) -> None:
 
 def remove(user: Path, made_folders: list[str]) -> None:
     try:
-        for name in (*(EXTENSION / script.name for script in SCRIPTS.iterdir()), DATA_FILE):
-            (user / name).unlink(missing_ok=True)
+        scripts = (user / EXTENSION / script.name for script in SCRIPTS.iterdir())
+        for path in (*scripts, *(user / DATA_FILE.parent).glob("ltbias-*.json")):
+            path.unlink(missing_ok=True)
     except OSError as error:
         raise LtbiasError(f"Can't remove {error.filename}: {cause(error)}.") from error
     for folder in (EXTENSION, *map(Path, made_folders)):

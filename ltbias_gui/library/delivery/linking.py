@@ -22,7 +22,7 @@ from ltbias_gui.library.delivery import relaying
 from ltbias_gui.library.delivery.first_use import note_use
 from ltbias_gui.library.library import Library, destination_of
 from ltbias_gui.library.workspace import Workspace
-from ltbias_gui.link import connections, installation, names
+from ltbias_gui.link import connections, handover, installation, names
 from ltbias_gui.link.data import FORMAT, Additions, LinkedProfile, LinkFile
 from ltbias_gui.link.folder import TavernSetup, read_setup, user_folder
 from ltbias_gui.mining import packs
@@ -204,6 +204,8 @@ def _relay_ports(library: Library) -> list[int]:
 
 def _write(workspace: Workspace, user: Path, link: Link) -> LinkReport:
     library = workspace.library
+    # Bans first: one that is stored by now is sure to be in the profiles that are read next.
+    stored_bans = [path for path, ban in handover.bans(user).items() if ban.stored]
     stored, listing = installation.read(user), library.profiles.listing()
     before = {each.key: each for each in stored.profiles} if stored else {}
     profiles = []
@@ -234,6 +236,9 @@ def _write(workspace: Workspace, user: Path, link: Link) -> LinkReport:
             names=names.for_script(library.vocabularies, taught),
         ),
     )
+    for path in stored_bans:
+        with suppress(OSError):
+            path.unlink()
     warnings = [warning for each in profiles for warning in each.warnings]
     return LinkReport(user, [each.name for each in profiles], warnings)
 

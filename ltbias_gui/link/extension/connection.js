@@ -1,0 +1,32 @@
+// Which server and model a message goes to.
+
+/** From one of SillyTavern's requests. */
+export function connectionOf(request, onlineStatus) {
+    if (request.api_type) {
+        const { api_type: kind, api_server: url, model } = request;
+        return { id: `text/${kind}`, kind, url: url ?? "", model: model || onlineStatus };
+    }
+    const { chat_completion_source: source, custom_url: url, model } = request;
+    return { id: `chat/${source}`, url: source === "custom" ? url ?? "" : "", model: model ?? "" };
+}
+
+/** From its settings, before there is a request. Null for an API that the link doesn't serve. */
+export function currentConnection(context) {
+    if (context.mainApi === "openai") {
+        return connectionOf({ ...context.chatCompletionSettings, model: context.getChatCompletionModel() });
+    }
+    if (context.mainApi !== "textgenerationwebui") return null;
+    const request = { api_type: context.textCompletionSettings.type, api_server: context.getTextGenServer() };
+    return connectionOf(request, context.onlineStatus);
+}
+
+export function addressOf({ url }) {
+    try {
+        return new URL(url);
+    } catch {
+        return new URL("file:///");
+    }
+}
+
+/** The same for every model behind one connection. It holds no password. */
+export const identityOf = (connection) => `${connection.id} ${addressOf(connection).host}`.trim();
