@@ -72,7 +72,7 @@ BIAS = option("--bias", "for entries without one (-5)", type=_bias, default=DEFA
 TYPING = (
     BIAS,
     choice("--mode", Mode, "how the text is matched (word)", default=Mode.WORD.value),
-    switch("--inflect", "cover inflections too"),
+    switch("--inflect", "cover a word's endings and a phrase's wordings"),
 )
 ENCODING = option("--encoding", "the file's text encoding, such as cp1250", metavar="NAME")
 READING = (

@@ -19,7 +19,8 @@ from ltbias_gui.library.models import models
 from ltbias_gui.library.profiles import profiles
 from ltbias_gui.library.profiles.editing import for_model
 from ltbias_gui.library.workspace import Workspace
-from ltbias_gui.profile import Aim, Profile
+from ltbias_gui.profile import DEFAULT_BIAS, Aim, Entry, Mode, Profile
+from ltbias_gui.text import typed
 from ltbias_gui.text.wording import counted
 
 PLAIN_IDS = DESTINATIONS["logit-bias"].id
@@ -44,6 +45,17 @@ def answer(args: Namespace, data: object, lines: Iterable[str]) -> None:
     else:
         for line in lines:
             print(line)
+
+
+def read_typed(args: Namespace, text: str, vocabulary: str = "") -> typed.TypedLine:
+    """A word or phrase from the command line, with `--bias`, `--mode` and `--inflect`."""
+    bias = DEFAULT_BIAS if args.bias is None else args.bias
+    line = typed.read_line(
+        text, Entry("…", bias, inflect=args.inflect), vocabulary, Mode(args.mode)
+    )
+    if line.note:
+        say(f"“{text}”: {line.note}")
+    return line
 
 
 def stored(workspace: Workspace, name: str) -> Profile:

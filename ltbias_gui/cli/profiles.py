@@ -25,6 +25,7 @@ from ltbias_gui.cli.common import (
     answer,
     find_source,
     open_workspace,
+    read_typed,
     report,
     say,
     source_profile,
@@ -39,7 +40,7 @@ from ltbias_gui.library.profiles import editing, profiles, versions
 from ltbias_gui.library.status import preview
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.mining import packs
-from ltbias_gui.profile import DEFAULT_BIAS, Entry, Mode, Profile, bias_label
+from ltbias_gui.profile import Entry, Profile, bias_label
 from ltbias_gui.text import patterns
 from ltbias_gui.text.wording import listed, quoted
 
@@ -123,30 +124,19 @@ def _edited(
     )
     own = own and bool(profile.shared_list)
     for pack in args.pack:
-        entries = packs.pack_entries(pack, profile.persona)
-        profile = editing.adding(profile, (replace(entry, own=own) for entry in entries))
+        packed = packs.pack_entries(pack, profile.persona)
+        profile = editing.adding(profile, (replace(entry, own=own) for entry in packed))
     if args.pack and args.persona:
         say(*(f"{title}:\n{text}" for title, text in packs.persona_extras(args.persona)))
 
     asked = {flag: True for flag, given in (("inflect", args.inflect), ("own", own)) if given}
     if args.bias is not None:
         asked["bias"] = args.bias
-    typed = [entry for text in args.add for entry in _typed(workspace, args, profile, text)]
-    return editing.listing(profile, [replace(entry, own=own) for entry in typed], **asked)
-
-
-def _typed(workspace: Workspace, args: Namespace, profile: Profile, text: str) -> list[Entry]:
-    entries = editing.typed_entries(
-        text,
-        DEFAULT_BIAS if args.bias is None else args.bias,
-        Mode(args.mode),
-        inflect=args.inflect,
-        vocabulary=workspace.library.target(profile).vocabulary or "",
-    )
-    if entries[0].mode is Mode.WORD and editing.is_meant_as_pattern(entries[0].text):
-        pattern = patterns.offered(text) or text
-        say(f"“{text}” has no effect as a word. For the pattern “{pattern}”, use --mode pattern.")
-    return entries
+    for text in args.add:
+        line = read_typed(args, text, workspace.library.target(profile).vocabulary or "")
+        entries = [replace(entry, own=own) for entry in line.entries]
+        profile = editing.listing(profile, entries, line.weighted, **asked)
+    return profile
 
 
 def copy(args: Namespace) -> None:

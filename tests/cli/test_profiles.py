@@ -40,13 +40,12 @@ def test_adding_a_listed_word_changes_what_was_asked_and_no_more(cli):
     assert cli("show Noir --json")["entries"][0]["inflect"]
 
 
-def test_brackets_expand_unless_a_pattern_is_asked_for(cli):
+def test_add_reads_a_line_as_the_window_does(cli):
     cli("new Noir --add", "(eye|eyes) glint")
-    cli("edit Noir --mode pattern --add", "(up|down) her spine")
+    cli("edit Noir --add", "up/down her spine")
     rows = cli("show Noir --json")["entries"]
     assert [(row["text"], row["mode"]) for row in rows] == [
-        ("eye glint", "word"),
-        ("eyes glint", "word"),
+        ("(eye|eyes) glint", "pattern"),
         ("(up|down) her spine", "pattern"),
     ]
     cli("edit Noir --mode pattern --add /.*/", status=1)

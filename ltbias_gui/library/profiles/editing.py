@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -10,95 +9,27 @@ from typing import Any, NamedTuple
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library.library import Library, destination_of
 from ltbias_gui.profile import Entry, Mode, Profile, bias_label, folded_name, new_key
-from ltbias_gui.text import patterns
-from ltbias_gui.text.expressions import is_expression
+from ltbias_gui.text import patterns, typed
 from ltbias_gui.text.wording import quoted
 from ltbias_gui.text.words import is_whole_text
 from ltbias_gui.vocab import Architecture, Confidence, Identity, Vocabulary
-
-_LIST_SIGN = re.compile("[，、；]")
-_ID_LIST = re.compile(r"\[?\s*[0-9]{1,9}(?:[\s,]+[0-9]{1,9})*[\s,]*\]?")
 
 
 def typed_entries(
     text: str, bias: float, mode: Mode = Mode.WORD, *, inflect: bool = True, vocabulary: str = ""
 ) -> list[Entry]:
-    """What one text stands for in that mode. A word with choices is written out as phrases."""
-    if mode is Mode.IDS or (mode is Mode.WORD and _is_id_list(text)):
-        return [Entry.of_ids(parse_ids(text), bias, vocabulary)]
-    if mode is Mode.WORD:
-        return [Entry(phrase.strip(), bias, inflect=inflect) for phrase in patterns.expand(text)]
-    if mode is Mode.PATTERN:
-        return [checked(Entry(patterns.offered(text) or text.strip(), bias, mode, inflect=inflect))]
-    return [checked(Entry(_unshown(text), bias, mode))]
+    return typed.read_line(text, Entry("…", bias, inflect=inflect), vocabulary, mode).entries
 
 
 def line_entries(text: str, like: Entry, vocabulary: str = "") -> list[Entry]:
-    """What a line in the add box stands for: a word, one pattern, or a Chinese or Japanese list.
-
-    `like` gives the bias, the mode and so on.
-    """
-    parts, mode = [text], like.mode
-    if mode is Mode.WORD and is_meant_as_pattern(text):
-        mode = Mode.PATTERN
-    elif mode is Mode.WORD:
-        parts = [part for part in _LIST_SIGN.split(text) if part.strip()] or parts
-    return [
-        replace(entry, tags=like.tags, note=like.note, overrides=like.overrides, own=like.own)
-        for part in parts
-        for entry in typed_entries(
-            part, like.bias, mode, inflect=like.inflect, vocabulary=vocabulary
-        )
-    ]
+    return typed.read_line(text, like, vocabulary).entries
 
 
 def is_meant_as_pattern(text: str) -> bool:
-    return not _is_id_list(text) and (patterns.is_pattern(text) or bool(patterns.offered(text)))
+    return patterns.is_pattern(text) or bool(patterns.offered(text))
 
 
-def checked(entry: Entry) -> Entry:
-    """Refuses, with the reason, a pattern that is invalid, too broad or too slow."""
-    if entry.mode is Mode.PATTERN:
-        patterns.check(entry.text)
-    elif entry.mode is Mode.CONTAINING and is_expression(entry.text):
-        patterns.parse(entry.text)
-    return entry
-
-
-def _is_id_list(text: str) -> bool:
-    text = text.strip()
-    return text.startswith("[") and text.endswith("]") and bool(_ID_LIST.fullmatch(text))
-
-
-def parse_ids(text: str) -> tuple[int, ...]:
-    if not _ID_LIST.fullmatch(text.strip()):
-        raise LtbiasError(f"Token ids are whole numbers, such as [1234, 567], not “{text}”.")
-    return tuple(map(int, re.findall("[0-9]+", text)))
-
-
-def shown_text(entry: Entry) -> str:
-    """With the spaces that matter made visible. `retyped` takes the same signs back."""
-    if entry.mode in (Mode.WORD, Mode.IDS, Mode.PATTERN):
-        return entry.text.replace("\n", "↵")
-    edges = re.sub(r"^ +| +$", lambda spaces: "␣" * len(spaces[0]), entry.text)
-    return edges.replace("\n", "↵")
-
-
-def _unshown(text: str) -> str:
-    return text.replace("␣", " ").replace("↵", "\n")
-
-
-def retyped(entry: Entry, text: str) -> dict[str, object]:
-    """The fields that change when the user rewrites an entry's text."""
-    if entry.mode is Mode.IDS:
-        ids = parse_ids(text)
-        return {"text": str(list(ids)), "ids": ids, "overrides": ()}
-    text, mode = _unshown(text), entry.mode
-    if mode in (Mode.WORD, Mode.PATTERN):
-        mode = Mode.PATTERN if is_meant_as_pattern(text) else Mode.WORD
-        text = patterns.offered(text) or text.strip()
-    checked(replace(entry, text=text, mode=mode))
-    return {"text": text, "mode": mode, "overrides": (), "source": ""}
+checked, shown_text, retyped = typed.checked, typed.shown_text, typed.retyped
 
 
 def adding(profile: Profile, entries: Iterable[Entry]) -> Profile:
@@ -111,12 +42,18 @@ def adding(profile: Profile, entries: Iterable[Entry]) -> Profile:
     return profile.with_entries((*profile.entries, *fresh.values()))
 
 
-def listing(profile: Profile, entries: Sequence[Entry], **asked: Any) -> Profile:
+def listing(
+    profile: Profile, entries: Sequence[Entry], weighted: Iterable[Entry] = (), **asked: Any
+) -> Profile:
     """With entries that the user typed. One that is listed already is switched on, becomes the
-    user's, and takes the fields that were `asked` for."""
-    typed = {entry.identity for entry in entries}
-    listed = (entry for entry in profile.entries if entry.identity in typed)
-    changed = [replace(entry, enabled=True, source="", **asked) for entry in listed]
+    user's, and takes the fields that were `asked` for, and the bias of its like in `weighted`."""
+    fields = {entry.identity: asked for entry in entries}
+    fields |= {entry.identity: asked | {"bias": entry.bias} for entry in weighted}
+    changed = [
+        replace(entry, enabled=True, source="", **fields[entry.identity])
+        for entry in profile.entries
+        if entry.identity in fields
+    ]
     return adding(profile.updating(changed), entries)
 
 
