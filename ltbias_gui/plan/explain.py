@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import accumulate, islice
 
-from ltbias_gui.plan import sentences
+from ltbias_gui.errors import LtbiasError
+from ltbias_gui.plan import common_entries, sentences
 from ltbias_gui.plan.ledger import NEGLIGIBLE
 from ltbias_gui.plan.problem import PROMPT_TEXT, RELAY, Fix, as_patterns
 from ltbias_gui.plan.result import TOO_COSTLY, EntryPlan, Form, Route, Skip, Status
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.plan.views import Chip, EntryView, FormView, Hit, Row
 from ltbias_gui.profile import BAN, STRING_BAN_BIAS, Entry, Mode, Override
-from ltbias_gui.text import patterns
+from ltbias_gui.text import english, patterns, spellings
 from ltbias_gui.text.wording import counted, quoted, rate_text
 from ltbias_gui.text.words import WORD, fold, is_unspaced, is_whole_text, visible, words_of
 
@@ -23,6 +25,7 @@ _LOCKED = frozenset(
 )
 _MILD = -2.0
 _MOST_HITS = 40
+_MOST_PIECES = 12
 _SAFE_WORDS_SEARCHED = 300
 
 
@@ -59,11 +62,37 @@ class Explainer:
         for token in planned.tokens:
             if self._ledger.collateral(token) > 1e-9:
                 found += islice(self.token_hits(token, planned), most)
-        merged: dict[str, Hit] = {}
-        for word, rate in found:
-            first = merged.get(fold(word), Hit(word, 0))
-            merged[fold(word)] = Hit(first.word, (first.rate or 0) + (rate or 0))
-        return sorted(merged.values(), key=lambda hit: -(hit.rate or 0))[:most]
+        return _merged(found, most)
+
+    def would_hit(self, planned: EntryPlan, most: int) -> list[Hit]:
+        """For an entry that sends no id: what a bias on each of its tokens, as a frontend sends
+        it, would hit besides the entry."""
+        if planned.tokens or planned.entry.bias > 0:
+            return []
+        ids = self._usual_ids(planned.entry, planned.forms[0])
+        words = words_of(planned.entry.text)
+        own = english.relatives(words[0]) if len(words) == 1 else set()
+        words_with = self._setting.lexicon.words_with
+        hits = [Hit(*hit) for token in set(ids) for hit in islice(words_with(token), most + 1)]
+        return _merged((hit for hit in hits if fold(hit.word) not in own), most)
+
+    def _usual_ids(self, entry: Entry, usual: Form | None = None) -> tuple[int, ...]:
+        """The entry's tokens in mid-sentence; for a pattern, those of a text that it matches."""
+        if usual and usual.ids:
+            return usual.ids
+        vocabulary, text = self._setting.vocabulary, entry.text
+        if entry.mode is Mode.IDS:
+            return () if usual else tuple(filter(vocabulary.bytes_of, entry.ids))
+        if entry.mode is Mode.PATTERN:
+            with suppress(LtbiasError):
+                text = next(iter(patterns.parse(text).examples), text)
+        if entry.mode in (Mode.WORD, Mode.PATTERN):
+            text = next(iter(spellings.forms(text.strip() or text)))
+        return tuple(vocabulary.encode(text))
+
+    def row_when_off(self, entry: Entry) -> Row:
+        pieces = self._shown_pieces(self._usual_ids(entry)[:_MOST_PIECES])
+        return Row(entry.text, pieces=tuple(pieces))
 
     def row(self, planned: EntryPlan) -> Row:
         text = fold(planned.entry.text)
@@ -74,6 +103,9 @@ class Explainer:
         if not shown and planned.status is not Status.NO_EFFECT:
             shown.append(planned.forms[0].route.value)
         words = ", ".join(hit.word for hit in self.hits(planned, 3)) if planned.collateral else ""
+        ids = self._usual_ids(planned.entry, planned.forms[0])[:_MOST_PIECES]
+        if not planned.stems:  # it names tokens, and each is a form of its own
+            ids = planned.tokens[:_MOST_PIECES] or ids
         return Row(
             text=planned.entry.text,
             status=planned.status,
@@ -81,6 +113,10 @@ class Explainer:
             hits="  ".join(shown),
             collateral="unknown" if planned.collateral is None else words,
             rate=(planned.collateral or 0.0) if words else 0.0,
+            pieces=tuple(self._shown_pieces(ids)),
+            biased=tuple(place for place, token in enumerate(ids) if token in planned.tokens),
+            would_hit=", ".join(hit.word for hit in self.would_hit(planned, 3)),
+            everyday=bool(common_entries.in_plan(self._routing.plan, planned)),
         )
 
     def entry(self, planned: EntryPlan, most_forms: int | None = None) -> EntryView:
@@ -94,6 +130,7 @@ class Explainer:
         failing = next((form for form in planned.forms if form.reason is planned.reason), None)
         because = self._reason(planned, failing) if failing else planned.reason or ""
         has_examples = entry.mode is Mode.PATTERN and planned.reason is not Skip.BAD_PATTERN
+        everyday = sum(common_entries.in_plan(self._routing.plan, planned).values())
         return EntryView(
             key=entry.key,
             text=entry.text,
@@ -104,6 +141,8 @@ class Explainer:
             innocent=innocent,
             offers=() if planned.status is Status.WORKS else tuple(self._offers(planned)),
             examples=patterns.parse(entry.text).examples if has_examples else (),
+            would_hit=tuple(self.would_hit(planned, _MOST_HITS)),
+            warning=common_entries.warning({entry.text: everyday}) if everyday else "",
         )
 
     def _offers(self, planned: EntryPlan) -> Iterator[Fix]:
@@ -148,7 +187,8 @@ class Explainer:
             hits = list(islice(self.token_hits(form.token, planned), _MOST_HITS))
             safe = self._safe(form.token) if with_safe else ()
         biased = None if form.route is Route.SKIPPED else form.token
-        shown = zip(form.ids, self._shown_pieces(form.ids), strict=True)
+        ids = self._usual_ids(planned.entry, form) if form is planned.forms[0] else form.ids
+        shown = zip(ids, self._shown_pieces(ids), strict=True)
         return FormView(
             text=form.text,
             chips=tuple(Chip(id_, self._piece(id_), id_ == biased, text) for id_, text in shown),
@@ -164,6 +204,9 @@ class Explainer:
 
     def _shown_pieces(self, ids: tuple[int, ...]) -> Iterator[str]:
         tokens = self._setting.vocabulary.tokens
+        if all(tokens[token].isascii() for token in ids):
+            yield from (visible(self._piece(token)) for token in ids)
+            return
         text = b"".join(tokens[token] for token in ids).decode(errors="surrogateescape")
         ends = list(accumulate(len(each.encode(errors="surrogateescape")) for each in text))
         start = 0
@@ -213,3 +256,12 @@ class Explainer:
         needle = form.string.encode() if form.token is None else tokens[form.token]
         holding = (t for t in tokens if needle in t and t != needle and is_whole_text(t))
         return [Hit(token.decode(), None) for token in islice(holding, _MOST_HITS if needle else 0)]
+
+
+def _merged(hits: Iterable[Hit], most: int) -> list[Hit]:
+    """Each word once, commonest first."""
+    merged: dict[str, Hit] = {}
+    for word, rate in hits:
+        first = merged.get(fold(word), Hit(word, 0))
+        merged[fold(word)] = Hit(first.word, (first.rate or 0) + (rate or 0))
+    return sorted(merged.values(), key=lambda hit: -(hit.rate or 0))[:most]

@@ -29,6 +29,7 @@ class Action(StrEnum):
     RELAY = "relay"
     PROBLEMS = "problems"
     TIDY = "tidy"
+    REPAIR = "repair"
 
 
 @dataclass(frozen=True)
@@ -83,7 +84,8 @@ def as_patterns(entries: Sequence[Entry]) -> Fix:
     return Fix(label, changes=changes)
 
 
-RELAY = Fix("Turn the relay on", action=Action.RELAY)
+RELAY = Fix("Set up the relay…", action=Action.RELAY)
+REPAIR = Fix("Turn on repair…", action=Action.REPAIR)
 PROMPT_TEXT = Fix("Get prompt text", action=Action.PROMPT_TEXT)
 TEST_SERVER = Fix("Test on my server", action=Action.TEST_SERVER)
 

@@ -57,6 +57,10 @@ class EntryView(NamedTuple):
     """What would make it work."""
     examples: tuple[str, ...]
     """For a pattern: texts that it matches."""
+    would_hit: tuple[Hit, ...] = ()
+    """Where no id goes out: the other words that a plain bias on its tokens would have hit."""
+    warning: str = ""
+    """Says so if it is everyday language."""
 
 
 class Row(NamedTuple):
@@ -71,6 +75,14 @@ class Row(NamedTuple):
     collateral: str = ""
     """A few of the other words that they hit, or "unknown"."""
     rate: float = 0.0
+    pieces: tuple[str, ...] = ()
+    """The first tokens of its usual form, with visible spaces; none without a tokenizer."""
+    biased: tuple[int, ...] = ()
+    """The places in `pieces` that get a bias."""
+    would_hit: str = ""
+    """Where no id goes out: a few of the words that a plain bias on it would have hit."""
+    everyday: bool = False
+    """It suppresses everyday language."""
 
 
 class Mark(StrEnum):

@@ -5,19 +5,19 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library import chat_counts
 from ltbias_gui.library.delivery import exporting
+from ltbias_gui.library.library import destination_of
 from ltbias_gui.library.status import problems
-from ltbias_gui.library.status.problems import Headline, relay_is_an_option
-from ltbias_gui.library.tokenizer_match import Verdict
+from ltbias_gui.library.status.problems import relay_is_an_option
+from ltbias_gui.library.status.views import OnModel
+from ltbias_gui.library.status.views import Overview as Overview
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan import audit as auditing
 from ltbias_gui.plan.explain import Explainer
-from ltbias_gui.plan.problem import Problem
-from ltbias_gui.plan.result import Skip, Status
+from ltbias_gui.plan.result import EntryPlan, Skip, Status
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.plan.trial import try_on
 from ltbias_gui.plan.views import EntryView, Row, Span
@@ -26,27 +26,9 @@ from ltbias_gui.text import patterns
 from ltbias_gui.text.languages import detect
 from ltbias_gui.text.wording import quoted
 from ltbias_gui.text.words import fold
+from ltbias_gui.vocab import name_key
 
 MOST_FORMS = 80
-
-
-class Overview(NamedTuple):
-    profile: str
-    """Its key."""
-    headline: Headline
-    counts: dict[Status, int]
-    rows: dict[str, Row]
-    """By key, for every entry."""
-    verdict: Verdict
-    problems: tuple[Problem, ...]
-    languages: tuple[str, ...]
-    chat_hits: dict[str, int]
-    planned: bool
-    """There is a tokenizer, and so there can be ids."""
-    ids: int
-    strings: int
-    collateral: float | None
-    export_is_stale: bool
 
 
 def overview(workspace: Workspace, profile: Profile) -> Overview:
@@ -67,7 +49,7 @@ def overview(workspace: Workspace, profile: Profile) -> Overview:
         planned=plan.vocabulary is not None,
         ids=len(plan.biases),
         strings=len(plan.strings),
-        collateral=plan.collateral,
+        collateral=problems.cost(plan),
         export_is_stale=exporting.is_stale(workspace, profile, plan),
     )
 
@@ -77,7 +59,7 @@ def rows(workspace: Workspace, profile: Profile) -> dict[str, Row]:
     routing = workspace.routing(profile)
     plan, explainer = routing.plan, _explainer(routing)
     return {
-        entry.key: explainer.row(planned) if planned else Row(entry.text)
+        entry.key: explainer.row(planned) if planned else explainer.row_when_off(entry)
         for entry in plan.profile.entries
         for planned in [plan.by_key.get(entry.key)]
     }
@@ -95,12 +77,7 @@ def explain(
     workspace: Workspace, profile: Profile, entry: Entry, most_forms: int | None = MOST_FORMS
 ) -> EntryView:
     """For an entry that is off or not yet added, what it would come to."""
-    routing = workspace.routing(profile)
-    planned = routing.plan.by_key.get(entry.key)
-    if planned is None or planned.entry != entry:
-        active = replace(entry, enabled=True, bias=entry.bias or DEFAULT_BIAS)
-        routing = _routing_for(workspace, profile, [active]).with_entry(active)
-        (planned,) = routing.plan.entries
+    routing, planned = _planned(workspace, profile, entry)
     view = _explainer(routing).entry(planned, most_forms)
     if not entry.enabled or not entry.bias:
         state = "Its bias is 0" if entry.enabled else "Switched off"
@@ -111,6 +88,36 @@ def explain(
         others = view.offers if planned.reason is Skip.NO_TOKENIZER else ()
         return view._replace(offers=(fix, *others)) if fix else view
     return view
+
+
+def across_models(workspace: Workspace, profile: Profile | None, entry: Entry) -> list[OnModel]:
+    """What the entry comes to in one profile for each of the user's models and destinations,
+    `profile` first. A profile that has the entry shows its own, and any other as if it joined."""
+    library = workspace.library
+    chosen: dict[tuple[str, str, str], Profile] = {}
+    for each in (*([profile] if profile else ()), *library.profiles.listing().profiles):
+        if each.model or each.tokenizer:
+            chosen.setdefault((name_key(each.model), each.tokenizer, each.destination), each)
+    found = []
+    for each in chosen.values():
+        alike = (e for e in library.resolved(each).entries if e.identity == entry.identity)
+        own = entry if each is profile else next(alike, entry)
+        routing, planned = _planned(workspace, each, own)
+        explainer, vocabulary = _explainer(routing), routing.plan.vocabulary
+        row = explainer.row(planned) if own.enabled and own.bias else explainer.row_when_off(own)
+        tokenizer = vocabulary.label if vocabulary else ""
+        found.append(OnModel(each.name, each.model, tokenizer, destination_of(each).label, row))
+    return found
+
+
+def _planned(workspace: Workspace, profile: Profile, entry: Entry) -> tuple[Routing, EntryPlan]:
+    routing = workspace.routing(profile)
+    planned = routing.plan.by_key.get(entry.key)
+    if planned is None or planned.entry != entry:
+        active = replace(entry, enabled=True, bias=entry.bias or DEFAULT_BIAS)
+        routing = _routing_for(workspace, profile, [active]).with_entry(active)
+        (planned,) = routing.plan.entries
+    return routing, planned
 
 
 def mark(workspace: Workspace, profile: Profile, text: str) -> list[Span]:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
 from ltbias_gui.formats.destinations import Frontend
 from ltbias_gui.library import chat_counts
 from ltbias_gui.library.library import destination_of
 from ltbias_gui.library.profiles import tidying
 from ltbias_gui.library.profiles.editing import ids_as_text
+from ltbias_gui.library.status.views import Headline as Headline
 from ltbias_gui.library.tokenizer_match import TokenizerMatch
 from ltbias_gui.library.workspace import Workspace
+from ltbias_gui.plan import common_entries
 from ltbias_gui.plan.checks import boosts, damage, gaps, upkeep
 from ltbias_gui.plan.checks.shortfalls import shortfalls
 from ltbias_gui.plan.problem import PROMPT_TEXT, RELAY, Action, Fix, Problem, Severity
@@ -21,14 +22,6 @@ from ltbias_gui.text.wording import counted, quoted, rate_text
 from ltbias_gui.vocab import Vocabulary
 
 _CHECKS = (*damage.CHECKS, *boosts.CHECKS, *gaps.CHECKS, *upkeep.CHECKS)
-
-
-class Headline(NamedTuple):
-    text: str
-    severity: Severity | None
-    """None if all is well."""
-    fix: Fix | None
-    """The one action that would help most."""
 
 
 def relay_is_an_option(profile: Profile) -> bool:
@@ -91,6 +84,12 @@ def headline(plan: Plan, found: Sequence[Problem]) -> Headline:
     return Headline(text, None if 0 < working == total else Severity.INFO, None)
 
 
+def cost(plan: Plan) -> float | None:
+    """Innocent words changed in 10,000: the collateral, and the everyday entries' own uses."""
+    everyday = common_entries.cost(plan)
+    return (everyday or None) if plan.collateral is None else plan.collateral + everyday
+
+
 def _first_sentence(problem: Problem) -> str:
     return problem.message.partition(". ")[0].removesuffix(".") + "."
 
@@ -111,11 +110,12 @@ def _tally(plan: Plan, working: int) -> str:
         text += f", and {partly:,} partly"
     if not working and not partly:
         return f"{text}."
-    if plan.collateral is None:
+    if (changed := cost(plan)) is None:
         return f"{text}. What else is hit is unknown."
-    if plan.collateral < 0.01:
+    if changed < 0.01:
         return f"{text}, and next to no other word is touched."
-    return f"{text}. Other words hit: {rate_text(plan.collateral)} in 10,000."
+    kind = "Other" if changed == plan.collateral else "Everyday and other"
+    return f"{text}. {kind} words hit: {rate_text(changed)} in 10,000."
 
 
 def _setup(workspace: Workspace, profile: Profile, plan: Plan) -> Iterator[Problem]:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
+from ltbias_gui.plan import common_entries
 from ltbias_gui.plan.checks.common import names, setting_all, sparing, switching_off, tip, warning
 from ltbias_gui.plan.explain import Explainer
 from ltbias_gui.plan.problem import PROMPT_TEXT, Fix, Problem
@@ -46,6 +47,15 @@ def collateral(routing: Routing) -> Iterator[Problem]:
     over = total > _OVER_BUDGET * routing.ledger.allowance.budget
     fix = sparing(routing, "Spare these words", pairs)
     yield (warning if over else tip)("collateral", entries, message, fix)
+
+
+def common(routing: Routing) -> Iterator[Problem]:
+    plan = routing.plan
+    rates = {p.entry.key: sum(common_entries.in_plan(plan, p).values()) for p in plan.entries}
+    found = [planned for planned in plan.entries if rates[planned.entry.key]]
+    if found := sorted(found, key=lambda planned: -rates[planned.entry.key]):
+        message = common_entries.warning({p.entry.text: rates[p.entry.key] for p in found})
+        yield warning("common-entry", found, message, switching_off(found))
 
 
 def mid_word(routing: Routing) -> Iterator[Problem]:
@@ -163,4 +173,4 @@ def no_word_list(routing: Routing) -> Iterator[Problem]:
         yield warning("no-word-list", blind, message, fix)
 
 
-CHECKS = (conflicts, protected_named, mid_word, collateral, string_collateral, no_word_list)
+CHECKS = (common, conflicts, protected_named, mid_word, collateral, string_collateral, no_word_list)

@@ -1,0 +1,51 @@
+"""The values that the window gets about a whole profile. They load without the planner."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ltbias_gui.library.tokenizer_match import Verdict
+from ltbias_gui.plan.problem import Fix, Problem, Severity
+from ltbias_gui.plan.result import Status
+from ltbias_gui.plan.views import Row
+
+
+class Headline(NamedTuple):
+    text: str
+    severity: Severity | None
+    """None if all is well."""
+    fix: Fix | None
+    """The one action that would help most."""
+
+
+class Overview(NamedTuple):
+    profile: str
+    """Its key."""
+    headline: Headline
+    counts: dict[Status, int]
+    rows: dict[str, Row]
+    """By key, for every entry."""
+    verdict: Verdict
+    problems: tuple[Problem, ...]
+    languages: tuple[str, ...]
+    chat_hits: dict[str, int]
+    planned: bool
+    """There is a tokenizer, and so there can be ids."""
+    ids: int
+    strings: int
+    collateral: float | None
+    """Innocent words changed in 10,000: those hit along the way, and everyday entries' own."""
+    export_is_stale: bool
+
+
+class OnModel(NamedTuple):
+    """What one entry comes to on one of the user's models."""
+
+    profile: str
+    """Its name."""
+    model: str
+    tokenizer: str
+    """Its label; empty if there is none."""
+    destination: str
+    """Its label."""
+    row: Row

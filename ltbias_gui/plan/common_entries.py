@@ -1,0 +1,86 @@
+"""Suppressed entries that are everyday language, such as "I", "But" and "more".
+
+They have no collateral, since they hit just what they name, and yet they change every paragraph.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from functools import cache
+from itertools import takewhile
+
+from ltbias_gui.plan import human_fiction
+from ltbias_gui.plan.result import EntryPlan, Plan, Skip, Status
+from ltbias_gui.profile import Entry, Mode
+from ltbias_gui.text import languages, patterns, spellings
+from ltbias_gui.text.wording import quoted, rate_text
+from ltbias_gui.text.words import WORD, fold
+
+COMMON = 4.0
+"""Uses in 10,000 words from which an entry is everyday language: about once in eight pages."""
+
+
+def among(entries: Iterable[Entry], language: str = languages.AUTO) -> dict[str, float]:
+    """By key, commonest first: the uses per 10,000 words of those that are. It needs no plan."""
+    suppressed = [entry for entry in entries if entry.bias < 0]
+    if language == languages.AUTO:
+        language = spellings.main_language(languages.detect(entry.text for entry in suppressed))
+    rates = {entry.key: sum(_uses(entry, language).values()) for entry in suppressed}
+    return {key: rates[key] for key in sorted(rates, key=lambda key: -rates[key]) if rates[key]}
+
+
+def in_plan(plan: Plan, planned: EntryPlan) -> dict[str, float]:
+    """The everyday writing that the entry suppresses, with the rate of each way to write it."""
+    entry = planned.entry
+    if entry.bias >= 0:
+        return {}
+    if entry.mode is Mode.IDS and plan.vocabulary:
+        pieces = map(plan.vocabulary.piece, planned.tokens)
+        found = {p: _uses(Entry(p, mode=Mode.EXACT), plan.language).get(p) for p in pieces}
+        return {piece: rate for piece, rate in found.items() if rate}
+    return _uses(entry, plan.language)
+
+
+def cost(plan: Plan) -> float:
+    """How many words in 10,000 of ordinary writing the plan changes by such entries."""
+    changed: dict[str, float] = {}
+    for planned in plan.entries:
+        if planned.status is Status.NO_EFFECT or planned.reason is Skip.ONLY_ASKED:
+            continue
+        entry = planned.entry
+        one_token = entry.mode is Mode.EXACT and not (planned.watched or planned.strings)
+        for written, rate in in_plan(plan, planned).items():
+            if not one_token or written == entry.text.replace("’", "'"):
+                changed[written] = max(changed.get(written, 0), -rate * math.expm1(entry.bias))
+    return sum(changed.values(), 0.0)
+
+
+def warning(rates: Mapping[str, float]) -> str:
+    """For entries' texts with their rates, commonest first."""
+    names = quoted((patterns.title(text.strip()) for text in rates), 8)
+    text, rate = next(iter(rates.items()))
+    uses = f"{rate_text(rate)} times in 10,000 words"
+    if len(rates) == 1:
+        fact = f"{names} is everyday language: people write it {uses}."
+    else:
+        fact = f"{names} are everyday language: people write “{text.strip()}” {uses}."
+    return f"{fact} Suppressing such words bends ordinary sentences."
+
+
+def _uses(entry: Entry, language: str) -> dict[str, float]:
+    """Nothing unless it is everyday language. Punctuation is a matter of taste."""
+    if entry.mode is Mode.IDS or not WORD.search(entry.text):
+        return {}
+    word = fold(entry.text.strip())
+    if human_fiction.at_most(entry) >= COMMON and not human_fiction.is_name(word):
+        found = human_fiction.uses(entry, language) or {}
+        if sum(found.values()) >= COMMON:
+            return found
+    rate = _commonest(language).get(word) if language != "en" else None
+    return {entry.text: rate} if rate else {}
+
+
+@cache
+def _commonest(language: str) -> dict[str, float]:
+    return dict(takewhile(lambda row: row[1] >= COMMON, languages.word_list(language, "small")))
