@@ -32,6 +32,8 @@ _OR_PICK = "or pick the model's GGUF or tokenizer.json on your computer"
 _SEARCHED = 50
 _MOST_NAMESAKES = 3
 _SECONDS = 20
+_FINAL_REFUSALS = (401, 403, 404, 410, 451)
+"""Any other status, such as 429 or 503, says nothing about what the repository holds."""
 
 
 class NotThereError(LtbiasError):
@@ -59,8 +61,14 @@ def search(name: str) -> list[str]:
     """The most used repositories of just this model, in whatever quantisation."""
     wanted = name_key(name)
     with _asking(name) as api:
-        found = api.list_models(search=wanted, sort="downloads", limit=_SEARCHED)
-        return [each.id for each in found if name_key(each.id) == wanted][:_MOST_NAMESAKES]
+        from huggingface_hub import get_session, hf_raise_for_status  # noqa: PLC0415 (heavy)
+
+        # `list_models` takes no timeout.
+        query: dict[str, str | int] = {"search": wanted, "sort": "downloads", "limit": _SEARCHED}
+        answer = get_session().get(f"{api.endpoint}/api/models", params=query, timeout=_SECONDS)
+        hf_raise_for_status(answer)
+        repos = (each["id"] for each in answer.json())
+        return [repo for repo in repos if name_key(repo) == wanted][:_MOST_NAMESAKES]
 
 
 def download(storage: Storage, wanted: str, progress: Progress) -> Identity:
@@ -131,8 +139,10 @@ def _asking(repo: str) -> Iterator[Any]:
     except Exception as error:  # its HTTP client, and so its errors, change between versions
         for each in (error, error.__cause__):
             if isinstance(each, errors.HfHubHTTPError):
-                refusal = f"Hugging Face refused {repo} (HTTP {each.response.status_code})."
-                raise NotThereError(f"{refusal} Try again later, {_OR_PICK}.") from error
+                status = each.response.status_code
+                kind = NotThereError if status in _FINAL_REFUSALS else LtbiasError
+                refusal = f"Hugging Face refused {repo} (HTTP {status})."
+                raise kind(f"{refusal} Try again later, {_OR_PICK}.") from error
         if isinstance(error, OSError) and error.filename:
             raise LtbiasError(f"Can't store the download from {repo}: {cause(error)}.") from error
         raise LtbiasError(

@@ -70,6 +70,9 @@ class StandIn(BaseHTTPRequestHandler):
             status, code = 200, ""
         if (data := answer(path)) is not None:
             status, code, content = 200, "", json.dumps(data).encode()
+        for start, failure in self.server.failing.items():
+            if path.startswith(start):
+                status, code = failure, ""
         self.send_response(status)
         self.send_header("X-Error-Code", code)
         self.send_header("X-Repo-Commit", "a" * 40)
@@ -88,7 +91,7 @@ class StandIn(BaseHTTPRequestHandler):
 @pytest.fixture
 def online(monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), StandIn) as server:
-        server.seen, server.files = [], dict(FILES)
+        server.seen, server.files, server.failing = [], dict(FILES), {}
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         address = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)

@@ -1,3 +1,5 @@
+import socket
+
 import pytest
 
 from ltbias_gui.errors import LtbiasError
@@ -7,6 +9,7 @@ from ltbias_gui.library.tokenizer_match import without_plan
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan.problem import Action
 from ltbias_gui.profile import Profile
+from ltbias_gui.vocab import hub
 from tests.vocab.builders import SMIRK
 from tests.vocab.online import online  # noqa: F401
 
@@ -99,3 +102,21 @@ def test_a_closed_model_or_a_bundled_family_is_not_searched_for(workspace, onlin
     assert lookup.look_up(workspace, "llama3").vocabulary == "llama3"
     assert "not public" in lookup.look_up(workspace, "Claude Opus 5.5").warning
     assert online.seen == []
+
+
+@pytest.mark.parametrize("status", [429, 500, 503])
+@pytest.mark.parametrize("path", ["/Toy/Odd-9B-GGUF/", "/api/models/Toy/Odd-LoRA", "/toy/json/"])
+def test_a_busy_hub_ends_the_search(workspace, online, path, status):  # noqa: F811
+    online.failing[path] = status
+    with pytest.raises(LtbiasError, match=f"HTTP {status}.*again later"):
+        lookup.look_up(workspace, "Toy/Odd-9B-GGUF")
+    assert online.seen[-1][0].startswith(path)
+    assert workspace.library.identify("Toy/Odd-9B-GGUF").vocabulary is None
+
+
+def test_a_search_gives_up_on_a_silent_hub(workspace, monkeypatch):
+    monkeypatch.setattr(hub, "_SECONDS", 0.2)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{silent.getsockname()[1]}")
+        with pytest.raises(LtbiasError, match="Can't reach Hugging Face"):
+            lookup.look_up(workspace, "Nobody-9B")
