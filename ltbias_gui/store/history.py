@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import time
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -69,11 +70,14 @@ class History:
     def latest(self, key: str) -> Version | None:
         return next(iter(self.versions(key)), None)
 
-    def latest_readable(self, key: str) -> Profile | None:
+    def readable(self, key: str) -> Iterator[Profile]:
+        """Newest first."""
         for version in self.versions(key):
             with suppress(LtbiasError):
-                return version.load()
-        return None
+                yield version.load()
+
+    def latest_readable(self, key: str) -> Profile | None:
+        return next(self.readable(key), None)
 
     def keep(self, key: str, content: bytes) -> None:
         """Make sure that `content`, which is about to be replaced, is the newest version."""

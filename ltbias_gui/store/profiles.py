@@ -20,9 +20,15 @@ from ltbias_gui.profile import MAX_NAME, Profile, folded_name, new_key, one_line
 from ltbias_gui.store.history import History
 from ltbias_gui.store.locking import locked
 from ltbias_gui.store.reconcile import reconcile, united
-from ltbias_gui.store.shared_lists import Member, in_step
+from ltbias_gui.store.shared_lists import Member, in_step, newcomer, unlinked
 
 _Stamp = tuple[int, int, int, int]
+_SYNC_MARK = re.compile(
+    r"conflicted copy|conflict-\d{8}|\(SFConflict |[(\[](case )?conflict(ed)?( \d+)?[)\]]"
+    r"|\d_conflict$|\.conflict\d*$",
+    re.IGNORECASE,
+)
+"""What Dropbox, Syncthing, Nextcloud, Seafile, Synology and the like add to a file's name."""
 
 
 class Unreadable(NamedTuple):
@@ -219,10 +225,10 @@ class ProfileStore:
     def _list(self, just_written: str = "") -> Listing:
         """The shared list that was `just_written` is known to be in step."""
         originals = {key: self._original_of(key) for key in self._files}
-        profiles = {key: file.profile for key, file in self._files.items() if not originals[key]}
+        profiles = {key: self._as_listed(key) for key in self._files if not originals[key]}
         shared_lists = {profile.shared_list for profile in profiles.values()}
         for shared_list in shared_lists - {"", just_written}:
-            members = self._members(p for p in profiles.values() if p.shared_list == shared_list)
+            members = self._members([p for p in profiles.values() if p.shared_list == shared_list])
             profiles |= {profile.key: profile for profile in in_step(members)}
         namesakes = defaultdict(list)
         for profile in profiles.values():
@@ -239,13 +245,19 @@ class ProfileStore:
         ordered = sorted(profiles.values(), key=lambda p: (p.model.casefold(), p.name.casefold()))
         return Listing(tuple(ordered), tuple(self._unreadable), tuple(conflicts))
 
+    def _as_listed(self, key: str) -> Profile:
+        """A copy that was made by hand stands alone, like one that is made in ltbias."""
+        file = self._files[key]
+        is_copied = file.written_key != key and file.written_key in self._files
+        return unlinked(file.profile) if is_copied and file.profile.shared_list else file.profile
+
     def _original_of(self, key: str) -> str:
         """The key of the profile that this file is a sync tool's copy of, if any."""
         others = [file.profile for other, file in self._files.items() if other != key]
         originals = (other.key for other in others if _is_copy(self._files[key], other))
         return min(originals, key=len, default="")
 
-    def _members(self, profiles: Iterable[Profile]) -> list[Member]:
+    def _members(self, profiles: list[Profile]) -> list[Member]:
         found = []
         for profile in profiles:
             latest = self.history.latest(profile.key)
@@ -254,7 +266,8 @@ class ProfileStore:
             if latest and agreed and agreed.shared_list == profile.shared_list:
                 found.append((latest.time, Member(agreed, profile)))
             else:
-                found.append((0.0, Member(None, profile)))
+                past = (old for other in profiles for old in self.history.readable(other.key))
+                found.append((0.0, newcomer(profile, past)))
         return [member for _, member in sorted(found, key=lambda pair: -pair[0])]
 
     def _current(self, profile: Profile) -> Profile:
@@ -332,9 +345,10 @@ def _contents(files: dict[str, _File]) -> dict[str, bytes]:
 
 def _is_copy(file: _File, original: Profile) -> bool:
     """A copy that the user has made by hand and given another name is a profile of its own."""
-    key, namesake = file.profile.key, file.profile.name == original.name
-    related = file.written_key == original.key or key.startswith(original.key)
-    return related and (namesake or "conflict" in key.replace(original.key, "").lower())
+    key = file.profile.key
+    if file.profile.name == original.name:
+        return file.written_key == original.key or key.startswith(original.key)
+    return key.startswith(original.key) and bool(_SYNC_MARK.search(key, len(original.key)))
 
 
 def _numbered(name: str, taken: Iterable[str]) -> str:

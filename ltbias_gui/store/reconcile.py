@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from ltbias_gui.profile import Entry, Profile, new_key
 
 _Value = TypeVar("_Value", Entry, Profile)
-_SETS = ("protected", "includes", "characters", "tags", "overrides")
+_SETS = ("protected", "includes", "characters", "tags", "overrides", "spared")
 
 
 def reconcile(before: Profile, after: Profile, current: Profile) -> Profile:

@@ -17,8 +17,8 @@ _NOTHING = Profile("Shared list", key="")
 
 
 class Member(NamedTuple):
-    agreed: Profile | None
-    """As ltbias last wrote it, in step with the others; None if that is not known."""
+    agreed: Profile
+    """As ltbias last wrote it, in step with the others."""
     now: Profile
 
 
@@ -37,12 +37,38 @@ def is_shared(entry: Entry) -> bool:
     return not entry.own and entry.mode is not Mode.IDS
 
 
+def unlinked(profile: Profile) -> Profile:
+    """With the list as it is now, no longer following the others."""
+    entries = tuple(replace(e, own=False) if e.own else e for e in profile.entries)
+    return replace(profile, entries=entries, shared_list="")
+
+
+def newcomer(profile: Profile, past: Iterable[Profile]) -> Member:
+    """A file that ltbias has never written here, such as an old backup.
+
+    Only what no `past` version of the list has held is news. The rest may have been deleted since.
+    """
+    keys, protected, includes = set[str](), set[str](), set[str]()
+    for version in past:
+        if version.shared_list == profile.shared_list:
+            keys.update(entry.key for entry in version.entries)
+            protected.update(version.protected)
+            includes.update(version.includes)
+    known = replace(
+        profile,
+        entries=tuple(entry for entry in profile.entries if entry.key in keys),
+        protected=tuple(word for word in profile.protected if word in protected),
+        includes=tuple(key for key in profile.includes if key in includes),
+    )
+    return Member(known, profile)
+
+
 def in_step(members: Sequence[Member]) -> list[Profile]:
     """Each profile with the changes of all. The one that ltbias wrote last comes first."""
-    shared = _last_agreed([member.agreed for member in members if member.agreed])
+    shared = _last_agreed([member.agreed for member in members])
     for agreed, now in reversed(members):
         if agreed != now:
-            shared = _with_changes(shared, agreed or _NOTHING, now)
+            shared = _with_changes(shared, agreed, now)
     return [_following(member.now, shared) for member in members]
 
 
@@ -58,7 +84,7 @@ def _shared_part(profile: Profile) -> Profile:
 
 
 def _last_agreed(profiles: Sequence[Profile]) -> Profile:
-    """Each entry as the first profile has it that makes no exception for it."""
+    """The first profile's shared entries. Where it has an exception, the next one supplies it."""
     if not profiles:
         return _NOTHING
     first, *rest = profiles

@@ -105,6 +105,27 @@ def test_an_unlinked_profile_or_a_plain_copy_keeps_the_list_and_stops_following(
     assert linked.lists() == [{"smirk": -5}, {}, {}, {"smirk": -5}]
 
 
+def test_a_copy_made_by_hand_stands_alone(linked):
+    old = linked.path("A").read_text("utf-8").replace('"name": "A"', '"name": "D"')
+    linked.remove("B", "smirk")
+    linked.path("A").with_name("mine.json").write_text(old, "utf-8")
+    assert linked.lists() == [{}, {}, {}, {"smirk": -5}]
+    linked.put("D", "ozone")
+    linked.put("A", "glint")
+    assert linked.lists() == [{"glint": -5}] * 3 + [{"smirk": -5, "ozone": -5}]
+
+
+def test_an_old_file_under_another_key_brings_only_what_the_list_never_held(linked):
+    linked.edit("A", lambda profile: replace(profile, protected=("Ann",)))
+    old = linked.path("A").read_text("utf-8").replace('"name": "A"', '"name": "D"')
+    linked.edit("B", lambda profile: replace(profile, entries=(), protected=()))
+    linked.keys["D"] = "mine"
+    linked.path("D").write_text(old.replace(linked.keys["A"], "mine"), "utf-8")
+    linked.by_hand("D", "ozone")
+    assert linked.lists() == [{"ozone": -5}] * 4
+    assert linked.get("C").protected == ()
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_random_edits_agree_with_one_list_and_its_exceptions(linked, tmp_path, seed):
     pick, away = random.Random(seed), tmp_path / "away.json"

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import pytest
 
+from ltbias_gui import profile_json
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.profile import Entry, Profile
 from ltbias_gui.store.history import History
@@ -268,6 +269,26 @@ def test_a_file_copied_and_renamed_by_hand_is_a_profile_of_its_own(store, stored
     store.path(f"{stored.key} - Copy").write_bytes(content.replace(b'"Noir"', b'"Mine"'))
     store.path("other").write_bytes(content.replace(stored.key.encode(), b"other"))
     assert [profile.name for profile in store.listing().profiles] == ["Mine", "Noir", "Noir 2"]
+
+
+@pytest.mark.parametrize(
+    ("file", "is_conflict"),
+    [
+        ("war-conflict-scenes", False),
+        ("war (conflict scenes)", False),
+        ("war-conflict", False),
+        ("war (conflicted copy 2026-12-25 120000)", True),
+        ("war.sync-conflict-20261225-120000-ABCDEFG", True),
+        ("war_LAPTOP_Dec-25-120000-2026_Conflict", True),
+        ("war [Conflict]", True),
+    ],
+)
+def test_under_another_name_only_a_sync_tools_mark_makes_a_conflict(store, file, is_conflict):
+    store.folder.mkdir(parents=True)
+    for key, name in ("war", "War"), (file, "Battles"):
+        store.path(key).write_text(profile_json.dumps(Profile(name, key="war")), "utf-8")
+    listing = store.listing()
+    assert (len(listing.profiles), len(listing.conflicts)) == ((1, 1) if is_conflict else (2, 0))
 
 
 def test_settings_survive_damage_and_other_writers(home):

@@ -35,20 +35,26 @@ def left(library):
     return counts
 
 
-def test_chat_words_go_with_the_tuning_or_the_profile(library):
+def test_chat_words_go_when_no_profile_is_tuned_by_them(library):
     profile = profiles.create(library, Profile("Noir", chat_counts=tuning(library, "a")))
     twin = profiles.create(library, profile)
     profile = profiles.save(library, profile, replace(profile, chat_counts=tuning(library, "b")))
     assert left(library) == ["a", "b"]
-    profiles.delete(library, twin)
+    profiles.save(library, twin, replace(twin, chat_counts=""))
     assert left(library) == ["b"]
-    profiles.delete(library, profile)
+    profiles.save(library, profile, replace(profile, chat_counts=""))
     assert left(library) == []
+
+
+def test_a_deleted_profile_comes_back_tuned(library):
+    profile = profiles.create(library, Profile("Noir", chat_counts=tuning(library, "a")))
+    profiles.delete(library, profile)
+    assert left(library) == ["a"]
+    assert profiles.restore_named(library, "Noir")[0].chat_counts == "a"
 
 
 def test_a_profile_that_is_away_or_damaged_keeps_its_counts(library):
     profile = profiles.create(library, Profile("Noir", chat_counts=tuning(library, "a")))
-    upkeep.release_counts(library, "a")
     library.profiles.path(profile.key).write_text("{")
     assert left(library) == ["a"]
     library.profiles.path(profile.key).unlink()

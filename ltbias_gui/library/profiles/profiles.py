@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library.library import Library
-from ltbias_gui.library.profiles import upkeep
 from ltbias_gui.profile import MAX_NAME, Profile, folded_name, new_key
 from ltbias_gui.store.profiles import SyncConflict
+from ltbias_gui.store.shared_lists import unlinked as unlinked
 from ltbias_gui.text.wording import quoted
 
 
@@ -33,12 +33,6 @@ def create(library: Library, profile: Profile, linked_to: Profile | None = None)
     return library.profiles.create(linked)
 
 
-def unlinked(profile: Profile) -> Profile:
-    """With the list as it is now, no longer following the others."""
-    entries = tuple(replace(e, own=False) if e.own else e for e in profile.entries)
-    return replace(profile, entries=entries, shared_list="")
-
-
 def name_for_model(original: Profile, model: str) -> str:
     """“Noir (Gemma)”, also for a copy of “Noir (Llama)”."""
     name = original.name.removesuffix(f" ({original.model})")
@@ -47,10 +41,7 @@ def name_for_model(original: Profile, model: str) -> str:
 
 def save(library: Library, before: Profile, after: Profile) -> Profile:
     """Store the edit from `before` to `after`. The result holds other writers' edits too."""
-    saved = library.profiles.save(before, after)
-    if before.chat_counts != saved.chat_counts:
-        upkeep.release_counts(library, before.chat_counts)
-    return saved
+    return library.profiles.save(before, after)
 
 
 def delete(library: Library, profile: Profile) -> str:
@@ -61,7 +52,6 @@ def delete(library: Library, profile: Profile) -> str:
         if profile.key in dict(library.included(other))
     )
     library.profiles.delete(profile.key)
-    upkeep.release_counts(library, profile.chat_counts)
     if not users:
         return ""
     return f"“{profile.name}” is included by {users}, which will go without its entries."

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -14,13 +13,6 @@ _LEXICONS_KEPT = 12
 _OFFERED_SECONDS = 86_400
 """Counts are stored before the user decides to tune with them, so new ones are left alone."""
 _OFFERS_KEPT = 2
-
-
-def release_counts(library: Library, key: str) -> None:
-    """A profile has stopped using these counts. They stay until `clean`, for Undo."""
-    with suppress(OSError):
-        if key.isalnum():
-            os.utime(library.home.data / "chat-counts" / f"{key}.json", (0, 0))
 
 
 def clean(library: Library) -> None:
@@ -40,7 +32,7 @@ def _clean_counts(library: Library) -> None:
     used = _counts_in_use(library) if paths else None
     if used is not None:
         for place, path in enumerate(path for path in paths if path.stem not in used):
-            if place >= _OFFERS_KEPT or time.time() - path.stat().st_mtime > _OFFERED_SECONDS:
+            if place >= _OFFERS_KEPT or not _is_on_offer(library, path):
                 path.unlink()
         kept = {path.stem for path in paths if path.exists()}
         for path in (library.home.cache / "lexicons").glob("*-*"):  # tuned, so with chat words
@@ -48,14 +40,24 @@ def _clean_counts(library: Library) -> None:
                 path.unlink()
 
 
+def _is_on_offer(library: Library, counts: Path) -> bool:
+    """Whether they are new, and no profile has taken them up and dropped them again."""
+    made, history = counts.stat().st_mtime, library.profiles.history
+    if time.time() - made > _OFFERED_SECONDS:
+        return False
+    versions = (version for key in history.profile_keys() for version in history.versions(key))
+    since = (version.path for version in versions if version.time >= made)
+    return not any(f'"{counts.stem}"'.encode() in path.read_bytes() for path in since)
+
+
 def _counts_in_use(library: Library) -> set[str] | None:
-    """None if that can't be told. A profile whose file is away may come back, so it counts."""
+    """None if that can't be told. A profile that is deleted or away may come back, so it counts."""
     store = library.profiles
     listing = store.listing()
     if listing.unreadable:
         return None
     present = [*listing.profiles, *(conflict.copy for conflict in listing.conflicts)]
-    return {profile.chat_counts for profile in (*present, *store.vanished())}
+    return {profile.chat_counts for profile in (*present, *store.gone())}
 
 
 def _newest_first(folder: Path) -> list[Path]:
