@@ -1,9 +1,9 @@
-"""SentencePiece's model file: the little of its protocol buffer that ltbias reads and writes."""
+"""SentencePiece's model file, read and written by its own protocol buffer."""
 
 from __future__ import annotations
 
-import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from typing import Any
 
 from ltbias_gui.vocab.table import TokenTable, ids_in
 
@@ -14,65 +14,43 @@ Piece = tuple[bytes, float, int]
 """Its text as the file has it, its score and its kind."""
 
 SPACE = "▁".encode()
-AS_CONTINUATION = b"\x1a\x04\x18\x00\x20\x00"
-"""Appended to a model, it turns off the dummy space and the squeezing of spaces."""
-
-_FLOAT = struct.Struct("<f")
-_WIDTHS = {1: 8, 5: 4}
 
 
-def read_pieces(model: bytes) -> list[Piece]:
-    """Raises ValueError or IndexError if `model` is cut short or something else."""
-    pieces, parts = [], set()
-    for number, value in _fields(model):
-        parts.add(number)
-        if number == 1:
-            piece = dict(_fields(value))
-            score = _FLOAT.unpack(piece[2])[0] if 2 in piece else 0.0
-            pieces.append((piece[1], score, piece.get(3, b"\x01")[0]))
-    if not parts >= {1, 2, 3}:
+def read_model(content: bytes) -> tuple[list[Piece], bytes]:
+    """Its pieces, and the model as it encodes a continuation. Raises ValueError if damaged."""
+    from google.protobuf.message import DecodeError  # noqa: PLC0415 (heavy)
+
+    model = _new_model()
+    try:
+        model.ParseFromString(content)
+    except DecodeError as error:
+        raise ValueError(str(error)) from error
+    if not (model.pieces and model.HasField("trainer_spec") and model.HasField("normalizer_spec")):
         raise ValueError("pieces, trainer settings or normaliser missing")
-    return pieces
-
-
-def _fields(message: bytes) -> Iterator[tuple[int, bytes]]:
-    at = 0
-    while at < len(message):
-        tag, start = _read_number(message, at)
-        if tag & 7 == 2:
-            size, start = _read_number(message, start)
-            at = start + size
-        else:
-            at = start + _WIDTHS[tag & 7] if tag & 7 else _read_number(message, start)[1]
-        if at > len(message):
-            raise ValueError("cut short")
-        yield tag >> 3, message[start:at]
-
-
-def _read_number(message: bytes, at: int) -> tuple[int, int]:
-    value = 0
-    for shift in range(0, 70, 7):
-        value |= (message[at] & 0x7F) << shift
-        at += 1
-        if message[at - 1] < 0x80:
-            return value, at
-    raise ValueError("not a number")
-
-
-def _sized(tag: bytes, content: bytes) -> bytes:
-    size = len(content)
-    while size >= 0x80:
-        tag += b"%c" % (size & 0x7F | 0x80)
-        size >>= 7
-    return b"%b%c%b" % (tag, size, content)
+    pieces = [(str.encode(each.piece), each.score, each.type) for each in model.pieces]
+    return pieces, _as_continuation(model)
 
 
 def write_model(pieces: Iterable[Piece], *, byte_fallback: bool, unigram: bool = False) -> bytes:
-    model = bytearray()
+    model = _new_model()
     for text, score, kind in pieces:
-        model += _sized(b"\n", b"%b\x15%b\x18%c" % (_sized(b"\n", text), _FLOAT.pack(score), kind))
-    trainer = b"\x18%c\x98\x02%c" % (1 if unigram else 2, byte_fallback)
-    return bytes(model) + _sized(b"\x12", trainer) + AS_CONTINUATION
+        model.pieces.add(piece=text.decode(errors="backslashreplace"), score=score, type=kind)
+    model.trainer_spec.model_type = "UNIGRAM" if unigram else "BPE"
+    model.trainer_spec.byte_fallback = byte_fallback
+    return _as_continuation(model)
+
+
+def _new_model() -> Any:
+    from sentencepiece import sentencepiece_model_pb2  # noqa: PLC0415 (heavy)
+
+    return sentencepiece_model_pb2.ModelProto()  # type: ignore[attr-defined]  # made at import
+
+
+def _as_continuation(model: Any) -> bytes:
+    """Without the dummy space in front, and without squeezing spaces."""
+    model.normalizer_spec.add_dummy_prefix = False
+    model.normalizer_spec.remove_extra_whitespaces = False
+    return bytes(model.SerializeToString())
 
 
 def model_from_table(table: TokenTable) -> bytes:

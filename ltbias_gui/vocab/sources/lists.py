@@ -6,7 +6,7 @@ from binascii import a2b_base64
 from typing import Any
 
 from ltbias_gui.vocab import splits
-from ltbias_gui.vocab.piece_model import AS_CONTINUATION, read_pieces
+from ltbias_gui.vocab.piece_model import read_model
 from ltbias_gui.vocab.sources import found
 from ltbias_gui.vocab.sources.found import Found, UnusableError, by_id, from_pieces, gaps
 from ltbias_gui.vocab.table import MAX_TOKENS, Algorithm, Recipe, TokenTable
@@ -44,4 +44,5 @@ def read_tekken(document: dict[str, Any]) -> Found:
 
 
 def read_sentencepiece(content: bytes) -> Found:
-    return from_pieces(read_pieces(content), lambda: content + AS_CONTINUATION)
+    pieces, model = read_model(content)
+    return from_pieces(pieces, lambda: model)
