@@ -21,7 +21,7 @@ def read_lines(path: Path) -> list[str]:
     return zlib.decompress(path.read_bytes(), wbits=31).decode().splitlines()
 
 
-class _SortedTable:
+class SortedTable:
     """Sorted `key<tab>value` lines, searched in place: a dict would take longer to build than
     a whole plan takes."""
 
@@ -40,8 +40,8 @@ class _SortedTable:
 
 
 @cache
-def _table(name: str) -> _SortedTable:
-    return _SortedTable(FOLDER / f"{name}.tsv.gz")
+def _table(name: str) -> SortedTable:
+    return SortedTable(FOLDER / f"{name}.tsv.gz")
 
 
 def inflections(word: str) -> list[str]:
