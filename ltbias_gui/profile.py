@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
 
@@ -116,10 +117,33 @@ class Entry:
     @property
     def identity(self) -> tuple[str, ...]:
         """Equal for two entries that aim at the same thing, whatever their biases."""
-        if self.mode is Mode.WORD:
-            text = unicodedata.normalize("NFC", self.text.strip().lower())
-            return (self.mode, text.replace("’", "'"))
-        return (self.mode, self.text, self.vocabulary)
+        name = identity_of(self.text, self.mode)
+        return name if self.mode is Mode.WORD else (*name, self.vocabulary)
+
+
+class ImportedRow(NamedTuple):
+    """A row as its list had it."""
+
+    text: str
+    mode: Mode
+    bias: float | None
+    """None if that isn't known."""
+    enabled: bool
+    key: str
+    """Of the entry that it became; empty if it made none."""
+
+
+@dataclass(frozen=True, slots=True)
+class ImportedList:
+    """A list or pack as it last came in, so that its next version shows only what has changed."""
+
+    source: str
+    rows: tuple[ImportedRow, ...] = ()
+    bias: float = DEFAULT_BIAS
+    """This and the rest are the user's answers, with which the next version is read too."""
+    inflect: bool = False
+    numbers: str = ""
+    commas: bool | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -167,6 +191,7 @@ class Profile:
     """The character that the user plays, for "Don't speak for me"."""
     characters: tuple[str, ...] = ()
     """In SillyTavern, the link uses this profile for chats with these."""
+    imports: tuple[ImportedList, ...] = field(default=(), hash=False)
     last_export: LastExport | None = None
     key: str = field(default_factory=new_key)
 
@@ -193,6 +218,12 @@ class Profile:
     def without(self, keys: Iterable[str]) -> Profile:
         gone = set(keys)
         return self.with_entries(entry for entry in self.entries if entry.key not in gone)
+
+
+def identity_of(text: str, mode: Mode) -> tuple[str, ...]:
+    if mode is Mode.WORD:
+        text = unicodedata.normalize("NFC", text.strip().lower()).replace("’", "'")
+    return (mode, text)
 
 
 def one_line(name: str) -> str:

@@ -38,7 +38,7 @@ _NEW_IN_2 = {
     *("source", "own"),
     *("model_architecture", "shared_list", "max_ids", "max_strings", "persona", "characters"),
 }
-_NEW_IN_3 = {"spared", "narration_only"}
+_NEW_IN_3 = {"spared", "narration_only", "imports"}
 _SOURCE_OF_TAG_IN_1 = {
     "roleplay-cliches": "roleplay-cliches",
     "stock-names": "stock-names",

@@ -104,6 +104,15 @@ def of_prose(text: str, bias: float = BAN) -> Entry:
     return Entry(_normal(plain or text.strip()), -abs(bias), inflect=True)
 
 
+def of_command(text: str) -> list[Entry]:
+    """Text that was typed after a command to ban. It is read as any line is, but always bans."""
+    try:
+        line = read_line(text, Entry("…", BAN, inflect=True))
+    except LtbiasError:
+        return [of_prose(text)]
+    return [of_prose(text)] if any(entry.bias >= 0 for entry in line.entries) else line.entries
+
+
 def retyped(entry: Entry, text: str) -> dict[str, Any]:
     """The fields that change when the user rewrites an entry's text."""
     line = read_line(text, entry, entry.vocabulary)

@@ -50,7 +50,7 @@ def test_add_reads_a_line_as_the_window_does(cli):
     ]
     cli("edit Noir --mode pattern --add /.*/", status=1)
     cli("edit Noir --add", "not X, but Y")
-    assert "--mode pattern" in cli.said
+    assert "Read as the pattern “not *, but”" in cli.said
 
 
 def test_an_export_is_no_version_and_is_not_rolled_back(cli, home):

@@ -8,6 +8,8 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.profile import (
     Aim,
     Entry,
+    ImportedList,
+    ImportedRow,
     LastExport,
     Mode,
     Origin,
@@ -167,3 +169,18 @@ def test_a_bad_bias_is_refused(text):
 def test_a_bias_is_put_into_words():
     meanings = [bias_meaning(parse_bias(text)) for text in ("−5", "-1", "2,0", "0", "ban")]
     assert meanings == ["odds ÷ 150", "odds ÷ 2.7", "odds × 7.4", "no effect", "never written"]
+
+
+def test_format_3_opens_whole_and_is_written_as_it_was():
+    text = SAMPLE.with_name("format-3.json").read_text("utf-8")
+    profile = profile_json.loads(text, "sample")
+    rows = (
+        ImportedRow("her mind raced", Mode.WORD, -100, True, "a"),
+        ImportedRow("orbs", Mode.WORD, -5, True, ""),
+    )
+    assert profile.imports == (ImportedList("slop.txt", rows, -100, True, "penalty", False),)
+    assert [(entry.spared, entry.narration_only) for entry in profile.entries] == [
+        (("my mind races",), False),
+        ((), True),
+    ]
+    assert profile_json.dumps(profile) == text

@@ -166,6 +166,11 @@ def test_text_from_a_reply_is_one_banned_phrase(selected, text):
     assert (entry.text, entry.bias, entry.mode, entry.inflect) == (text, BAN, Mode.WORD, True)
 
 
+def test_a_command_to_ban_reads_shorthand_but_never_boosts():
+    found = [*typed.of_command("his/her eyes"), *typed.of_command("Luck: +3")]
+    assert [(e.text, e.bias) for e in found] == [("(his|her) eyes", BAN), ("Luck: +3", BAN)]
+
+
 def test_a_paste_of_several_is_told_from_one():
     assert all(map(typed.is_several, ["a\nb", "smirk, purr, rasp", "a\tb"]))
     assert not any(map(typed.is_several, ["well, well", "[1, 2, 3]", "not X, not Y, but Z"]))
