@@ -34,6 +34,8 @@ def mine(args: Namespace) -> None:
     )
     results = mining.search(workspace, request, profile)
     say(*results.chats.notes)
+    if results.replies:
+        library.settings.set(chats=[str(path.expanduser().resolve()) for path in args.paths])
     if tuned and (counts := mining.count_for_tuning(workspace, request, tuned, results.offered)):
         profiles.save(library, tuned, replace(tuned, chat_counts=counts))
 

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
 
 EXAMPLES = 3
-_CONTEXT = 70
+_CONTEXT = 160
+_SENTENCE_END = re.compile(
+    r"""(?<!\b[MD]r)(?<!\bMrs)(?<!\bMs)[.!?…]["”’'*_)]*(?= +["“‘'*_(]*[^\sa-z])"""
+    r"|[。！？][”」』]?|(?=\n)"
+)
 
 
 class Kind(StrEnum):
@@ -39,13 +44,20 @@ class Example:
 
     @classmethod
     def at(cls, text: str, start: int, end: int) -> Example:
-        before = text[max(0, start - _CONTEXT) : start].rpartition("\n")[2]
-        after = text[end : end + _CONTEXT].partition("\n")[0]
+        """The sentence around a match, or as much of it as is quick to read."""
+        first, last = max(0, start - _CONTEXT), end + _CONTEXT
+        for stop in _SENTENCE_END.finditer(text, first, last):
+            if stop.end() <= start:
+                first = stop.end()
+            elif stop.end() >= end:
+                last = stop.end()
+                break
+        before, after = text[first:start], text[end:last]
         if len(before) == _CONTEXT:
             before = "…" + before.split(" ", 1)[-1]
         if len(after) == _CONTEXT:
             after = after.rsplit(" ", 1)[0] + "…"
-        return cls(before, text[start:end], after.rstrip())
+        return cls(before.lstrip(), text[start:end], after.rstrip())
 
 
 @dataclass(frozen=True, slots=True)

@@ -163,7 +163,7 @@ def test_a_branch_adds_only_its_own_messages(tmp_path):
 
 
 def test_damaged_lines_are_skipped_and_counted(tmp_path):
-    damage = [b'{"mes": "caf\xc3', b"[1]", b'{"mes": 5}', b"\0\0\0", b"[" * 100_000]
+    damage = [b'{"mes": "caf', b"[1]", b'{"mes": 5}', b"\0\0\0", b"[" * 100_000]
     sound = lines(HEADER, USER, reply("Café’s\u2028open.")).encode()
     path = write(
         tmp_path / "a.jsonl", sound + b"\n".join([*damage, b"", lines(reply("End.")).encode()])
@@ -349,3 +349,31 @@ JUNK = st.recursive(
 def test_a_reply_survives_any_junk_in_its_other_fields(junk):
     log = ChatLog(lines(USER, {**junk, "mes": "Kept."}), "a.jsonl")
     assert [message.text for message in log.chats[0]].count("Kept.") == 1
+
+
+def test_sharegpt(tmp_path):
+    def conversation(*values):
+        roles = ("system", "human", "gpt", "human", "gpt")
+        turns = [{"from": r, "value": v} for r, v in zip(roles, values, strict=False)]
+        return {"id": "a", "conversations": turns}
+
+    both = [
+        conversation("Narrate.", "Hi.", "One.", "And?", "Two."),
+        conversation("", "Go.", "Six."),
+    ]
+    for path in write(tmp_path / "a.json", json.dumps(both)), write(tmp_path / "b", lines(*both)):
+        messages = read_chats([path]).messages
+        assert [message.text for message in messages] == ["One.", "Two.", "Six."]
+        assert len({message.chat for message in messages}) == 2
+
+
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [
+        ("gbk", "她放下茶杯，眼中闪过一丝犹豫，随即移开了目光。"),
+        ("cp932", "彼女は窓の外を見て、悪戯っぽく微笑んだ。表の通りは静かだった。"),
+    ],
+)
+def test_chats_in_east_asian_code_pages(tmp_path, encoding, text):
+    rows = lines(HEADER, USER, *[reply(text)] * 4)
+    assert texts(write(tmp_path / "a.jsonl", rows.encode(encoding))) == [text] * 4

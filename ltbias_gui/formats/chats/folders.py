@@ -33,7 +33,7 @@ class ChatFiles:
     notes: list[str] = field(default_factory=list)
 
 
-def find_chats(paths: Sequence[Path], limit: int) -> ChatFiles:
+def find_chats(paths: Sequence[Path], limit: int | None = None) -> ChatFiles:
     """Each file once, however often it is named. Refuses more than `limit` bytes in all."""
     found = ChatFiles()
     seen: set[str] = set()
@@ -45,7 +45,7 @@ def find_chats(paths: Sequence[Path], limit: int) -> ChatFiles:
                     seen.add(real)
                     found.files[file] = file.stat().st_size
                     total += found.files[file]
-                if total > limit:
+                if limit is not None and total > limit:
                     raise LtbiasError(
                         f"With {path}, the chats are larger than the limit of "
                         f"{limit // 1_000_000} MB. Choose fewer, such as one character's folder."

@@ -1,6 +1,6 @@
 """Chats as JSON: which messages a model wrote, and when.
 
-SillyTavern's JSON Lines, RisuAI's exports, and the `messages` of the OpenAI API.
+SillyTavern's JSON Lines, RisuAI's exports, ShareGPT, and the `messages` of the OpenAI API.
 """
 
 from __future__ import annotations
@@ -20,16 +20,17 @@ from ltbias_gui.mining.values import Message
 from ltbias_gui.text.reasoning import without_reasoning
 
 _WHAT_IS_READ = (
-    "ltbias reads SillyTavern's and RisuAI's chats, lists of “messages” with a “role” and "
-    "“content”, and the model's replies as plain text."
+    "ltbias reads SillyTavern's, RisuAI's and ShareGPT's chats, lists of “messages” with a "
+    "“role” and “content”, and the model's replies as plain text."
 )
 _LOG_START = re.compile(
-    r'\s*[\[{].*"(?:chat_metadata|user_name|is_user|mes|messages|role)"\s*:', re.DOTALL
+    r'\s*[\[{].*"(?:chat_metadata|user_name|is_user|mes|messages|conversations|role)"\s*:',
+    re.DOTALL,
 )
 _HEAD = 4096
 _HEADER_KEYS = frozenset(("chat_metadata", "user_name", "character_name"))
 _NOT_A_REPLY = ("type", "isSmallSys", "tool_invocations")
-_REPLY_ROLES = ("assistant", "char", "model")
+_REPLY_ROLES = ("assistant", "char", "model", "gpt", "chatgpt", "bard", "bing", "bot")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _RISU_THOUGHTS = re.compile(r"\A\s*<Thoughts>.*?</Thoughts>", re.DOTALL)
 
@@ -66,11 +67,21 @@ class ChatLog:
         match value:
             case {"mes": str()}:
                 self._add_sillytavern(_object(value))
-            case {"role": str(), "content": content} | {"role": str(), "data": content}:
-                self._add_turn(_object(value), content)
+            case (
+                {"role": str(role), "content": content}
+                | {"role": str(role), "data": content}
+                | {"from": str(role), "value": content}
+            ):
+                self._add_turn(_object(value), role, content)
             case {"type": "risuChat" | "risuAllChats", "data": chats}:
                 return self._take(chats)
-            case {"messages": list(rows)} | {"message": list(rows)} | list(rows):
+            case (
+                {"messages": list(rows)}
+                | {"message": list(rows)}
+                | {"conversations": list(rows)}
+                | {"conversation": list(rows)}
+                | list(rows)
+            ):
                 self.chats.append([])
                 taken = [self._take(row) for row in rows if isinstance(row, dict)]
                 if model := _text(_object(value).get("model")):
@@ -80,8 +91,8 @@ class ChatLog:
                 return "mes" not in _object(value) and not _HEADER_KEYS.isdisjoint(_object(value))
         return True
 
-    def _add_turn(self, row: dict[str, Any], content: object) -> None:
-        if row["role"].lower() not in _REPLY_ROLES or row.get("isComment"):
+    def _add_turn(self, row: dict[str, Any], role: str, content: object) -> None:
+        if role.lower() not in _REPLY_ROLES or row.get("isComment"):
             return
         parts = [_text(_object(part).get("text")) for part in _array(content)]
         if reply := prose(_RISU_THOUGHTS.sub("", _text(content) or "\n".join(parts))):

@@ -121,12 +121,7 @@ class _Reader:
         self.files_read += 1
 
     def _decode(self, path: Path) -> str:
-        content = read_bytes(path, MAX_BYTES)
-        # One damaged line must not tip the UTF-8 of all the others into a code page.
-        by_lines = path.suffix.lower() == ".jsonl" and content.startswith(b'{"')
-        if by_lines and not self._encoding and not content.decode(errors="ignore").isascii():
-            return content.decode(errors="replace")
-        decoded = decode(content, str(path), self._encoding)
+        decoded = decode(read_bytes(path, MAX_BYTES), str(path), self._encoding)
         if decoded.notice:
             self.notes.append(decoded.notice)
         return decoded.text
