@@ -55,7 +55,8 @@ def test_json_has_one_event_a_line_without_chat_text(library, home, server):
         finally:
             process.terminate()
         events = {event["event"]: event for event in map(json.loads, process.stdout)}
-    assert events["caught"].keys() == {"event", "entry", "outcome", "seconds"}
+    assert events["caught"].keys().isdisjoint({"before", "written", "instead"})
+    assert (events["caught"]["entry"], events["caught"]["outcome"]) == (SHIVER, "stopped")
     assert (events["serving"]["backend"], events["replied"]["rewinds"]) == ("ollama", 1)
 
 

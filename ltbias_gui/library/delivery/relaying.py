@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import secrets
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import replace
+from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library import worker
@@ -14,10 +17,83 @@ from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import Profile
 from ltbias_gui.relay.events import Report
 from ltbias_gui.relay.options import DEFAULT_PORT, Options
+from ltbias_gui.relay.protocol import RelayContact, file_prefix
 from ltbias_gui.servers.address import parse_address
 
 Running = tuple[str, Callable[[], None]]
 """The relay's address, and what to call when the profile has changed, to plan ahead."""
+
+
+class ByHand(NamedTuple):
+    """What a frontend gets that the user has pointed at the relay."""
+
+    server: str = ""
+    """Empty if there is no such frontend."""
+    profile: str = ""
+    port: int = DEFAULT_PORT
+    origins: tuple[str, ...] = ()
+
+
+def by_hand(library: Library) -> ByHand:
+    settings = library.settings
+    return ByHand(
+        settings.get("relay_server", "") if settings.get("relay_on", False) else "",
+        settings.get("relay_profile", ""),
+        settings.get("relay_port", DEFAULT_PORT),
+        tuple(settings.get("relay_origins", list[str]())),
+    )
+
+
+def set_by_hand(library: Library, chosen: ByHand) -> None:
+    """Without a server, the last one is kept for a frontend that still has the relay's address."""
+    library.settings.set(
+        relay_on=bool(chosen.server),
+        relay_server=chosen.server or library.settings.get("relay_server", ""),
+        relay_profile=chosen.profile,
+        relay_port=chosen.port,
+        relay_origins=list(chosen.origins),
+    )
+    library.on_change()
+
+
+def wanted(library: Library) -> bool:
+    """Whether anything would use the relay."""
+    return bool(library.settings.get("links", dict[str, object]()) or by_hand(library).server)
+
+
+def cap(library: Library, server: str) -> int:
+    """The most rewinds in a reply that the user has agreed to pay for at this address."""
+    return max(0, library.settings.get("relay_paid", dict[str, int]()).get(_origin(server), 0))
+
+
+def consent(library: Library, server: str, most_rewinds: int | None) -> None:
+    """None takes the consent back."""
+    library.settings.add("relay_paid", {_origin(server): most_rewinds or None})
+
+
+def contact(library: Library) -> RelayContact:
+    """What the link's file says of the relay."""
+    server = library.settings.get("relay_server", "")
+    ports = {urlsplit(address).port or 0 for address in addresses(library)}
+    if server:
+        ports.add(by_hand(library).port)
+    port = library.settings.get("relay_link_port", 0)
+    return RelayContact(secret(library), port, tuple(sorted(ports)), server)
+
+
+def secret(library: Library) -> str:
+    """By this the extension knows this ltbias's relay from any other program on its port."""
+    settings = library.settings
+    if not settings.get("relay_secret", dict[str, bool]()):
+        # Two processes may make one at the same moment. Both are kept, and the first counts.
+        settings.add("relay_secret", {secrets.token_hex(32): True})
+    return next(iter(settings.get("relay_secret", dict[str, bool]())))
+
+
+def address_for_files(library: Library, address: str) -> str:
+    """The relay's address for a page that is opened as a file, such as mikupad."""
+    parts = urlsplit(address)
+    return parts._replace(path=file_prefix(secret(library)) + parts.path).geturl()
 
 
 @contextmanager
@@ -41,8 +117,10 @@ def temporary(workspace: Workspace, profile: Profile, url: str) -> Iterator[str]
         yield address
 
 
-def command(profile: Profile, options: Options) -> list[str]:
+def command(profile: Profile | None = None, options: Options | None = None) -> list[str]:
     """What starts the window's relay, which reports its events as lines of JSON."""
+    if not profile or not options:
+        return worker.own_command("relay", "--for-window")
     flags = [f"--server={options.server}", f"--port={options.port}", "--for-window"]
     flags += (f"--allow-origin={origin}" for origin in options.origins)
     if options.accept_cost:
