@@ -10,6 +10,7 @@ import logging
 import sys
 
 from ltbias_gui import log
+from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import Home
 from ltbias_gui.library import worker
 
@@ -23,6 +24,9 @@ def main() -> int:
     log.start(home)
     try:
         return _command(sys.argv[1:]) if sys.argv[1:] else _window()
+    except LtbiasError as error:
+        print(f"ltbias: {error}", file=sys.stderr)
+        return 1
     except Exception:
         logging.getLogger(__package__).exception("ltbias stopped")
         print(log.fault_message(home), file=sys.stderr)

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication
 from ltbias_gui import log
 from ltbias_gui.files import DATA
 from ltbias_gui.gui import commands, theme
+from ltbias_gui.gui.instance import Instance
 from ltbias_gui.gui.window import Window
 from ltbias_gui.library.library import Library
 
@@ -50,10 +51,17 @@ def _wait_for_paint(window: Window) -> None:
 def run_window() -> int:
     app = application()
     library = Library()
+    instance = Instance(library.home)
+    if not instance.claim():
+        print("ltbias is open already, so its window has been brought forward.")
+        return 0
     window = open_window(app, library)
+    instance.called.connect(window.tray.reopen)
     app.styleHints().colorSchemeChanged.connect(lambda: window.set_theme(window.theme))
     sys.excepthook = partial(report_fault, window)
-    return app.exec()
+    status = app.exec()
+    instance.release()
+    return status
 
 
 def report_fault(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon, QWidget
 
@@ -48,9 +48,13 @@ class Tray(QObject):
         self._quitting = False
 
     def reopen(self) -> None:
-        self._window.show()
-        self._window.activateWindow()
-        self.icon.hide()
+        window = self._window
+        window.setWindowState(window.windowState() & ~Qt.WindowState.WindowMinimized)
+        window.show()
+        window.raise_()
+        window.activateWindow()
+        if QSystemTrayIcon.isSystemTrayAvailable():
+            self.icon.hide()
 
     @cached_property
     def icon(self) -> QSystemTrayIcon:

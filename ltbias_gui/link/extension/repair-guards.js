@@ -34,11 +34,10 @@ function narration(text) {
 
 /** Undoes what models do to any answer: quotes around it, other quotation marks, a capital, a full stop. */
 export function tidied(answer, old, { lead, tail }) {
-    let text = answer.trim();
+    const { start, end } = unwrapped(answer.trim());
+    let text = answer.trim().slice(start, end);
     if (lead.trim() && text.startsWith(lead)) text = text.slice(lead.length);
     if (tail.trim() && text.endsWith(tail)) text = text.slice(0, -tail.length);
-    const { start, end } = unwrapped(text);
-    text = text.slice(start, end);
     if (/^\W*delete\W*$/i.test(text)) return DELETE;
     const [theirs, ours] = [quotes(text), quotes(old)];
     if (theirs.length === ours.length) {

@@ -10,14 +10,14 @@ const VERBATIM = anyOf("gu",
     /<(?:USER|BOT|CHAR|GROUP|CHARIFNOTGROUP)>/);
 const DELIMITER = anyOf("giu",
     `</?${INLINE_TAG}[^<>\\n]*>`, /\*+|~~|["“”„«»「」『』（）()]/u,
-    /(?<![\p{L}\p{N}])(?:_+|['‘])|(?:_+|['’])(?![\p{L}\p{N}])/u);
+    /(?<![\p{L}\p{N}])(?:_+|['‘])|(?:_+|['’])(?![\p{L}\p{N}]|(?<=s['’]) \p{Ll})/u);
 const KINDS = [['"', /["“”„«»「」]/], ["'", /['‘’『』]/], ["(", /[()（）]/]];
 const CLOSERS = /["”“»«'’」』*_~)）]|<\/\w+>/u.source;
 
 /** What stands between two sentences of a line, or before the first. */
 const BETWEEN = anyOf("gu",
-    /^\s*(?:[-+*>#]+\s+|\d+[.)]\s+)*(?:\*{0,2}\p{Lu}[\p{L}'’-]*(?: \p{Lu}[\p{L}'’-]*){0,2}(?:\*\*)?:(?:\*\*)?\s+)?/u,
     `\\s*(?:\\||<!--.*?-->|</?(?!${INLINE_TAG})[a-z][^<>]*>)\\s*`,
+    /^\s*(?:[-+*>#]+\s+|\d+[.)]\s+)*(?:\*{0,2}\p{Lu}[\p{L}'’-]*(?: \p{Lu}[\p{L}'’-]*){0,2}(?:\*\*)?:(?:\*\*)?\s+)?/u,
     `(?<=[.!?…](?:${CLOSERS}){0,4})(?<!\\b(?:Mr|Mrs|Ms|Dr|St|Prof|Sgt|Capt|Lt|vs|[A-HJ-Z])\\.)\\s+(?![\\s\\p{Ll}])`,
     /(?<=[。！？][」』”）*]{0,3})(?![。！？」』”）*])\s*/u);
 
