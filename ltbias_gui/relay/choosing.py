@@ -6,9 +6,10 @@ It is a request of its own, so that the refusal holds at that place alone.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from random import Random
 
+from ltbias_gui.relay.knowledge import Quirks
 from ltbias_gui.relay.rules import Rules
 from ltbias_gui.relay.upstream import RefusedError, Request, Upstream
 from ltbias_gui.relay.wires import Json, put
@@ -18,15 +19,6 @@ _CHARACTER_TOKENS = 4
 _LEAST_SHARE = 0.05
 """An alternative is too unlikely to pick if its chance is below this share of the best one's."""
 _WARMER = 0.3
-
-
-@dataclass
-class Quirks:
-    """What one model on one server has shown so far."""
-
-    refuses: set[str] = field(default_factory=set)
-    """Fields that the relay had added."""
-    ignores_bias: bool = False
 
 
 @dataclass(frozen=True)

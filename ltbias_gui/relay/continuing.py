@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ltbias_gui.backends import OLLAMA, Backend
+from ltbias_gui.relay.knowledge import GOOD_NEWS_SECONDS, Expiring
 from ltbias_gui.relay.upstream import RefusedError, Request, Upstream
 from ltbias_gui.relay.wires import COMPLETIONS, LLAMA, OLLAMA_GENERATE, Json, offers_tools
 from ltbias_gui.servers.replies import dig
@@ -108,7 +109,7 @@ class ContinuationProber:
     """Remembers what it has found for each model and route, since asking takes a moment."""
 
     def __init__(self) -> None:
-        self._found: dict[tuple[object, ...], bool] = {}
+        self._found = Expiring[bool]()
 
     async def find(
         self, request: Request, backend: Backend, model: str, upstream: Upstream
@@ -131,15 +132,16 @@ class ContinuationProber:
         for way in ways:
             if not way(request, backend, upstream).fits():
                 continue
-            key = way, wire, backend.id, model, repr(settings)
-            if key not in self._found:
+            key = upstream.address, way, wire, backend.id, model, repr(settings)
+            if (found := self._found.get(key)) is None:
                 try:
-                    self._found[key] = await _obeyed(way(probe, backend, upstream), upstream)
+                    found = await _obeyed(way(probe, backend, upstream), upstream)
                 except RefusedError as error:
                     if error.status != _NOT_IMPLEMENTED:  # it may be loading, or lack the key
                         continue
-                    self._found[key] = False
-            if self._found[key]:
+                    found = False
+                self._found.put(key, found, GOOD_NEWS_SECONDS)
+            if found:
                 return way
         return None
 

@@ -9,9 +9,10 @@ from dataclasses import dataclass, replace
 from itertools import dropwhile
 from random import Random
 
-from ltbias_gui.relay.choosing import Chooser, Quirks
+from ltbias_gui.relay.choosing import Chooser
 from ltbias_gui.relay.continuing import Continuation
 from ltbias_gui.relay.events import Caught, Replied, Report
+from ltbias_gui.relay.knowledge import Quirks
 from ltbias_gui.relay.rewinding import Rewind, Rewinder, Step, Token
 from ltbias_gui.relay.rules import Rules, biases_in
 from ltbias_gui.relay.upstream import RefusedError, Request, Upstream

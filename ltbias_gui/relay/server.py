@@ -13,12 +13,14 @@ from urllib.parse import urljoin
 from aiohttp import web
 
 from ltbias_gui.errors import LtbiasError, cause
+from ltbias_gui.relay.jobs import RelayJob
 from ltbias_gui.relay.options import MAX_REQUEST_BYTES, Options
 from ltbias_gui.relay.upstream import RefusedError, Request, Upstream, parsed
 from ltbias_gui.relay.wires import CHAT, Json, Wire, is_prose, is_single, wire_at
 from ltbias_gui.relay.writing import Writer
 from ltbias_gui.servers.address import parse_address
 from ltbias_gui.servers.failure import ServerError
+from ltbias_gui.servers.transport import Transport
 
 _HOST = "127.0.0.1"
 _OWN_NAMES = (_HOST, "localhost")
@@ -31,7 +33,7 @@ _TOO_LARGE = f"The relay takes requests of up to {MAX_REQUEST_BYTES // 1_000_000
 
 
 @asynccontextmanager
-async def listening(options: Options, writer: Writer) -> AsyncIterator[str]:
+async def listening(options: Options, job: RelayJob, writer: Writer) -> AsyncIterator[str]:
     """Serve on loopback, and give the address that takes the place of the server's."""
     try:
         listener = socket.create_server((_HOST, options.port))
@@ -42,10 +44,10 @@ async def listening(options: Options, writer: Writer) -> AsyncIterator[str]:
         ) from None
     with listener:
         port = listener.getsockname()[1]
-        target = writer.transport.address
+        target = job.server
         if target.origin in (f"http://{name}:{port}" for name in _OWN_NAMES):
             raise LtbiasError("That is the relay's own address. Give it the model server's.")
-        gate = _Gate(options, writer, port)
+        gate = _Gate(options, job, writer, port)
         app = web.Application(client_max_size=MAX_REQUEST_BYTES)
         app.router.add_route("*", "/{path:.*}", gate.handle)
         app.on_response_prepare.append(gate.allow_origin)
@@ -62,8 +64,9 @@ async def listening(options: Options, writer: Writer) -> AsyncIterator[str]:
 
 
 class _Gate:
-    def __init__(self, options: Options, writer: Writer, port: int) -> None:
-        self._writer, self._transport = writer, writer.transport
+    def __init__(self, options: Options, job: RelayJob, writer: Writer, port: int) -> None:
+        self._job, self._writer = job, writer
+        self._transport = Transport(job.server, proxied=False)
         self._hosts = {*_OWN_NAMES, *(f"{name}:{port}" for name in _OWN_NAMES)}
         own = (f"http://{name}:{port}" for name in _OWN_NAMES)  # the server's own pages
         self._origins = {*own, *map(_as_origin, options.origins)}
@@ -82,7 +85,7 @@ class _Gate:
         except RefusedError as error:
             await self._pass_error(error, answer)
         except ServerError as error:
-            self._writer.failed(error)
+            self._writer.failed(self._job, error)
             await answer.fail(502, str(error))
         except LtbiasError as error:
             await answer.fail(500, str(error))
@@ -120,7 +123,9 @@ class _Gate:
                 headers.pop(_OUTLIVES_CONNECTION, None)
                 await self._write(request, Upstream(self._transport, headers), key or "", answer)
                 return
-            data = json.dumps((await self._writer.unwatched(request, key or "")).body).encode()
+            data = json.dumps(
+                (await self._writer.unwatched(self._job, request, key or "")).body
+            ).encode()
         await self._pass_through(incoming, data, answer)
 
     async def _write(self, request: Request, upstream: Upstream, key: str, answer: _Answer) -> None:
@@ -130,10 +135,10 @@ class _Gate:
             frames.append(frame)
 
         if request.wire.streams(request.body):
-            await self._writer.write(request, upstream, key, answer.send_frame)
+            await self._writer.write(self._job, request, upstream, key, answer.send_frame)
             await answer.send(request.wire.closing)
             return
-        while not await self._writer.write(request, upstream, key, keep):
+        while not await self._writer.write(self._job, request, upstream, key, keep):
             frames.clear()
         answer.response = web.json_response(request.wire.whole(frames))
 

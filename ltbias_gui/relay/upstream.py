@@ -69,6 +69,7 @@ class Upstream:
     """The server, asked with one frontend request's headers and so with its key."""
 
     def __init__(self, transport: Transport, headers: Mapping[str, str]) -> None:
+        self.address = transport.address
         self._transport = transport
         self._headers = {**headers, "content-type": "application/json"}
 

@@ -25,6 +25,10 @@ class Address:
     path: str
 
     @property
+    def url(self) -> str:
+        return self.origin + self.path
+
+    @property
     def local(self) -> bool:
         return _is_local(self.host)
 

@@ -17,10 +17,13 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import Mode, Profile
 from ltbias_gui.relay.events import Listening, Report
+from ltbias_gui.relay.jobs import RelayJob
+from ltbias_gui.relay.knowledge import GOOD_NEWS_SECONDS, Expiring
 from ltbias_gui.relay.options import Options
 from ltbias_gui.relay.rules import Rules
 from ltbias_gui.relay.server import listening
 from ltbias_gui.relay.writing import NEEDS_KEY, Writer
+from ltbias_gui.servers.address import parse_address
 from ltbias_gui.servers.client import Client
 from ltbias_gui.servers.failure import ServerError
 from ltbias_gui.text.matcher import Matcher
@@ -42,18 +45,20 @@ def running(
     workspace: Workspace, read: Callable[[], Profile], options: Options, report: Report
 ) -> Iterator[tuple[str, Callable[[], None]]]:
     source = _Source(workspace, read)
-    writer = Writer(options, source.rules, report)
+    writer = Writer(source.rules, report)
+    most = options.most_rewinds
+    job = RelayJob(parse_address(options.server), read().key, free_rewinds=most, paid_rewinds=most)
     started: Future[str] = Future()
     loop = asyncio.new_event_loop()
     changed = asyncio.Event()
 
     async def serve() -> None:
         try:
-            async with listening(options, writer) as address:
+            async with listening(options, job, writer) as address:
                 report(Listening(address))
                 started.set_result(address)
                 while True:
-                    waiting = not await writer.prepare() and not options.paid
+                    waiting = not await writer.prepare(job) and not options.paid
                     with suppress(TimeoutError):
                         await asyncio.wait_for(changed.wait(), _RETRY_SECONDS if waiting else None)
                     changed.clear()
@@ -85,11 +90,11 @@ class _Source:
         """Planning would hold up the replies that are being streamed."""
         self._workspace, self._library, self._read = workspace, workspace.library, read
         self._profile = read()
-        self._probed: dict[tuple[object, ...], str] = {}
+        self._probed = Expiring[str]()
         self._messages = count(1)
         self._planned = lru_cache(4)(self._plan)
 
-    async def rules(self, client: Client, rewinds: bool) -> Rules:
+    async def rules(self, job: RelayJob, client: Client, rewinds: bool) -> Rules:
         if next(self._messages) % _COLLECT_EVERY == 0:
             gc.collect()
         proved = await self._proved_vocabulary(client) if client.backend.abilities.takes_ids else ""
@@ -101,16 +106,18 @@ class _Source:
         try:
             if not await client.can_tokenize():
                 return None
-            sign = client.model, *await client.tokenize(probe.TEXTS[0])
-            if not self._probed.get(sign):  # the user may have added its tokenizer since
+            sign = client.transport.address, client.model, *await client.tokenize(probe.TEXTS[0])
+            if not (
+                proved := self._probed.get(sign)
+            ):  # the user may have added its tokenizer since
                 ids = {text: await client.tokenize(text) for text in probe.TEXTS}
                 found = self._library.vocabularies.identify_by_probe(ids.__getitem__)
-                self._probed[sign] = found.vocabulary or ""
+                proved = self._probed.put(sign, found.vocabulary or "", GOOD_NEWS_SECONDS)
         except ServerError as error:
             if not error.status:
                 raise
             return None if error.status in NEEDS_KEY else ""
-        return self._probed[sign]
+        return proved
 
     def _rules(self, client: Client, proved: str | None, rewinds: bool) -> Rules:
         library, problems = self._library, []
