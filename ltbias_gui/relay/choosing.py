@@ -12,7 +12,7 @@ from random import Random
 from ltbias_gui.relay.knowledge import Quirks
 from ltbias_gui.relay.rules import Rules
 from ltbias_gui.relay.upstream import RefusedError, Request, Upstream
-from ltbias_gui.relay.wires import Json, put
+from ltbias_gui.relay.wires.wire import Json, put
 
 _CHARACTER_TOKENS = 4
 """The most tokens that one character takes."""

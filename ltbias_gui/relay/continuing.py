@@ -8,7 +8,10 @@ from typing import Any
 from ltbias_gui.backends import OLLAMA, Backend
 from ltbias_gui.relay.knowledge import GOOD_NEWS_SECONDS, Expiring
 from ltbias_gui.relay.upstream import RefusedError, Request, Upstream
-from ltbias_gui.relay.wires import COMPLETIONS, LLAMA, OLLAMA_GENERATE, Json, offers_tools
+from ltbias_gui.relay.wires.llamacpp import LLAMA
+from ltbias_gui.relay.wires.ollama import OLLAMA_GENERATE
+from ltbias_gui.relay.wires.openai import COMPLETIONS
+from ltbias_gui.relay.wires.wire import Json, offers_tools
 from ltbias_gui.servers.replies import dig
 
 _QUESTION = "Repeat this sentence: The quick brown fox jumps over the lazy dog.\n"

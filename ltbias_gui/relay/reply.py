@@ -16,15 +16,12 @@ from ltbias_gui.relay.knowledge import Quirks
 from ltbias_gui.relay.rewinding import Rewind, Rewinder, Step, Token
 from ltbias_gui.relay.rules import Rules, biases_in
 from ltbias_gui.relay.upstream import RefusedError, Request, Upstream
-from ltbias_gui.relay.wires import Json, Usage, Wire, identity_of
+from ltbias_gui.relay.wires.wire import Json, Usage, Wire, identity_of
 from ltbias_gui.servers.failure import ServerError
 from ltbias_gui.servers.replies import dig
 from ltbias_gui.text.reasoning import opens_reasoning
 
 Send = Callable[[Json], Awaitable[None]]
-
-_THOUGHTS = ("reasoning_content", "reasoning", "thinking")
-_CALLS = ("tool_calls", "function_call")
 
 
 @dataclass(frozen=True)
@@ -171,19 +168,16 @@ class Reply:
         return step.rewind
 
     async def _take_frame(self, wire: Wire, frame: Json) -> Step:
-        rewinder, tokens, beside = (
-            self._rewinder,
-            self._tokens(wire, frame),
-            wire.beside_text(frame),
-        )
-        if wire.ollama or rewinder.rewinds:
+        rewinder, tokens, said = self._rewinder, self._tokens(wire, frame), wire.said(frame)
+        beside = said.beside
+        if rewinder.rewinds:
             beside.pop("role", None)
-        if any(name in beside for name in _CALLS):  # the text is over, and can't be taken up again
+        if said.calls:  # the text is over, and can't be taken up again
             step = await self._take(tokens, final=True)
             if step.rewind or step.stop:
                 return step
             tokens, rewinder.most_rewinds = [], 0
-        if thoughts := {name: beside[name] for name in _THOUGHTS if type(beside.get(name)) is str}:
+        if thoughts := said.thoughts:
             self._thoughts |= {k: self._thoughts.get(k, "") + v for k, v in thoughts.items()}
             if self._continuation and not self._continuation.carries_thoughts:
                 rewinder.most_rewinds = 0
@@ -210,10 +204,10 @@ class Reply:
         return {}
 
     def _tokens(self, wire: Wire, frame: Json) -> list[Token]:
-        if not (text := wire.text_of(frame)):
+        if not (said := wire.said(frame)).text:
             return []
-        details = wire.details(frame) if wire is self._wire else None
-        first, *rest = self._setup.rules.tokens(text, self._biases)
+        details = said.details if wire is self._wire else None
+        first, *rest = self._setup.rules.tokens(said.text, self._biases)
         return [first._replace(details=details), *rest]
 
     async def _take(self, tokens: list[Token], *, final: bool = False) -> Step:

@@ -11,7 +11,7 @@ from typing import Any
 from ltbias_gui.backends import Backend
 from ltbias_gui.profile import BAN
 from ltbias_gui.relay.rewinding import Token
-from ltbias_gui.relay.wires import Json, offers_tools
+from ltbias_gui.relay.wires.wire import Json, offers_tools
 from ltbias_gui.text.matcher import Matcher
 from ltbias_gui.vocab.vocabulary import Vocabulary
 

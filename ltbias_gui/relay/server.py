@@ -16,7 +16,9 @@ from ltbias_gui.errors import LtbiasError, cause
 from ltbias_gui.relay.jobs import RelayJob
 from ltbias_gui.relay.options import MAX_REQUEST_BYTES, Options
 from ltbias_gui.relay.upstream import RefusedError, Request, Upstream, parsed
-from ltbias_gui.relay.wires import CHAT, Json, Wire, is_prose, is_single, wire_at
+from ltbias_gui.relay.wires.openai import CHAT
+from ltbias_gui.relay.wires.routes import wire_at
+from ltbias_gui.relay.wires.wire import Json, Wire, is_prose, is_single
 from ltbias_gui.relay.writing import Writer
 from ltbias_gui.servers.address import parse_address
 from ltbias_gui.servers.failure import ServerError

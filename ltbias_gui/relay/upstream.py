@@ -9,7 +9,7 @@ from contextlib import aclosing
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ltbias_gui.relay.wires import Json, Wire
+from ltbias_gui.relay.wires.wire import Json, Wire
 from ltbias_gui.servers.replies import dig
 from ltbias_gui.servers.transport import Response, Transport
 

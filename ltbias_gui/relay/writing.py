@@ -14,7 +14,7 @@ from ltbias_gui.relay.options import Options
 from ltbias_gui.relay.reply import Reply, Send, Setup
 from ltbias_gui.relay.rules import Rules
 from ltbias_gui.relay.upstream import Request, Upstream
-from ltbias_gui.relay.wires import Json
+from ltbias_gui.relay.wires.wire import Json
 from ltbias_gui.servers.address import Address
 from ltbias_gui.servers.client import Client, connect
 from ltbias_gui.servers.failure import ServerError

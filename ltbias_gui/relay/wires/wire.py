@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from ltbias_gui.servers.replies import dig
@@ -16,10 +16,21 @@ Place = tuple[str | int, ...]
 _STRUCTURED = {"grammar", "grammar_string", "json_schema", "format", "regex_pattern", "regex"}
 _STRUCTURED |= {"structured_outputs", "guided_json", "guided_regex", "guided_choice", "ebnf"}
 _STRUCTURED |= {"guided_grammar"}
+_THOUGHTS = ("reasoning_content", "reasoning", "thinking")
+_CALLS = ("tool_calls", "function_call")
 _SHARED = ("id", "object", "created", "created_at", "model", "system_fingerprint", "provider")
 _JOINED = {"content", "text", "response", "reasoning_content", "reasoning", "thinking"}
 _JOINED |= {"arguments", "refusal"}
-_CHOICE = ("choices", 0)
+
+
+class Said(NamedTuple):
+    """What a frame says, whatever its format."""
+
+    text: str
+    details: dict[Place, Any]
+    beside: Json
+    thoughts: dict[str, str]
+    calls: bool
 
 
 class Usage(NamedTuple):
@@ -85,12 +96,20 @@ class Wire:
 
     def beside_text(self, frame: Json) -> Json:
         """What else a frame adds to the message: its role, reasoning, tool calls."""
-        if self is OLLAMA_GENERATE:
+        if self.ollama and not self.chat:
             return {name: frame[name] for name in ("thinking", "tool_calls") if frame.get(name)}
         message = dig(frame, *self.text[:-1]) if self.chat else None
         if not isinstance(message, dict):
             return {}
         return {name: value for name, value in message.items() if value and name != "content"}
+
+    def said(self, frame: Json) -> Said:
+        beside = self.beside_text(frame)
+        if self.ollama:
+            beside.pop("role", None)
+        thoughts = {name: beside[name] for name in _THOUGHTS if type(beside.get(name)) is str}
+        calls = any(name in beside for name in _CALLS)
+        return Said(self.text_of(frame), self.details(frame), beside, thoughts, calls)
 
     def details(self, frame: Json) -> dict[Place, Any]:
         """What describes a frame's text, and goes wherever that goes."""
@@ -158,75 +177,13 @@ class Wire:
         answer: Json = {}
         for frame in frames:
             answer = _merged(answer, frame)
-        if self is CHAT:
+        if self.chat and not self.ollama:
             choice = answer["choices"][0]
             choice["message"] = {"role": "assistant", "content": None} | choice.pop("delta")
             if not choice["message"].get("tool_calls"):
                 choice["message"]["content"] = choice["message"]["content"] or ""
             answer["object"] = "chat.completion"
         return answer
-
-
-COMPLETIONS = Wire(
-    "/completions",
-    text=(*_CHOICE, "text"),
-    reason=(*_CHOICE, "finish_reason"),
-    usage=(("usage", "prompt_tokens"), ("usage", "completion_tokens")),
-    logprobs=(*_CHOICE, "logprobs"),
-    ids=(*_CHOICE, "token_ids"),
-    blank={"choices": [{"index": 0, "text": "", "finish_reason": None}]},
-    limits=("max_tokens", "max_completion_tokens", "max_new_tokens", "n_predict", "max_length"),
-    ask_alternatives={"logprobs": 5},
-)
-CHAT = replace(
-    COMPLETIONS,
-    route="/chat/completions",
-    text=(*_CHOICE, "delta", "content"),
-    blank={"choices": [{"index": 0, "delta": {}, "finish_reason": None}]},
-    ask_alternatives={"logprobs": True, "top_logprobs": 20},
-    chat=True,
-)
-LLAMA = Wire(
-    "/completion",
-    text=("content",),
-    reason=("stop_type",),
-    usage=(("tokens_evaluated",), ("tokens_predicted",)),
-    logprobs=("completion_probabilities",),
-    ids=("tokens",),
-    blank={"index": 0, "content": "", "tokens": [], "stop": False},
-    limits=("n_predict", "max_tokens", "max_completion_tokens"),
-    ask_alternatives={"n_probs": 20},
-    done="stop",
-    reasons={"stop": "word", "length": "limit"},
-)
-OLLAMA_GENERATE = Wire(
-    "/api/generate",
-    text=("response",),
-    reason=("done_reason",),
-    usage=(("prompt_eval_count",), ("eval_count",)),
-    logprobs=("logprobs",),
-    ids=("tokens",),
-    blank={"response": "", "done": False},
-    limits=("num_predict",),
-    ask_alternatives=CHAT.ask_alternatives,
-    done="done",
-    ollama=True,
-)
-OLLAMA_CHAT = replace(
-    OLLAMA_GENERATE,
-    route="/api/chat",
-    text=("message", "content"),
-    blank={"message": {"role": "assistant", "content": ""}, "done": False},
-    chat=True,
-)
-
-
-def wire_at(path: str) -> Wire | None:
-    """By the path's end, since servers put these routes under /v1, /api/v1, /beta or nothing."""
-    if path == "/completions":  # llama.cpp's other name for its own route
-        return LLAMA
-    wires = CHAT, COMPLETIONS, LLAMA, OLLAMA_GENERATE, OLLAMA_CHAT
-    return next((wire for wire in wires if path.rstrip("/").endswith(wire.route)), None)
 
 
 def is_prose(wire: Wire, body: Json) -> bool:
