@@ -10,6 +10,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from ltbias_gui.files import DATA
 
@@ -57,6 +58,31 @@ def relatives(word: str) -> set[str]:
     """
     found = {word, *_table("inflections").get(word).split()}
     return found | {form + "'s" for form in found}
+
+
+class Grammar(NamedTuple):
+    nouns: tuple[str, ...]
+    """A word's forms as a noun, itself included; none if it can't be one."""
+    verbs: tuple[str, ...]
+    is_everyday: bool
+
+
+def grammar(word: str) -> Grammar | None:
+    """None for a word that the dictionary lacks."""
+    if not (row := _table("grammar").get(word)):
+        return None
+    nouns, verbs, everyday = row.split("\t")
+    return Grammar(tuple(nouns.split()), tuple(verbs.split()), bool(everyday))
+
+
+def modifiers() -> dict[str, str]:
+    """Adjectives, adverbs and words that only end like them, each with its letter in `kinds`."""
+    return dict(_table("modifiers").starting(""))
+
+
+def is_written_small(word: str) -> bool:
+    """Whether models write it without a capital, as they don't a name."""
+    return bool(_table("surfaces").get(f" {word}"))
 
 
 def word_rate(word: str) -> float:

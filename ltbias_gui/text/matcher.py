@@ -1,28 +1,31 @@
 """The one matcher: where a text holds a profile's entries.
 
-Try on text, the counts in chats, the comparison and the relay all ask here, so they agree.
+Try on text, the counts in chats, the comparison and the relay all ask here, so they agree. The
+extension's marks.js follows the same steps.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from copy import copy
 from typing import NamedTuple
 
-import regex
-
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.profile import Entry, Mode, Origin
-from ltbias_gui.text import expressions, patterns, spellings
+from ltbias_gui.profile import Entry, Mode
+from ltbias_gui.text import expressions, spellings
+from ltbias_gui.text.cast import PERSONA_PACK, Cast
 from ltbias_gui.text.languages import AUTO
+from ltbias_gui.text.markup import NOT_PROSE, View, is_speech, markup_in, prose_of
 from ltbias_gui.text.phrase_tree import PhraseTree
+from ltbias_gui.text.phrases import as_written, names_in
+from ltbias_gui.text.sought import Sought, sought, spelling
+from ltbias_gui.text.units import Units
 
 MOST_HELD = 300
 """Characters that a regular expression may keep undecided in a stream."""
 _LOOKAHEAD = 24
 """Characters that must follow a match before a `(?!…)` in it is believed."""
-_LONGEST_PROTECTED = 100
-_SHORTEST_STEM = 5
+_LOOK_BACK = 200
 
 
 class Match(NamedTuple):
@@ -35,13 +38,14 @@ class Scan(NamedTuple):
     matches: list[Match]
     """They all end at or before `settled`."""
     settled: int
-    """No further match can begin before this, whatever follows. Scan from here next time."""
+    """The text before this may go out. Scan from here next time."""
 
 
 class Matcher:
     """Words, phrases and patterns match as whole words in any case, and exact entries in their
     own case. Containing entries and regular expressions match anywhere. Ids never match, and
-    nothing matches inside a protected word or name. Biases and switches are the caller's matter.
+    nothing matches inside a protected word, code, a URL or a tag. Biases and switches are the
+    caller's matter.
     """
 
     def __init__(
@@ -49,90 +53,174 @@ class Matcher:
     ) -> None:
         self.refused: dict[str, str] = {}
         """By entry key: why a pattern is not used. One that runs out of time is added."""
-        self._phrases = PhraseTree[Entry]()
-        self._expressions: list[tuple[regex.Pattern[str], Entry]] = []
-        self._protected = PhraseTree[str]()
-        for word in filter(str.strip, protected):
-            self._protected.add(word, word)
-        entries = list(entries)
+        entries = [entry for entry in entries if entry.mode is not Mode.IDS]
         if language == AUTO:
             language = spellings.language_of(entries, language)
+        self._sought: list[Sought] = []
         for entry in entries:
             try:
-                self._add(entry, language)
+                self._sought.append(sought(entry, language))
             except LtbiasError as error:
                 self.refused[entry.key] = str(error)
+        self._protected = [as_written(word) for word in protected if word.strip()]
+        self._of_the_cast = [each for each in self._sought if each.names_the_cast]
+        self._fixed = _searches([each for each in self._sought if not each.names_the_cast])
+        self._searches = self._fixed + _searches(self._of_the_cast)
+        self._safe = PhraseTree((phrase, "") for phrase in self._protected)
+        self._names = PhraseTree[str](())
+
+    def with_cast(self, cast: Cast) -> Matcher:
+        """The same for one chat. Only the entries that hold a macro are built again."""
+        other = copy(self)
+        named = [each.with_cast(cast) for each in self._of_the_cast]
+        other._searches = self._fixed + _searches(named)
+        other._names = PhraseTree((as_written(name), name) for name in names_in(cast))
+        return other
 
     def find(self, text: str) -> list[Match]:
         """In order, the longer first. Different entries' matches may overlap; one entry's don't."""
         return self.scan(text, 0, final=True).matches
 
     def scan(self, text: str, start: int, final: bool = False) -> Scan:
-        """The next matches in a text that is still growing, unless it is `final`.
+        """The matches that end after `start`, in a text that is still growing unless `final`.
 
-        It keeps no state, so the text may be cut back and written again. Its time depends only on
-        what follows `start`.
+        One may begin before `start`: in text that is being continued, or if it is longer than
+        `MOST_HELD`. It keeps no state, so the text may be cut back and written again.
         """
-        phrases, settled = self._phrases.search(text, start, final=final)
-        matches = []
-        for begin, end, entry in phrases:
-            if entry.mode is not Mode.EXACT:
-                matches.append(Match(begin, end, entry))
-                continue
-            spaces = len(entry.text) - len(entry.text.lstrip())
-            first = max(0, begin - spaces)
-            written = text[first : first + len(entry.text)]
-            if written == entry.text:
-                matches.append(Match(begin, end, entry))
-            elif not final and entry.text.startswith(written):
-                settled = min(settled, begin)
-        for match, certain in self._by_expression(text, start, final):
-            if certain:
-                matches.append(match)
-            else:
-                settled = min(settled, max(match.start, len(text) - MOST_HELD))
-        if matches:
-            since = max(0, start - _LONGEST_PROTECTED)
-            safe, undecided = self._protected.search(text, since, final=final)
-            matches = _apart(_unprotected(matches, safe))
-            settled = min([settled, *(m.start for m in matches if m.start >= undecided)])
+        reading = _Reading(text, start, final)
+        matches = [m for search in self._searches for m in search.run(reading, self.refused)]
+        if any(match.end > start for match in matches):
+            matches = _apart(self._allowed(matches, reading))
+        matches = [match for match in matches if match.end > start]
+        settled = reading.undecided
+        for match in matches:
+            if match.end > reading.unsafe_after:
+                settled = min(settled, match.start)
         for match in reversed(matches):
             if match.end > settled:
                 settled = min(settled, match.start)
+        settled = max(start, settled)
         return Scan([match for match in matches if match.end <= settled], settled)
 
-    def _add(self, entry: Entry, language: str) -> None:
-        if entry.mode is Mode.IDS:
-            return
-        picks_tokens = entry.mode is Mode.CONTAINING and expressions.is_expression(entry.text)
-        if entry.mode is Mode.PATTERN or picks_tokens:
-            pattern = patterns.check(entry.text)
-            if pattern.expression:
-                self._expressions.append((pattern.expression, entry))
-            for phrase in pattern.phrases:
-                wording = replace(entry, text=phrase, mode=Mode.WORD)
-                for stem in spellings.stems(wording, language):
-                    self._phrases.add(stem, entry, gaps=True, runs_on=_may_be_cut_short(wording))
-        elif entry.mode is Mode.CONTAINING or entry.text.isspace():
-            self._expressions.append((regex.compile(regex.escape(entry.text)), entry))
-        else:
-            for stem in spellings.stems(entry, language):
-                self._phrases.add(stem, entry, runs_on=_may_be_cut_short(entry))
+    def _allowed(self, matches: list[Match], reading: _Reading) -> Iterator[Match]:
+        """Those that are not inside a protected word or a name of the cast."""
+        safe, names = reading.stretches(self._safe), reading.stretches(self._names)
+        for match in matches:
+            written = reading.text[match.start : match.end] if safe or names else ""
+            start = match.end - len(written.lstrip()) if written.strip() else match.start
+            if match.end <= safe.get(start, 0):
+                continue
+            if match.end > names.get(start, 0) or match.entry.source == PERSONA_PACK:
+                yield match
 
-    def _by_expression(self, text: str, start: int, final: bool) -> Iterator[tuple[Match, bool]]:
-        """Each match, and whether more text could not undo it."""
-        for expression, entry in self._expressions:
-            if entry.key in self.refused:
+
+class _Reading:
+    """One text, and how far what was found in it can be relied on."""
+
+    def __init__(self, text: str, start: int, final: bool) -> None:
+        self.text, self.final = text, final
+        self.markup = markup_in(text, final=final)
+        # A stream is this far behind only while a long match of an expression is undecided.
+        since = 0 if len(text) - start >= MOST_HELD else max(0, start - _LOOK_BACK)
+        self.prose = prose_of(text, self.markup, since, final=final)
+        self.raw = View(text, since, len(text))
+        self.undecided = self.prose.start_of(len(self.prose.text)) if not final else len(text)
+        """Where the first match begins that more text could still bring about."""
+        self.unsafe_after = self.markup.undecided
+        """A match that ends later may yet turn out to be code, or part of a protected name."""
+        self._units: dict[View, Units] = {}
+
+    def units(self, view: View) -> Units:
+        if view not in self._units:
+            self._units[view] = Units(view.text, final=self.final)
+        return self._units[view]
+
+    def wait_at(self, view: View, place: int | None) -> None:
+        if place is not None:
+            self.undecided = min(self.undecided, view.start_of(place))
+
+    def stretches(self, names: PhraseTree[str]) -> dict[int, int]:
+        """For each character of these names, where the name ends.
+
+        A name whose value begins with a capital counts only with one: Whisper, but not whisper.
+        """
+        if not names:
+            return {}
+        units, prose = self.units(self.prose), self.prose
+        hits, undecided = names.search(units, final=self.final)
+        if undecided is not None:
+            self.unsafe_after = min(self.unsafe_after, prose.start_of(undecided))
+        spans = (
+            (prose.start_of(units.start(hit.first)), prose.end_of(units.end(hit.last)))
+            for hit in sorted(hits, key=lambda hit: hit.last)
+            if not (hit.value[:1].isupper() and units.written(hit.first)[0].islower())
+        )
+        return {place: end for start, end in spans for place in range(start, end)}
+
+
+class _Search:
+    """The entries that are looked for in the prose, or those that are in the text as written."""
+
+    def __init__(self, wanted: list[Sought], *, is_markup: bool) -> None:
+        self._is_markup = is_markup
+        self._tree = PhraseTree((phrase, each) for each in wanted for phrase in each.phrases)
+        self._expressions = [each for each in wanted if each.expression]
+
+    def run(self, reading: _Reading, refused: dict[str, str]) -> Iterator[Match]:
+        view = reading.raw if self._is_markup else reading.prose
+        found = [*self._phrases(reading, view), *self._by_expression(reading, view, refused)]
+        for start, core, end, wanted in found:
+            if wanted.spared and not wanted.spared.isdisjoint(
+                spelling(view.text[begin:end]) for begin in (start, core)
+            ):
+                continue
+            match = Match(view.start_of(start), view.end_of(end), wanted.entry)
+            if wanted.entry.narration_only and is_speech(reading.text, match.start):
+                continue
+            if not (self._is_markup and reading.markup.hides(match.start)):
+                yield match
+
+    def _phrases(self, reading: _Reading, view: View) -> Iterator[_Found]:
+        if not self._tree:
+            return
+        units = reading.units(view)
+        hits, undecided = self._tree.search(units, final=reading.final)
+        reading.wait_at(view, undecided)
+        for first, core, last, wanted in hits:
+            start = units.start(first)
+            if exact := wanted.exact:
+                begin = max(0, start - len(exact) + len(exact.lstrip()))
+                written = view.text[begin : begin + len(exact)]
+                if written != exact:
+                    if not reading.final and exact.startswith(written):
+                        reading.wait_at(view, start)
+                    continue
+            yield start, units.start(core), units.end(last), wanted
+
+    def _by_expression(
+        self, reading: _Reading, view: View, refused: dict[str, str]
+    ) -> Iterator[_Found]:
+        text = view.text
+        for wanted in self._expressions:
+            assert wanted.expression
+            if wanted.entry.key in refused:
                 continue
             try:
-                found = expressions.search(expression, text, start, partial=not final)
+                found = expressions.search(wanted.expression, text, partial=not reading.final)
             except TimeoutError:
-                self.refused[entry.key] = f"The pattern “{entry.text}” {expressions.TOO_SLOW}."
+                why = f"The pattern “{wanted.entry.text}” {expressions.TOO_SLOW}."
+                refused[wanted.entry.key] = why
                 continue
+            margin = _LOOKAHEAD if "(?!" in wanted.expression.pattern else 1
             for match in found:
-                margin = _LOOKAHEAD if "(?!" in expression.pattern else 1
-                certain = final or match.end() + margin <= len(text)
-                yield Match(match.start(), match.end(), entry), certain
+                if not reading.final and (match.partial or match.end() + margin > len(text)):
+                    reading.wait_at(view, max(match.start(), len(text) - MOST_HELD))
+                elif NOT_PROSE not in (match[0][0], match[0][-1]):
+                    yield match.start(), match.start(), match.end(), wanted
+
+
+_Found = tuple[int, int, int, Sought]
+"""Where a match begins, where its first step does, and where it ends."""
 
 
 def outermost(matches: Iterable[Match]) -> Iterator[Match]:
@@ -144,18 +232,9 @@ def outermost(matches: Iterable[Match]) -> Iterator[Match]:
             yield match
 
 
-def _may_be_cut_short(entry: Entry) -> bool:
-    """Lists of string bans rely on it: "sent a shive", "mischie"."""
-    return entry.origin == Origin.STRING_BAN and len(entry.text.strip()) >= _SHORTEST_STEM
-
-
-def _unprotected(matches: list[Match], safe: list[tuple[int, int, str]]) -> Iterator[Match]:
-    reach = {
-        place: end
-        for start, end, _ in sorted(safe, key=lambda s: s[1])
-        for place in range(start, end)
-    }
-    return (match for match in matches if match.end > reach.get(match.start, 0))
+def _searches(wanted: list[Sought]) -> list[_Search]:
+    groups = {kind: [each for each in wanted if each.is_markup is kind] for kind in (False, True)}
+    return [_Search(group, is_markup=kind) for kind, group in groups.items() if group]
 
 
 def _apart(matches: Iterable[Match]) -> list[Match]:

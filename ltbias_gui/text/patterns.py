@@ -1,4 +1,4 @@
-"""Patterns: `(down|up) [his/her] spine`, `smirk(s)`, `not *, but` and `/\\bozone\\b/i`."""
+"""Patterns: `(down|up) [his/her] spine`, `smirk(s)`, `whit(*)`, `not *, but`, `/\\bozone/i`."""
 
 from __future__ import annotations
 
@@ -24,6 +24,8 @@ GAP = re.compile(
     rf"|(?<=[{UNSPACED_LETTERS}，、])\*(?=[{UNSPACED_LETTERS}，、])"
 )
 """A lone star. One that touches a word is the mark of an *action*."""
+ANY_ENDING = "(*)"
+_STEM = re.compile(r"(?<=[^\W\d_])\(\*\)")
 
 _GROUP = re.compile(
     r"""\( (?P<round>[^()]*[|/][^()]*) \)
@@ -55,8 +57,9 @@ class Pattern:
 
     @property
     def literals(self) -> tuple[str, ...] | None:
-        """All that it stands for, unless it has a gap or is a regular expression."""
-        return None if self.expression or any(map(GAP.search, self.phrases)) else self.phrases
+        """All that it stands for, unless it has a gap or an open ending, or is an expression."""
+        is_open = any(GAP.search(phrase) or ANY_ENDING in phrase for phrase in self.phrases)
+        return None if self.expression or is_open else self.phrases
 
     @property
     def examples(self) -> tuple[str, ...]:
@@ -89,6 +92,7 @@ def is_pattern(text: str) -> bool:
     # A star at the start is a bullet, or opens an *action*.
     return bool(
         any(WORD.search(group[0]) and len(_choices(group)) > 1 for group in _GROUP.finditer(text))
+        or _STEM.search(text)
         or ("|" in text and ("(" in text or ")" in text))
         or (GAP.search(text, 1) and not re.match(r"\*\S", text))
     )
@@ -210,7 +214,7 @@ def _check_brackets(text: str) -> None:
 
 
 def _filled(phrase: str, turn: int) -> str:
-    first, *rest = GAP.split(phrase)
+    first, *rest = GAP.split(phrase.replace(ANY_ENDING, ""))
     fillers = ("某某",) if is_unspaced(phrase) else _FILLERS
     return first + "".join(fillers[(turn + n) % len(fillers)] + part for n, part in enumerate(rest))
 
@@ -220,7 +224,7 @@ def _as_ecmascript(phrase: str) -> str:
     word = r"[^\s.!?]{1,30}"
     gap = word if is_unspaced(phrase) else f"{word}(?: {word}){{0,{MOST_GAP_WORDS - 1}}}"
     parts = (re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", part) for part in GAP.split(phrase))
-    source = re.sub("['’]", "(?:'|’)", gap.join(parts))
+    source = re.sub("['’]", "(?:'|’)", gap.join(parts)).replace(r"\(\*\)", r"\w*")
     return re.sub(r"\A(?=\w)|(?<=\w)\Z", r"\\b", source, flags=re.ASCII)
 
 

@@ -1,157 +1,198 @@
-"""Whole-word search for any number of phrases at once, in text that may still be growing."""
+"""Search for any number of phrases at once, in text that may still be growing."""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
-from functools import cached_property
-from typing import Generic, TypeVar
+from collections.abc import Iterable
+from functools import cache, cached_property, lru_cache
+from itertools import compress, count
+from typing import Generic, NamedTuple, TypeVar
 
 import regex
 
-from ltbias_gui.text.patterns import GAP, MOST_GAP_WORDS
-from ltbias_gui.text.words import UNSPACED_LETTERS, fold
+from ltbias_gui.text.phrases import JOINED, Gap, Phrase, Step, is_stem
+from ltbias_gui.text.units import Units
 
 _T = TypeVar("_T")
+_MOST_REMEMBERED = 200_000
 
-_SINGLY = f"{UNSPACED_LETTERS}\uac00-\ud7af"
-"""Letters that are matched one by one. Korean is spaced, but its endings join the word."""
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_SINGLY}]]"
-_ENDING = rf"'(?:s|d|ll|re|ve|m)(?!{_LETTER})"
-_ELISION = rf"(?:[cdjlmnst]|(?:jus|lors|puis)?qu|un|(?:a|da|de|ne|su)ll)'(?={_LETTER}{{2}}|[ayà])"
-_UNIT = regex.compile(rf"{_ENDING}|{_ELISION}|{_LETTER}+(?:(?!{_ENDING})'{_LETTER}+)*|\S", regex.V1)
-"""So "Elara's" holds "Elara" and "l'amour" holds "amour", but "won't" doesn't hold "won"."""
-_UNFINISHED = regex.compile(rf"(?:{_LETTER}|')+\Z", regex.V1 | regex.REVERSE)
-_LONGEST_WORD = 100
-_IS_LETTER = regex.compile(_LETTER, regex.V1).match
-_IS_SINGLE = regex.compile(f"[{_SINGLY}]").match
-_SENTENCE_ENDS = frozenset(".!?。！？")
+
+class Hit(NamedTuple, Generic[_T]):
+    first: int
+    """The index of its first unit."""
+    core: int
+    """That of its first step, after any lead."""
+    last: int
+    value: _T
 
 
 class _Node(Generic[_T]):
-    def __init__(self) -> None:
-        self.next: dict[str, _Node[_T]] = {}
-        """By unit, which starts with a space if there is white space before it."""
-        self.cut_short: dict[str, list[_T]] = {}
-        """The values of phrases that end on any unit which begins with the key."""
-        self.after_gap: _Node[_T] | None = None
-        self.values: list[_T] = []
+    def __init__(self, gap: Gap) -> None:
+        self.gap = gap
+        """What may stand before the word that leads here."""
+        self.ends: list[tuple[Phrase, _T]] = []
+        self.children: dict[Step, _Node[_T]] = {}
+        self.by_word: dict[str, list[_Node[_T]]] = {}
+        self.by_stem: dict[str, list[_Node[_T]]] = {}
+        self.wordless: list[_Node[_T]] = []
+        self.reach = 0
+
+    def child(self, step: Step) -> _Node[_T]:
+        if known := self.children.get(step):
+            return known
+        child: _Node[_T] = _Node(step.gap)
+        self.children[step] = child
+        self.reach = max(self.reach, step.gap.reach)
+        for form in step.forms:
+            table, key = (self.by_stem, form[:-1]) if is_stem(form) else (self.by_word, form)
+            table.setdefault(key, []).append(child)
+        if not step.forms:
+            self.wordless.append(child)
+        return child
+
+    def after(self, word: str) -> list[_Node[_T]]:
+        found = self.by_word.get(word, [])
+        for length in range(1, len(word) + 1) if self.by_stem else ():
+            found = found + self.by_stem.get(word[:length], [])
+        return found
 
     @cached_property
-    def _units(self) -> list[str]:
-        return sorted((*self.next, *self.cut_short))
+    def gaps(self) -> set[Gap]:
+        return {step.gap for step in self.children}
 
-    def running_on(self, unit: str) -> Iterator[_T]:
-        for length in range(1, len(unit) + 1) if self.cut_short else ():
-            yield from self.cut_short.get(unit[:length], ())
+    @cached_property
+    def _forms(self) -> list[str]:
+        return sorted((*self.by_word, *self.by_stem))
 
     def may_take(self, begun: str) -> bool:
-        """Whether a unit that has begun like this could lead on from here."""
-        if self.after_gap or any(self.running_on(begun)):
+        """Whether a word that has begun like this could lead on from here."""
+        index = bisect_left(self._forms, begun)
+        if index < len(self._forms) and self._forms[index].startswith(begun):
             return True
-        index = bisect_left(self._units, begun)
-        if index < len(self._units) and self._units[index].startswith(begun):
-            return True
-        cuts = (apostrophe.span() for apostrophe in re.finditer("'", begun))
-        return any(begun[:cut] in self.next for span in cuts for cut in span)
+        return any(self.after(begun[:cut]) for cut in _cuts(begun)) or bool(self.after(begun))
+
+
+class _Openings(dict[str, list[_Node[_T]]]):
+    """Where each word of a text leads from the root, worked out once."""
+
+    def __init__(self, root: _Node[_T]) -> None:
+        self._root = root
+
+    def __missing__(self, word: str) -> list[_Node[_T]]:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+        return self.setdefault(word, self._root.after(word))
 
 
 class PhraseTree(Generic[_T]):
-    """Case, the kind of apostrophe and the amount of white space make no difference."""
+    def __init__(self, phrases: Iterable[tuple[Phrase, _T]]) -> None:
+        self._root = _Node[_T](JOINED)
+        self._openings = _Openings(self._root)
+        self._leads: set[str] = set()
+        for phrase, value in phrases:
+            node = self._root
+            for step in phrase.steps:
+                node = node.child(step)
+            node.ends.append((phrase, value))
+            if phrase.lead:
+                self._leads.add(phrase.lead)
 
-    def __init__(self) -> None:
-        self._root: _Node[_T] = _Node()
+    def __bool__(self) -> bool:
+        return bool(self._root.children)
 
-    def add(self, phrase: str, value: _T, *, gaps: bool = False, runs_on: bool = False) -> None:
-        """With `runs_on`, the last word may be cut short."""
-        node = before = self._root
-        key = ""
-        phrase = _plain(phrase).strip()
-        for number, part in enumerate(GAP.split(phrase) if gaps else [phrase]):
-            if number:
-                node.after_gap = node.after_gap or _Node()
-                node = node.after_gap
-            for unit in _UNIT.finditer(part):
-                before, key = node, _key(part, unit)
-                node = node.next.get(key) or node.next.setdefault(key, _Node())
-        (before.cut_short.setdefault(key, []) if runs_on else node.values).append(value)
-
-    def search(
-        self, text: str, start: int, *, final: bool
-    ) -> tuple[list[tuple[int, int, _T]], int]:
-        """What begins at or after `start`, and where the first undecided phrase begins."""
-        offset = max(0, start - _LONGEST_WORD)  # `start` may be inside a word
-        walk = _Walk[_T](_plain(text[offset:]), final)
-        found, undecided = walk.all(self._root, start - offset)
-        return [(a + offset, b + offset, value) for a, b, value in found], undecided + offset
+    def search(self, units: Units, *, final: bool) -> tuple[list[Hit[_T]], int | None]:
+        """What the text holds, and at which character the first undecided phrase begins."""
+        walk: _Walk[_T] = _Walk(units, final)
+        openings = list(map(self._openings.__getitem__, units.words))
+        undecided = len(openings)
+        for index in compress(count(), openings):
+            for node in openings[index]:
+                if walk.follow(node, index, index + 1):
+                    undecided = min(undecided, index)
+        if final:
+            return walk.hits, None
+        first = min((_lead(lead, units, undecided) for lead in self._leads), default=undecided)
+        if first < len(openings) or (self._leads and units.unfinished):
+            return walk.hits, units.start(first)
+        # An apostrophe may yet turn out to end a unit, so that another begins after it.
+        for cut in (0, *_cuts(units.unfinished)):
+            if units.unfinished[cut:] and self._root.may_take(units.unfinished[cut:]):
+                return walk.hits, units.start(first) + cut
+        return walk.hits, None
 
 
 class _Walk(Generic[_T]):
-    """One text, up to the word that is still being written."""
+    def __init__(self, units: Units, final: bool) -> None:
+        self._units, self._final = units, final
+        self.hits: list[Hit[_T]] = []
 
-    def __init__(self, text: str, final: bool) -> None:
-        self._text, self._final = text, final
-        last = None if final else _UNFINISHED.match(text, max(0, len(text) - _LONGEST_WORD))
-        self._end = last.start() if last else len(text)
-        self._ran_out = False
+    def follow(self, node: _Node[_T], core: int, place: int) -> bool:
+        """Go on at the unit `place`. Says whether the text ran out while a phrase could go on."""
+        units = self._units
+        for phrase, value in node.ends:
+            if not phrase.needs or _ending(phrase.needs, units.before(core)) is not None:
+                first = _lead(phrase.lead, units, core) if phrase.lead else core
+                self.hits.append(Hit(first, core, place - 1, value))
+        if not node.children:
+            return False
+        ahead = units.words[place : place + node.reach + 1]
+        ran_out = not self._final and len(ahead) <= node.reach and self._may_go_on(node, place)
+        if node.by_stem or not node.by_word.keys().isdisjoint(ahead):
+            for index, word in enumerate(ahead, place):
+                if node.by_stem or word in node.by_word:
+                    for child in node.after(word):
+                        if self._crosses(child.gap, place, index):
+                            ran_out |= self.follow(child, core, index + 1)
+        for child in node.wordless:
+            for index in range(place, min(place + child.gap.reach, len(units.words))):
+                if _fits(child.gap.source, units.between(place, index + 1).rstrip("\n")):
+                    self.follow(child, core, index + 1)
+                    break
+        return ran_out
 
-    def all(self, root: _Node[_T], start: int) -> tuple[list[tuple[int, int, _T]], int]:
-        found: list[tuple[int, int, _T]] = []
-        any_word = root.after_gap or root.cut_short
-        for unit in _UNIT.finditer(self._text, 0, self._end):
-            if (any_word or unit[0] in root.next) and (begin := unit.start()) >= start:
-                found += ((begin, end, value) for end, value in self._first(root, unit))
-                if self._ran_out:
-                    return found, begin
-        # An apostrophe may yet turn out to end a unit, so that another begins after it.
-        cuts = (cut for mark in re.finditer("'", self._text[self._end :]) for cut in mark.span())
-        for begin in (self._end, *(self._end + cut for cut in cuts)):
-            if start <= begin < len(self._text) and root.may_take(self._text[begin:]):
-                return found, begin
-        return found, len(self._text)
+    def _crosses(self, gap: Gap, first: int, last: int) -> bool:
+        return last - first <= gap.reach and _fits(gap.source, self._units.between(first, last))
 
-    def _first(self, root: _Node[_T], unit: regex.Match[str]) -> Iterator[tuple[int, _T]]:
-        yield from ((unit.end(), value) for value in root.running_on(unit[0]))
-        if node := root.next.get(unit[0]):
-            yield from self._from(node, unit.end())
-        if root.after_gap and unit[0][0].isalnum():  # one word is enough for a leading gap
-            yield from self._from(root.after_gap, unit.end())
-
-    def _from(self, node: _Node[_T] | None, place: int) -> Iterator[tuple[int, _T]]:
-        while node:
-            yield from ((place, value) for value in node.values)
-            if node.after_gap:
-                yield from self._across(node.after_gap, place)
-            unit = _UNIT.search(self._text, place, self._end)
-            if unit is None:
-                begun = re.sub(r"\s+", " ", self._text[place:])
-                self._ran_out |= not self._final and node.may_take(begun)
-                return
-            key, place = _key(self._text, unit), unit.end()
-            yield from ((place, value) for value in node.running_on(key))
-            node = node.next.get(key)
-
-    def _across(self, node: _Node[_T], place: int) -> Iterator[tuple[int, _T]]:
-        """Try to go on after each word of a gap. Two letters of Chinese count as a word."""
-        words = 0.0
-        for unit in _UNIT.finditer(self._text, place, self._end):
-            words += 1 if _IS_LETTER(unit[0]) else 0.5 if _IS_SINGLE(unit[0]) else 0
-            ended = unit[0] in _SENTENCE_ENDS or "\n" in self._text[place : unit.start()]
-            if ended or words > MOST_GAP_WORDS:
-                return
-            place = unit.end()
-            if words:
-                yield from self._from(node, place)
-                if not node.next and not node.after_gap:  # nor does a trailing gap need more
-                    return
-        self._ran_out |= not self._final and "\n" not in self._text[place:]
+    def _may_go_on(self, node: _Node[_T], place: int) -> bool:
+        units = self._units
+        taken = len(units.words) - place
+        kinds, begun = units.between(place, len(units.words)), units.unfinished
+        gaps = [gap for gap in node.gaps if taken <= gap.reach]
+        if any(taken < gap.reach and _may_grow(gap.source, kinds.strip(" ")) for gap in gaps):
+            return True
+        if begun:
+            return node.may_take(begun) and any(_fits(gap.source, kinds) for gap in gaps)
+        return any(_fits(gap.source, kinds) or _fits(gap.source, kinds + " ") for gap in gaps)
 
 
-def _plain(text: str) -> str:
-    return fold(text).replace("ς", "σ")
+def _cuts(word: str) -> list[int]:
+    return [cut for apostrophe in re.finditer("'", word) for cut in apostrophe.span()]
 
 
-def _key(text: str, unit: regex.Match[str]) -> str:
-    spaced = unit.start() and text[unit.start() - 1].isspace()
-    return f" {unit[0]}" if spaced else unit[0]
+def _lead(source: str, units: Units, index: int) -> int:
+    return index - (_ending(source, units.before(index)) or 0)
+
+
+@cache
+def _compiled(source: str) -> regex.Pattern[str]:
+    return regex.compile(source)
+
+
+@lru_cache(maxsize=2**16)
+def _fits(source: str, kinds: str) -> bool:
+    return bool(_compiled(source).fullmatch(kinds))
+
+
+@lru_cache(maxsize=2**12)
+def _may_grow(source: str, kinds: str) -> bool:
+    """Whether the gap has room for another unit, of any kind."""
+    gap = _compiled(source)
+    return any(gap.fullmatch(kinds + kind, partial=True) for kind in "aedphsnblkxiotmcrjgwNz,-Qq")
+
+
+@lru_cache(maxsize=2**16)
+def _ending(source: str, kinds: str) -> int | None:
+    """How many of the last kinds it takes at most; None if it doesn't fit there."""
+    found = _compiled(rf"(?:{source})\Z").search(kinds)
+    return len(found[0]) if found else None
