@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.dialogs.base import Dialog, pick_folder
 from ltbias_gui.gui.jobs import Worker
+from ltbias_gui.gui.link_keeper import LinkKeeper
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import QuietButton, button, label, named, tip
@@ -55,8 +56,9 @@ class LinkDialog(Dialog):
         if folder is None:
             return
         self.intro.setText(
-            f"Linked to {folder}. At each message, SillyTavern takes the first ticked profile that "
-            "suits the model and the character. You can pick another there, under Extensions."
+            f"Linked to {folder}. At each message, SillyTavern takes the ticked profile that suits "
+            "the model and the character; of several, the one edited last. You can pick another "
+            "there, under Extensions."
         )
         stored = self.session.listing.profiles
         carried = linking.carried(linking.links(self.session.library)[folder], stored)
@@ -177,6 +179,36 @@ class LinkButton(QuietButton):
             text, tone, explanation = "Link to SillyTavern…", Tone.MUTED, INTRO
         elif self._failure:
             text, tone, explanation = "Link out of date", Tone.ERROR, self._failure
+        elif not (profile and used):
+            text, tone, explanation = "Not linked", Tone.MUTED, "The link leaves this profile out."
+        elif used.key != profile.key:
+            explanation = f"SillyTavern uses “{used.name}” for this model. Click to untick that."
+            text, tone = "Not in use", Tone.WARNING
+        else:
+            text, tone, explanation = "Linked", Tone.OK, "Edits count from the next message."
+        self.setText(text)
+        self.setToolTip(tip(explanation))
+        self.set_sign(Icon.DOT, tone)
+
+
+class LinkBadge(QuietButton):
+    """Tells whether SillyTavern has the open profile."""
+
+    def __init__(self, session: Session, keeper: LinkKeeper) -> None:
+        super().__init__("", lambda: show(self.window(), session))
+        self._session, self._keeper = session, keeper
+        self.carries_profile = False
+        keeper.changed.connect(self._show)
+        self._show()
+
+    def _show(self) -> None:
+        library, profile = self._session.library, self._session.profile
+        used = profile and linking.used_for(library, profile, self._session.listing.profiles)
+        self.carries_profile = bool(used)
+        if not linking.links(library):
+            text, tone, explanation = "Link to SillyTavern…", Tone.MUTED, INTRO
+        elif self._keeper.failure:
+            text, tone, explanation = "Link out of date", Tone.ERROR, self._keeper.failure
         elif not (profile and used):
             text, tone, explanation = "Not linked", Tone.MUTED, "The link leaves this profile out."
         elif used.key != profile.key:

@@ -2,45 +2,87 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
+from typing import Protocol
+
+from PySide6.QtCore import SignalInstance
 
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Banner
 from ltbias_gui.library.status import preview
-from ltbias_gui.plan.problem import Fix, Problem
+from ltbias_gui.library.status.views import Headline
+from ltbias_gui.library.tokenizer_match import TokenizerMatch
+from ltbias_gui.plan.problem import Problem, Severity
 from ltbias_gui.plan.views import Row
 
 _EXAMPLES = 3
+
+Offer = tuple[str, Callable[[], object]]
+
+
+class Witness(Protocol):
+    """Knows what has happened in the chat. It is loaded after the banner is first painted."""
+
+    @property
+    def changed(self) -> SignalInstance: ...
+
+    def headline(
+        self, outlook: Headline, *, is_forecast: bool
+    ) -> tuple[Tone, str, list[Offer]]: ...
 
 
 class HeadlineBanner(Banner):
     def __init__(self, session: Session) -> None:
         super().__init__()
         self._session = session
+        self._live: Witness | None = None
+        self._shown: object = None
         self.contradiction: Problem | None = None
         """What the server test has proved, which outranks what the model's name suggests."""
-        session.reviewed.connect(self._follow)
+        session.reviewed.connect(self._refresh)
+
+    def follow(self, live: Witness) -> None:
+        self._live = live
+        live.changed.connect(self._refresh)
+        self._refresh()
 
     def contradict(self, problem: Problem | None) -> None:
         self.contradiction = problem
         self._session.reviewed.emit()
 
-    def _follow(self) -> None:
+    def _refresh(self) -> None:
+        session = self._session
+        outlook, is_forecast = self._outlook()
+        tone, text = Tone(outlook.severity or Tone.OK), outlook.text
+        offers: list[Offer] = []
+        if self._live and session.profile:
+            tone, text, offers = self._live.headline(outlook, is_forecast=is_forecast)
+        elif outlook.fix:
+            offers = [(outlook.fix.label, partial(session.fix, outlook.fix))]
+        if session.plan_error:
+            offers.append(("Try again", session.replan))
+        # Saying it anew would take a button away from under the pointer.
+        if (shown := (tone, text, outlook.fix, [name for name, _ in offers])) != self._shown:
+            self._shown = shown
+            self.say(tone, text, *offers)
+
+    def _outlook(self) -> tuple[Headline, bool]:
+        """What is known of the open profile, and whether that is a forecast."""
         session = self._session
         if problem := self.contradiction:
-            self._say(Tone(problem.severity), problem.message, problem.fix)
-        elif session.overview:
-            text, severity, fix = session.overview.headline
-            text = "\n".join([text, *map(str, session.overview.verdict.wrong_ids[:_EXAMPLES])])
-            self._say(Tone(severity) if severity else Tone.OK, text, fix)
-        elif session.plan_error:
-            self.say(Tone.ERROR, session.plan_error, ("Try again", session.replan))
-        else:
-            self.say(Tone.INFO, "Working out what your list does here…")
-
-    def _say(self, tone: Tone, text: str, fix: Fix | None) -> None:
-        self.say(tone, text, *([(fix.label, partial(self._session.fix, fix))] if fix else []))
+            return Headline(problem.message, problem.severity, problem.fix), False
+        if session.plan_error:
+            return Headline(session.plan_error, Severity.ERROR, None), False
+        if session.overview is None:
+            return Headline("Working out what your list does here…", Severity.INFO, None), False
+        headline, verdict = session.overview.headline, session.overview.verdict
+        text = "\n".join([headline.text, *map(str, verdict.wrong_ids[:_EXAMPLES])])
+        is_fact = verdict.match is TokenizerMatch.MISMATCH or not any(
+            session.overview.counts.values()
+        )
+        return headline._replace(text=text), not is_fact
 
 
 class Setback(Banner):

@@ -19,6 +19,12 @@ class RepairTarget(NamedTuple):
     """One of that SillyTavern user's connections."""
 
     @property
+    def label(self) -> str:
+        """Such as "Chat Completion: claude"."""
+        api, _, source = self.identity.partition("/")
+        return f"{api.capitalize()} Completion: {source}"
+
+    @property
     def is_on(self) -> bool:
         return self.identity in repair.switched_on(self.user)
 
@@ -49,12 +55,21 @@ def target(library: Library, profile_key: str) -> RepairTarget:
 
 
 def is_on(library: Library, profile: Profile) -> bool:
-    if not any(map(repair.switched_on, _users(library))):
+    return is_on_for(library, profile.key)
+
+
+def is_on_for(library: Library, profile_key: str) -> bool:
+    if not switched_on(library):
         return False
     try:
-        return target(library, profile.key).is_on
+        return target(library, profile_key).is_on
     except LtbiasError:
         return False
+
+
+def switched_on(library: Library) -> list[RepairTarget]:
+    users = _users(library)
+    return [RepairTarget(user, each) for user in users for each in repair.switched_on(user)]
 
 
 def _users(library: Library) -> list[Path]:
