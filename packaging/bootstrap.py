@@ -2,6 +2,7 @@
 
     bootstrap.py start [ARGUMENTS]   open the window, or run a command
     bootstrap.py test [ARGUMENTS]    run pytest
+    bootstrap.py fits                succeed if ltbias can be installed with this Python
 
 It uses only the standard library, never touches the network once everything is installed, and
 prints to standard error, so that `./start.sh export ... > file` holds just the export.
@@ -11,11 +12,11 @@ from __future__ import annotations
 
 import ctypes
 import os
+import platform
 import shutil
 import subprocess
 import sys
 import sysconfig
-import venv
 import zlib
 from pathlib import Path
 
@@ -23,6 +24,10 @@ ROOT = Path(__file__).resolve().parents[1]
 CONSTRAINTS = ROOT / "packaging/constraints.txt"
 VENV = ROOT / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+# The pins have wheels for these, as check_pins.py proves.
+VERSIONS = ("3.15", "3.14", "3.13", "3.12", "3.11")
+INTEL_MAC_VERSIONS = VERSIONS[1:]
 
 # What Qt's wheel expects from a Linux system, and the Debian package that has it.
 QT_LIBRARIES = {
@@ -111,9 +116,40 @@ def prepare_qt() -> None:
             stamp.touch()
 
 
+def objection() -> str:
+    """Why the packages can't be installed for the Python that is running, if they can't."""
+    is_intel_mac = sys.platform == "darwin" and platform.machine() == "x86_64"
+    versions = INTEL_MAC_VERSIONS if is_intel_mac else VERSIONS
+    version = "{}.{}".format(*sys.version_info)
+    if version not in versions:
+        what, wanted = f"Python {version}", f"Python {versions[0]}"
+    elif sysconfig.get_platform() in ("win-arm64", "win32"):
+        what, wanted = "the ARM64 or 32-bit Python on Windows", "the x64 Python"
+    elif sysconfig.get_config_var("Py_GIL_DISABLED"):
+        what, wanted = "the free-threaded Python", "the ordinary Python"
+    else:
+        return ""
+    return (
+        f"Some packages that ltbias needs are not made for {what}. Install {wanted} from "
+        "https://www.python.org/downloads/ and start again. You can keep the one that you have."
+    )
+
+
+def fitting_python() -> list[str]:
+    if not objection():
+        return [sys.executable]
+    for version in VERSIONS:
+        command = ["py", f"-{version}-64"] if os.name == "nt" else [f"python{version}"]
+        if succeeds(*command, __file__, "fits", quiet=True):
+            return command
+    raise SetupError(objection())
+
+
 def make_environment() -> None:
-    if not succeeds(PYTHON, "-c", "", quiet=True):
-        venv.create(VENV, clear=True, symlinks=os.name != "nt")
+    if not succeeds(PYTHON, __file__, "fits", quiet=True) and not succeeds(
+        *fitting_python(), "-m", "venv", "--clear", "--without-pip", VENV
+    ):
+        raise SetupError(f"Can't make {VENV}. Is this folder yours to write to?")
     if succeeds(PYTHON, "-m", "pip", "--version", quiet=True):
         return
     # Debian and Ubuntu ship the part of Python that installs pip as a package of its own.
@@ -135,27 +171,24 @@ def install(for_tests: bool) -> None:
     current = stamp.exists() and stamp.read_text(encoding="ascii", errors="replace") in enough
     if current and (inside or succeeds(PYTHON, "-c", "", quiet=True)):
         return
-    if sysconfig.get_platform() == "win-arm64":
-        raise SetupError(
-            "tiktoken, which ltbias needs, has no build for the ARM64 Python on Windows. Install "
-            "the x64 Python from https://www.python.org/downloads/windows/ instead, and start "
-            "again. It runs well on this computer."
-        )
-    say(f"Installing what ltbias needs into {VENV}. This can take a few minutes.")
     stamp.unlink(missing_ok=True)
     make_environment()
+    say(f"Installing what ltbias needs into {VENV}. This can take a few minutes.")
     target = f"{ROOT}[test]" if for_tests else ROOT
-    options = "--disable-pip-version-check", "--constraint", CONSTRAINTS
+    options = "--disable-pip-version-check", "--only-binary=:all:", "--constraint", CONSTRAINTS
     if not succeeds(PYTHON, "-m", "pip", "install", *options, "-e", target):
         raise SetupError(
             "The install failed; the lines above say why. Check your internet connection and "
-            "free disk space, and start again."
+            "free disk space, and start again. If a package has no matching distribution, this "
+            "system is older than those that docs/install.md names."
         )
     succeeds(PYTHON, "-m", "compileall", ROOT / "ltbias_gui", quiet=True)  # a quicker first start
     stamp.write_text(f"{state} test" if for_tests else state, encoding="ascii")
 
 
 def main(action: str, *arguments: str) -> int:
+    if action == "fits":
+        return 1 if objection() else 0
     testing = action == "test"
     try:
         install(testing)

@@ -79,11 +79,32 @@ def test_the_tests_run_in_parallel(copy):
     assert json.loads(run(copy / "test.sh", "-x").stdout)[1] == ["--numprocesses=auto", "-x"]
 
 
-def test_windows_on_arm_is_advised_to_use_the_x64_python(bootstrap, monkeypatch, tmp_path, capsys):
-    monkeypatch.setattr(bootstrap, "VENV", tmp_path)
-    monkeypatch.setattr("sysconfig.get_platform", lambda: "win-arm64")
-    assert bootstrap.main("start", "list") == 1
-    assert "x64 Python" in capsys.readouterr().err
+@pytest.mark.parametrize(
+    ("system", "version", "advice"),
+    [("win-arm64", (3, 13), "the x64 Python"), ("win-amd64", (3, 99), "Python 3.15")],
+)
+def test_a_python_without_wheels_is_told_which_to_install(
+    bootstrap, monkeypatch, tmp_path, capsys, system, version, advice
+):
+    monkeypatch.setattr(bootstrap, "VENV", tmp_path / "venv")
+    monkeypatch.setattr(bootstrap, "succeeds", lambda *command, quiet=False: False)
+    with monkeypatch.context() as pretending:
+        pretending.setattr("sysconfig.get_platform", lambda: system)
+        pretending.setattr("sys.version_info", version)
+        assert bootstrap.main("start", "list") == 1
+    said = capsys.readouterr().err
+    assert f"Install {advice} from" in said
+    assert "Installing" not in said
+
+
+def test_beside_a_python_that_is_too_new_an_older_one_is_used(bootstrap, monkeypatch):
+    monkeypatch.setattr(bootstrap, "objection", lambda: "Too new.")
+    monkeypatch.setattr(bootstrap, "succeeds", lambda name, *_, quiet: name == "python3.12")
+    assert bootstrap.fitting_python() == ["python3.12"]
+
+
+def test_nothing_is_compiled(copy):
+    assert "--only-binary=:all:" in run(copy / "start.sh", "list").stderr
 
 
 def test_an_install_that_broke_off_is_done_again(copy):
