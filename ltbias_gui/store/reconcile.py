@@ -53,6 +53,7 @@ def united(older: Profile, newer: Profile) -> Profile:
         protected=_items((), older.protected, newer.protected),
         includes=_items((), older.includes, newer.includes),
         characters=_items((), older.characters, newer.characters),
+        imports=tuple({each.source: each for each in older.imports + newer.imports}.values()),
         persona=newer.persona or older.persona,
     )
 

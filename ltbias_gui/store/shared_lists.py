@@ -77,9 +77,17 @@ def _exceptions(profile: Profile) -> _Alike:
 
 
 def _shared_part(profile: Profile) -> Profile:
-    entries = tuple(filter(is_shared, profile.entries))
+    return _with_list(_NOTHING, filter(is_shared, profile.entries), profile)
+
+
+def _with_list(profile: Profile, entries: Iterable[Entry], source: Profile) -> Profile:
+    """With these entries, and all else that belongs to the list as `source` has it."""
     return replace(
-        _NOTHING, entries=entries, protected=profile.protected, includes=profile.includes
+        profile,
+        entries=tuple(entries),
+        protected=source.protected,
+        includes=source.includes,
+        imports=source.imports,
     )
 
 
@@ -109,5 +117,4 @@ def _following(profile: Profile, shared: Profile) -> Profile:
     exceptions = _exceptions(profile)
     waiting = {entry.key: entry for entry in shared.entries if entry not in exceptions}
     rows = [waiting.pop(e.key, None) if is_shared(e) else e for e in profile.entries]
-    entries = (*filter(None, rows), *waiting.values())
-    return replace(profile, entries=entries, protected=shared.protected, includes=shared.includes)
+    return _with_list(profile, (*filter(None, rows), *waiting.values()), shared)

@@ -5,7 +5,7 @@ import pytest
 
 from ltbias_gui.library.library import Library
 from ltbias_gui.library.profiles import editing, profiles
-from ltbias_gui.profile import Entry, Profile
+from ltbias_gui.profile import Entry, ImportedList, Profile
 
 
 class Linked:
@@ -59,6 +59,12 @@ def test_an_edit_in_any_reaches_all(linked):
     assert linked.lists() == [{"ozone": -9}] * 3
     assert (linked.get("A").protected, linked.get("A").max_ids) == (("Ann",), None)
     assert "ozone" in linked.path("A").read_text("utf-8")
+
+
+def test_what_was_imported_into_one_is_known_to_all(linked):
+    imports = (ImportedList("slop.txt"),)
+    linked.edit("B", lambda profile: replace(profile, imports=imports))
+    assert [linked.get(name).imports for name in "ABC"] == [imports] * 3
 
 
 def test_each_has_its_own_entries_and_exceptions(linked):

@@ -9,7 +9,7 @@ from pathlib import Path
 from ltbias_gui.files import remove_leftovers
 from ltbias_gui.library.library import Library
 
-_LEXICONS_KEPT = 12
+_CACHES_KEPT = {"lexicons": 12, "chat-uses": 3}
 _OFFERED_SECONDS = 86_400
 """Counts are stored before the user decides to tune with them, so new ones are left alone."""
 _OFFERS_KEPT = 2
@@ -22,8 +22,9 @@ def clean(library: Library) -> None:
         for root in home:
             for folder in (root, *root.glob("*/"), *root.glob("history/*/")):
                 remove_leftovers(folder)
-        for path in _newest_first(home.cache / "lexicons")[_LEXICONS_KEPT:]:
-            path.unlink()
+        for name, kept in _CACHES_KEPT.items():
+            for path in _newest_first(home.cache / name)[kept:]:
+                path.unlink()
         _clean_counts(library)
 
 
