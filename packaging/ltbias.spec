@@ -18,7 +18,11 @@ WITH_DATA = ("ltbias_gui", "chardet", "simplemma", "wordfreq")
 analysis = Analysis(
     [str(HERE / "frozen.py")],
     # chardet is compiled, so its imports can't be seen; keyring finds its backends by name.
-    hiddenimports=collect_submodules("chardet") + collect_submodules("keyring.backends"),
+    hiddenimports=[
+        module
+        for package in ("chardet", "keyring.backends", "ltbias_gui.cli")
+        for module in collect_submodules(package)
+    ],
     datas=[file for name in WITH_DATA for file in collect_data_files(name)] + copy_metadata("keyring"),
     # readline is under the GPL, and the rest is reached only by other packages' optional imports.
     excludes=["readline", "tkinter", "setuptools", "pkg_resources", "pip", "PySide6.QtNetwork"],

@@ -7,48 +7,45 @@ import os
 import sys
 from argparse import ArgumentParser
 from collections.abc import Sequence
+from importlib import import_module
+from itertools import chain
 
 from ltbias_gui import __version__
-from ltbias_gui.cli import (
-    exporting,
-    importing,
-    link,
-    mining,
-    models,
-    planning,
-    profiles,
-    relay,
-    server_test,
-    tidying,
-)
-from ltbias_gui.cli.arguments import JSON
+from ltbias_gui.cli.arguments import JSON, Command
 from ltbias_gui.errors import LtbiasError, cause
 from ltbias_gui.library.library import Library
 from ltbias_gui.library.profiles import upkeep
 
-COMMANDS = (
-    *profiles.COMMANDS,
-    *importing.COMMANDS,
-    *planning.COMMANDS,
-    *exporting.COMMANDS,
-    *models.COMMANDS,
-    *mining.COMMANDS,
-    *server_test.COMMANDS,
-    *tidying.COMMANDS,
-    *relay.COMMANDS,
-    *link.COMMANDS,
-)
+MODULES = {
+    "profiles": "list show new edit copy diff delete history restore merge",
+    "importing": "import",
+    "planning": "tokenize preview check try audit",
+    "exporting": "export release",
+    "models": "identify",
+    "mining": "mine packs",
+    "server_test": "test",
+    "tidying": "tidy",
+    "relay": "relay",
+    "link": "link",
+}
+"""The commands in each module of this room. A command starts sooner with only its own loaded."""
 _INTERRUPTED = 130
 
 
-def parser() -> ArgumentParser:
+def commands_in(module: str) -> Sequence[Command]:
+    commands: Sequence[Command] = import_module(f"ltbias_gui.cli.{module}").COMMANDS
+    return commands
+
+
+def parser(wanted: str) -> ArgumentParser:
     root = ArgumentParser(
         prog="ltbias", description="Logit bias for roleplay. With no arguments, opens the window."
     )
     root.add_argument("--version", action="version", version=f"ltbias {__version__}")
     root.add_argument(*JSON.flags, dest="json_first", **JSON.settings)
     subparsers = root.add_subparsers(required=True, metavar="COMMAND")
-    for name, handler, summary, options in COMMANDS:
+    modules = [module for module, names in MODULES.items() if wanted in names.split()] or [*MODULES]
+    for name, handler, summary, options in chain.from_iterable(map(commands_in, modules)):
         command = subparsers.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         command.set_defaults(run=handler, usage_error=command.error)
         for flags, settings in (*options, JSON):
@@ -60,7 +57,7 @@ def run(arguments: Sequence[str]) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    args = parser().parse_args(arguments)
+    args = parser(arguments[0] if arguments else "").parse_args(arguments)
     try:
         status = args.run(args)
         sys.stdout.flush()

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from ltbias_gui import api
+from ltbias_gui.cli import main
 from tests.cli.conftest import SMIRK
 
 
@@ -54,3 +55,8 @@ def test_the_public_python_names():
     assert api.logit_bias(["smirk", "tapestry"], "llama3", bias=-9, protect=["tape"]) == {SMIRK: -9}
     with pytest.raises(api.LtbiasError):
         api.logit_bias(["smirk"], "my-own-merge")
+
+
+def test_the_table_of_modules_names_every_command():
+    found = {module: [each.name for each in main.commands_in(module)] for module in main.MODULES}
+    assert found == {module: names.split() for module, names in main.MODULES.items()}
