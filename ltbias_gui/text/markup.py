@@ -32,11 +32,11 @@ _KINDS_OF_MARKUP = (
     rf"<(?<element>code|pre|script|style)(?:\s[^<>]{{0,200}})?>{_REST}(?:</\k<element>>|{_END})",
     rf"(?!{_STYLE_TAG})</?{_NAME}(?: {_NAME})?"
     rf"(?:(?:\s+{_NAME}){{0,2}}=[^<>]{{0,1000}})?\s?/?>",
-    rf"(?:https?://|www\.(?=[a-z0-9]))[^\s<>\"”`*)\]{UNSPACED_LETTERS}，。]+",
+    rf"(?:https?://|www\.(?=[a-z0-9]))[^\s<>\x22”`*)\]{UNSPACED_LETTERS}，。]+",
 )
 MARKUP = "|".join(_KINDS_OF_MARKUP)
-OPENER = r"(?<!`)`|~~~|<|(?<![a-z])(?:https?://|www\.)"
-"""Where markup may begin."""
+OPENER = r"(?<![`a-z])`|~~~|<|(?<![a-z])(?:https?://|www\.)"
+"""Where markup may begin. Some people type a backtick for an apostrophe."""
 EMPHASIS = (
     rf"(?=[*_~<])(?:{_STYLE_TAG}|(?<![*_~])"
     rf"(?!(?<=\s)[*_~]+\s|(?<={_SPACED_LETTER})[*_~]+{_SPACED_LETTER})(?:[*_]|~~)+)"

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from copy import copy
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.profile import Entry, Mode
@@ -16,6 +16,7 @@ from ltbias_gui.text import expressions, spellings
 from ltbias_gui.text.cast import PERSONA_PACK, Cast
 from ltbias_gui.text.languages import AUTO
 from ltbias_gui.text.markup import NOT_PROSE, View, is_speech, markup_in, prose_of
+from ltbias_gui.text.page_table import page_table
 from ltbias_gui.text.phrase_tree import PhraseTree
 from ltbias_gui.text.phrases import as_written, names_in
 from ltbias_gui.text.sought import Sought, sought, spelling
@@ -53,7 +54,7 @@ class Matcher:
     ) -> None:
         self.refused: dict[str, str] = {}
         """By entry key: why a pattern is not used. One that runs out of time is added."""
-        entries = [entry for entry in entries if entry.mode is not Mode.IDS]
+        entries = self._entries = [entry for entry in entries if entry.mode is not Mode.IDS]
         if language == AUTO:
             language = spellings.language_of(entries, language)
         self._sought: list[Sought] = []
@@ -76,6 +77,12 @@ class Matcher:
         other._searches = self._fixed + _searches(named)
         other._names = PhraseTree((as_written(name), name) for name in names_in(cast))
         return other
+
+    def table(self) -> dict[str, Any]:
+        """For the extension's `Marker`, ready for JSON. Its "skipped" names what is left out."""
+        refused = [(e, self.refused[e.key]) for e in self._entries if e.key in self.refused]
+        wanted = (each for each in self._sought if each.entry.key not in self.refused)
+        return page_table(wanted, self._protected, refused)
 
     def find(self, text: str) -> list[Match]:
         """In order, the longer first. Different entries' matches may overlap; one entry's don't."""

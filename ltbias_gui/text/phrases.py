@@ -15,6 +15,8 @@ from ltbias_gui.text.units import Units
 STEM = "*"
 """After a form: the word may go on."""
 ANY_WORD = r"[^-,.Qq#sz\n ]"
+NAME_KINDS = "Njgrwl"
+"""The words of a name that may stand for it: not "the" or "of"."""
 _MARKS = "[-,Qqs]{0,4}"
 
 
@@ -122,5 +124,5 @@ def names_in(cast: Cast) -> Iterator[str]:
         yield name.strip()
         units = Units(name)
         for index, word in enumerate(units.words):
-            if len(word) > 1 and units.kind(index) in "Njgrwl":
+            if len(word) > 1 and units.kind(index) in NAME_KINDS:
                 yield units.written(index)

@@ -16,6 +16,7 @@ from ltbias_gui.text.phrases import Phrase, as_written, running_on
 from ltbias_gui.text.units import Units
 
 _SHORTEST_STEM = 5
+_ESCAPED_MACRO = re.compile(r"\\{\\{(char|user)\\}\\}", re.IGNORECASE)
 _MARK = re.compile(r"[*_~`<]|http|www", re.IGNORECASE)
 _MARK_IN_EXPRESSION = re.compile(r"\\\*|\[[^\]]*\*[^\]]*\]|[_~`]|(?<!\?)(?<!\?P)<|http|www")
 
@@ -37,7 +38,7 @@ class Sought:
 
     def with_cast(self, cast: Cast) -> Sought:
         expression = self.expression and regex.compile(
-            cast.fill(re.sub(r"\\([{}])", r"\1", self.expression.pattern), regex.escape),
+            cast.fill(self.expression.pattern, regex.escape),
             self.expression.flags,
         )
         phrases = tuple(phrase.with_cast(cast) for phrase in self.phrases)
@@ -56,7 +57,7 @@ def sought(entry: Entry, language: str) -> Sought:
         is_markup = bool(_MARK_IN_EXPRESSION.search(pattern.expression.pattern))
         return Sought(entry, (), pattern.expression, is_markup, spared=spared)
     if not pattern and (mode is Mode.CONTAINING or text.isspace()):
-        literal = regex.compile(regex.escape(text))
+        literal = regex.compile(_ESCAPED_MACRO.sub(r"{{\1}}", regex.escape(text)))
         return Sought(entry, (), literal, bool(_MARK.search(text)), spared=spared)
     phrases: list[Phrase] = []
     for each in pattern.phrases if pattern else (text,):

@@ -56,8 +56,8 @@ class Units:
         """The kinds of the units from `first` up to `last`, with the line breaks around them.
         Where there is nothing but a space, it is a space."""
         spaces = self.spaces
-        if first == last and "\n" not in spaces[last]:
-            return spaces[last] and " "
+        if first == last:
+            return _breaks(spaces[last]) or (spaces[last] and " ")
         kinds = ""
         for index in range(first, last):
             kinds += _breaks(spaces[index]) + self.kind(index)
