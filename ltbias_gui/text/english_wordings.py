@@ -14,14 +14,13 @@ from itertools import islice, product
 from typing import NamedTuple
 
 from ltbias_gui.text import english
-from ltbias_gui.text.kinds import BE, NEGATED
+from ltbias_gui.text.kinds import BE, NEGATED, TELLING
 from ltbias_gui.text.phrases import ANY_WORD, JOINED, ONE_WORD, WIDE, Gap, Phrase, Step, Typed
 
 MOST_SENTENCE_WORDS = 12
 
 _REACH = 8
 _MOST_VARIANTS = 32
-_TELLING = "lrjgwN"
 _ADJECTIVE = "(?:[jgr]|[a-zN](?:-[a-zN]){1,2})"
 _MODIFIERS = f"(?:{_ADJECTIVE},?c?){{0,3}}"
 _OWNER = rf"(?:[ph]|(?:[aedph]{_ADJECTIVE}?|N\.?)?[wNjgr]s|Nq)"
@@ -37,11 +36,12 @@ _SUBJECTS = (("it", "this", "that"), ("he",), ("she",), ("they",), ("i",), ("you
 _ALIKE = (
     ("a", "an"),
     ("my", "your", "his", "her", "its", "our", "their"),
-    ("myself", "yourself", "himself", "herself", "itself", "ourselves", "themselves"),
+    ("myself", "yourself", "himself", "herself", "ourselves", "themselves"),
     ("mine", "yours", "hers", "ours", "theirs"),
     ("toward", "towards"),
     *NEGATED,
 )
+_NAMED_THINGS = {("adam", "'s", "apple"), ("cupid", "'s", "bow"), ("pandora", "'s", "box")}
 _PLAIN = {word: plain for plain, negated in NEGATED.items() for word in negated}
 
 
@@ -81,8 +81,8 @@ class _Word(NamedTuple):
 
 def wordings(typed: Sequence[Typed]) -> list[Phrase]:
     """Empty for a phrase without a telling word, such as "as she"."""
-    units = _without_names(typed)
-    telling = sum(unit.kind in _TELLING for unit in units)
+    units = without_names(typed)
+    telling = sum(unit.kind in TELLING for unit in units)
     has_gap = any(not unit.word for unit in units)
     is_sentence = units[0].capital and units[-1].word == "." and units[-2].word != "."
     is_sentence &= has_gap or (telling < 2 and units[0].kind != "n")
@@ -96,16 +96,18 @@ def wordings(typed: Sequence[Typed]) -> list[Phrase]:
     return [_phrase(variant, telling, is_sentence) for variant in variants]
 
 
-def _without_names(units: Sequence[Typed]) -> list[Typed]:
+def without_names(units: Sequence[Typed]) -> list[Typed]:
     """In a phrase copied from a reply, "Mara" stands for "she", and "Mara's" for "her"."""
-    if sum(unit.kind in _TELLING and not unit.capital for unit in units) < 2:
+    if sum(unit.kind in TELLING and not unit.capital for unit in units) < 2:
         return list(units)
     found: list[Typed] = []
     for index, unit in enumerate(units):
         following = units[index + 1] if index + 1 < len(units) else Typed("")
+        if tuple(each.word for each in units[index : index + 3]) in _NAMED_THINGS:
+            return [*found, *units[index:]]
         if unit.word == "'s" and index and units[index - 1].capital and found[-1].kind == "n":
             is_owner = units[index - 1].kind != "n"
-            found[-1:] = [Typed("her", "p")] if is_owner else [found[-1], unit]
+            found[-1:] = [Typed("her", "p", found[-1].spaced)] if is_owner else [found[-1], unit]
         elif not _is_name(unit, following, is_first=not index):
             found.append(unit)
         elif not (index and units[index - 1].kind == "N" and found[-1].kind == "n"):
@@ -153,7 +155,7 @@ def _shapes(units: list[Typed], is_sentence: bool) -> Iterator[Phrase]:
             if not unit.word:
                 before.append(unit)
                 continue
-            forms = _forms(unit, _Role.EITHER if unit.kind in _TELLING else _Role.OTHER)
+            forms = _forms(unit, _Role.EITHER if unit.kind in TELLING else _Role.OTHER)
             forms = pronouns if unit.word == subject else forms
             words.append(_Word(unit, _Role.OTHER, forms, tuple(before)))
             before = []
@@ -182,7 +184,7 @@ def _room(words: list[_Word], telling: int) -> _Room:
         return _Room.MOST
     if telling == 2:
         return _Room.MORE if len(words) > 2 else _Room.SOME
-    word = next(word.typed.word for word in words if word.typed.kind in _TELLING)
+    word = next(word.typed.word for word in words if word.typed.kind in TELLING)
     return _Room.NONE if _grammar(word).is_everyday else _Room.LITTLE
 
 
@@ -194,7 +196,7 @@ def _parse(units: list[Typed], telling: int) -> tuple[list[_Word], list[Typed]]:
         previous = units[index - 1] if index else Typed("", " ")
         following = units[index + 1 : index + 3]
         is_be = unit.word in BE and (unit.word != "'s" or previous.kind in "nk")
-        if unit.kind == "h" and not (following and following[0].kind in _TELLING):
+        if unit.kind == "h" and not (following and following[0].kind in TELLING):
             unit = unit._replace(kind="n")
         if unit.kind in "*aephn" or (unit.kind in ",-" and words and following):
             before.append(unit)
@@ -206,6 +208,8 @@ def _parse(units: list[Typed], telling: int) -> tuple[list[_Word], list[Typed]]:
                 and words[-1].role in (_Role.OPENER, _Role.MODIFIER)
                 and all(each.kind in ",-" for each in before)
             )
+            is_object = words and words[-1].role is _Role.VERB and not before and unit.kind == "w"
+            opened = opened or (is_object and _grammar(unit.word).nouns)
             role = _role(unit, previous, following, in_noun_phrase=bool(opened))
             words.append(_Word(unit, role, _forms(unit, role), tuple(before)))
             before = []
@@ -215,7 +219,7 @@ def _parse(units: list[Typed], telling: int) -> tuple[list[_Word], list[Typed]]:
 def _role(unit: Typed, previous: Typed, following: list[Typed], *, in_noun_phrase: bool) -> _Role:
     if unit.kind in "diom" or (unit.kind == "s" and previous.kind not in "nk"):
         return _Role.OPENER
-    if unit.kind not in _TELLING:
+    if unit.kind not in TELLING:
         return _Role.OTHER
     nouns, verbs, _ = _grammar(unit.word)
     next_one = next((each for each in following if each.kind != ","), Typed("", " "))
@@ -240,7 +244,7 @@ def _role(unit: Typed, previous: Typed, following: list[Typed], *, in_noun_phras
 def _forms(unit: Typed, role: _Role) -> tuple[str, ...]:
     if unit.word in _PLAIN:
         return NEGATED[_PLAIN[unit.word]]
-    if unit.kind not in _TELLING:
+    if unit.kind not in TELLING:
         return (unit.word,) if role is _Role.OPENER and unit.kind == "s" else _alike(unit.word)
     nouns, verbs, _ = _grammar(unit.word)
     others = {_Role.NOUN: nouns, _Role.VERB: verbs, _Role.EITHER: nouns + verbs}.get(role, ())

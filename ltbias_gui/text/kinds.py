@@ -22,6 +22,8 @@ from ltbias_gui.text.words import UNSPACED_LETTERS
 SINGLY = f"{UNSPACED_LETTERS}\uac00-\ud7af"
 """Letters that are matched one by one. Korean is spaced, but its endings join the word."""
 
+TELLING = "lrjgwN"
+"""The kinds of word that carry meaning. The others are small words."""
 BE = ("is", "was", "are", "were", "am", "be", "been", "being", "'s", "'re", "'m")
 NEGATED = {
     ("can", "could"): ("can't", "couldn't", "cannot"),

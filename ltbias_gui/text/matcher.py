@@ -19,8 +19,8 @@ from ltbias_gui.text.markup import NOT_PROSE, View, is_speech, markup_in, prose_
 from ltbias_gui.text.page_table import page_table
 from ltbias_gui.text.phrase_tree import PhraseTree
 from ltbias_gui.text.phrases import as_written, names_in
-from ltbias_gui.text.sought import Sought, sought, spelling
-from ltbias_gui.text.units import Units
+from ltbias_gui.text.sought import Sought, sought
+from ltbias_gui.text.units import Units, spelling
 
 MOST_HELD = 300
 """Characters that a regular expression may keep undecided in a stream."""

@@ -11,7 +11,7 @@ from ltbias_gui.profile import Entry
 from ltbias_gui.text import kinds, markup, units
 from ltbias_gui.text.cast import PERSONA_PACK
 from ltbias_gui.text.expression_tree import tree_of
-from ltbias_gui.text.phrases import NAME_KINDS, Gap, Phrase
+from ltbias_gui.text.phrases import Gap, Phrase
 from ltbias_gui.text.sought import Sought
 
 _T = TypeVar("_T", bound=Hashable)
@@ -78,7 +78,7 @@ def _rules() -> dict[str, Any]:
         "lookBack": units.LOOK_BACK,
         "kinds": {kind: " ".join(words) for kind, words in by_kind.items()},
         "guesses": [list(guess) for guess in kinds.GUESSES],
-        "nameKinds": NAME_KINDS,
+        "nameKinds": kinds.TELLING,
     }
 
 

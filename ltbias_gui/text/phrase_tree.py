@@ -5,13 +5,11 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
-from functools import cache, cached_property, lru_cache
+from functools import cached_property
 from itertools import compress, count
 from typing import Generic, NamedTuple, TypeVar
 
-import regex
-
-from ltbias_gui.text.phrases import JOINED, Gap, Phrase, Step, is_stem
+from ltbias_gui.text.phrases import JOINED, Gap, Phrase, Step, ending, fits, is_stem, may_grow
 from ltbias_gui.text.units import Units
 
 _T = TypeVar("_T")
@@ -131,7 +129,7 @@ class _Walk(Generic[_T]):
         """Go on at the unit `place`. Says whether the text ran out while a phrase could go on."""
         units = self._units
         for phrase, value in node.ends:
-            if not phrase.needs or _ending(phrase.needs, units.before(core)) is not None:
+            if not phrase.needs or ending(phrase.needs, units.before(core)) is not None:
                 first = _lead(phrase.lead, units, core) if phrase.lead else core
                 self.hits.append(Hit(first, core, place - 1, value))
         if not node.children:
@@ -146,24 +144,24 @@ class _Walk(Generic[_T]):
                             ran_out |= self.follow(child, core, index + 1)
         for child in node.wordless:
             for index in range(place, min(place + child.gap.reach, len(units.words))):
-                if _fits(child.gap.source, units.between(place, index + 1).rstrip("\n")):
+                if fits(child.gap.source, units.between(place, index + 1).rstrip("\n")):
                     self.follow(child, core, index + 1)
                     break
         return ran_out
 
     def _crosses(self, gap: Gap, first: int, last: int) -> bool:
-        return last - first <= gap.reach and _fits(gap.source, self._units.between(first, last))
+        return last - first <= gap.reach and fits(gap.source, self._units.between(first, last))
 
     def _may_go_on(self, node: _Node[_T], place: int) -> bool:
         units = self._units
         taken = len(units.words) - place
         kinds, begun = units.between(place, len(units.words)), units.unfinished
         gaps = [gap for gap in node.gaps if taken <= gap.reach]
-        if any(taken < gap.reach and _may_grow(gap.source, kinds.strip(" ")) for gap in gaps):
+        if any(taken < gap.reach and may_grow(gap.source, kinds.strip(" ")) for gap in gaps):
             return True
         if begun:
-            return node.may_take(begun) and any(_fits(gap.source, kinds) for gap in gaps)
-        return any(_fits(gap.source, kinds) or _fits(gap.source, kinds + " ") for gap in gaps)
+            return node.may_take(begun) and any(fits(gap.source, kinds) for gap in gaps)
+        return any(fits(gap.source, kinds) or fits(gap.source, kinds + " ") for gap in gaps)
 
 
 def _cuts(word: str) -> list[int]:
@@ -171,28 +169,4 @@ def _cuts(word: str) -> list[int]:
 
 
 def _lead(source: str, units: Units, index: int) -> int:
-    return index - (_ending(source, units.before(index)) or 0)
-
-
-@cache
-def _compiled(source: str) -> regex.Pattern[str]:
-    return regex.compile(source)
-
-
-@lru_cache(maxsize=2**16)
-def _fits(source: str, kinds: str) -> bool:
-    return bool(_compiled(source).fullmatch(kinds))
-
-
-@lru_cache(maxsize=2**12)
-def _may_grow(source: str, kinds: str) -> bool:
-    """Whether the gap has room for another unit, of any kind."""
-    gap = _compiled(source)
-    return any(gap.fullmatch(kinds + kind, partial=True) for kind in "aedphsnblkxiotmcrjgwNz,-Qq")
-
-
-@lru_cache(maxsize=2**16)
-def _ending(source: str, kinds: str) -> int | None:
-    """How many of the last kinds it takes at most; None if it doesn't fit there."""
-    found = _compiled(rf"(?:{source})\Z").search(kinds)
-    return len(found[0]) if found else None
+    return index - (ending(source, units.before(index)) or 0)

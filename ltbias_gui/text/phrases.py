@@ -6,17 +6,19 @@ What may stand between is a regular expression over the letters of `kinds`.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache, lru_cache
 from typing import NamedTuple
 
+import regex
+
 from ltbias_gui.text.cast import MACRO, Cast
+from ltbias_gui.text.kinds import TELLING
 from ltbias_gui.text.patterns import ANY_ENDING, GAP, MOST_GAP_WORDS
 from ltbias_gui.text.units import Units
 
 STEM = "*"
 """After a form: the word may go on."""
 ANY_WORD = r"[^-,.Qq#sz\n ]"
-NAME_KINDS = "Njgrwl"
-"""The words of a name that may stand for it: not "the" or "of"."""
 _MARKS = "[-,Qqs]{0,4}"
 
 
@@ -124,5 +126,29 @@ def names_in(cast: Cast) -> Iterator[str]:
         yield name.strip()
         units = Units(name)
         for index, word in enumerate(units.words):
-            if len(word) > 1 and units.kind(index) in NAME_KINDS:
+            if len(word) > 1 and units.kind(index) in TELLING:
                 yield units.written(index)
+
+
+@cache
+def _compiled(source: str) -> regex.Pattern[str]:
+    return regex.compile(source)
+
+
+@lru_cache(maxsize=2**16)
+def fits(source: str, kinds: str) -> bool:
+    return bool(_compiled(source).fullmatch(kinds))
+
+
+@lru_cache(maxsize=2**12)
+def may_grow(source: str, kinds: str) -> bool:
+    """Whether the gap has room for another unit, of any kind."""
+    gap = _compiled(source)
+    return any(gap.fullmatch(kinds + kind, partial=True) for kind in "aedphsnblkxiotmcrjgwNz,-Qq")
+
+
+@lru_cache(maxsize=2**16)
+def ending(source: str, kinds: str) -> int | None:
+    """How many of the last kinds it takes at most; None if it doesn't fit there."""
+    found = _compiled(rf"(?:{source})\Z").search(kinds)
+    return len(found[0]) if found else None

@@ -13,7 +13,7 @@ from ltbias_gui.text import expressions, patterns, wordings
 from ltbias_gui.text.cast import MACRO, Cast
 from ltbias_gui.text.markup import without_emphasis
 from ltbias_gui.text.phrases import Phrase, as_written, running_on
-from ltbias_gui.text.units import Units
+from ltbias_gui.text.units import spelling
 
 _SHORTEST_STEM = 5
 _ESCAPED_MACRO = re.compile(r"\\{\\{(char|user)\\}\\}", re.IGNORECASE)
@@ -74,8 +74,3 @@ def sought(entry: Entry, language: str) -> Sought:
     )
     exact = text if mode is Mode.EXACT else ""
     return Sought(entry, tuple(dict.fromkeys(phrases)), None, is_markup, exact, spared)
-
-
-def spelling(text: str) -> str:
-    """Equal for two texts that differ only in case and spaces."""
-    return " ".join(Units(text).words)

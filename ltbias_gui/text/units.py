@@ -69,5 +69,10 @@ class Units:
         return f"\n{kinds}" if index < LOOK_BACK else kinds
 
 
+def spelling(text: str) -> str:
+    """Equal for two texts that differ only in case and spaces."""
+    return " ".join(Units(text).words)
+
+
 def _breaks(space: str) -> str:
     return "\n" * space.count("\n", 0, 8) if "\n" in space else ""

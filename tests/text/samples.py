@@ -32,11 +32,17 @@ PHRASES = [
     *(Entry(text, mode=Mode.CONTAINING) for text in ("*", "—", "lar", "`", "{{user}}:")),
 ]
 EXPRESSIONS = [
-    *map(pattern, (r"/\bozone\b/i", r"/\b(\w+) \1\b/", r"/(?i)not [^.!?]{3,60} but/", r"/\p{Han}{2}/")),
+    *map(
+        pattern,
+        (r"/\bozone\b/i", r"/\b(\w+) \1\b/", r"/(?i)not [^.!?]{3,60} but/", r"/\p{Han}{2}/"),
+    ),
     *map(pattern, (r"/^She\s+\S+/m", r"/(?<![Tt]he )air(?= \w+ thick)/", r"/\*[^*\n]{1,9}\*/")),
     *map(pattern, (r"/caf[^\W\d_]\b/", r"/(?:cold|deep)(?:,? \w+?){1,2} (breath|shiver)s?/")),
-    *map(pattern, (r"/{{char}},? (?:said|won)/", r"/(?<=\d+ )b\w++/", r"/[😀-😏]+.$/", r"/mind.*?\./s")),
-]  # fmt: skip
+    *map(
+        pattern,
+        (r"/{{char}},? (?:said|won)/", r"/(?<=\d+ )b\w++/", r"/[😀-😏]+.$/", r"/mind.*?\./s"),
+    ),
+]
 PROTECTED = ["Arya Voss", "won go"]
 CASTS = [Cast(), Cast("Elara Voss", "Ann"), Cast("Whisper", "Dr. 😏 (Ann)", ("一丝", "the Won"))]
 
