@@ -21,19 +21,20 @@ from PySide6.QtWidgets import QApplication, QDialog
 
 from ltbias_gui.files import Home
 from ltbias_gui.gui.app import application, open_window
-from ltbias_gui.gui.dialogs import importing, reports
+from ltbias_gui.gui.dialogs import id_source, importing
 from ltbias_gui.gui.jobs import Worker
+from ltbias_gui.gui.panels.drawer import Panel
 from ltbias_gui.gui.theme import Theme
 from ltbias_gui.gui.widgets.pickers import ModelLine
-from ltbias_gui.gui.window import Panel
 from ltbias_gui.library.library import Library
-from ltbias_gui.library.profiles.editing import adding, line_entries
+from ltbias_gui.library.profiles.editing import adding
 from ltbias_gui.mining.packs import pack_entries, packs
 from ltbias_gui.profile import BAN, Entry, Profile
+from ltbias_gui.text.typed import read_line
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 IN_DOCS = ("welcome", "window", "mismatch", "export")
-WIDTH, HEIGHT = 1280, 760
+WIDTH, HEIGHT = 1366, 690
 WELCOME = QSize(760, 580)
 MODEL = "Cydonia-24B-v4.1"
 WORDS = {
@@ -55,7 +56,7 @@ AWKWARD = (
     "😏",
     "for what seemed like an eternity, " * 4,
 )
-NO_PICTURE = ("import", "again", "paste", "paste-list")
+NO_PICTURE = ("import", "again", "paste")
 """Commands that end in "…" but open one of the system's dialogs, or need a clipboard."""
 
 
@@ -131,7 +132,7 @@ def main_scenes(camera):
     typed = [
         entry
         for text, bias in WORDS.items()
-        for entry in line_entries(text, Entry(text, bias, inflect=True))
+        for entry in read_line(text, Entry(text, bias, inflect=True)).entries
     ]
     starters = [entry for pack in packs() if pack.recommended for entry in pack_entries(pack.id)]
     profile = Profile("My clichés", MODEL, destination="sillytavern-text/llamacpp")
@@ -159,7 +160,10 @@ def other_scenes(camera):
     for name, text in (("import", json.dumps(preset)), ("import-question", "smirk: 5\ngrin: 3")):
         window.open_dialog(importing.show, text)
         camera.take_and_close(name)
-    for panel in reversed(Panel):
+    window.header.setup.click()
+    camera.take("set-up")
+    window.header.setup.click()
+    for panel in reversed(list(Panel)[1:]):
         window.show_panel(panel)
         camera.take(f"panel-{panel.name.lower()}")
     entries = (*(Entry(t, BAN, tags=("长标签",)) for t in AWKWARD), Entry.of_ids([86124], BAN))
@@ -167,7 +171,7 @@ def other_scenes(camera):
     session.create("", Profile(name, "TheDrummer_Cydonia-24B-v4.1-Q4_K_M.gguf", entries=entries))
     camera.select(AWKWARD[1])
     camera.take("long-text")
-    window.open_dialog(reports.id_source)
+    window.open_dialog(id_source.show)
     camera.take_and_close("id-source")
     (session.library.profiles.folder / "damaged.json").write_text('{"format": ', "utf-8")
     session.set_profile("", model="my-merge-v2")

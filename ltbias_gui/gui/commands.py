@@ -1,4 +1,4 @@
-"""One table of everything that the menus and shortcuts can do."""
+"""One table of everything that the menus can do, and the keys that only move about."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QActionGroup, QKeySequence
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QWidget
 
 from ltbias_gui.errors import LtbiasError
@@ -22,15 +22,18 @@ from ltbias_gui.gui.dialogs import (
     mine,
     move,
     packs,
-    release,
-    reports,
     settings,
     start,
     tidy,
 )
+from ltbias_gui.gui.panels.drawer import Panel
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Theme
-from ltbias_gui.gui.window import Panel, Window
+from ltbias_gui.gui.window import Window
+
+_NO_MENU = ""
+_BELOW_PROFILES = ("new", "move", "rename", "duplicate", "delete")
+_BESIDE_ADD_LINE = ("packs", "mine", "import", "paste")
 
 
 class MenuCommand(NamedTuple):
@@ -45,8 +48,7 @@ class MenuCommand(NamedTuple):
 
 
 def _table(window: Window) -> dict[str, list[MenuCommand | None]]:
-    session, entries, sidebar = window.session, window.entries, window.sidebar
-    table, tree = entries.table, sidebar.tree
+    session, entries, table = window.session, window.entries, window.entries.table
 
     def dialog(show: Callable[[QWidget, Session], object]) -> Callable[[], None]:
         return partial(window.open_dialog, show)
@@ -69,23 +71,12 @@ def _table(window: Window) -> dict[str, list[MenuCommand | None]]:
     def paste() -> None:
         window.open_dialog(importing.show, QApplication.clipboard().text())
 
-    def panel(which: Panel) -> Callable[[], None]:
-        return partial(window.show_panel, which)
-
     return {
         "&File": [
-            MenuCommand("new", "&New profile…", dialog(start.new_profile), "Ctrl+N", False),
             MenuCommand("import", "&Import a list…", dialog(importing.pick), "Ctrl+O", False),
-            MenuCommand("paste-list", "Import from the &clipboard…", paste, "Ctrl+Shift+V", False),
-            None,
             MenuCommand("link", "&Link to SillyTavern…", dialog(link.show), "", False),
             MenuCommand("export", "&Export…", dialog(export.show), "Ctrl+E"),
             MenuCommand("again", "Export &again", dialog(export.again), "F5"),
-            MenuCommand("update", "&Update all exports", dialog(export.update_all), "Shift+F5"),
-            MenuCommand("release", "Write a &release…", dialog(release.show)),
-            None,
-            MenuCommand("deleted", "&Deleted profiles…", dialog(history.deleted), "", False),
-            MenuCommand("folder", "Open the data &folder", dialog(about.data_folder), "", False),
             None,
             MenuCommand("quit", "&Quit", window.tray.quit, "Ctrl+Q", False),
         ],
@@ -93,78 +84,76 @@ def _table(window: Window) -> dict[str, list[MenuCommand | None]]:
             MenuCommand("undo", "&Undo", undo, "Ctrl+Z", False),
             MenuCommand("redo", "&Redo", redo, "Ctrl+Shift+Z Ctrl+Y", False),
             None,
-            MenuCommand("add", "&Add an entry", entries.add_line.setFocus, "Ctrl+L"),
-            MenuCommand("filter", "&Filter entries", entries.filters.line.setFocus, "Ctrl+F"),
-            MenuCommand("bias", "Set &bias", window.edit_bias, "Ctrl+B"),
-            None,
             MenuCommand(
-                "toggle", "&Switch on or off", entries.toggle_selected, "Space", within=table
+                "toggle", "&Switch on or off", entries.toggle_selected, "Space", True, table
             ),
-            MenuCommand("except", "&Not for this model", entries.except_selected, within=table),
+            MenuCommand("except", "&Not in this profile", entries.except_selected, within=table),
             MenuCommand("copy", "&Copy", entries.copy_selected, "Ctrl+C", within=table),
-            MenuCommand("paste", "&Paste…", paste, "Ctrl+V", within=table),
-            MenuCommand(
-                "remove", "&Delete", entries.delete_selected, "Del Backspace", within=table
-            ),
-            MenuCommand("all", "Select a&ll", table.selectAll, "Ctrl+A", within=table),
+            MenuCommand("paste", "&Paste a list…", paste, "Ctrl+V", False, table),
+            MenuCommand("remove", "&Delete", entries.delete_selected, "Del Backspace", True, table),
         ],
         "&Profile": [
-            MenuCommand("rename", "&Rename", window.rename_profile, "F2", within=tree),
-            MenuCommand("duplicate", "D&uplicate", duplicate, "Ctrl+D", within=tree),
+            MenuCommand("new", "&New profile…", dialog(start.new_profile), "Ctrl+N", False),
             MenuCommand(
-                "move", "Use this list with another &model…", dialog(move.show), within=tree
+                "move", "Use this list with another &model or character…", dialog(move.show)
             ),
-            MenuCommand("delete", "&Delete", session.delete, "Del Backspace", within=tree),
+            MenuCommand("rename", "&Rename…", dialog(settings.rename)),
+            MenuCommand("duplicate", "D&uplicate", duplicate, "Ctrl+D"),
+            MenuCommand("delete", "&Delete", session.delete),
             None,
             MenuCommand(
                 "settings", "&Protected words and settings…", dialog(settings.show), "Ctrl+,"
             ),
-            MenuCommand("packs", "Add &starter packs…", dialog(packs.show)),
-            MenuCommand("tidy", "&Tidy up the list…", dialog(tidy.show)),
-            MenuCommand("diff", "&Compare with another profile…", dialog(reports.diff)),
-            MenuCommand("history", "Earlier &versions…", dialog(history.versions), "Ctrl+Shift+H"),
-            MenuCommand("search", "Search pr&ofiles", window.search_profiles, "Ctrl+P"),
+            MenuCommand(
+                "history", "Earlier &versions…", dialog(history.show), "Ctrl+Shift+H", False
+            ),
         ],
         "&Tools": [
+            MenuCommand("packs", "Starter &packs…", dialog(packs.show)),
             MenuCommand("mine", "&Find clichés in my chats…", dialog(mine.show), "Ctrl+Shift+M"),
-            MenuCommand("relay", "&Relay settings…", window.relay.set_up),
+            MenuCommand("tidy", "&Tidy up the list…", dialog(tidy.show)),
+            None,
             MenuCommand("identify", "&Identify the model…", dialog(identify.show), "Ctrl+I"),
             MenuCommand("browse", "&Browse a vocabulary…", dialog(browser.show), "Ctrl+T"),
-            MenuCommand("audit", "&Audit against SillyTavern…", dialog(reports.audit)),
-        ],
-        "&View": [
-            MenuCommand("trial", "&Try on text", panel(Panel.TRIAL), "Ctrl+1"),
-            MenuCommand("problems", "&Problems", panel(Panel.PROBLEMS), "Ctrl+2"),
-            MenuCommand("server", "Test on my &server", panel(Panel.SERVER), "Ctrl+3"),
-            MenuCommand("caught", "&Caught live", panel(Panel.CAUGHT), "Ctrl+4"),
+            MenuCommand("server", "Test on my &server…", window.test_server),
+            MenuCommand("relay", "&Relay settings…", window.live.set_up),
             None,
         ],
         "&Help": [
             MenuCommand("help", "&How bias works", dialog(about.primer), "F1", False),
             MenuCommand("about", "&About ltbias", dialog(about.about), "", False),
         ],
+        _NO_MENU: [
+            MenuCommand("characters", "", dialog(settings.characters)),
+            MenuCommand("add", "", entries.add_line.setFocus, "Ctrl+L"),
+            MenuCommand("filter", "", entries.filters.line.setFocus, "Ctrl+F"),
+            MenuCommand("bias", "", window.edit_bias, "Ctrl+B"),
+            *(
+                MenuCommand(panel.name.lower(), "", partial(window.show_panel, panel), f"Ctrl+{n}")
+                for n, panel in enumerate(Panel)
+                if panel is not Panel.ENTRY
+            ),
+        ],
     }
 
 
 def install(window: Window) -> None:
     session, actions, need_profile = window.session, window.commands, []
-    menus = {}
     for title, commands in _table(window).items():
-        menu = menus[title] = window.menuBar().addMenu(title)
+        menu = window.menuBar().addMenu(title) if title else None
         for command in commands:
             if command is None:
+                assert menu
                 menu.addSeparator()
                 continue
-            action = actions[command.name] = menu.addAction(command.text)
-            action.setShortcuts([QKeySequence(keys) for keys in command.keys.split()])
-            action.triggered.connect(lambda _=False, run=command.run: run())
-            if command.within:
-                action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-                command.within.addAction(action)
+            action = actions[command.name] = _action(window, command)
+            (menu or window).addAction(action)
             if command.needs_profile:
                 need_profile.append(action)
-    _add_themes(window, menus["&View"])
-    actions["duplicate"].setShortcutContext(Qt.ShortcutContext.WindowShortcut)
+        if menu and title == "&Tools":
+            _add_themes(window, menu.addMenu("&Colours"))
+    window.header.profile.commands = [actions[name] for name in _BELOW_PROFILES]
+    window.entries.sources.addActions([actions[name] for name in _BESIDE_ADD_LINE])
 
     def follow() -> None:
         stack = session.undo_stack
@@ -182,10 +171,20 @@ def install(window: Window) -> None:
     follow()
 
 
+def _action(window: Window, command: MenuCommand) -> QAction:
+    action = QAction(command.text, window)
+    action.setShortcuts([QKeySequence(keys) for keys in command.keys.split()])
+    action.triggered.connect(lambda: command.run())
+    if command.within:
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        command.within.addAction(action)
+    return action
+
+
 def _add_themes(window: Window, menu: QMenu) -> None:
     group = QActionGroup(menu)
     for theme in Theme:
-        action = menu.addAction(f"{theme.capitalize()} colours")
+        action = menu.addAction(theme.capitalize())
         action.setCheckable(True)
         action.setChecked(theme is window.theme)
         action.setActionGroup(group)

@@ -12,12 +12,12 @@ from importlib.util import LazyLoader, find_spec, module_from_spec
 DEFERRED = {
     "ltbias_gui.library.delivery": ("exporting",),
     "ltbias_gui.library.status": ("preview",),
-    "ltbias_gui.gui": ("commands", "relay", "tray", "trial"),
+    "ltbias_gui.gui": ("commands", "live", "trial"),
     "ltbias_gui.gui.dialogs": (
         *("conflict", "dropping", "export", "identify", "importing", "link", "mine", "move"),
-        *("packs", "reports", "settings", "start", "tidy"),
+        *("packs", "id_source", "settings", "start", "tidy"),
     ),
-    "ltbias_gui.gui.panels": ("caught", "problems"),
+    "ltbias_gui.gui.panels": ("problems",),
     "ltbias_gui.gui.panels.server": ("panel",),
 }
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
@@ -16,11 +16,16 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.jobs import Worker
 from ltbias_gui.gui.widgets.basic import literal
 from ltbias_gui.library.library import Inheritance, Library
-from ltbias_gui.library.profiles import editing, profiles, upkeep
+from ltbias_gui.library.profiles import profiles, upkeep
 from ltbias_gui.library.status import preview
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.profile import Entry, Profile
 from ltbias_gui.store.reconcile import reconcile
+from ltbias_gui.text import typed
+
+if TYPE_CHECKING:
+    from ltbias_gui.library.lists.evidence import Evidence
+    from ltbias_gui.library.status.views import Overview
 
 _NOTHING_INHERITED = Inheritance((), {}, (), ())
 _UNDO_LIMIT = 500
@@ -66,6 +71,8 @@ class Session(QObject):
     """The open profile changed, or another was opened."""
     reviewed = Signal()
     """`overview` is new."""
+    counted = Signal()
+    """`evidence` is new."""
     finishing = Signal()
     """Whatever is being typed must be committed now."""
     save_state_changed = Signal()
@@ -85,7 +92,8 @@ class Session(QObject):
         self.listing = library.profiles.listing()
         self.profile: Profile | None = None
         self.inherited = _NOTHING_INHERITED
-        self.overview: preview.Overview | None = None
+        self.overview: Overview | None = None
+        self.evidence: Evidence | None = None
         self.plan_error = ""
         self.unsaved: dict[str, Unsaved] = {}
         self.last_seen: dict[str, Profile] = {}
@@ -179,7 +187,7 @@ class Session(QObject):
         entries = list(entries)
         try:
             for entry in entries if "mode" in fields else ():
-                editing.checked(replace(entry, **fields))
+                typed.checked(replace(entry, **fields))
         except LtbiasError as error:
             self.refused.emit(str(error))
             return False
@@ -200,7 +208,7 @@ class Session(QObject):
         key, name = self.current.key, self.current.name
         if self._delete(key):
             self._push_existence(f"Delete “{name}”", key, exists=False)
-            self.noted.emit(f"Deleted “{name}”. Undo brings it back, as does Deleted profiles.")
+            self.noted.emit(f"Deleted “{name}”. Undo brings it back, as does Earlier versions.")
 
     def undelete(self, key: str) -> None:
         """Bring back a profile that was deleted, or whose file is gone."""
@@ -252,9 +260,10 @@ class Session(QObject):
         raise LtbiasError("The profile that this was meant for has been deleted.")
 
     def _show(self, profile: Profile | None) -> None:
-        self.profile, self.overview = profile, None
+        self.profile, self.overview, self.evidence = profile, None, None
         self._follow()
         self.switched.emit()
+        self.counted.emit()
         self.reviewed.emit()
         self._changed()
 
@@ -356,7 +365,7 @@ class Session(QObject):
             self.reviewed.emit()
         self.worker.run(self._review, self._review_failed, preview.overview, self.planned)
 
-    def _review(self, overview: preview.Overview | None, error: str = "") -> None:
+    def _review(self, overview: Overview | None, error: str = "") -> None:
         self.overview, self.plan_error = overview, error
         self.reviewed.emit()
 

@@ -146,15 +146,26 @@ def _style_sheet(c: Colours, font: QFont) -> str:
         QPushButton[look="quiet"]:hover {{ background: {c.accent_soft}; }}
         QPushButton[look="quiet"]:focus {{ border-color: {c.accent}; }}
         QPushButton[look="quiet"]:disabled {{ color: {c.muted}; }}
+        QPushButton[look="title"] {{ font-weight: 600; }}
+        QPushButton[look="title"], QPushButton[look="menu"] {{ padding: 5px 14px 5px 4px; }}
+        QPushButton::menu-indicator {{
+            image: {down}; width: 10px; height: 10px; subcontrol-position: right center; right: 7px;
+        }}
+        QPushButton[look="tab"] {{
+            background: transparent; color: {c.muted}; padding: 5px 12px;
+            border: none; border-radius: 0; border-bottom: 2px solid transparent;
+        }}
+        QPushButton[look="tab"]:hover, QPushButton[look="tab"]:focus {{
+            background: {c.accent_soft};
+        }}
+        QPushButton[look="tab"]:checked {{ color: {c.text}; border-bottom-color: {c.accent}; }}
+        Toast {{ background: {c.text}; color: {c.base}; border-radius: 6px; padding: 7px 12px; }}
         TokenChip {{
             background: {c.window}; border: 1px solid {c.line}; border-radius: 5px;
             padding: 1px 2px;
         }}
         TokenChip[biased="true"] {{
             background: {c.accent}; border-color: {c.accent}; color: {c.on_accent};
-        }}
-        QComboBox[look="pill"] {{
-            border-radius: {line // 2 + 2}px; padding: 2px 9px; min-height: 0;
         }}
         QCheckBox::indicator:indeterminate {{ background: {c.muted}; }}
         QLineEdit, QAbstractSpinBox {{
@@ -192,7 +203,6 @@ def _style_sheet(c: Colours, font: QFont) -> str:
         QAbstractItemView:focus, QTextEdit:focus, QPlainTextEdit:focus {{
             border-color: {c.accent};
         }}
-        QTreeView::item {{ padding: 4px 0; }}
         QListView::item {{ padding: 4px 2px; }}
         QListView::item:selected {{ background: {c.accent_soft}; color: {c.text}; }}
         QHeaderView {{ border: none; background: {c.base}; }}
@@ -228,7 +238,6 @@ def _style_sheet(c: Colours, font: QFont) -> str:
         QMenuBar::item {{ background: transparent; padding: 4px 8px; }}
         QMenuBar::item:selected {{ background: {c.accent_soft}; }}
         QSplitter::handle {{ background: transparent; }}
-        QStatusBar::item {{ border: none; }}
         QSlider {{ min-height: 20px; }}
         QSlider::groove:horizontal {{ height: 4px; background: {c.line}; border-radius: 2px; }}
         QSlider::handle:horizontal {{

@@ -1,4 +1,4 @@
-"""Try on text: a tab of the window, and the sample that ends the first start."""
+"""Try on text: what the profile would do to a reply that the user pastes."""
 
 from __future__ import annotations
 

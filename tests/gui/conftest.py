@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import QEvent, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QStyle
+from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QFileDialog, QStyle, QTabBar
 
 from ltbias_gui.gui.app import open_window
 from ltbias_gui.gui.jobs import Worker
@@ -36,7 +36,7 @@ class User:
 
     def close(self):
         window, self.window = self.window, None
-        window.relay.close()
+        window.live.close()
         window.close()
         window.deleteLater()
         QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
@@ -47,14 +47,51 @@ class User:
 
     def wait(self):
         def calm():
-            workers = self.window.findChildren(Worker)
+            workers = set(self.window.findChildren(Worker)) - {self.window.counting.worker}
             busy = any(worker.busy for worker in workers)
-            return self.session.settled and self.window.link.is_current and not busy
+            return self.session.settled and self.window.live.keeper.is_current and not busy
 
         QApplication.processEvents()
         self.qtbot.waitUntil(calm, timeout=PATIENCE_MS)
         QApplication.processEvents()
         self.activate(self.top)
+
+    def wait_for_counts(self):
+        """The chats are counted apart, and `wait` doesn't wait for that."""
+        counting, uses = self.window.counting, self.window.inspector.uses
+        self.wait()
+        self.qtbot.waitUntil(
+            lambda: not (counting.is_behind or counting.worker.busy or uses.pause.isActive()),
+            timeout=PATIENCE_MS,
+        )
+
+    @property
+    def setup(self):
+        """The fields for model, tokenizer and destination, opened."""
+        header = self.window.header
+        if not header.setup.isChecked():
+            QTest.mouseClick(header.setup, LEFT)
+            QApplication.processEvents()
+        return header.fields
+
+    def open_profile(self, name):
+        """From the menu at the top left. Returns whether it is listed there."""
+        menu = self.window.header.profile.menu()
+        menu.popup(self.window.pos())
+        found = [each for each in menu.actions() if each.text().partition("\t")[0] == name]
+        for action in found:
+            QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
+        menu.hide()
+        QApplication.processEvents()
+        self.activate(self.window)
+        return bool(found)
+
+    def tab(self, tabs, title):
+        bar = tabs if isinstance(tabs, QTabBar) else tabs.tabBar()
+        number = [bar.tabText(each) for each in range(bar.count())].index(title)
+        assert bar.isTabVisible(number), title
+        QTest.mouseClick(bar, LEFT, pos=bar.tabRect(number).center())
+        self.wait()
 
     @property
     def top(self):
@@ -118,6 +155,13 @@ class User:
         view.scrollTo(index)
         view.setFocus()
         QTest.mouseClick(view.viewport(), LEFT, modifier, view.visualRect(index).center())
+
+    def untick(self, check_list):
+        """The first line, whose text is returned."""
+        check_list.setFocus()
+        check_list.setCurrentRow(0)
+        self.keys("Space")
+        return check_list.item(0).text()
 
     def will_pick(self, path):
         """Answer the system's file dialogs. For saving, a folder takes the suggested name."""

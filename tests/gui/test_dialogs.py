@@ -30,23 +30,21 @@ INPUTS = (
 DIALOGS = [
     "new",
     "export",
-    "deleted",
+    "rename",
     "move",
     "settings",
     "packs",
-    "diff",
+    "server",
     "tidy",
     "link",
     "relay",
-    "release",
     "history",
     "mine",
     "identify",
     "browse",
-    "audit",
     "help",
     "about",
-    "paste-list",
+    "paste",
 ]
 
 
@@ -72,8 +70,9 @@ def test_every_part_fits_a_small_screen_and_names_its_controls(user, theme):
     window.resize(700, 720)
     user.click_row(0)
     user.wait()
-    for keys in ("Ctrl+4", "Ctrl+3", "Ctrl+2"):
+    for keys in ("Ctrl+4", "Ctrl+3", "Ctrl+2", "Ctrl+1"):
         user.keys(keys)
+    assert user.setup.isVisible()
     for name in (None, *DIALOGS):
         top = user.command(name) if name else window
         assert_accessible(top)
@@ -95,6 +94,7 @@ def test_no_width_or_font_cuts_the_list_or_the_inspector_off(user, qapp, request
     user.click_row(0)
     for width in (700, 900, 1280):
         window.resize(width, 760)
+        user.activate(window)
         user.wait()
         assert window.width() == width
         assert window.inspector.explanation.sentence.isVisible()
@@ -103,22 +103,20 @@ def test_no_width_or_font_cuts_the_list_or_the_inspector_off(user, qapp, request
 
 
 def test_a_narrow_window_keeps_everything_in_reach(user, home):
-    other = Library(home).profiles.create(Profile("Zed", "zz"))
+    Library(home).profiles.create(Profile("Zed", "zz"))
     window = user.start("smirk")
     window.resize(700, 720)
     user.click_row(0)
     user.wait()
     assert window.width() == 700
-    assert not window.sidebar.isVisible()
     assert window.inspector.explanation.sentence.isVisible()
     assert not window.entries.table.horizontalScrollBar().maximum()
-    user.keys("Ctrl+1 Ctrl+B")
+    user.keys("Ctrl+2 Ctrl+B")
     user.type("ban")
     user.keys("Return")
     assert user.stored().entries[0].bias == BAN
-    user.choose(window.header.profile, other.key)
+    user.open_profile("Zed")
     assert user.session.current.name == "Zed"
     window.resize(1280, 720)
     user.wait()
-    assert window.sidebar.isVisible()
     assert window.inspector.isVisible()

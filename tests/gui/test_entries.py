@@ -5,7 +5,6 @@ from PySide6.QtCore import QPoint, QProcess, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from ltbias_gui.gui.panels.add_line import may_be_list
 from ltbias_gui.gui.panels.entry_model import Column
 from ltbias_gui.gui.panels.forms import FormRow
 from ltbias_gui.gui.theme import Tone
@@ -48,9 +47,10 @@ def test_a_pattern_is_one_row_with_examples(user):
 
 
 def test_placeholders_are_offered_as_a_pattern(user):
-    user.start()
+    window = user.start()
     user.type("not X, but Y")
-    user.click("Add the pattern")
+    assert window.entries.offer.text() == "Read as the pattern “not *, but”."
+    user.keys("Return")
     assert [(e.text, e.mode) for e in user.stored().entries] == [("not *, but", Mode.PATTERN)]
 
 
@@ -63,25 +63,9 @@ def test_a_broken_pattern_says_why_while_it_is_typed(user):
     assert "never closed" in window.entries.offer.text()
 
 
-@pytest.mark.parametrize(
-    ("text", "several"),
-    [
-        ("smirk, chuckle, grin", True),
-        ("smirk; grin", True),
-        ("smirk\tgrin", True),
-        ("a living, breathing", False),
-        ("(eye|eyes) wide, dark, deep", False),
-        ("[12, 34, 56]", False),
-        ("，", False),
-    ],
-)
-def test_what_may_be_a_list(text, several):
-    assert may_be_list(text) is several
-
-
 def test_a_pasted_line_of_several_is_not_one_entry(user):
     window = user.start()
-    user.paste("仿佛，不易察觉、指节泛白")
+    user.type("仿佛，不易察觉、指节泛白")
     user.keys("Return")
     assert user.texts() == ["仿佛", "不易察觉", "指节泛白"]
     user.paste("smirk, chuckle, grin")
@@ -105,7 +89,7 @@ def test_a_linked_list_has_own_entries_and_exceptions(user, home):
     user.session.create("", Profile("Other", "gpt-4o"), linked_to=first)
     user.keys("Ctrl+L")
     user.type("glint")
-    user.click("Only for this model")
+    user.click("Only in this profile")
     user.click("Add", user.window.inspector)
     user.click_row(0)
     user.command("except")
@@ -210,7 +194,7 @@ def test_a_phrase_without_effect_offers_a_mild_bias_with_its_cost(user):
     assert "in 10,000" in window.inspector.explanation.view.offers[-1].label
     user.click("Make “widened” rarer")
     assert [(e.text, e.bias) for e in user.stored().entries[1:]] == [("widened", -2)]
-    assert window.status.totals.text() == "Added “widened”."
+    assert window.toast.text() == "Added “widened”."
 
 
 def test_a_tag_that_only_repeats_the_source_is_not_shown(user):
@@ -226,11 +210,13 @@ def test_filters_by_status_tag_and_source(user):
         Entry("it was the", BAN, tags=("face",)),
         destination="llamacpp",
     ).entries.filters
-    user.click("No effect 1")
-    assert (user.cells(PHRASE), filters.shown.text()) == (["it was the"], "1 of 3 shown")
-    user.click("Work 2")
+    user.choose(filters.group, "No effect")
+    assert filters.group.currentText() == "No effect (1)"
+    assert (user.cells(PHRASE), filters.shown.text()) == (["it was the"], "1 of 3")
+    user.choose(filters.group, "Working")
+    assert user.cells(PHRASE) == ["smirk", "ozone"]
     user.choose(filters.group, "Tagged face")
-    assert user.cells(PHRASE) == ["smirk"]
+    assert user.cells(PHRASE) == ["smirk", "it was the"]
     user.choose(filters.group, "From Smells")
     assert user.cells(PHRASE) == ["ozone"]
 
@@ -268,6 +254,7 @@ def test_the_filter_and_half_typed_text_stay_with_their_profile(user, home):
 def test_a_new_plan_leaves_open_editors_alone(user):
     inspector = user.start("smirk", "ozone").inspector
     user.click_row(0)
+    user.click("Match, tags")
     for begin in (lambda: user.keys("Return"), inspector.note.setFocus):
         begin()
         user.type("half")
@@ -302,6 +289,7 @@ def test_tags_and_mode_in_bulk(user):
     inspector = user.start(Entry("—", tags=("dash",)), "*").inspector
     user.click_row(0)
     user.click_row(1, modifier=SHIFT)
+    user.click("Match, tags")
     user.choose(inspector.mode, "containing")
     user.type("marks", into=inspector.tags)
     user.keys("Return")
@@ -311,7 +299,7 @@ def test_tags_and_mode_in_bulk(user):
 
 def test_a_problem_is_fixed_with_one_click(user):
     window = user.start(Entry("rain", 50))
-    user.keys("Ctrl+2")
+    user.keys("Ctrl+4")
     assert "over and over" in window.problems.banners[0].text()
     user.click("Lower to")
     assert user.cells(BIAS) == ["commoner +3"]
@@ -320,7 +308,7 @@ def test_a_problem_is_fixed_with_one_click(user):
 
 def test_try_on_text_marks_the_right_place_after_an_emoji(user):
     window = user.start("tapestry")
-    user.keys("Ctrl+1")
+    user.keys("Ctrl+2")
     box = window.trial.text
     user.paste("😏😏 e\u0301 the tape and the tapestry")
     assert [each.cursor.selectedText() for each in box.extraSelections()] == ["tape", "tapestry"]
@@ -331,7 +319,7 @@ def test_try_on_text_marks_the_right_place_after_an_emoji(user):
 @pytest.mark.parametrize("setting", [{"destination": "authors-note"}, {"model": "claude-opus-4"}])
 def test_try_on_text_needs_no_bias(user, setting):
     box = user.start("tapestry", **setting).trial.text
-    user.keys("Ctrl+1")
+    user.keys("Ctrl+2")
     user.paste("the tape and the tapestry")
     assert [each.cursor.selectedText() for each in box.extraSelections()] == ["tapestry"]
 
@@ -341,23 +329,23 @@ def test_try_on_text_goes_on_after_the_worker_dies(user, qtbot):
     process = user.session.worker.findChildren(QProcess)[-1]
     with qtbot.waitSignal(process.finished):
         process.kill()
-    user.keys("Ctrl+1")
+    user.keys("Ctrl+2")
     user.paste("a tapestry")
     assert [span.mark for span in box.spans] == [Mark.MEANT]
 
 
-def test_included_entries_are_shown_and_follow_their_base(user, home):
+def test_included_entries_are_shown_and_follow_their_base_until_that_is_ended(user, home):
     other = Library(home).profiles
     base = other.create(Profile("Zbase", "zz", entries=(Entry("ozone"),)))
-    user.start("smirk")
-    dialog = user.command("settings")
-    dialog.includes.setFocus()
-    dialog.includes.setCurrentRow(0)
-    user.keys("Space")
-    user.click("OK")
+    user.start("smirk", includes=(base.key,))
     assert tags(user) == ["", "from Zbase"]
     other.save(base, base.with_entries([*base.entries, Entry("glint")]))
     user.qtbot.waitUntil(lambda: user.cells(PHRASE) == ["smirk", "ozone", "glint"])
+    dialog = user.command("settings")
+    user.tab(dialog.tabs, "Shared list")
+    assert user.untick(dialog.sharing) == "Also use the entries of “Zbase”"
+    user.click("OK")
+    assert (user.cells(PHRASE), user.stored().includes) == (["smirk"], ())
 
 
 def test_random_actions_agree_with_a_simple_model(user):

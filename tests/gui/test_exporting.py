@@ -3,7 +3,6 @@ import lzma
 
 from PySide6.QtWidgets import QApplication
 
-from ltbias_gui.gui.dialogs import export, release
 from ltbias_gui.library.delivery.exporting_ways import Way
 from ltbias_gui.profile import BAN, Entry
 
@@ -43,8 +42,8 @@ def test_it_leads_with_the_ways_and_what_each_achieves(user):
 
 
 def test_the_picker_keeps_the_server_when_the_frontend_changes(user):
-    window = user.start("smirk", destination="sillytavern-text/llamacpp")
-    picker = window.header.destination
+    user.start("smirk", destination="sillytavern-text/llamacpp")
+    picker = user.setup.destination
     user.choose(picker.frontend, "SILLYTAVERN_CHAT")
     assert user.stored().destination == "sillytavern-chat/llamacpp"
     user.choose(picker.frontend, "KOBOLD_LITE")
@@ -65,7 +64,7 @@ def test_a_merged_export_goes_out_of_date_and_one_key_repeats_it(user, tmp_path)
     user.click("Save as")
     user.click("Close")
     assert "up to date" in window.status.exported.text()
-    user.choose(window.header.destination.server, "sillytavern-text/tabby")
+    user.choose(user.setup.destination.server, "sillytavern-text/tabby")
     assert "out of date" in window.status.exported.text()
     user.keys("F5")
     user.wait()
@@ -85,11 +84,20 @@ def test_one_action_brings_stale_exports_up_to_date(user, tmp_path):
     user.type("ozone", into=window.entries.add_line)
     user.keys("Return")
     user.wait()
-    export.update_all(window, user.session)
-    user.wait()
+    user.click("Export…")
+    user.click("Update all exports")
+    assert "import the new files" in user.top.job.banner.text()
     user.click("Close")
     assert len(json.loads((tmp_path / "labels.json").read_bytes())["logit_bias"]) > 1
     assert "up to date" in window.status.exported.text()
+
+
+def test_plain_json_is_one_click_away_and_leaves_the_destination(user):
+    user.start("smirk", destination="sillytavern-text/llamacpp")
+    user.tab(user.command("export").kinds, "Plain JSON")
+    user.click("Copy")
+    assert json.loads(QApplication.clipboard().text()) == {"logit_bias": {"86124": -5}}
+    assert user.stored().destination == "sillytavern-text/llamacpp"
 
 
 def test_export_by_tag(user):
@@ -125,8 +133,8 @@ def test_a_missing_tokenizer_is_fixed_in_the_dialog(user, shared, tmp_path):
 def test_a_release_goes_to_a_folder_with_its_table(user, tmp_path):
     user.start("smirk", PHRASE)
     user.session.remember(release_tokenizers=["llama3"])
-    release.show(user.window, user.session)
+    user.tab(user.command("export").kinds, "A release")
     user.will_pick(tmp_path / "release")
     user.click("Write to a folder")
-    assert sorted(user.cells(2, user.top.files)) == ["1 of 2", "1 of 2", "2 of 2"]
+    assert sorted(user.cells(2, user.top.release.files)) == ["1 of 2", "1 of 2", "2 of 2"]
     assert len(list((tmp_path / "release").iterdir())) == 4

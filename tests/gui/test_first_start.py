@@ -15,6 +15,18 @@ from tests.vocab import builders
 from tests.vocab.online import online  # noqa: F401
 
 NOWHERE = "http://server.invalid:5001"
+SAMPLE = (
+    "She waited under the tapestry with a smirk, a mischievous glint in her eyes. “You came,” "
+    "she said, her voice barely above a whisper. A shiver ran down his spine. Dust motes danced "
+    "in the lamplight, and the silence was palpable. He put the kettle on."
+)
+CHINESE_SAMPLE = "她嘴角勾起一抹笑意，眼中闪过一丝不易察觉的光。他深吸一口气，空气仿佛凝固了。"
+
+
+def marks_in(user, text):
+    user.keys("Ctrl+2")
+    user.paste(text)
+    return [span.mark for span in user.window.trial.text.spans]
 
 
 @pytest.fixture
@@ -25,7 +37,7 @@ def actions(user, monkeypatch):
     return done
 
 
-def test_a_working_set_up_takes_five_actions(user, actions, tmp_path, monkeypatch):
+def test_a_working_set_up_takes_four_actions(user, actions, tmp_path, monkeypatch):
     tavern = tmp_path / "SillyTavern"
     settings = text_settings("koboldcpp", NOWHERE)
     folder = make_install(tavern, settings, "koboldcpp/Cydonia-24B-v4.1-Q4_K_M", ["Elara Voss"])
@@ -35,14 +47,14 @@ def test_a_working_set_up_takes_five_actions(user, actions, tmp_path, monkeypatc
     window = user.open()
     user.click("Link to SillyTavern")
     user.click("Create my profile")
-    marks = [span.mark for span in user.top.trial.text.spans]
+    assert user.top is window
+    marks = marks_in(user, SAMPLE)
     assert marks.count(Mark.MEANT) >= 4
     assert Mark.COLLATERAL not in marks
-    assert "Reload" in user.top.next_step.text()
-    user.click("Done")
-    assert len([*actions, "reload SillyTavern's page"]) == 5
+    assert "Reload" in window.alerts.notice.text()
+    assert len([*actions, "reload SillyTavern's page"]) == 4
 
-    user.qtbot.waitUntil(lambda: window.link.is_current, timeout=60_000)
+    user.qtbot.waitUntil(lambda: window.live.keeper.is_current, timeout=60_000)
     sent = planned(folder, "text/koboldcpp")
     assert sent["ids"] and any("shiver" in string for string in sent["strings"])
     profile, library = user.stored(), user.session.library
@@ -93,14 +105,14 @@ def test_the_servers_word_outlasts_the_download_of_its_tokenizer(user, online, t
     assert (user.stored().model, user.stored().model_vocabulary) == ("my-merge", "llama2")
 
 
-def test_chats_in_chinese_get_the_chinese_pack_and_sample(user, tmp_path):
+def test_chats_in_chinese_get_the_chinese_pack(user, tmp_path):
     settings = text_settings("koboldcpp", NOWHERE)
     user.will_pick(make_install(tmp_path / "st", settings, "Qwen3-32B", reply="她推开门，笑了。"))
     user.open()
     user.click("Link to SillyTavern")
     user.click("Create my profile")
     assert {entry.source for entry in user.stored().entries} == {"chinese-cliches"}
-    assert [span.mark for span in user.top.trial.text.spans].count(Mark.MEANT) >= 4
+    assert marks_in(user, CHINESE_SAMPLE).count(Mark.MEANT) >= 4
 
 
 @pytest.mark.parametrize(
@@ -115,19 +127,6 @@ def test_an_api_that_gets_no_bias_is_said(user, tmp_path, settings, words):
     welcome = user.open().pages.currentWidget()
     user.click("Link to SillyTavern")
     assert words in welcome.linked.text()
-
-
-def test_the_samples_marks_follow_its_fix(user, online):  # noqa: F811
-    user.open()
-    user.type("Kimi-K2-Thinking")
-    user.click("Create my profile")
-    sample = user.top
-    user.click("Download it")
-    assert user.top is sample
-    assert "tokenizer" not in sample.headline.text()
-    user.click("Turn the relay on")
-    assert user.top is not sample
-    assert user.window.panels.currentWidget() is user.window.caught
 
 
 def test_the_models_name_suggests_the_destination(user):

@@ -30,7 +30,6 @@ def first_start(user, model, server=None):
     if server:
         user.choose(form.destination.server, server)
     user.click("Create my profile")
-    user.click("Done")
     return user.window
 
 
@@ -65,10 +64,10 @@ def test_the_same_list_on_a_second_model(user, home):
     first_start(user, "Cydonia-24B-v4.1")
     first = user.stored()
     user.command("move")
-    user.type("L3-8B-Stheno-v3.2")
+    user.type("L3-8B-Stheno-v3.2", into=user.top.model)
     user.wait()
-    user.click("Add this model")
-    assert user.window.header.tokenizer.currentText() == "Llama 3"
+    user.click("Add this profile")
+    assert user.window.header.setup.tokenizer.text() == "Llama 3"
     user.type("marmalade")
     user.keys("Return")
     assert [entry.text for entry in Library(home).profiles.get(first.key).entries] == user.texts()
@@ -81,7 +80,7 @@ def test_an_openrouter_player_without_the_tokenizer(user, online):  # noqa: F811
     assert (window.header.banner.tone, works(user)) == (Tone.WARNING, 0)
     user.click("Download it")
     assert user.top is window
-    assert window.header.tokenizer.currentText().startswith("GLM")
+    assert window.header.setup.tokenizer.text().startswith("GLM")
     assert user.session.overview.planned
     user.click("Export…")
     assert user.top.main.isEnabled()
@@ -93,7 +92,7 @@ def test_a_curator_tidies_the_community_list(user, shared):
     drop(user, shared / "files" / "st-banned-strings-community.filtered.txt")
     user.click("Import")
     before, worked = len(user.texts()), works(user)
-    user.click("Tidy up")
+    user.command("tidy")
     user.click("Tidy up")
     assert len(user.texts()) < before - 100
     assert before - worked >= len(user.texts()) - works(user)
@@ -102,11 +101,12 @@ def test_a_curator_tidies_the_community_list(user, shared):
 
 def test_a_chinese_player(user):
     window = first_start(user, "Qwen2.5-32B-Instruct", "sillytavern-text/llamacpp")
-    user.paste("仿佛，不易察觉、指节泛白")
+    user.type("仿佛，不易察觉、指节泛白")
     user.keys("Return")
     user.wait()
     assert user.texts()[-3:] == ["仿佛", "不易察觉", "指节泛白"]
-    assert "Chinese" in window.status.totals.text()
+    assert "Chinese" in window.status.totals.full_text
+    user.keys("Ctrl+2")
     user.type("她仿佛没有听见，指节泛白。佛像很安静。", into=window.trial.text)
     user.wait()
     marked = [each.cursor.selectedText() for each in window.trial.text.extraSelections()]
@@ -117,7 +117,7 @@ def test_a_chinese_player(user):
 def test_three_forced_labels(user, home):
     window = first_start(user, "gpt-4o-mini")
     new_profile(user, "gpt-4o-mini")
-    user.choose(window.header.destination.frontend, "OWN_CODE")
+    user.choose(user.setup.destination.frontend, "OWN_CODE")
     user.choose(window.inspector.bias.words, "forced")
     labels = ["positive", "negative", "neutral"]
     user.keys("Ctrl+L")
@@ -166,9 +166,9 @@ def imported(user, shared):
     user.paste((shared / "lists" / "words.txt").read_text("utf-8"))
     user.click("Import")
     row = user.cells(Column.PHRASE).index("tapestry")
-    assert user.cells(Column.TOKENS)[row] == "␣tape"
+    assert user.cells(Column.TOKENS)[row] == "␣tape stry"
     assert "tape" in user.cells(Column.COLLATERAL)[row]
-    user.choose(window.header.tokenizer, "qwen2")
+    user.choose(user.setup.tokenizer, "qwen2")
     assert window.header.banner.tone is Tone.ERROR
     user.click("Use Llama 3", window.header)
     assert window.header.banner.tone is not Tone.ERROR

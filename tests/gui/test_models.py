@@ -25,7 +25,7 @@ def test_a_model_is_identified_by_server_or_taught(user, home):
     user.click("Identify the model", window.header)
     user.choose(user.top.family, "mistral-v1")
     user.click("Remember")
-    assert window.header.tokenizer.currentText() == "Mistral v1"
+    assert window.header.setup.tokenizer.text() == "Mistral v1"
     with StandIn(Vocabularies(home).load("smollm2"), model="Cydonia-24B") as server:
         user.command("identify")
         user.type(server.url, into=user.top.server.url)
@@ -68,7 +68,7 @@ def test_a_missing_tokenizer_is_one_click_away(user, online):  # noqa: F811
 def test_a_picked_tokenizer_file_is_used(user, shared):
     window = user.start("smirk")
     user.will_pick(shared / "vocab" / "mistral-v1.tokenizer.json.xz")
-    user.choose(window.header.tokenizer, "From a file…")
+    user.choose(user.setup.tokenizer, "From a file…")
     user.click("Use it")
     assert "not Mistral v1" in window.header.banner.text()
 

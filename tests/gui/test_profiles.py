@@ -1,7 +1,5 @@
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
-
 from ltbias_gui.gui.panels.entry_model import Column
 from ltbias_gui.gui.widgets.tables import Table
 from ltbias_gui.library.library import Library
@@ -21,9 +19,10 @@ def lists(home):
     return {profile.name: [entry.text for entry in profile.entries] for profile in listing.profiles}
 
 
-def sidebar_says(user, name):
-    (item,) = user.window.sidebar.tree.findItems(name, Qt.MatchFlag.MatchRecursive)
-    return item.toolTip(0)
+def menu_lines(user):
+    menu = user.window.header.profile.menu()
+    menu.aboutToShow.emit()
+    return [action.text() for action in menu.actions()]
 
 
 def path_of(user):
@@ -32,17 +31,17 @@ def path_of(user):
 
 def test_one_list_is_used_with_another_model(user, home):
     user.start("smirk")
-    user.click("Use with another model")
+    user.command("move")
     user.type("Fimbulvetr-11B-v2", into=user.top.model)
     user.wait()
-    user.click("Add this model")
+    user.click("Add this profile")
     add(user, "ozone")
     assert list(lists(home).values()) == [["smirk", "ozone"]] * 2
-    assert "Shares its list with “Noir (Fimbulvetr-11B-v2)”" in sidebar_says(user, "Noir")
+    assert menu_lines(user)[:2] == ["Fimbulvetr-11B-v2", "Noir (Fimbulvetr-11B-v2)\tshared list"]
     user.keys("Ctrl+Z")
     assert list(lists(home).values()) == [["smirk"]] * 2
-    user.command("settings").tabs.setCurrentIndex(1)
-    user.click("Keep this list in step")
+    user.tab(user.command("settings").tabs, "Shared list")
+    assert user.untick(user.top.sharing) == "Keep this list in step with “Noir”"
     user.click("OK")
     add(user, "glint")
     assert lists(home)["Noir"] == ["smirk"]
@@ -55,16 +54,17 @@ def test_a_separate_copy_is_made_for_another_model(user, home):
     user.wait()
     assert user.cells(0, user.top.table) == ["smirk"]
     user.click("Keep both in step")
-    user.click("Add this model")
+    user.click("Add this profile")
     assert not user.session.linked
-    assert user.cells(0, user.command("diff").findChild(Table)) == ["Model"]
+    user.tab(user.command("history").tabs, "Compare with another")
+    assert user.cells(0, user.top.changes) == ["Model"]
 
 
 def test_the_other_models_name_suggests_where_it_is_played(user):
     user.start("smirk", destination="sillytavern-text/llamacpp")
     user.type("gpt-4o", into=user.command("move").model)
     user.wait()
-    user.click("Add this model")
+    user.click("Add this profile")
     assert user.stored().destination == "sillytavern-chat/openai"
     assert user.session.linked[0].destination == "sillytavern-text/llamacpp"
 
@@ -77,21 +77,18 @@ def test_a_missing_tokenizer_is_offered_in_the_copy_dialog(user):
     assert dialog.fix.banner.buttons[0].isVisible()
 
 
-def test_stale_exports_are_shown_and_updated_at_once(user, tmp_path):
-    sidebar = user.start("smirk", destination="logit-bias").sidebar
-    user.will_pick(path := tmp_path / "noir.json")
-    user.command("export")
-    user.click("Save")
-    if user.top is not user.window:
-        user.keys("Escape")
-        user.wait()
-    exported = path.read_bytes()
+def test_a_character_gets_a_profile_of_their_own_that_shares_the_list(user, home):
+    header = user.start("smirk").header
+    assert header.characters.text() == "For all characters"
+    user.type("Seraphina", into=user.command("move").characters)
+    user.click("Add this profile")
     add(user, "ozone")
-    user.qtbot.waitUntil(sidebar.update_all.isVisible, timeout=60_000)
-    assert "out of date" in sidebar_says(user, "Noir")
-    user.click("Update 1 export")
-    assert path.read_bytes() != exported
-    user.qtbot.waitUntil(sidebar.update_all.isHidden, timeout=60_000)
+    assert lists(home) == {"Noir": ["smirk", "ozone"], "Noir (Seraphina)": ["smirk", "ozone"]}
+    assert header.characters.text() == "Only for Seraphina"
+    user.click("Only for Seraphina")
+    user.keys("Ctrl+A Del")
+    user.click("OK")
+    assert (user.stored().characters, header.characters.text()) == ((), "For all characters")
 
 
 def test_the_settings_write_only_what_was_changed(user, home):
@@ -109,7 +106,7 @@ def test_the_settings_write_only_what_was_changed(user, home):
     dialog.protected.appendPlainText("Bob, Cy")
     user.type("Seraphina", into=dialog.characters)
     user.type("Ann", into=dialog.persona)
-    dialog.tabs.setCurrentIndex(2)
+    user.tab(dialog.tabs, "Language and limits")
     user.type("300", into=dialog.max_ids)
     user.click("OK")
     assert user.stored() == replace(
@@ -150,7 +147,7 @@ def test_deleting_says_who_includes_it(user, home):
     profiles.create(Library(home), Profile("Outer", includes=(user.session.current.key,)))
     user.command("delete")
     assert "included by “Outer”" in window.alerts.notice.text()
-    assert user.command("settings").includes.item(0).text() == "Noir (missing)"
+    assert user.command("settings").sharing.item(0).text().endswith("“Noir” (missing)")
 
 
 def test_a_conflicting_copy_can_be_kept_as_a_profile(user, home):

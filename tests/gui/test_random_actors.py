@@ -4,8 +4,6 @@ import random
 from contextlib import suppress
 
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from ltbias_gui.errors import LtbiasError
@@ -59,10 +57,7 @@ class World:
 
     def switch(self):
         QApplication.processEvents()
-        tree, name = self.window.sidebar.tree, self.dice.choice(NAMES)
-        for item in tree.findItems(name, Qt.MatchFlag.MatchRecursive):
-            place = tree.visualItemRect(item).center()
-            QTest.mouseClick(tree.viewport(), Qt.MouseButton.LeftButton, pos=place)
+        if self.user.open_profile(name := self.dice.choice(NAMES)):
             self.opened = name
 
     def meddle(self):
@@ -123,7 +118,7 @@ class World:
         while alerts.missing.text():
             user.click("Bring it back")
         while self.library.profiles.gone():
-            user.command("deleted")
+            user.tab(user.command("history").tabs, "Deleted profiles")
             user.click("Restore")
         while alerts.conflict.text():
             user.click("Compare and merge")

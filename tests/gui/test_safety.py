@@ -5,7 +5,6 @@ import os
 import sys
 from dataclasses import replace
 
-import pytest
 from PySide6.QtWidgets import QApplication, QLabel
 
 from ltbias_gui.formats.read.reader import read_file
@@ -21,18 +20,15 @@ def names(home):
     return [profile.name for profile in Library(home).profiles.listing().profiles]
 
 
-def test_rename_duplicate_search_delete_and_undo(user, home):
-    sidebar = user.start("smirk").sidebar
-    sidebar.tree.setFocus()
-    user.keys("F2")
+def test_rename_duplicate_delete_and_undo(user, home):
+    user.start("smirk")
+    user.command("rename")
     user.type("../<s>CON")
-    user.keys("Return Ctrl+D")
+    user.keys("Return")
+    user.wait()
+    user.keys("Ctrl+D")
     assert names(home) == ["../<s>CON", "../<s>CON 2"]
-    user.keys("Ctrl+P")
-    user.type("con 2")
-    assert sidebar.tree.topLevelItem(0).childCount() == 1
-    sidebar.tree.setFocus()
-    user.keys("Del")
+    user.command("delete")
     assert names(home) == ["../<s>CON"]
     user.keys("Ctrl+Z")
     assert len(names(home)) == 2
@@ -48,7 +44,7 @@ def test_a_deleted_profile_is_restored_after_a_restart(user, home):
     ]
     user.close()
     user.open()
-    user.command("deleted")
+    user.command("history")
     user.click("Restore")
     assert user.texts() == ["smirk"]
 
@@ -127,14 +123,12 @@ def test_the_layout_and_theme_are_remembered(user):
     window = user.start("smirk")
     window.resize(720, 720)  # within the screen that the tests have
     user.wait()
-    window.panels.parentWidget().setSizes([200, 400])
-    assert (height := window.panels.height()) > 300
     window.set_theme(Theme.DARK)
     user.close()
     window = user.window = open_window(QApplication.instance(), Library(user.home))
     user.session = window.session
     user.wait()
-    assert window.panels.height() == pytest.approx(height, abs=30)
+    assert window.width() == 720
     assert window.palette().window().color().lightness() < 80
 
 

@@ -1,7 +1,6 @@
 import pytest
 
 from ltbias_gui.gui.panels.entry_model import Column
-from ltbias_gui.gui.panels.server.panel import ServerPanel
 from ltbias_gui.profile import BAN, Entry
 from ltbias_gui.servers import cost
 from ltbias_gui.vocab import Vocabularies
@@ -15,9 +14,8 @@ def vocabulary(home):
 
 @pytest.fixture
 def panel(user):
-    window = user.start(Entry("whisper", BAN), model="smollm2", destination="llamacpp")
-    user.keys("Ctrl+3")
-    return window.findChild(ServerPanel)
+    user.start(Entry("whisper", BAN), model="smollm2", destination="llamacpp")
+    return user.command("server")
 
 
 def verdicts(panel):

@@ -84,6 +84,7 @@ def test_statuses_and_marks_agree(user, cli, tmp_path):
     entries = [Entry(text, BAN) for text in ("won", "tapestry", "couldn't help but")]
     window = user.start(*entries, Entry("ozone", enabled=False), destination="llamacpp")
     text = "She won't say who won the tapestry, and couldn't help but tape it up."
+    user.keys("Ctrl+2")
     user.type(text, into=window.trial.text)
     user.wait()
     (tmp_path / "reply.txt").write_text(text)
@@ -134,8 +135,8 @@ def test_a_protected_word_makes_the_export_stale_for_both(user, cli, tmp_path):
 @pytest.mark.parametrize(("kind", "passes"), [("koboldcpp", True), ("llamacpp", False)])
 def test_the_server_test_gives_one_verdict(user, cli, home, kind, passes):
     phrase = Entry("barely above a whisper", BAN)
-    panel = user.start(phrase, model="smollm2", destination="sillytavern-text/koboldcpp").server
-    user.keys("Ctrl+3")
+    user.start(phrase, model="smollm2", destination="sillytavern-text/koboldcpp")
+    panel = user.command("server")
     with StandIn(Vocabularies(home).load("smollm2"), kind) as server:
         user.type(server.url, into=panel.connection.url)
         user.click("Test my server")

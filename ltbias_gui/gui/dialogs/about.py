@@ -10,7 +10,7 @@ from ltbias_gui import __version__
 from ltbias_gui.gui.dialogs.base import Dialog
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
-from ltbias_gui.gui.widgets.basic import label, named
+from ltbias_gui.gui.widgets.basic import button, label, named
 from ltbias_gui.vocab import credits
 
 _PRIMER = """
@@ -53,10 +53,8 @@ def about(window: QWidget, session: Session) -> None:
     )
     folder = f"Your profiles are in {session.library.profiles.folder}"
     texts = (label(text, wrap=True) for text in (terms, credits(), folder))
+    address = QUrl.fromLocalFile(session.library.home.data)
+    reveal = button("Open the data folder", lambda: QDesktopServices.openUrl(address))
     dialog.present(
-        label(f"ltbias {__version__}", Tone.TITLE), *texts, buttons=(None, dialog.closer())
+        label(f"ltbias {__version__}", Tone.TITLE), *texts, buttons=(reveal, None, dialog.closer())
     )
-
-
-def data_folder(window: QWidget, session: Session) -> None:
-    QDesktopServices.openUrl(QUrl.fromLocalFile(session.library.home.data))

@@ -12,8 +12,9 @@ from ltbias_gui.gui.widgets.basic import Combo, Line, button, label, named, row
 from ltbias_gui.gui.widgets.strength import BiasControl
 from ltbias_gui.gui.widgets.tables import Table
 from ltbias_gui.library.models import models
-from ltbias_gui.library.profiles.editing import adding, typed_entries
+from ltbias_gui.library.profiles.editing import adding
 from ltbias_gui.profile import MAX_TEXT, Entry, Mode
+from ltbias_gui.text import typed
 from ltbias_gui.text.wording import counted
 from ltbias_gui.text.words import visible
 
@@ -93,7 +94,8 @@ class BrowserDialog(Dialog):
             self.job.run(self._add, models.entries_for, self._key, ids, self.bias.value)
 
     def _add_containing(self) -> None:
-        self._add(typed_entries(self.query.text()[:MAX_TEXT], self.bias.value, Mode.CONTAINING))
+        like = Entry("…", self.bias.value, Mode.CONTAINING)
+        self._add(typed.read_line(self.query.text()[:MAX_TEXT], like).entries)
 
     def _add(self, entries: list[Entry]) -> None:
         before = len(self.session.current.entries)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.dialogs.base import Dialog
-from ltbias_gui.gui.dialogs.reports import difference_table
+from ltbias_gui.gui.dialogs.history import difference_table
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.widgets.basic import button, label
 from ltbias_gui.library.profiles import editing, profiles

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QTabBar, QWidget
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import DESTINATIONS, Destination, Merge
@@ -17,11 +17,24 @@ from ltbias_gui.formats.write.writers import write
 from ltbias_gui.gui.dialogs import link
 from ltbias_gui.gui.dialogs.base import Dialog, confirm, last_folder, pick_files, pick_target
 from ltbias_gui.gui.dialogs.export_parts import Details, WayChoice
+from ltbias_gui.gui.dialogs.export_release import ReleasePage
 from ltbias_gui.gui.dialogs.tokenizer_fix import ProfileTokenizerFix
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
-from ltbias_gui.gui.widgets.basic import Banner, Combo, button, column, label, page, row, scrolling
+from ltbias_gui.gui.widgets.basic import (
+    Banner,
+    Combo,
+    QuietButton,
+    button,
+    column,
+    label,
+    named,
+    page,
+    row,
+    tip,
+)
 from ltbias_gui.gui.widgets.destination_picker import DestinationPicker
+from ltbias_gui.gui.widgets.icons import Icon
 from ltbias_gui.library.delivery import exporting, exporting_ways, linking
 from ltbias_gui.library.delivery.exporting import ExportRequest, Prepared, Update
 from ltbias_gui.library.delivery.exporting_ways import PROMPT_TEXT, Way, WaysCompared
@@ -30,6 +43,9 @@ from ltbias_gui.plan.problem import Action, Fix
 from ltbias_gui.profile import Profile
 from ltbias_gui.text.wording import counted
 
+_KINDS = ("For my frontend", "Plain JSON", "A release")
+_FRONTEND, _PLAIN, _RELEASE = range(len(_KINDS))
+_IMPORT_THEM = "Now import the new files in your frontend."
 _CHAT = "Chat. Each edit counts from the next message, and no preset of yours is changed."
 _LINK_STEPS = (
     "Point ltbias at your SillyTavern folder. It puts a small extension there.",
@@ -68,21 +84,32 @@ class ExportDialog(Dialog):
         self.details = Details()
         self.other = button("", partial(self._send, main=False))
         self.main = button("", self._proceed, primary=True)
+        self.kinds = named(QTabBar(drawBase=False, expanding=False), "What to export")
+        self.kinds.setProperty("look", "pill")
+        for title in _KINDS:
+            self.kinds.addTab(title)
+        update = QuietButton("Update all exports", self._update_all, Icon.REFRESH)
+        update.setToolTip(tip("Writes each profile's last export again, if it is out of date."))
+        self._picker = page(row(label("For"), self.destination, grow=self.destination))
+        parts = (self._picker, self.ways, self._fix_holder, self.warning, self.details)
+        self._single = page(column(*parts, grow=self.details))
+        self._sending = page(row(self.other, self.main))
+        self.release = ReleasePage(self)
+        body = column(self._single, self.release)
         self.present(
-            row(label("For"), self.destination, grow=self.destination),
-            self.ways,
-            self._fix_holder,
-            self.warning,
-            self.details,
-            grow=self.details,
-            buttons=(self.tag, None, self.closer(), self.other, self.main),
-            size=(660, 480),
+            row(self.kinds, None, update),
+            body,
+            grow=body,
+            buttons=(self.tag, None, self.closer(), self._sending, self.release.write),
+            size=(680, 540),
         )
+        update.setVisible(any(each.last_export for each in session.listing.profiles))
+        self.kinds.currentChanged.connect(self._show_kind)
         self.destination.chosen.connect(self._offer_ways)
         self.tag.activated.connect(self._compare)
         self.tokenizer_fix.fixed.connect(self._compare)
         self.ways.chosen.connect(self._show)
-        self._offer_ways()
+        self._show_kind(_FRONTEND)
 
     @property
     def prepared(self) -> Prepared | None:
@@ -93,19 +120,47 @@ class ExportDialog(Dialog):
         return self.session.find(self._opened_for.key) or self._opened_for
 
     @property
+    def _target(self) -> Destination:
+        is_plain = self.kinds.currentIndex() == _PLAIN
+        return DESTINATIONS["logit-bias"] if is_plain else self.destination.destination
+
+    @property
     def _preset(self) -> Path | None:
-        return self._merge.get(self.destination.destination.format)
+        return self._merge.get(self._target.format)
+
+    def _show_kind(self, kind: int) -> None:
+        for widget in (self._single, self._sending, self.tag):
+            widget.setVisible(kind != _RELEASE)
+        for widget in (self.release, self.release.write):
+            widget.setVisible(kind == _RELEASE)
+        self._picker.setVisible(kind == _FRONTEND)
+        if kind == _RELEASE:
+            self.job.worker.forget(exporting_ways.compare)
+        else:
+            self._offer_ways()
+
+    def _update_all(self) -> None:
+        def done(updates: list[Update]) -> None:
+            self.session.reload()
+            lines = [f"{each.profile}: {each.message}" for each in updates]
+            if failed := sum(each.path is None for each in updates):
+                tone, end = Tone.WARNING, f"{counted(failed, 'export')} could not be made."
+            else:
+                tone, end = Tone.OK, _IMPORT_THEM if updates else "No export is out of date."
+            self.job.banner.say(tone, "\n".join([*lines, end]))
+
+        self.job.run(done, exporting.update_all)
 
     def _offer_ways(self) -> None:
-        destination = self.destination.destination
+        destination = self._target
         likely = exporting_ways.likely_way(self._profile, destination)
         self.ways.offer(exporting_ways.ways_to(destination), likely)
-        self.ways.setVisible(destination.for_play)
+        self.ways.setVisible(destination.for_play and self.kinds.currentIndex() == _FRONTEND)
         self._compare()
 
     def _compare(self) -> None:
         request = ExportRequest(
-            self.destination.destination,
+            self._target,
             self._preset,
             (self.tag.key,) if self.tag.key else (),
             folder=last_folder(self.session),
@@ -122,7 +177,7 @@ class ExportDialog(Dialog):
     def _show(self) -> None:
         way = self.ways.way
         outcome = self._comparison.outcomes.get(way) if self._comparison else None
-        self.details.show_losses(outcome.losses if outcome else ())
+        self.details.show_losses(outcome.losses if outcome else None)
         is_export = way in (Way.FILE, Way.PROMPT)
         self.other.setVisible(is_export)
         self.tag.setVisible(is_export and self.tag.count() > 1)
@@ -170,7 +225,7 @@ class ExportDialog(Dialog):
 
     def _show_warning(self, *, is_export: bool) -> None:
         prepared, comparison = self.prepared, self._comparison
-        destination = self.destination.destination
+        destination = self._target
         takes_ids = destination.needs_plan and destination.abilities.takes_ids
         lacks_tokenizer = takes_ids and not self.tokenizer_fix.isHidden()
         self._fix_holder.setVisible(lacks_tokenizer)
@@ -188,10 +243,12 @@ class ExportDialog(Dialog):
             self.warning.clear()
 
     def _is_pasted(self) -> bool:
-        return self.ways.way is Way.PROMPT or self.destination.destination.paste
+        return (
+            self.ways.way is Way.PROMPT or self._target.paste or self.kinds.currentIndex() == _PLAIN
+        )
 
     def _merge_step(self) -> QWidget | None:
-        destination = self.destination.destination
+        destination = self._target
         if destination.merge is Merge.NONE or self.ways.way is Way.PROMPT:
             return None
         if preset := self.prepared.preset if self.prepared else self._preset:
@@ -209,12 +266,12 @@ class ExportDialog(Dialog):
 
     def _pick_preset(self) -> None:
         for path in pick_files(self, self.session, "Your exported preset"):
-            self._merge[self.destination.destination.format] = path
+            self._merge[self._target.format] = path
             self._wants_newest = False
             self._compare()
 
     def _drop_preset(self) -> None:
-        del self._merge[self.destination.destination.format]
+        del self._merge[self._target.format]
         self._compare()
 
     def _proceed(self) -> None:
@@ -257,7 +314,8 @@ class ExportDialog(Dialog):
         self.job.banner.say(Tone.OK, f"{done} The steps say what to do with it.")
 
     def _adopt_destination(self) -> None:
-        if (destination := self.destination.destination).for_play:
+        destination = self._target
+        if destination.for_play and self.kinds.currentIndex() == _FRONTEND:
             self.edit("Change destination", partial(replace, destination=destination.id))
 
 
@@ -289,24 +347,6 @@ def again(window: QWidget, session: Session) -> None:
 
     request = exporting.repeated(profile)
     session.worker.run(ready, session.refused.emit, exporting.prepare, profile, request)
-
-
-def update_all(window: QWidget, session: Session) -> None:
-    dialog = Dialog(window, session, "Update all exports")
-    report = label("Looking for exports that are out of date…", wrap=True)
-
-    def done(updates: list[Update]) -> None:
-        session.reload()
-        lines = [f"{each.profile}: {each.message}" for each in updates]
-        report.setText("\n\n".join(lines) or "No export is out of date.")
-        if failed := sum(each.path is None for each in updates):
-            dialog.job.banner.say(Tone.WARNING, f"{counted(failed, 'export')} could not be made.")
-        elif updates:
-            dialog.job.banner.say(Tone.OK, "Now import the new files in your frontend.")
-
-    area = scrolling("What was done", page(column(report, None)))
-    dialog.present(area, grow=area, buttons=(None, dialog.closer()), size=(620, 320))
-    dialog.job.run(done, exporting.update_all)
 
 
 def save_copy(window: QWidget, session: Session) -> None:

@@ -100,7 +100,6 @@ class Details(QTabWidget):
             "Entries that don't work in full",
             {"Entry": 28, "Status": 9, "Because": 0},
             lambda each: (each.title, each.status.label, each.reason),
-            "Nothing is left out.",
         )
         self.addTab(self._steps, "Steps")
         self.addTab(page(column(self.left_out, margin=0)), "Left out")
@@ -125,8 +124,10 @@ class Details(QTabWidget):
             old.deleteLater()  # one of its buttons may be in the middle of a click
         self._steps.setWidget(page(content))
 
-    def show_losses(self, losses: Sequence[Loss]) -> None:
-        self.left_out.show_rows(losses)
+    def show_losses(self, losses: Sequence[Loss] | None) -> None:
+        """None while they are not known."""
+        self.left_out.empty_text = "" if losses is None else "Nothing is left out."
+        self.left_out.show_rows(losses or ())
         self.setTabText(1, f"Left out ({len(losses):,})" if losses else "Left out")
 
     def show_texts(self, texts: Sequence[Extra]) -> None:

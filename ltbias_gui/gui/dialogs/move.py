@@ -1,4 +1,4 @@
-"""Use a profile's list with another model, after showing what changes."""
+"""Use a profile's list with another model or character, after showing what changes."""
 
 from __future__ import annotations
 
@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import suggested_destination
 from ltbias_gui.gui.dialogs.base import Dialog
+from ltbias_gui.gui.dialogs.settings import words_in
 from ltbias_gui.gui.dialogs.tokenizer_fix import TokenizerFix
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets import pickers
-from ltbias_gui.gui.widgets.basic import Banner, button, label
+from ltbias_gui.gui.widgets.basic import Banner, Line, button, label
 from ltbias_gui.gui.widgets.destination_picker import DestinationPicker
 from ltbias_gui.gui.widgets.tables import Table
 from ltbias_gui.library.library import destination_of
@@ -22,7 +23,7 @@ from ltbias_gui.library.profiles import profiles
 from ltbias_gui.text import patterns
 from ltbias_gui.vocab import Identity
 
-_TITLE = "Use this list with another model"
+_TITLE = "Use this list with another model or character"
 
 
 def _cells(change: models.Change) -> tuple[str, ...]:
@@ -36,8 +37,12 @@ class MoveDialog(Dialog):
         self._original = session.current
         self._move: models.Move | None = None
         self.model = pickers.ModelLine()
+        self.model.setText(self._original.model)
+        self.model.selectAll()
+        self.characters = Line("Only for these characters", "All, or names with commas between")
         self._usual = destination_of(self._original)
         self.destination = DestinationPicker()
+        self.destination.select(self._usual.id)
         self.identity = Banner()
         self.fix = TokenizerFix(session, self.job)
         columns = dict.fromkeys(("Entry", "Now stopped", "No longer stopped", "Also stops"), 0)
@@ -45,14 +50,15 @@ class MoveDialog(Dialog):
         self.summary = label(tone=Tone.MUTED, wrap=True)
         self.linked = QCheckBox("Keep both in step: a word added to one reaches the other")
         self.linked.setChecked(True)
-        self.confirm = button("Add this model", self._create, primary=True)
+        self.confirm = button("Add this profile", self._create, primary=True)
         self.model.textChanged.connect(self._follow_name)
         self.destination.chosen.connect(self._keep_destination)
         self.fix.found.connect(self._preview)
-        self._follow_name()
+        self._preview(session.library.target(self._original).model)
         form = QFormLayout()
-        form.addRow("The other model", self.model)
+        form.addRow("Model", self.model)
         form.addRow("Played in", self.destination)
+        form.addRow("Only for these characters", self.characters)
         self.present(
             form,
             self.identity,
@@ -101,7 +107,9 @@ class MoveDialog(Dialog):
         if self._move is None:
             return
         copy = self._move.profile
-        copy = replace(copy, name=profiles.name_for_model(self._original, copy.model))
+        cast = words_in(self.characters.text(), ())
+        name = profiles.name_for_model(self._original, ", ".join(cast) or copy.model)
+        copy = replace(copy, name=name, characters=cast)
         try:
             self.session.create(_TITLE, copy, self._original if self.linked.isChecked() else None)
         except LtbiasError as error:

@@ -1,4 +1,4 @@
-"""A profile's protected words, cast, language, limits, and the other lists that it uses."""
+"""A profile's protected words, cast, language, limits, and whom it shares its list with."""
 
 from __future__ import annotations
 
@@ -32,12 +32,14 @@ from ltbias_gui.gui.widgets.basic import (
 )
 from ltbias_gui.gui.widgets.check_list import CheckList
 from ltbias_gui.library.profiles import profiles
-from ltbias_gui.profile import Profile
+from ltbias_gui.profile import Profile, one_line
 from ltbias_gui.store.reconcile import reconcile
 from ltbias_gui.text.languages import AUTO, LANGUAGES, OTHER
 from ltbias_gui.text.wording import quoted
 
 _MOST = 1_000_000
+_IN_STEP = ""
+"""Among the keys of included profiles, it stands for the shared list."""
 
 
 class SettingsDialog(Dialog):
@@ -46,8 +48,9 @@ class SettingsDialog(Dialog):
         self._profile = session.current
         self.tabs = QTabWidget()
         self.tabs.addTab(self._names_page(), "Words and names")
-        self.tabs.addTab(self._lists_page(), "Other lists")
         self.tabs.addTab(self._limits_page(), "Language and limits")
+        self.tabs.addTab(self._sharing_page(), "Shared list")
+        self.tabs.setTabVisible(2, bool(session.linked or self._profile.includes))
         self._as_opened = self._values()
         buttons = (None, self.closer("Cancel"), button("OK", self._apply, primary=True))
         self.present(self.tabs, grow=self.tabs, buttons=buttons, size=(620, 440))
@@ -77,27 +80,17 @@ class SettingsDialog(Dialog):
         body.setStretch(1, 1)
         return page(body)
 
-    def _lists_page(self) -> QWidget:
-        session, profile = self.session, self._profile
-        same_list = {profile.key, *(other.key for other in session.linked)} - {*profile.includes}
-        names = {p.key: p.name for p in session.listing.profiles if p.key not in same_list}
-        for key in profile.includes:
-            names.setdefault(key, f"{session.library.name_of(key)} (missing)")
-        self.includes = CheckList("Included profiles", names.items(), profile.includes)
-        self.linked = QCheckBox("Keep this list in step with the other models")
-        self.linked.setChecked(True)
-        layout = _section(
-            "Also use the entries of",
-            "Where both list a word, this profile's entry wins."
-            if names
-            else "There is no other profile yet.",
-            self.includes,
-        )
-        if session.linked:
-            others = quoted(other.name for other in session.linked)
-            layout.addWidget(self.linked)
-            layout.addWidget(label(f"Edits here also reach {others}.", Tone.MUTED, wrap=True))
-        return page(column(layout, margin=12))
+    def _sharing_page(self) -> QWidget:
+        """Only for ending it. Lists are shared by using one with another model or character."""
+        session, ties = self.session, {}
+        if others := quoted(other.name for other in session.linked):
+            ties[_IN_STEP] = f"Keep this list in step with {others}"
+        for key in self._profile.includes:
+            missing = "" if session.listing.find(key) else " (missing)"
+            ties[key] = f"Also use the entries of “{session.library.name_of(key)}”{missing}"
+        self.sharing = CheckList("Shared lists", ties.items(), ties)
+        hint = "Untick a line to end it. The other profiles keep all their entries."
+        return page(column(_section("What this profile shares", hint, self.sharing), margin=12))
 
     def _limits_page(self) -> QWidget:
         profile = self._profile
@@ -120,12 +113,12 @@ class SettingsDialog(Dialog):
         return page(column(form, label(hint, Tone.MUTED, wrap=True), None, margin=12))
 
     def _values(self) -> dict[str, Any]:
-        profile, on = self._profile, self.includes.checked
+        profile, on = self._profile, self.sharing.checked
         return {
-            "protected": _words(self.protected.toPlainText(), profile.protected),
-            "characters": _words(self.characters.toPlainText(), profile.characters),
+            "protected": words_in(self.protected.toPlainText(), profile.protected),
+            "characters": words_in(self.characters.toPlainText(), profile.characters),
             "persona": self.persona.text().strip(),
-            "includes": tuple(dict.fromkeys([*(k for k in profile.includes if k in on), *on])),
+            "includes": tuple(key for key in profile.includes if key in on),
             "language": self.language.key,
             "max_ids": self.max_ids.value() or None,
             "max_strings": self.max_strings.value() or None,
@@ -138,9 +131,11 @@ class SettingsDialog(Dialog):
             name: new for name, new in self._values().items() if new != self._as_opened[name]
         }
 
+        leaves = bool(self.session.linked) and _IN_STEP not in self.sharing.checked
+
         def change(now: Profile) -> Profile:
             merged = reconcile(self._profile, replace(self._profile, **changed), now)
-            return merged if self.linked.isChecked() else profiles.unlinked(merged)
+            return profiles.unlinked(merged) if leaves else merged
 
         if self.edit("Change settings", change):
             self.accept()
@@ -163,7 +158,7 @@ def _limit(name: str, value: int | None) -> QSpinBox:
     return box
 
 
-def _words(text: str, known: tuple[str, ...]) -> tuple[str, ...]:
+def words_in(text: str, known: tuple[str, ...]) -> tuple[str, ...]:
     """Commas separate too, except in a line that was there already."""
     words: list[str] = []
     for line in text.splitlines():
@@ -173,3 +168,24 @@ def _words(text: str, known: tuple[str, ...]) -> tuple[str, ...]:
 
 def show(parent: QWidget, session: Session) -> None:
     SettingsDialog(parent, session)
+
+
+def characters(parent: QWidget, session: Session) -> None:
+    SettingsDialog(parent, session).characters.setFocus()
+
+
+def rename(parent: QWidget, session: Session) -> None:
+    def apply() -> None:
+        name = one_line(line.text())
+        if dialog.edit("Rename profile", lambda profile: replace(profile, name=name)):
+            dialog.accept()
+            if (given := session.current.name) != name:
+                session.noted.emit(f"“{name}” is taken, so it is now “{given}”.")
+
+    dialog = Dialog(parent, session, "Rename the profile")
+    line = Line("Profile name")
+    line.setText(session.current.name)
+    line.selectAll()
+    buttons = (None, dialog.closer("Cancel"), button("Rename", apply, primary=True))
+    dialog.present(line, buttons=buttons, size=(420, 0))
+    line.setFocus()

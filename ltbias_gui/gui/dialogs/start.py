@@ -1,12 +1,11 @@
-"""Making a profile: the first-start page, the sample that ends it, and New profile."""
+"""Making a profile: the first-start page, and New profile."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
 
 from PySide6.QtCore import QLocale, QTimer, Signal
-from PySide6.QtGui import QHideEvent, QTextCursor
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QFormLayout, QFrame, QPushButton, QScrollArea, QWidget
 
 from ltbias_gui.errors import LtbiasError
@@ -17,7 +16,6 @@ from ltbias_gui.gui.dialogs.packs import PackChoice
 from ltbias_gui.gui.dialogs.tokenizer_fix import TokenizerFix
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
-from ltbias_gui.gui.trial import TrialPanel
 from ltbias_gui.gui.widgets import pickers
 from ltbias_gui.gui.widgets.basic import (
     Banner,
@@ -39,26 +37,14 @@ from ltbias_gui.library.models import models
 from ltbias_gui.library.profiles.editing import for_model
 from ltbias_gui.link.folder import TavernSetup
 from ltbias_gui.mining.packs import packs
-from ltbias_gui.plan.problem import Action, Fix
 from ltbias_gui.profile import Profile
 from ltbias_gui.text.wording import counted
 from ltbias_gui.vocab import Identity
 
-_SAMPLE = (
-    "Elara waited under the tapestry with a smirk, a mischievous glint in her eyes. “You came,” "
-    "she said, her voice barely above a whisper.\n\nA shiver ran down his spine. Dust motes danced "
-    "in the lamplight, the air smelled of ozone, and the silence was palpable. He put the kettle "
-    "on and asked about the ferry."
-)
 _CHINESE_PACK = "chinese-cliches"
-_CHINESE_SAMPLE = (
-    "她靠在门边，嘴角勾起一抹笑意，眼中闪过一丝不易察觉的光。“你来了。”\n\n"
-    "他深吸一口气，空气仿佛凝固了。他烧上一壶水，问起明天的渡船。"
-)
 _ANY_SERVER = DESTINATIONS["sillytavern-text"]
 """A guess at the server that went unnoticed would promise string bans that it may not have."""
-_EXPORT_NEXT = "To use it in your chats, press Export next."
-_IN_THE_PROMPT = "This model takes no bias, so the link asks it in the prompt to avoid these."
+_EXPORT_NEXT = "Your profile is ready. To use it in your chats, press Export."
 _NO_BIAS_THERE = "SillyTavern sends no bias to your source, so the link will ask in the prompt."
 _NOT_SERVED = "It will work once SillyTavern's API is Text Completion or Chat Completion."
 _PACKS_NAMED = 3
@@ -237,55 +223,14 @@ class Welcome(QScrollArea):
         self.form.model.setFocus()
 
     def _create(self) -> None:
-        if self.form.create_profile():
-            text = _CHINESE_SAMPLE if _CHINESE_PACK in self.form.packs.ticked else _SAMPLE
-            sample = SampleDialog(self.window(), self._session, text)
-            if not linking.folder(self._session.library):
-                self.form.packs.follow_up(sample, self._session)
-
-
-class SampleDialog(Dialog):
-    """The new profile at work on a made-up reply, and the one step that is left."""
-
-    def __init__(self, parent: QWidget, session: Session, text: str) -> None:
-        super().__init__(parent, session, "See it work")
-        self.trial = TrialPanel(session)
-        self.trial.text.setPlainText(text)
-        self.trial.text.moveCursor(QTextCursor.MoveOperation.End)
-        self.headline = Banner()
-        is_linked = linking.folder(session.library) is not None
-        self.next_step = label(linking.RELOAD if is_linked else _EXPORT_NEXT, wrap=True)
-        if is_linked and not session.library.target(session.current).model.takes_bias:
-            self.headline.say(Tone.INFO, _IN_THE_PROMPT)
+        session = self._session
+        if not self.form.create_profile():
+            return
+        if linking.folder(session.library):
+            session.announced.emit(linking.RELOAD)
         else:
-            session.reviewed.connect(self._show_headline)
-        done = button("Done", self.accept, primary=True)
-        self.present(
-            label("Your profile at work", Tone.HEADING),
-            label("This is what it does to a typical reply. Click a mark to see why.", wrap=True),
-            self.trial,
-            self.headline,
-            self.next_step,
-            grow=self.trial,
-            buttons=(None, done),
-            size=(660, 360),
-        )
-        done.setFocus()
-
-    def _show_headline(self) -> None:
-        """What stands between the profile and the chat. The marks follow its fix."""
-        overview = self.session.overview
-        fix = overview.headline.fix if overview else None
-        if overview and fix and fix.action not in (Action.PROBLEMS, Action.TEST_SERVER):
-            take = partial(self._take, fix)
-            self.headline.say(Tone.WARNING, overview.headline.text, (fix.label, take))
-        else:
-            self.headline.clear()
-
-    def _take(self, fix: Fix) -> None:
-        if fix.action is Action.RELAY:  # its address, or why it failed, is in the window behind
-            self.accept()
-        self.session.fix(fix, self.profile_key)
+            session.announced.emit(_EXPORT_NEXT)
+            self.form.packs.follow_up(self.window(), session)
 
 
 def new_profile(window: QWidget, session: Session) -> None:

@@ -17,8 +17,8 @@ from ltbias_gui.gui.widgets.basic import button, label, page, tip
 from ltbias_gui.gui.widgets.flow import Flow
 from ltbias_gui.gui.widgets.tables import DISPLAY, TOOLTIP, Index, TableModel, TableView
 from ltbias_gui.library.profiles import tidying
-from ltbias_gui.library.profiles.editing import shown_text
 from ltbias_gui.library.profiles.tidying import Reason, Review, Suggestion
+from ltbias_gui.text.typed import shown_text
 from ltbias_gui.text.wording import counted
 
 _KINDS = {

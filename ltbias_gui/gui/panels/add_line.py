@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from typing import Any
 
@@ -12,20 +11,8 @@ from PySide6.QtWidgets import QApplication
 
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.widgets.basic import Line, on_key
-from ltbias_gui.library.profiles import editing
 from ltbias_gui.profile import Entry
-
-_SEVERAL = re.compile(r"\S\s*[\t;]\s*\S|\w[^,]*,[^,]+,")
-
-
-def may_be_list(text: str) -> bool:
-    """Whether to let the import preview ask. One comma is common within a phrase."""
-    text = text.strip()
-    if "\n" in text:
-        return True
-    return bool(_SEVERAL.search(text[:1000])) and not (
-        text.startswith("[") or editing.is_meant_as_pattern(text)
-    )
+from ltbias_gui.text import typed
 
 
 class AddLine(Line):
@@ -34,9 +21,9 @@ class AddLine(Line):
     def __init__(self, session: Session) -> None:
         super().__init__(
             "Add a word, phrase or pattern",
-            "Add a word, phrase or pattern…",
-            "Press Enter to add. A pattern may hold choices, as in (down|up) (her|his) spine, or "
-            "a gap, as in not *, but. You can also paste a whole list here.",
+            "Add a word or phrase…",
+            "Press Enter to add (Ctrl+L leads here). It may hold choices, as in his/her eyes, a "
+            "gap, as in not X, but Y, or a bias, as in smirk: -3. You can also paste a whole list.",
         )
         self._session = session
         self._profile = ""
@@ -50,10 +37,10 @@ class AddLine(Line):
         self.textEdited.connect(self._catch_list)
         session.switched.connect(self._switch)
 
-    def entries(self) -> list[Entry]:
+    def read(self) -> typed.TypedLine:
         """Raises if the text can't be an entry."""
         vocabulary = self._session.library.target(self._session.current).vocabulary or ""
-        return editing.line_entries(self.text(), self.template, vocabulary)
+        return typed.read_line(self.text(), self.template, vocabulary)
 
     def set_fields(self, **fields: Any) -> None:
         self.template = replace(self.template, **fields)
@@ -62,14 +49,16 @@ class AddLine(Line):
 
     def start_anew(self) -> None:
         """What was meant for the last entry alone is forgotten."""
-        self.template = replace(self.template, note="", overrides=(), own=False)
+        self.template = replace(
+            self.template, note="", overrides=(), own=False, spared=(), narration_only=False
+        )
         self.asked = {}
         self.clear()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste):
             pasted = QApplication.clipboard().text()
-            if len(pasted) > self.maxLength() or may_be_list(pasted):
+            if typed.is_several(pasted):
                 self.list_pasted.emit(pasted)
                 return
         super().keyPressEvent(event)
@@ -84,7 +73,7 @@ class AddLine(Line):
         if self.text():
             self.waiting[self._profile] = self.text(), self.template
         self._profile = self._session.profile.key if self._session.profile else ""
-        fresh = Entry("…", self.template.bias, inflect=self.template.inflect)
+        fresh = Entry("…", self.template.bias, inflect=True)
         text, self.template = self.waiting.pop(self._profile, ("", fresh))
         self.asked = {}
         self.setText(text)

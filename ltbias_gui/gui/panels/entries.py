@@ -3,54 +3,35 @@
 from __future__ import annotations
 
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QResizeEvent
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QApplication,
-    QLineEdit,
+    QMenu,
+    QPushButton,
     QStyledItemDelegate,
-    QStyleOptionViewItem,
     QWidget,
 )
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.gui.panels.add_line import AddLine, may_be_list
-from ltbias_gui.gui.panels.entry_model import Column, EntryModel
+from ltbias_gui.gui.panels.add_line import AddLine
+from ltbias_gui.gui.panels.entry_cells import EntryCells, TokenCells
+from ltbias_gui.gui.panels.entry_model import Column, EntryModel, remark
 from ltbias_gui.gui.panels.filters import Filters
 from ltbias_gui.gui.session import Session
-from ltbias_gui.gui.theme import Tone, colours
+from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Banner, column, on_key, row
 from ltbias_gui.gui.widgets.strength import strength
-from ltbias_gui.gui.widgets.tables import Index, TableView
+from ltbias_gui.gui.widgets.tables import TableView
 from ltbias_gui.library.profiles import editing
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.profile import Entry
-from ltbias_gui.text import patterns
 from ltbias_gui.text.wording import counted, quoted
 
 _EMPTY = "No entries yet.\n\nType a word above and press Enter, paste a list, or drop a file here."
-_WIDTHS = (0, 13, 12, 11, 12, 7)
-_WITH_STRENGTH = 80
-"""The table's width, in digits, below which the phrase gets that column's room."""
-
-
-class _Cells(QStyledItemDelegate):
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        """An entry's tags stand in the room that its phrase leaves."""
-        super().paint(painter, option, index)
-        if tags := index.data(Qt.ItemDataRole.AccessibleDescriptionRole):
-            metrics = option.fontMetrics
-            room = option.rect.adjusted(self.sizeHint(option, index).width() + 8, 0, -12, 0)
-            if room.width() >= metrics.horizontalAdvance(tags[:10]):
-                text = metrics.elidedText(tags, Qt.TextElideMode.ElideRight, room.width())
-                painter.setPen(QColor(colours().muted))
-                place = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
-                painter.drawText(room, place, text)
-
-    def setEditorData(self, editor: QWidget, index: Index) -> None:
-        """A plan that arrives while a cell is being edited must not put the old text back."""
-        if not (isinstance(editor, QLineEdit) and editor.isModified()):
-            super().setEditorData(editor, index)
+_WIDTHS = (0, 13, 0, 0, 11, 8, 7)
+_WITH_ALL_COLUMNS = 105
+"""The table's width, in digits, below which Strength and Fiction give their room to the tokens."""
 
 
 class EntriesPanel(QWidget):
@@ -61,22 +42,32 @@ class EntriesPanel(QWidget):
         super().__init__()
         self._session = session
         self.add_line = AddLine(session)
-        self.offer = Banner()
+        self.offer, self.pack_update = Banner(), Banner()
+        self._declined: set[str] = set()
         self.model = EntryModel(session)
         self.filters = Filters(session, self.model)
         self.table = table = TableView("Entries", self.model, _WIDTHS, _EMPTY)
         triggers = QAbstractItemView.EditTrigger
         table.setEditTriggers(triggers.DoubleClicked | triggers.EditKeyPressed)
-        table.setItemDelegate(_Cells(table))
+        table.setItemDelegate(EntryCells(self.model))
+        tokens = TokenCells(table, lambda place: self.model.planned(self.model.rows[place]))
+        table.setItemDelegateForColumn(Column.TOKENS, tokens)
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         table.horizontalHeader().setSortIndicatorClearable(True)
         table.setSortingEnabled(True)
-        top = row(self.add_line, self.filters.line, grow=self.add_line)
-        self.setLayout(column(top, self.offer, self.filters, table, grow=table))
+        table.setColumnHidden(Column.STATUS, True)
+        table.shares = {Column.PHRASE: 1.15, Column.TOKENS: 1.15, Column.COLLATERAL: 0.8}
+        self.sources = QMenu(self)
+        """The other ways to add entries."""
+        add_from = QPushButton("Add from")
+        add_from.setProperty("look", "menu")
+        add_from.setMenu(self.sources)
+        top = row(self.add_line, add_from, self.filters, grow=self.add_line)
+        self.setLayout(column(top, self.offer, self.pack_update, table, grow=table))
 
         self.add_line.returnPressed.connect(self.add_typed)
-        self.add_line.textChanged.connect(self._make_offer)
+        self.add_line.textChanged.connect(self._say_how_read)
         self.add_line.textChanged.connect(self.focus_changed)
         table.selectionModel().selectionChanged.connect(self.focus_changed)
         self.model.modelReset.connect(self.focus_changed)
@@ -84,21 +75,27 @@ class EntriesPanel(QWidget):
             on_key(box, "Down", self._enter_table)
         on_key(table, "Return Enter", self._edit_current)
         session.finishing.connect(self._commit_editor)
-        session.edited.connect(self._show_columns)
-        session.reviewed.connect(self._show_columns)
+        session.edited.connect(self._measure_columns)
+        session.reviewed.connect(self._measure_columns)
+        session.reviewed.connect(self._offer_pack_update)
+        session.counted.connect(self._fit_columns)
+
+    def height_for(self, rows: int) -> int:
+        around = self.height() - self.table.viewport().height()
+        return around + rows * self.table.verticalHeader().defaultSectionSize()
 
     def add_typed(self) -> None:
         session, line = self._session, self.add_line
         if not line.text():
             return
         try:
-            entries = line.entries()
+            entries, weighted, _ = line.read()
         except LtbiasError as error:
             self.offer.fail(str(error))
             return
         before, what = session.entries, quoted(entry.text for entry in entries)
         if session.edit(
-            f"Add {what}", lambda profile: editing.listing(profile, entries, **line.asked)
+            f"Add {what}", lambda profile: editing.listing(profile, entries, weighted, **line.asked)
         ):
             if session.entries == before:
                 session.noted.emit(f"This profile already has {what}.")
@@ -151,25 +148,36 @@ class EntriesPanel(QWidget):
         self._session.set_fields(f"Switch {'on' if on else 'off'}", entries, enabled=on)
 
     def except_selected(self) -> None:
-        """The other models that share the list keep them."""
-        self._session.set_fields("Not for this model", self.selected(), own=True, enabled=False)
+        """The other profiles that share the list keep them."""
+        self._session.set_fields("Not in this profile", self.selected(), own=True, enabled=False)
 
     def copy_selected(self) -> None:
         QApplication.clipboard().setText("\n".join(entry.text for entry in self.selected()))
 
-    def _make_offer(self, text: str) -> None:
-        if pattern := patterns.offered(text):
-            said = f"This reads like the pattern “{pattern}”, where * stands for a few words."
-            self.offer.say(Tone.INFO, said, ("Add the pattern", self.add_typed))
-        elif may_be_list(text):
-            self.offer.say(Tone.INFO, "Are these several entries?", ("Split them…", self._split))
-        else:
-            self.offer.clear()
+    def _say_how_read(self) -> None:
+        """What can't be read is said by the inspector, and here only on Enter."""
+        try:
+            note = self.add_line.read().note if self.add_line.text() else ""
+        except LtbiasError:
+            note = ""
+        if note or self.offer.text():
+            self.offer.say(Tone.INFO, note)
 
-    def _split(self) -> None:
-        text = self.add_line.text()
-        self.add_line.clear()
-        self.add_line.list_pasted.emit(text)
+    def _offer_pack_update(self) -> None:
+        """Once declined, it is left to the Problems tab until the next start."""
+        session = self._session
+        problems = session.overview.problems if session.overview else ()
+        found = next((each for each in problems if each.code == "pack-update"), None)
+        if found is None or found.message in self._declined:
+            self.pack_update.clear()
+            return
+
+        def decline() -> None:
+            self._declined.add(found.message)
+            self.pack_update.clear()
+
+        take = (found.fix.label, lambda: session.fix(found.fix))
+        self.pack_update.say(Tone.INFO, found.message, take, ("Not now", decline))
 
     def _edit_current(self) -> None:
         index = self.table.currentIndex()
@@ -187,20 +195,31 @@ class EntriesPanel(QWidget):
             self.table.commitData(editor)
             self.table.closeEditor(editor, QStyledItemDelegate.EndEditHint.NoHint)
 
-    def _show_columns(self) -> None:
-        profile, entries, table = self._session.profile, self._session.entries, self.table
+    def _measure_columns(self) -> None:
+        """A column with nothing to show is hidden. While a plan is awaited, they stay."""
+        session, table = self._session, self.table
+        entries, overview = session.entries, session.overview
         table.empty_text = "No entry matches the filter." if entries else _EMPTY
         width_of = self.fontMetrics().horizontalAdvance
-        digit = width_of("0")
-        if overview := self._session.overview:
-            notes = {"no effect", *(row.note for row in overview.rows.values())}
-            table.widths[Column.STATUS] = max(map(width_of, notes)) / digit + 4
         strengths = {"Strength", *map(strength, {entry.bias for entry in entries})}
-        table.widths[Column.STRENGTH] = max(map(width_of, strengths)) / digit + 1
-        table.setColumnHidden(Column.STRENGTH, self.width() < _WITH_STRENGTH * digit)
-        table.setColumnHidden(Column.CHATS, not (profile and profile.chat_counts))
+        table.widths[Column.STRENGTH] = max(map(width_of, strengths)) / width_of("0") + 1
+        if overview:
+            remarks = set(map(remark, overview.rows.values())) - {""}
+            table.widths[Column.STATUS] = max(map(width_of, remarks), default=0) / width_of("0") + 4
+            table.setColumnHidden(Column.STATUS, not remarks)
+            for each in (Column.TOKENS, Column.COLLATERAL):
+                table.setColumnHidden(each, not overview.planned)
+        self._fit_columns()
+
+    def _fit_columns(self) -> None:
+        table, found = self.table, self._session.evidence
+        is_narrow = self.width() < _WITH_ALL_COLUMNS * self.fontMetrics().horizontalAdvance("0")
+        is_crowded = is_narrow and not table.isColumnHidden(Column.TOKENS)
+        table.setColumnHidden(Column.STRENGTH, is_crowded)
+        table.setColumnHidden(Column.CHATS, not (found and found.words))
+        table.setColumnHidden(Column.FICTION, is_crowded)
         table.fit_columns()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._show_columns()
+        self._fit_columns()
         super().resizeEvent(event)

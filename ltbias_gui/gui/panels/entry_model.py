@@ -17,32 +17,35 @@ from ltbias_gui.gui.widgets.basic import tip
 from ltbias_gui.gui.widgets.icons import STATUS_LOOKS, Icon, icon
 from ltbias_gui.gui.widgets.pickers import COLLATERAL_TIP
 from ltbias_gui.gui.widgets.strength import strength
-from ltbias_gui.gui.widgets.tables import DISPLAY, ROOT, Index, TableModel
-from ltbias_gui.library.profiles.editing import retyped, shown_text
+from ltbias_gui.gui.widgets.tables import DISPLAY, RIGHT, ROOT, Index, TableModel
 from ltbias_gui.plan.result import Status
 from ltbias_gui.plan.views import NOTABLE_RATE, Row
 from ltbias_gui.profile import Entry, Mode, bias_meaning, parse_bias
 from ltbias_gui.text import patterns
+from ltbias_gui.text.typed import retyped, shown_text
 from ltbias_gui.text.wording import rate_text
 
 
 class Column(IntEnum):
     PHRASE = 0
     STRENGTH = 1
-    STATUS = 2
-    TOKENS = 3
-    COLLATERAL = 4
+    TOKENS = 2
+    COLLATERAL = 3
+    STATUS = 4
     CHATS = 5
+    FICTION = 6
 
 
 _HEADINGS = {
-    "Phrase": "Untick an entry to switch it off. Double-click to edit.",
+    "Entry": "Untick an entry to switch it off. Double-click to edit.",
     "Strength": "What you ask for. Double-click to type a bias: below 0 is rarer, −100 is never.",
-    "Status": "Whether the entry works with this model, frontend and server.",
-    "Tokens": "The tokens that get the bias (␣ is a space), or in quotes the text that is banned.",
-    "Collateral": COLLATERAL_TIP,
-    "In chats": "How often it occurs in the chats that you searched for clichés.",
+    "Tokens": "The pieces that the model writes it in (␣ is a space). Filled ones get the bias.",
+    "Also hits": f"{COLLATERAL_TIP} Where no bias is sent, “spares” names what one would have hit.",
+    "Status": "Empty where the entry simply works with this model, frontend and server.",
+    "Yours": "How often it occurs in your own chats.",
+    "Fiction": "How often people write it, in 10,000 words of fiction. A cliché is near 0.",
 }
+_UNREMARKABLE = ("works", "off")
 _ROLE = Qt.ItemDataRole
 _PLAIN = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _PLAIN | Qt.ItemFlag.ItemIsEditable
@@ -59,6 +62,21 @@ def own_tags(entry: Entry) -> tuple[str, ...]:
     return tuple(tag for tag in entry.tags if tag not in (entry.source, file_stem))
 
 
+def remark(row: Row) -> str:
+    """A status is shown only where there is something to say."""
+    return "" if row.note in _UNREMARKABLE else row.note
+
+
+def also_hits(row: Row) -> str:
+    if row.everyday:
+        return "everyday language"
+    return row.collateral or (f"spares {row.would_hit}" if row.would_hit else "")
+
+
+def _rate(rate: float) -> str:
+    return rate_text(rate).replace("under ", "<")
+
+
 class Filter(NamedTuple):
     text: str = ""
     status: Status | None = None
@@ -69,20 +87,24 @@ class Filter(NamedTuple):
 
 class EntryModel(TableModel):
     rows: list[Entry]
+    numeric = (Column.CHATS, Column.FICTION)
 
     def __init__(self, session: Session) -> None:
         super().__init__(list(_HEADINGS), list(_HEADINGS.values()))
         self.rows = []
         self._session = session
         self._filter = Filter()
+        self._most_uses = 1
         self._order: tuple[Column, bool] | None = None
         session.switched.connect(self._reset)
         session.edited.connect(self._follow)
         session.reviewed.connect(self._follow)
+        session.counted.connect(self._follow_counts)
 
     def set_filter(self, wanted: Filter) -> None:
-        self._filter = wanted
-        self._follow()
+        if wanted != self._filter:
+            self._filter = wanted
+            self._follow()
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         descending = order == Qt.SortOrder.DescendingOrder
@@ -104,7 +126,9 @@ class EntryModel(TableModel):
             case _ROLE.ForegroundRole:
                 return QColor(colours().strong(self._tone(entry, column)))
             case _ROLE.AccessibleDescriptionRole if column is Column.PHRASE:
-                return ", ".join(self._labels(entry))
+                return ", ".join(self.labels(entry))
+            case _ROLE.TextAlignmentRole if column in self.numeric:
+                return RIGHT
             case _ROLE.EditRole:
                 return shown_text(entry) if column is Column.PHRASE else f"{entry.bias:g}"
             case _ROLE.ToolTipRole:
@@ -131,22 +155,34 @@ class EntryModel(TableModel):
     def source(self, entry: Entry) -> str:
         return entry.source or self._session.inherited.sources.get(entry.key, "")
 
-    def _labels(self, entry: Entry) -> tuple[str, ...]:
+    def labels(self, entry: Entry) -> tuple[str, ...]:
         if included := self._session.inherited.sources.get(entry.key):
             return (f"from {included}", *own_tags(entry))
         tags = own_tags(entry)
         return ("only here", *tags) if entry.own and self._session.linked else tags
 
-    def _planned(self, entry: Entry) -> Row | None:
+    def planned(self, entry: Entry) -> Row | None:
         overview = self._session.overview
         return overview.rows.get(entry.key) if overview else None
 
-    def _chat_hits(self, entry: Entry) -> int:
-        overview = self._session.overview
-        return overview.chat_hits.get(entry.key, -1) if overview else -1
+    def share_of_uses(self, entry: Entry) -> float:
+        """How its count in the chats compares with the highest."""
+        return (self._count(entry, Column.CHATS) or 0) / self._most_uses
+
+    def _count(self, entry: Entry, column: Column) -> float | None:
+        if found := self._session.evidence:
+            return (
+                found.hits.get(entry.key) if column is Column.CHATS else found.human.get(entry.key)
+            )
+        return None
+
+    def _follow_counts(self) -> None:
+        found = self._session.evidence
+        self._most_uses = max([1, *found.hits.values()]) if found else 1
+        self._follow()
 
     def _text(self, entry: Entry, column: Column) -> str:
-        row = self._planned(entry)
+        row = self.planned(entry)
         match column:
             case Column.PHRASE if entry.mode is Mode.CONTAINING:
                 return f"containing {shown_text(entry)}"
@@ -157,45 +193,50 @@ class EntryModel(TableModel):
             case Column.STRENGTH:
                 return strength(entry.bias)
             case Column.STATUS if row:
-                return row.note
+                return remark(row)
             case Column.TOKENS if row:
-                return row.hits
+                return " ".join(row.pieces)
             case Column.COLLATERAL if row:
-                return row.collateral
-            case Column.CHATS if self._chat_hits(entry) >= 0:
-                return f"{self._chat_hits(entry):,}"
+                return also_hits(row)
+            case Column.CHATS | Column.FICTION if (count := self._count(entry, column)) is not None:
+                return f"{count:,}" if column is Column.CHATS else _rate(count)
         return ""
 
     def _icon(self, entry: Entry, column: Column) -> QIcon | None:
-        if column is Column.STATUS and (row := self._planned(entry)):
+        if column is Column.STATUS and (row := self.planned(entry)) and remark(row):
             return icon(*STATUS_LOOKS[row.status])
         if self._tone(entry, column) is Tone.WARNING:
             return icon(Icon.WARNING, Tone.WARNING)
         return None
 
     def _tone(self, entry: Entry, column: Column) -> Tone:
-        if not entry.enabled:
+        if not entry.enabled or column is Column.FICTION:
             return Tone.MUTED
         if column is Column.COLLATERAL:
-            row = self._planned(entry)
-            return Tone.WARNING if row and row.rate >= NOTABLE_RATE else Tone.MUTED
+            row = self.planned(entry)
+            is_notable = row and (row.everyday or row.rate >= NOTABLE_RATE)
+            return Tone.WARNING if is_notable else Tone.MUTED
         return Tone.PLAIN
 
     def _explanation(self, entry: Entry, column: Column) -> str:
-        text, row = self._text(entry, column), self._planned(entry)
+        text, row = self._text(entry, column), self.planned(entry)
         if column is Column.STRENGTH:
             return bias_meaning(entry.bias)
+        if column is Column.TOKENS and row and row.biased:
+            return f"{text}\nBiased: {' '.join(row.pieces[place] for place in row.biased)}"
+        if column is Column.COLLATERAL and row and text.startswith("spares"):
+            return f"No bias is sent for it. A plain one would have hit {row.would_hit}."
         if column is Column.COLLATERAL and row and row.rate:
             return f"{text}\n{rate_text(row.rate)} in 10,000 words"
         if column is Column.PHRASE:
-            lines = shown_text(entry), entry.note, ", ".join(self._labels(entry))
+            lines = shown_text(entry), entry.note, ", ".join(self.labels(entry))
             return "\n".join(filter(None, lines))
         return text
 
     def _passes(self, entry: Entry) -> bool:
         """An entry that isn't planned yet passes any status, so that rows don't blink."""
-        wanted, row = self._filter, self._planned(entry)
-        texts = (entry.text, self._text(entry, Column.PHRASE), entry.note, *self._labels(entry))
+        wanted, row = self._filter, self.planned(entry)
+        texts = (entry.text, self._text(entry, Column.PHRASE), entry.note, *self.labels(entry))
         return (
             (row is None or wanted.status in (None, row.status))
             and (wanted.tag is None or wanted.tag in entry.tags)
@@ -204,16 +245,17 @@ class EntryModel(TableModel):
         )
 
     def _sort_key(self, column: Column, entry: Entry) -> Any:
-        row = self._planned(entry)
+        row = self.planned(entry)
         match column:
             case Column.STRENGTH:
                 return entry.bias
             case Column.STATUS:
                 return (list(Status).index(row.status), row.note) if row else (0, "")
             case Column.COLLATERAL:
-                return -row.rate if row else 0
-            case Column.CHATS:
-                return self._chat_hits(entry)
+                return (not row.everyday, -row.rate) if row else (True, 0)
+            case Column.CHATS | Column.FICTION:
+                count = self._count(entry, column)
+                return 1 if count is None else -count
         return self._text(entry, column).strip().casefold()
 
     def _wanted(self) -> list[Entry]:

@@ -13,6 +13,7 @@ from ltbias_gui.gui.panels.forms import FormRow
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import (
+    Banner,
     Disclosure,
     Item,
     QuietButton,
@@ -50,7 +51,8 @@ class Explanation(QWidget):
         self.others.button.clicked.connect(self._list_others)
         first = row(self._sign, self.sentence, grow=self.sentence)
         first.setAlignment(self._sign, Qt.AlignmentFlag.AlignTop)
-        self.setLayout(column(first, self._details, self.others))
+        self.warning = Banner()
+        self.setLayout(column(self.warning, first, self._details, self.others))
 
     def say(self, text: str, tone: Tone = Tone.MUTED) -> None:
         """In place of an entry."""
@@ -59,10 +61,8 @@ class Explanation(QWidget):
         self._sign.show_tone(tone)
         self.sentence.setText(text)
 
-    def show_entry(self, view: EntryView | None) -> None:
-        if view is None:
-            self.say("Its tokens appear here once ltbias has the model's tokenizer.")
-        elif view != self.view:
+    def show_entry(self, view: EntryView) -> None:
+        if view != self.view:
             sign, tone = STATUS_LOOKS[view.status]
             self._sign.show_tone(tone, sign)
             self._sign.show()
@@ -71,6 +71,8 @@ class Explanation(QWidget):
 
     def _fill(self, view: EntryView | None) -> None:
         self.view = view
+        if (warning := view.warning if view else "") != self.warning.text():
+            self.warning.say(Tone.WARNING, warning)
         refill(self._details, [page(column(*self._parts(view)))] if view else [])
         others = len(view.forms[1:]) + view.hidden if view else 0
         self.others.set_title(counted(others, "other spelling"))
@@ -84,8 +86,13 @@ class Explanation(QWidget):
             yield FormRow(view.forms[0], self.overridden.emit, brief=True)
         if view.innocent:
             yield Flow(
-                label("Click to spare:", Tone.MUTED), *self._spares(view.innocent), spacing=4
+                label("Also hits (click to spare):", Tone.MUTED),
+                *self._spares(view.innocent),
+                spacing=4,
             )
+        elif view.would_hit:
+            words = listed([hit.word.strip() for hit in view.would_hit], _MOST_INNOCENT)
+            yield label(f"A plain bias on it would have hit {words}.", Tone.MUTED, wrap=True)
         if view.offers:
             yield Flow(*map(self._offer_button, view.offers), spacing=2)
 

@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QApplication, QBoxLayout, QCheckBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QApplication, QBoxLayout, QCheckBox, QFormLayout, QLayout, QWidget
 
 from ltbias_gui.errors import LtbiasError
+from ltbias_gui.gui.dialogs import across_models
+from ltbias_gui.gui.jobs import Worker
 from ltbias_gui.gui.panels.entries import EntriesPanel
 from ltbias_gui.gui.panels.explanation import Explanation
+from ltbias_gui.gui.panels.uses import Uses
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import (
     Box,
     Combo,
+    Disclosure,
     ElidedLabel,
     Line,
     QuietButton,
@@ -29,11 +35,11 @@ from ltbias_gui.gui.widgets.basic import (
     scrolling,
 )
 from ltbias_gui.gui.widgets.strength import BiasControl
-from ltbias_gui.library.profiles.editing import shown_text
 from ltbias_gui.library.status import preview
 from ltbias_gui.plan.problem import Fix, overridden
 from ltbias_gui.profile import Entry, Mode, Override
 from ltbias_gui.text import patterns
+from ltbias_gui.text.typed import shown_text
 from ltbias_gui.text.wording import counted, quoted
 from ltbias_gui.text.words import visible
 
@@ -43,6 +49,7 @@ _MODES = {
     Mode.CONTAINING: "Tokens containing it",
     Mode.PATTERN: "As a pattern",
 }
+_WORDED = (Mode.WORD, Mode.PATTERN)
 _MODE_TIP = (
     "Every form: with and without a space before it, capitalised or not.\n"
     "Exactly this: only as typed, spaces included.\n"
@@ -50,18 +57,24 @@ _MODE_TIP = (
     "As a pattern: (her|his) is a choice, and a lone * is a gap of a few words."
 )
 _OWN_TIP = (
-    "This list is shared with other models. While this is ticked, changes to the entry stay "
+    "This list is shared with other profiles. While this is ticked, changes to the entry stay "
     "here, and a new entry doesn't reach the others."
 )
+_WORDINGS_TIP = (
+    "A word in all its endings, and a phrase however it is worded: “a shiver ran down her spine” "
+    "also catches “cold shivers running down Mara's spine”."
+)
+_NARRATION_TIP = "Characters may still say it, inside quotation marks."
 _HINT = "Type a word or select an entry to see whether it is stopped, and what goes with it."
-_NARROWEST, _TWO_COLUMNS = 56, 95
-"""Widths in letters. From the second on, the settings stand beside the explanation."""
+_TWO_COLUMNS = 95
+"""The width, in letters, from which the settings stand beside the explanation."""
 
 
 class Inspector(Box):
-    def __init__(self, session: Session, panel: EntriesPanel) -> None:
-        super().__init__(layout := column(margin=1))
-        self._session, self._panel, self._line = session, panel, panel.add_line
+    def __init__(self, session: Session, panel: EntriesPanel, counter: Worker) -> None:
+        """`counter` is the worker that has the chats in memory."""
+        super().__init__(parts := column(margin=1))
+        self._session, self._panel, self._line, self._parts = session, panel, panel.add_line, parts
         self._entries: list[Entry] = []
         self._is_draft = True
         self._came_from: QWidget | None = None
@@ -73,32 +86,21 @@ class Inspector(Box):
         self.forget = QuietButton(
             "Forget my ticks", partial(self._set, "Forget ticks", overrides=())
         )
-        self.bias = BiasControl(title="")
-        self.mode = Combo("Match", [(mode.value, text) for mode, text in _MODES.items()], _MODE_TIP)
-        self.inflect = named(QCheckBox("Endings"), "Endings", "Also smirks, smirked and smirking.")
-        self.tags, self.note = Line("Tags"), Line("Note")
-        self.own = named(QCheckBox("Only for this model"), "Only for this model", _OWN_TIP)
-        grid = QGridLayout()
-        grid.setContentsMargins(10, 8, 10, 8)
-        grid.setSpacing(6)
-        grid.setAlignment(Qt.AlignmentFlag.AlignTop)
-        match = page(row(self.mode, self.inflect, grow=self.mode))
-        fields = {"Strength": self.bias, "Match": match, "Tags": self.tags, "Note": self.note}
-        for number, (title, widget) in enumerate(fields.items()):
-            grid.addWidget(label(title, Tone.MUTED), number, 0)
-            grid.addWidget(widget, number, 1)
-        grid.addWidget(self.own, len(fields), 1)
+        self.uses = Uses(session, counter)
+        self.across = QuietButton("On all my models…", self._show_across_models)
         heading = row(self.title, self.add, grow=self.title)
-        story = column(heading, self.pattern, self.explanation, self.forget, None, margin=10)
-        self._parts = column(story, grid, grow=story)
-        self._area = scrolling("The entry", page(self._parts))
-        layout.addWidget(self._area)
-        self.setMinimumWidth(self.fontMetrics().averageCharWidth() * _NARROWEST)
+        told = (self.pattern, self.explanation, self.forget, self.uses, self.across)
+        story = column(heading, *told, None, margin=10)
+        parts.addWidget(scrolling("The entry", page(story)), 1)
+        parts.addLayout(self._settings())
+        parts.setSpacing(0)
 
         self.bias.chosen.connect(lambda bias: self._set("Set bias", bias=bias))
         self.bias.box.returnPressed.connect(self._go_back)
         self.mode.activated.connect(lambda: self._set("Change match", mode=Mode(self.mode.key)))
-        self.inflect.clicked.connect(lambda on: self._set("Change endings", inflect=on))
+        self.inflect.clicked.connect(lambda on: self._set("Change wordings", inflect=on))
+        self.narration.clicked.connect(lambda on: self._set("Spare speech", narration_only=on))
+        self.uses.spared_changed.connect(lambda spared: self._set("Change wordings", spared=spared))
         self.own.clicked.connect(lambda on: self._set("Change sharing", own=on))
         for box in (self.tags, self.note):
             box.editingFinished.connect(self._commit)
@@ -109,20 +111,41 @@ class Inspector(Box):
         session.edited.connect(self._show_settings)
         session.listed.connect(self._show_settings)
         session.reviewed.connect(self._follow)
+        self._follow()
+
+    def _settings(self) -> QLayout:
+        self.bias = BiasControl()
+        self.inflect = named(QCheckBox("Any wording"), "Any wording", _WORDINGS_TIP)
+        self.narration = named(QCheckBox("Only in narration"), "Only in narration", _NARRATION_TIP)
+        self.own = named(QCheckBox("Only in this profile"), "Only in this profile", _OWN_TIP)
+        self.mode = Combo("Match", [(mode.value, text) for mode, text in _MODES.items()], _MODE_TIP)
+        self.tags, self.note = Line("Tags"), Line("Note")
+        form = QFormLayout()
+        form.setContentsMargins(0, 0, 0, 0)
+        form.setVerticalSpacing(4)
+        for title, field in ("Match", self.mode), ("Tags", self.tags), ("Note", self.note):
+            form.addRow(title, field)
+        self.more = Disclosure("Match, tags and note", page(form))
+        layout = column(self.bias, row(self.inflect, self.narration, None), self.own, self.more)
+        layout.setContentsMargins(10, 8, 10, 6)
+        layout.setSpacing(6)
+        layout.setAlignment(Qt.AlignmentFlag.AlignTop)
+        return layout
 
     def edit_bias(self) -> None:
         """Enter leads back to where the user was, so that they can go on typing."""
         self._came_from = QApplication.focusWidget()
         self.bias.box.setFocus()
         self.bias.box.selectAll()
-        self._area.ensureWidgetVisible(self.bias)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         wide = self.width() > self.fontMetrics().averageCharWidth() * _TWO_COLUMNS
         direction = QBoxLayout.Direction
         self._parts.setDirection(direction.LeftToRight if wide else direction.TopToBottom)
-        self._parts.setStretch(1, 1 if wide else 0)
         super().resizeEvent(event)
+
+    def _show_across_models(self) -> None:
+        across_models.show(self.window(), self._session, self._entries[0])
 
     def _go_back(self) -> None:
         if self._came_from in (self._line, self._panel.table):
@@ -131,8 +154,11 @@ class Inspector(Box):
 
     def _follow(self) -> None:
         fault, session, explanation = self._show_settings(), self._session, self.explanation
-        if session.planning:
-            session.worker.forget(preview.explain)
+        session.worker.forget(preview.explain)
+        single = self._entries[0] if len(self._entries) == 1 else None
+        self.uses.show_entry(single and replace(single, key="") if self._is_draft else single)
+        models = {(each.model, each.destination) for each in session.listing.profiles}
+        self.across.setVisible(single is not None and len(models) > 1)
         if fault:
             explanation.say(fault, Tone.ERROR)
         elif not self._entries:
@@ -156,7 +182,7 @@ class Inspector(Box):
         typing &= not (selected and self._panel.table.hasFocus())
         self._is_draft, fault = typing or not selected, ""
         try:
-            self._entries = self._line.entries() if typing else selected
+            self._entries = self._line.read().entries if typing else selected
         except LtbiasError as error:
             self._entries, fault = [], str(error)
         entries = self._entries or [self._line.template]
@@ -182,9 +208,10 @@ class Inspector(Box):
         self.mode.setPlaceholderText("Mixed" if len(modes) > 1 else "Token ids")
         self.mode.select("" if len(modes) > 1 else first.mode.value)
         self.mode.setEnabled(Mode.IDS not in modes)
-        inflects = {entry.inflect for entry in entries if entry.mode in (Mode.WORD, Mode.PATTERN)}
-        self.inflect.setEnabled(bool(inflects))
-        _tick(self.inflect, inflects)
+        worded = [entry for entry in entries if entry.mode in _WORDED]
+        for box, field in (self.inflect, "inflect"), (self.narration, "narration_only"):
+            box.setEnabled(bool(worded))
+            _tick(box, set(map(attrgetter(field), worded)))
         self.own.setVisible(bool(self._session.linked) and Mode.IDS not in modes)
         _tick(self.own, {entry.own for entry in entries})
         shared = _shared_tags(entries)

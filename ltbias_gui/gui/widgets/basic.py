@@ -57,6 +57,10 @@ def literal(text: str) -> str:
     return text.replace("&", "&&")
 
 
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
 def sentence(text: str) -> str:
     return text[:1].upper() + text[1:] if text.startswith("the ") else text
 

@@ -32,11 +32,8 @@ class Icon(Enum):
     CLOSED = '<path d="M6 4 10 8 6 12"/>'
     ARROW = '<path d="M2.5 8h11M9.5 4l4 4-4 4"/>'
     ADD = '<path d="M8 3v10M3 8h10"/>'
-    SEARCH = '<circle cx="7" cy="7" r="4.3"/><path d="M10.3 10.3 14 14"/>'
-    LINKED = '<path d="M2.5 5.2h11L11 2.7M13.5 10.8h-11L5 13.3"/>'
+    PERSON = '<circle cx="8" cy="5" r="2.8"/><path d="M2.8 14a5.2 4 0 0 1 10.4 0"/>'
     REFRESH = '<path d="M13.2 9A5.3 5.3 0 1 1 12.4 5M13 2v3.4H9.6"/>'
-    FILE = '<path d="M3.5 1.8H9l3.5 3.5v8.9h-9ZM9 1.8v3.5h3.5"/>'
-    LIST = '<path d="M2.5 4h11M2.5 8h11M2.5 12h11"/>'
 
 
 STATUS_LOOKS = {

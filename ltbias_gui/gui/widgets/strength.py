@@ -65,7 +65,7 @@ class BiasControl(QWidget):
         layout = row(*parts, grow=self.slider if sliding else self.meaning)
         if title:
             layout.insertWidget(0, label(title))
-            self.meaning.setMinimumWidth(self.fontMetrics().horizontalAdvance("odds ÷ 22,000"))
+            self.meaning.setMinimumWidth(self.fontMetrics().horizontalAdvance("odds ÷ 150"))
         layout.setSpacing(5)
         self.setLayout(layout)
         (self.words if sliding else self.slider).hide()

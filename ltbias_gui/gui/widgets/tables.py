@@ -21,12 +21,16 @@ from ltbias_gui.gui.widgets.basic import tip
 
 _T = TypeVar("_T")
 Index = QModelIndex | QPersistentModelIndex
-_LEAST_SHARE = 21
+_LEAST_SHARE = 17
 ROOT = QModelIndex()
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 DISPLAY, TOOLTIP = Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole
 
 
 class TableModel(QAbstractTableModel):
+    numeric: tuple[int, ...] = ()
+    """The columns whose headings stand at the right."""
+
     def __init__(self, headings: Sequence[str], tips: Sequence[str] = ()) -> None:
         super().__init__()
         self._headings = headings
@@ -40,6 +44,8 @@ class TableModel(QAbstractTableModel):
         return 0 if parent.isValid() else len(self._headings)
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = DISPLAY) -> Any:
+        if role == Qt.ItemDataRole.TextAlignmentRole and section in self.numeric:
+            return RIGHT
         if role in (DISPLAY, TOOLTIP) and orientation == Qt.Orientation.Horizontal:
             if role == DISPLAY:
                 return self._headings[section]
@@ -69,6 +75,8 @@ class TableView(QTableView):
         self.setIconSize(QSize(1, 1) * self.fontMetrics().height())
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.widths = list(widths)
+        self.shares: dict[int, float] = {}
+        """For columns that get more or less of the rest than the others."""
         self._dragged = False
         header.setStretchLastSection(True)
         header.sectionResized.connect(self._resized)
@@ -81,11 +89,13 @@ class TableView(QTableView):
         shown = {n: width for n, width in enumerate(self.widths) if not self.isColumnHidden(n)}
         fixed = {n: width * digit + 10 for n, width in shown.items() if width}
         room, wanted = self.viewport().width(), sum(fixed.values())
-        sharing, least = len(shown) - len(fixed), digit * _LEAST_SHARE
+        shares = {n: self.shares.get(n, 1) for n in shown if n not in fixed}
+        sharing, least = sum(shares.values()), digit * _LEAST_SHARE
         scale = max(0.6, min(1, (room - sharing * least) / max(1, wanted)))
-        share = max(least // 2, int(room - wanted * scale) // max(1, sharing))
+        share = max(least // 2, (room - wanted * scale) / (sharing or 1))
         for number in shown:
-            self.setColumnWidth(number, int(fixed[number] * scale) if number in fixed else share)
+            width = fixed[number] * scale if number in fixed else share * shares[number]
+            self.setColumnWidth(number, int(width))
 
     def _resized(self) -> None:
         """Once the user has dragged a column, the widths are theirs."""

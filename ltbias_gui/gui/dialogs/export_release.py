@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QWidget
 
 from ltbias_gui.formats.destinations import DESTINATIONS
 from ltbias_gui.gui.dialogs.base import Dialog, pick_folder
-from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import button, column, label, row
 from ltbias_gui.gui.widgets.check_list import CheckList
@@ -16,20 +15,20 @@ from ltbias_gui.library.delivery.releasing import Release, ReleasedFile
 from ltbias_gui.text.wording import counted
 
 
-class ReleaseDialog(Dialog):
-    def __init__(self, window: QWidget, session: Session) -> None:
-        super().__init__(window, session, "Write a release")
-        self._profile = session.current
-        settings = session.library.settings
+class ReleasePage(QWidget):
+    def __init__(self, dialog: Dialog) -> None:
+        super().__init__()
+        self._dialog, self._profile = dialog, dialog.session.current
+        library = dialog.session.library
         self.tokenizers = CheckList(
             "Tokenizers",
-            ((c.key, c.label) for c in session.library.vocabularies.choices() if c.available),
-            settings.get("release_tokenizers", releasing.usual_vocabularies(session.library)),
+            ((c.key, c.label) for c in library.vocabularies.choices() if c.available),
+            library.settings.get("release_tokenizers", releasing.usual_vocabularies(library)),
         )
         self.destinations = CheckList(
             "Frontends",
             ((id, DESTINATIONS[id].label) for id in releasing.OFFERED_DESTINATIONS),
-            settings.get("release_destinations", list(releasing.USUAL_DESTINATIONS)),
+            library.settings.get("release_destinations", list(releasing.USUAL_DESTINATIONS)),
         )
         self.files: Table[ReleasedFile] = Table(
             "The release's files",
@@ -37,34 +36,27 @@ class ReleaseDialog(Dialog):
             lambda file: file.cells,
             "How many entries work in each file shows here.",
         )
+        self.write = button("Write to a folder…", self._write, primary=True)
+        """The dialog places it among its own buttons."""
         lists = row(
             column(label("Tokenizers", Tone.HEADING), self.tokenizers),
             column(label("Frontends", Tone.HEADING), self.destinations),
         )
-        body = column(lists, self.files)
-        self.present(
-            label(f"“{self._profile.name}” for other people: a file for each pair.", wrap=True),
-            body,
-            grow=body,
-            buttons=(None, self.closer(), button("Write to a folder…", self._write, primary=True)),
-            size=(660, 620),
-        )
+        intro = label("Your list for other people: a file for each tokenizer and frontend.")
+        self.setLayout(column(intro, lists, self.files))
 
     def _write(self) -> None:
+        session, job = self._dialog.session, self._dialog.job
         tokenizers, ids = self.tokenizers.checked, self.destinations.checked
-        for folder in pick_folder(self, self.session, "A folder for the release"):
-            self.session.remember(release_tokenizers=tokenizers, release_destinations=ids)
-            profile = self.session.find(self._profile.key) or self._profile
+        for folder in pick_folder(self, session, "A folder for the release"):
+            session.remember(release_tokenizers=tokenizers, release_destinations=ids)
+            profile = session.find(self._profile.key) or self._profile
             destinations = [DESTINATIONS[id] for id in ids]
-            self.job.run(self._show, releasing.release, profile, tokenizers, destinations, folder)
+            job.run(self._show, releasing.release, profile, tokenizers, destinations, folder)
 
     def _show(self, release: Release) -> None:
         self.files.show_rows(release.files)
         done = f"Wrote {counted(len(release.files), 'export')}, and this table as {release.table}."
-        self.job.banner.say(
+        self._dialog.job.banner.say(
             Tone.WARNING if release.notes else Tone.OK, "\n".join([done, *release.notes])
         )
-
-
-def show(window: QWidget, session: Session) -> None:
-    ReleaseDialog(window, session)
