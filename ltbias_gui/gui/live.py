@@ -7,16 +7,17 @@ from functools import partial
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
-from ltbias_gui.gui.background import Background
 from ltbias_gui.gui.dialogs import link, relay_setup
 from ltbias_gui.gui.link_keeper import LinkKeeper
+from ltbias_gui.gui.panels import replies
 from ltbias_gui.gui.panels.headline import Offer
-from ltbias_gui.gui.panels.replies import RepliesPanel
 from ltbias_gui.gui.relay_process import RelayProcess
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
+from ltbias_gui.gui.tray import Tray
 from ltbias_gui.library.delivery import link_inbox, linking
 from ltbias_gui.library.delivery.activity import Activity
+from ltbias_gui.library.delivery.remedies import Remedy
 from ltbias_gui.library.library import destination_of
 from ltbias_gui.library.status import happened
 from ltbias_gui.library.status.expected_path import relay_destination
@@ -40,9 +41,9 @@ class Live(QObject):
         self.activity = Activity(session.library)
         self.keeper = LinkKeeper(session, self)
         self.relay = RelayProcess(session.library, self.activity, self)
-        self.tray = Background(window, session, self.relay, self.close)
+        self.tray = Tray(window, session, self.relay, self.close)
         self.link = link.LinkBadge(session, self.keeper)
-        self.caught = RepliesPanel(session, self.activity, self.set_up)
+        self.caught = replies.RepliesPanel(session, self.activity, self.set_up)
         self._timer = QTimer(self, interval=_LOOK_MS)
         self._timer.timeout.connect(self._look)
         self._timer.start()
@@ -85,7 +86,7 @@ class Live(QObject):
         self.relay.stop()
         self.keeper.close()
 
-    def _take(self, step: Step | Fix) -> None:
+    def _take(self, step: Step | Fix | Remedy) -> None:
         exchanges = self.activity.exchanges
         last = exchanges[-1] if exchanges else None
         match step:
@@ -93,9 +94,10 @@ class Live(QObject):
                 self.offer_repair()
             case Fix():
                 self._session.fix(step)
+            case Remedy():
+                replies.apply(self._session, step)
             case Step.WRITE_LINK:
                 link.show(self._window, self._session)
-                self.keeper.refresh()
             case Step.START_RELAY:
                 self.relay.restart()
             case Step.CONSENT if serving := self.activity.serving(last):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
 
 from PySide6.QtCore import QObject, Qt
@@ -9,37 +10,42 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QMenu, QSystemTrayIcon, QWidget
 
 from ltbias_gui.gui.dialogs.base import confirm
-from ltbias_gui.gui.relay import Relay
+from ltbias_gui.gui.relay_process import RelayProcess
+from ltbias_gui.gui.session import Session
+from ltbias_gui.library.delivery import relaying
 
 
 class Tray(QObject):
-    def __init__(self, window: QWidget, relay: Relay) -> None:
+    def __init__(
+        self, window: QWidget, session: Session, relay: RelayProcess, end: Callable[[], object]
+    ) -> None:
         super().__init__(window)
-        self._window, self._relay = window, relay
+        self._window, self._session, self._relay, self._end = window, session, relay, end
         self._quitting = False
 
     def keeps_running(self) -> bool:
         """For the window's close event, which is to be ignored if so."""
         app = QGuiApplication.instance()
         logging_out = isinstance(app, QGuiApplication) and app.isSavingSession()
-        if not self._relay.on or self._quitting or logging_out:
-            self._relay.close()
-            return False
-        if QSystemTrayIcon.isSystemTrayAvailable():
+        is_serving = self._relay.process is not None and not self._quitting and not logging_out
+        if is_serving and QSystemTrayIcon.isSystemTrayAvailable():
             self.icon.show()
             self.icon.showMessage("ltbias", "The relay keeps running. Quit from this icon.")
             self._window.hide()
-        else:
-            confirm(
+            return True
+        if is_serving and relaying.by_hand(self._session.library).server:
+            confirm(  # a linked SillyTavern goes on without the relay, and needs no question
                 self._window,
-                self._relay.session,
+                self._session,
                 "The relay is on",
-                "If you quit, your frontend gets no replies until ltbias is open again, or until "
-                "you give it the server's own address.",
+                "If you quit, a frontend that has the relay's address gets no replies until ltbias "
+                "is open again, or until you give it the server's own address.",
                 ("Keep it running", self._window.showMinimized),
                 ("Quit", self.quit),
             )
-        return True
+            return True
+        self._end()
+        return False
 
     def quit(self) -> None:
         self._window.show()  # Qt ends only when a visible window closes

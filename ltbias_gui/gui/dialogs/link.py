@@ -1,31 +1,26 @@
-"""The link to SillyTavern: its dialog, and the header's button, which keeps it up to date."""
+"""The link to SillyTavern: its dialog, and the header's button."""
 
 from __future__ import annotations
 
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.dialogs.base import Dialog, pick_folder
-from ltbias_gui.gui.jobs import Worker
 from ltbias_gui.gui.link_keeper import LinkKeeper
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import QuietButton, button, label, named, tip
 from ltbias_gui.gui.widgets.icons import Icon
 from ltbias_gui.library.delivery import linking
-from ltbias_gui.library.workspace import Workspace
 
 INTRO = (
     "Show ltbias your SillyTavern folder once, and every edit counts from the next message, even "
     "with ltbias closed. It adds a small extension there, and changes none of your settings."
 )
 CHOOSE_FOLDER = "The folder that SillyTavern is in"
-_PAUSE_MS = 200
-_IDLE_MS = 60_000
 
 
 class LinkDialog(Dialog):
@@ -119,76 +114,6 @@ class LinkDialog(Dialog):
         self._show()
         self.session.replan()
         self.job.banner.say(Tone.OK, "The link is removed. Reload SillyTavern's page.")
-
-
-class LinkButton(QuietButton):
-    """A worker of its own plans for the link, so that the window's answers don't wait for it."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__("", lambda: show(self.window(), session))
-        self._session = session
-        self._worker = Worker(session.library.home, self)
-        self._is_behind = False
-        self._failure = ""
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
-        self._pause.timeout.connect(self._refresh)
-        self._idle = QTimer(self, singleShot=True, interval=_IDLE_MS)
-        self._idle.timeout.connect(self._worker.reset)  # gives its memory back
-        session.listed.connect(self._changed)
-        session.edited.connect(self._changed)
-        self._changed()
-
-    @property
-    def is_current(self) -> bool:
-        return not self._is_behind
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        """The last edit must reach SillyTavern, however soon after it the window closes."""
-        if not event.spontaneous():
-            self._pause.stop()
-            self._worker.stop()
-            if self._is_behind:
-                self._refreshed(linking.refresh(Workspace(self._session.library)))
-        super().hideEvent(event)
-
-    def _changed(self) -> None:
-        self._is_behind = bool(linking.links(self._session.library))
-        self._worker.forget(linking.refresh)
-        if self._is_behind:
-            self._pause.start()
-        self._show()
-
-    def _refresh(self) -> None:
-        self._idle.stop()
-        self._worker.run(self._refreshed, self._finished, linking.refresh)
-
-    def _refreshed(self, reports: list[linking.LinkReport]) -> None:
-        self._finished(" ".join(filter(None, (report.failure for report in reports))))
-
-    def _finished(self, failure: str) -> None:
-        if failure and failure != self._failure:
-            self._session.announced.emit(failure)
-        self._is_behind, self._failure = False, failure
-        self._idle.start()
-        self._show()
-
-    def _show(self) -> None:
-        library, profile = self._session.library, self._session.profile
-        used = profile and linking.used_for(library, profile, self._session.listing.profiles)
-        if not linking.links(library):
-            text, tone, explanation = "Link to SillyTavern…", Tone.MUTED, INTRO
-        elif self._failure:
-            text, tone, explanation = "Link out of date", Tone.ERROR, self._failure
-        elif not (profile and used):
-            text, tone, explanation = "Not linked", Tone.MUTED, "The link leaves this profile out."
-        elif used.key != profile.key:
-            explanation = f"SillyTavern uses “{used.name}” for this model. Click to untick that."
-            text, tone = "Not in use", Tone.WARNING
-        else:
-            text, tone, explanation = "Linked", Tone.OK, "Edits count from the next message."
-        self.setText(text)
-        self.setToolTip(tip(explanation))
-        self.set_sign(Icon.DOT, tone)
 
 
 class LinkBadge(QuietButton):

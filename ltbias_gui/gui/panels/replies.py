@@ -13,7 +13,7 @@ from ltbias_gui.gui.widgets.basic import ElidedLabel, QuietButton, button, colum
 from ltbias_gui.gui.widgets.tables import Table
 from ltbias_gui.library.delivery import relaying
 from ltbias_gui.library.delivery.activity import Activity, Sighting
-from ltbias_gui.library.delivery.remedies import Remedies, remedies
+from ltbias_gui.library.delivery.remedies import Remedies, Remedy, remedies
 from ltbias_gui.relay.events import Outcome
 from ltbias_gui.text import patterns
 
@@ -96,11 +96,7 @@ class RepliesPanel(QWidget):
 
     def _apply(self, place: int) -> None:
         if remedy := self._remedies()[place]:
-            self._session.finishing.emit()
-            key = self.table.selected()[0].profile
-            if self._session.edit(remedy.label, remedy.change, key):
-                name = self._session.library.name_of(key)
-                self._session.noted.emit(f"{remedy.label}: done in “{name}”.")
+            apply(self._session, remedy)
 
     def _offer_copies(self) -> None:
         self.copying.popup(self._copier.mapToGlobal(self._copier.rect().bottomLeft()))
@@ -113,6 +109,12 @@ class RepliesPanel(QWidget):
         address = relaying.address_for_files(self._session.library, self.address)
         QApplication.clipboard().setText(address)
         self._session.noted.emit(_MIKUPAD)
+
+
+def apply(session: Session, remedy: Remedy) -> None:
+    session.finishing.emit()
+    if session.edit(remedy.label, remedy.change, remedy.profile):
+        session.noted.emit(f"{remedy.label}: done in “{session.library.name_of(remedy.profile)}”.")
 
 
 def _cells(sighting: Sighting) -> tuple[str, ...]:

@@ -65,8 +65,11 @@ class Activity:
         """By host, the latest last."""
         self.relay_failure = self.link_failure = ""
         self._relayed: dict[str, Exchange] = {}
-        self._caught: deque[tuple[float, Caught]] = deque(maxlen=_SIGHTINGS)
+        self._caught: deque[tuple[float, Sighting]] = deque(maxlen=_SIGHTINGS)
         """Like all chat text, it is never stored."""
+        self._since_last_reply: list[Sighting] = []
+        self.last_sightings: list[Sighting] = []
+        """Those of the last reply that the relay watched."""
         self._reported = link_inbox.replies(library)
         self.repairs = repairing.switched_on(library)
         self._old = {reply.id for reply in self._reported}
@@ -91,8 +94,10 @@ class Activity:
                 self.servers.pop(host_of(event.server), None)
                 self.servers[host_of(event.server)] = event
             case Caught():
-                self._caught.append((time.time(), event))
+                self._since_last_reply.append(Sighting(event.profile, event.entry, event))
+                self._caught.append((time.time(), self._since_last_reply[-1]))
             case Replied():
+                self.last_sightings, self._since_last_reply = self._since_last_reply, []
                 exchange = replace(
                     _begun(event),
                     stopped=event.stopped,
@@ -121,8 +126,9 @@ class Activity:
     @property
     def sightings(self) -> list[Sighting]:
         """The latest first."""
-        timed = [(when, Sighting(each.profile, each.entry, each)) for when, each in self._caught]
-        watched = {each.message for _, each in self._caught if each.outcome is not Outcome.STOPPED}
+        timed = list(self._caught)
+        catches = (each.caught for _, each in timed if each.caught)
+        watched = {each.message for each in catches if each.outcome is not Outcome.STOPPED}
         for reply in self._reported:
             repaired = reply.repaired == len(reply.through)
             for entry in () if reply.id in watched else reply.through:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from enum import Enum
 from typing import NamedTuple
 
 from ltbias_gui.library.delivery import link_inbox, relaying, repairing
 from ltbias_gui.library.delivery.activity import Activity, Exchange
+from ltbias_gui.library.delivery.remedies import Remedy, remedies
 from ltbias_gui.library.library import Library
 from ltbias_gui.library.status.views import Headline
 from ltbias_gui.link.handover import Delivery
@@ -30,7 +31,7 @@ _WAYS = {
 class Step(Enum):
     """What the headline offers, besides the forecast's fix. The value is the button's text."""
 
-    WRITE_LINK = "Try again"
+    WRITE_LINK = "Mend the link…"
     START_RELAY = "Start it again"
     CONSENT = "Allow rewinds…"
     REPAIR = "Turn on repair…"
@@ -41,7 +42,7 @@ class Account(NamedTuple):
     text: str
     severity: Severity | None
     """None only if the last message has shown that all is well."""
-    steps: tuple[Step | Fix, ...] = ()
+    steps: tuple[Step | Fix | Remedy, ...] = ()
 
 
 def account(
@@ -75,7 +76,9 @@ def needs_consent(library: Library, serving: Serving | None) -> bool:
     return bool(serving and serving.paid and not relaying.cap(library, serving.server))
 
 
-def label(step: Step | Fix) -> str:
+def label(step: Step | Fix | Remedy) -> str:
+    if isinstance(step, Remedy):
+        return "Cover that too"
     return step.label if isinstance(step, Fix) else step.value
 
 
@@ -126,7 +129,11 @@ def _last_message(library: Library, activity: Activity, exchanges: Sequence[Exch
         replies = counted(len(counted_ones), "reply", "replies")
         sentences.append(f"Last {replies}: {_tally(counted_ones)}.")
     sentences += last.notes
-    steps = [Step.SEE] if activity.sightings else []
+    steps: list[Step | Remedy] = [Step.SEE] if activity.sightings else []
+    instead, cover = next(_near_misses(library, activity), ("", None))
+    if cover and last.delivery is Delivery.RELAY:
+        sentences.append(f"The model wrote “{instead}” instead.")
+        steps.insert(0, cover)
     is_rewound = last.delivery is Delivery.RELAY and last.rewindable
     if last.delivery is Delivery.RELAY and not is_rewound:
         sentences.append("It could not be rewound.")
@@ -138,9 +145,17 @@ def _last_message(library: Library, activity: Activity, exchanges: Sequence[Exch
     severity: Severity | None = Severity.INFO
     if last.through > last.repaired or last.delivery is Delivery.NOTHING:
         severity = Severity.WARNING
-    elif is_rewound and activity.listening and not (last.is_old or last.notes):
+    elif is_rewound and activity.listening and not (last.is_old or last.notes or cover):
         severity = None
     return Account(" ".join(sentences), severity, tuple(steps))
+
+
+def _near_misses(library: Library, activity: Activity) -> Iterator[tuple[str, Remedy]]:
+    """Where the last reply has a stopped phrase with just one word changed."""
+    for sighting in activity.last_sightings:
+        profile = library.profiles.listing().find(sighting.profile)
+        if profile and sighting.caught and (cover := remedies(library, profile, sighting).cover):
+            yield sighting.caught.instead.strip(), cover
 
 
 def _was_read(exchange: Exchange) -> bool:
