@@ -44,8 +44,8 @@ _TENSES = (
 )  # fmt: skip
 _MOST_VARIED = 3
 _MOST_WORDS = 20
-_LEAST_SHARE = 0.01
-_NOTHING_PUT_IN = 0.93
+_LEAST_SHARE = 0.005
+_NOTHING_PUT_IN = 0.88
 """How often no word comes between two that could have one."""
 _WITHOUT_COUNTS = 0.5
 _UNSEEN = 0.01

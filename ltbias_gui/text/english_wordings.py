@@ -209,7 +209,7 @@ def _parse(units: list[Typed], telling: int) -> tuple[list[_Word], list[Typed]]:
                 and all(each.kind in ",-" for each in before)
             )
             is_object = words and words[-1].role is _Role.VERB and not before and unit.kind == "w"
-            opened = opened or (is_object and _grammar(unit.word).nouns)
+            opened = bool(opened or (is_object and _grammar(unit.word).nouns))
             role = _role(unit, previous, following, in_noun_phrase=bool(opened))
             words.append(_Word(unit, role, _forms(unit, role), tuple(before)))
             before = []
