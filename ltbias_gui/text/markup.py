@@ -27,7 +27,7 @@ _KINDS_OF_MARKUP = (
     rf"(?<fence>`{{3,}})(?!`){_REST}(?:\k<fence>`*|{_END})",
     r"(?<ticks>`+)(?!`)[^\n]{0,200}?[^`\n]\k<ticks>(?!`)",
     rf"(?<![^\n])~~~[a-z]{{1,20}}\r?\n{_REST}(?:~~~|{_END})",
-    r"(?<![^\n])~~~\r?\n(?!\s*\n)[\s\S]{0,600}?\n~~~",  # alone, it is a break between scenes
+    r"(?<![^\n])~~~\r?\n(?!\s*\n)(?:(?!\n~~~)[\s\S]){0,600}\n~~~",  # or a break between scenes
     rf"<!--{_REST}(?:-->|{_END})",
     rf"<(?<element>code|pre|script|style)(?:\s[^<>]{{0,200}})?>{_REST}(?:</\k<element>>|{_END})",
     rf"(?!{_STYLE_TAG})</?{_NAME}(?: {_NAME})?"

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from copy import copy
+from functools import partial
 from typing import Any, NamedTuple
 
 from ltbias_gui.errors import LtbiasError
@@ -142,6 +143,9 @@ class _Reading:
             self._units[view] = Units(view.text, final=self.final)
         return self._units[view]
 
+    def counts(self, view: View, wanted: Sought, place: int) -> bool:
+        return not (wanted.entry.narration_only and is_speech(self.text, view.start_of(place)))
+
     def wait_at(self, view: View, place: int | None) -> None:
         if place is not None:
             self.undecided = min(self.undecided, view.start_of(place))
@@ -154,7 +158,7 @@ class _Reading:
         if not names:
             return {}
         units, prose = self.units(self.prose), self.prose
-        hits, undecided = names.search(units, final=self.final)
+        hits, undecided = names.search(units)
         if undecided is not None:
             self.unsafe_after = min(self.unsafe_after, prose.start_of(undecided))
         spans = (
@@ -182,16 +186,15 @@ class _Search:
             ):
                 continue
             match = Match(view.start_of(start), view.end_of(end), wanted.entry)
-            if wanted.entry.narration_only and is_speech(reading.text, match.start):
-                continue
-            if not (self._is_markup and reading.markup.hides(match.start)):
+            is_hidden = self._is_markup and reading.markup.hides(match.start)
+            if not is_hidden and reading.counts(view, wanted, start):
                 yield match
 
     def _phrases(self, reading: _Reading, view: View) -> Iterator[_Found]:
         if not self._tree:
             return
         units = reading.units(view)
-        hits, undecided = self._tree.search(units, final=reading.final)
+        hits, undecided = self._tree.search(units, partial(reading.counts, view))
         reading.wait_at(view, undecided)
         for first, core, last, wanted in hits:
             start = units.start(first)

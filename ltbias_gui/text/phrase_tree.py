@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import compress, count
 from typing import Generic, NamedTuple, TypeVar
@@ -30,6 +30,8 @@ class _Node(Generic[_T]):
         self.gap = gap
         """What may stand before the word that leads here."""
         self.ends: list[tuple[Phrase, _T]] = []
+        self.further: list[tuple[Phrase, _T]] = []
+        """The phrases that go on from here."""
         self.children: dict[Step, _Node[_T]] = {}
         self.by_word: dict[str, list[_Node[_T]]] = {}
         self.by_stem: dict[str, list[_Node[_T]]] = {}
@@ -91,6 +93,7 @@ class PhraseTree(Generic[_T]):
         for phrase, value in phrases:
             node = self._root
             for step in phrase.steps:
+                node.further.append((phrase, value))
                 node = node.child(step)
             node.ends.append((phrase, value))
             if phrase.lead:
@@ -99,16 +102,21 @@ class PhraseTree(Generic[_T]):
     def __bool__(self) -> bool:
         return bool(self._root.children)
 
-    def search(self, units: Units, *, final: bool) -> tuple[list[Hit[_T]], int | None]:
-        """What the text holds, and at which character the first undecided phrase begins."""
-        walk: _Walk[_T] = _Walk(units, final)
+    def search(
+        self, units: Units, counts: Callable[[_T, int], bool] = lambda value, place: True
+    ) -> tuple[list[Hit[_T]], int | None]:
+        """What the text holds, and at which character the first undecided phrase begins.
+
+        A phrase is waited for only if its value `counts` at the character where it begins.
+        """
+        walk = _Walk(units, counts)
         openings = list(map(self._openings.__getitem__, units.words))
         undecided = len(openings)
         for index in compress(count(), openings):
             for node in openings[index]:
                 if walk.follow(node, index, index + 1):
                     undecided = min(undecided, index)
-        if final:
+        if units.final:
             return walk.hits, None
         first = min((_lead(lead, units, undecided) for lead in self._leads), default=undecided)
         if first < len(openings) or (self._leads and units.unfinished):
@@ -121,21 +129,21 @@ class PhraseTree(Generic[_T]):
 
 
 class _Walk(Generic[_T]):
-    def __init__(self, units: Units, final: bool) -> None:
-        self._units, self._final = units, final
+    def __init__(self, units: Units, counts: Callable[[_T, int], bool]) -> None:
+        self._units, self._counts = units, counts
         self.hits: list[Hit[_T]] = []
 
     def follow(self, node: _Node[_T], core: int, place: int) -> bool:
         """Go on at the unit `place`. Says whether the text ran out while a phrase could go on."""
         units = self._units
         for phrase, value in node.ends:
-            if not phrase.needs or ending(phrase.needs, units.before(core)) is not None:
+            if self._may_begin(phrase, core):
                 first = _lead(phrase.lead, units, core) if phrase.lead else core
                 self.hits.append(Hit(first, core, place - 1, value))
         if not node.children:
             return False
         ahead = units.words[place : place + node.reach + 1]
-        ran_out = not self._final and len(ahead) <= node.reach and self._may_go_on(node, place)
+        ran_out = not units.final and len(ahead) <= node.reach and self._waits(node, core, place)
         if node.by_stem or not node.by_word.keys().isdisjoint(ahead):
             for index, word in enumerate(ahead, place):
                 if node.by_stem or word in node.by_word:
@@ -148,6 +156,15 @@ class _Walk(Generic[_T]):
                     self.follow(child, core, index + 1)
                     break
         return ran_out
+
+    def _may_begin(self, phrase: Phrase, core: int) -> bool:
+        return not phrase.needs or ending(phrase.needs, self._units.before(core)) is not None
+
+    def _waits(self, node: _Node[_T], core: int, place: int) -> bool:
+        return self._may_go_on(node, place) and any(
+            self._may_begin(phrase, core) and self._counts(value, self._units.start(core))
+            for phrase, value in node.further
+        )
 
     def _crosses(self, gap: Gap, first: int, last: int) -> bool:
         return last - first <= gap.reach and fits(gap.source, self._units.between(first, last))

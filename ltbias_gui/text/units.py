@@ -30,7 +30,7 @@ class Units:
     """Unless the text is `final`, the word that is still being written is left out."""
 
     def __init__(self, text: str, *, final: bool = True) -> None:
-        self._text = text
+        self._text, self.final = text, final
         folded = fold(text).replace("ς", "σ")
         last = None if final else _UNFINISHED.match(folded, max(0, len(text) - _LONGEST_WORD))
         self.unfinished = last[0] if last else ""

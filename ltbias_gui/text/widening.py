@@ -53,7 +53,8 @@ def _with_one_more_choice(text: str, fresh: list[str]) -> Iterator[str]:
         left = [kind for kind in kinds[:index] + kinds[index + 1 :] if kind not in "aephnbs"]
         if not any(kind in TELLING for kind in left):
             continue
-        for word in sorted(fresh[::-1], key=lambda word: kind_of(word) != kinds[index]):
+        # In "a cold chill", the last word is the one that took the place of "shiver".
+        for word in sorted(fresh, key=lambda word: kind_of(word) == kinds[index])[::-1]:
             kind = kind_of(word)
             if len(left) < 2 and (kind != kinds[index] or place is not places[-1]):
                 continue

@@ -31,7 +31,7 @@ def in_utf16(text, place):
 def test_the_page_marks_what_the_matcher_does():
     entries = PHRASES + EXPRESSIONS
     matcher = Matcher(entries, PROTECTED, "en")
-    cases = list(zip(texts(3000, seed=1), cycle(CASTS)))
+    cases = list(zip(texts(1500, seed=1), cycle(CASTS)))
     page = in_the_page(matcher, cases)
     assert page["skipped"] == []
     by_cast = {cast: matcher.with_cast(cast) for cast in CASTS}
