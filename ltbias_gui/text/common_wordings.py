@@ -83,10 +83,10 @@ def commonest(entry: Entry, language: str = "en") -> list[Wording]:
 @lru_cache(maxsize=2**13)
 def _of_phrase(text: str, language: str) -> list[Wording]:
     phrases = wordings.phrases_of(text, language)
-    text = without_emphasis(text).strip()
-    units = list(typed_units(text))
-    if not any(unit.kind in TELLING + "z" for unit in units):
+    units = list(typed_units(without_emphasis(text)))
+    if "\n" in text or not any(unit.kind in TELLING + "z" for unit in units):
         return [Wording(text, 1)]
+    text = without_emphasis(text).strip()
     if not wordings.is_english(text, language) or phrases[0].steps[-1].forms == (".",):
         return [Wording(text, _WITHOUT_COUNTS)]
     units = _trimmed(without_names(units), phrases)

@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from enum import Enum, IntEnum, auto
-from itertools import islice, product
+from itertools import islice, product, takewhile
 from typing import NamedTuple
 
 from ltbias_gui.text import english
@@ -26,7 +26,7 @@ _MODIFIERS = f"(?:{_ADJECTIVE},?c?){{0,3}}"
 _OWNER = rf"(?:[ph]|(?:[aedph]{_ADJECTIVE}?|N\.?)?[wNjgr]s|Nq)"
 _SOMEONE = "(?:[nh]|NN?)"
 _AUXILIARIES = "[rb]{0,2}(?:lt?r?)?"
-_LEAD = r"[aedph](?:[jgr](?:-[jgw])?[-,]?c?){0,3}|(?<=s)[jg]{1,2}|(?<=[.Q\n])j"
+_LEAD = r"[aedph](?:[jgr](?:-[jgw])?[-,]?c?){0,3}(?<![,c])|(?<=s)[jg]{1,2}|(?<=[.Q\n])j"
 _SENTENCE_START = r"[.#\n][Qq]{0,2}"
 _REST_OF_SENTENCE = Gap(
     f"(?:[-,qs]{{0,3}}{ANY_WORD}){{1,{MOST_SENTENCE_WORDS}}}s?", 2 * MOST_SENTENCE_WORDS
@@ -41,7 +41,8 @@ _ALIKE = (
     ("toward", "towards"),
     *NEGATED,
 )
-_NAMED_THINGS = {("adam", "'s", "apple"), ("cupid", "'s", "bow"), ("pandora", "'s", "box")}
+_NAMED_THINGS = {("adam", "apple"), ("cupid", "bow"), ("pandora", "box")}
+_AUXILIARY = {word for pair in NEGATED.items() for words in pair for word in words}
 _PLAIN = {word: plain for plain, negated in NEGATED.items() for word in negated}
 
 
@@ -96,32 +97,30 @@ def wordings(typed: Sequence[Typed]) -> list[Phrase]:
     return [_phrase(variant, telling, is_sentence) for variant in variants]
 
 
-def without_names(units: Sequence[Typed]) -> list[Typed]:
-    """In a phrase copied from a reply, "Mara" stands for "she", and "Mara's" for "her"."""
+def without_names(typed: Sequence[Typed]) -> list[Typed]:
+    """In a phrase copied from a reply, "Mara's" stands for "her", and a first "Mara" for "she".
+
+    Any other name stays, since it may be what the user minds: "a woman named Elara".
+    """
+    units = list(typed)
     if sum(unit.kind in TELLING and not unit.capital for unit in units) < 2:
-        return list(units)
-    found: list[Typed] = []
-    for index, unit in enumerate(units):
-        following = units[index + 1] if index + 1 < len(units) else Typed("")
-        if tuple(each.word for each in units[index : index + 3]) in _NAMED_THINGS:
-            return [*found, *units[index:]]
-        if unit.word == "'s" and index and units[index - 1].capital and found[-1].kind == "n":
-            is_owner = units[index - 1].kind != "n"
-            found[-1:] = [Typed("her", "p", found[-1].spaced)] if is_owner else [found[-1], unit]
-        elif not _is_name(unit, following, is_first=not index):
-            found.append(unit)
-        elif not (index and units[index - 1].kind == "N" and found[-1].kind == "n"):
-            found.append(Typed("she", "n"))
-    return found
+        return units
+    for index in reversed(range(1, len(units) - 1)):
+        name, mark, owned = typed[index - 1 : index + 2]
+        is_name = name.capital and name.kind in TELLING and name.word.isalpha()
+        if is_name and mark.word == "'s" and (name.word, owned.word) not in _NAMED_THINGS:
+            units[index - 1 : index + 1] = [Typed("her", "p", name.spaced)]
+    names = len(list(takewhile(_is_name, units)))
+    acts = units[names].kind in "brx" or bool(_grammar(units[names].word).verbs)
+    if names and units[names].kind == "p":  # "Mara Voss's"
+        return units[names:]
+    return [Typed("she", "n"), *units[names:]] if names and acts else units
 
 
-def _is_name(unit: Typed, following: Typed, *, is_first: bool) -> bool:
+def _is_name(unit: Typed) -> bool:
     if unit.kind != "N" or not unit.word.isalpha():
         return False
-    if not is_first or following.word == "'s":
-        return True
-    acts = following.kind in "Nbrx" or bool(_grammar(following.word).verbs)
-    return acts and not english.grammar(unit.word) and not english.is_written_small(unit.word)
+    return not english.grammar(unit.word) and not english.is_written_small(unit.word)
 
 
 def _without_outer_marks(units: list[Typed]) -> list[Typed]:
@@ -200,7 +199,7 @@ def _parse(units: list[Typed], telling: int) -> tuple[list[_Word], list[Typed]]:
             unit = unit._replace(kind="n")
         if unit.kind in "*aephn" or (unit.kind in ",-" and words and following):
             before.append(unit)
-        elif is_be and telling > 1 and unit.kind != "x":
+        elif is_be and telling > 1 and following and unit.kind != "x":
             before.append(unit._replace(kind="b"))
         else:
             opened = (before and before[-1].kind in "aeph") or (
@@ -237,7 +236,8 @@ def _role(unit: Typed, previous: Typed, following: list[Typed], *, in_noun_phras
         return _Role.NOUN if nouns or unit.kind != "j" else _Role.OTHER
     if not nouns or previous.kind in "nbx" or unit.kind == "g" or next_one.kind in "aeph":
         return _Role.VERB
-    is_subject = next_one.kind in "ob" or (bool(next_verbs) and not next_nouns)
+    is_subject = next_one.kind in "ob" or next_one.word in _AUXILIARY
+    is_subject = is_subject or (bool(next_verbs) and not next_nouns)
     return _Role.NOUN if is_subject else _Role.EITHER
 
 
@@ -262,7 +262,7 @@ def _needs(first: _Word, room: _Room, *, is_alone: bool) -> str:
     if is_owned:
         return f"[phs]{_MODIFIERS}"
     if kinds.endswith("n"):
-        return "[nhN][rb]{0,2}"
+        return "[nN][rb]{0,2}"
     if room is _Room.NONE:
         return kinds[-1]
     return kinds[-1] + _MODIFIERS if is_alone else ""

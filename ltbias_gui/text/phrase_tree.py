@@ -118,7 +118,7 @@ class PhraseTree(Generic[_T]):
                     undecided = min(undecided, index)
         if units.final:
             return walk.hits, None
-        first = min((_lead(lead, units, undecided) for lead in self._leads), default=undecided)
+        first = undecided - max((_begun(lead, units, undecided) for lead in self._leads), default=0)
         if first < len(openings) or (self._leads and units.unfinished):
             return walk.hits, units.start(first)
         # An apostrophe may yet turn out to end a unit, so that another begins after it.
@@ -183,6 +183,12 @@ class _Walk(Generic[_T]):
 
 def _cuts(word: str) -> list[int]:
     return [cut for apostrophe in re.finditer("'", word) for cut in apostrophe.span()]
+
+
+def _begun(lead: str, units: Units, index: int) -> int:
+    """How many of the last units are a lead, or would be with one more word: "a cold,"."""
+    kinds = units.before(index)
+    return max(ending(lead, kinds) or 0, (ending(lead, kinds + "j") or 1) - 1)
 
 
 def _lead(source: str, units: Units, index: int) -> int:

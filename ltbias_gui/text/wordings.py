@@ -46,7 +46,9 @@ _PRONOUNS = {
 def phrases_of(text: str, language: str, *, is_pattern: bool = False) -> tuple[Phrase, ...]:
     """All that one word or phrase covers. A pattern's choices must have been written out."""
     text = unicodedata.normalize("NFC", text.strip())
-    if WORD.search(text) and not (is_pattern and patterns.GAP.search(text)):
+    if not any(map(str.isalnum, text)) or "\n" in text:
+        return (as_written(text, is_pattern=is_pattern),)
+    if not is_pattern:
         text = without_emphasis(text)
     units = list(typed_units(text, is_pattern=is_pattern))
     if len(units) == 1 and units[0].kind != "z":

@@ -13,15 +13,15 @@ from tests.text.samples import CASTS, PHRASES, PROTECTED, pattern, texts, worded
 def streamed(matcher, text, sizes=(3,)):
     """Each match, with how much had gone out when it was found."""
     found, settled, end = [], 0, 0
-    for size in cycle(sizes):
-        end += size
+    steps = cycle(sizes)
+    while end < len(text):
+        end += next(steps)
         scan = matcher.scan(text[:end], settled, final=end >= len(text))
         assert settled <= scan.settled <= min(end, len(text))
         found += ((match, settled) for match in scan.matches)
         settled = scan.settled
-        if end >= len(text):
-            assert settled == len(text)
-            return found
+    assert settled == len(text)
+    return found
 
 
 def test_any_chunking_finds_the_same_before_any_of_it_goes_out():
