@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from ltbias_gui.backends import Abilities
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library.library import Library
 from ltbias_gui.library.models import models
@@ -51,7 +52,7 @@ def logit_bias(
     workspace = Workspace(Library())
     profile = _for(workspace, model, profile)
     workspace.vocabulary(profile)  # refuses an unknown model, for which a plan would have no ids
-    return dict(workspace.plan(profile).biases)
+    return dict(workspace.plan(profile, Abilities()).biases)
 
 
 def _texts(texts: Iterable[str]) -> tuple[str, ...]:

@@ -15,27 +15,34 @@ from ltbias_gui.cli.arguments import (
     TYPING,
     Command,
     option,
+    switch,
 )
 from ltbias_gui.cli.common import (
     PLAIN_IDS,
     answer,
     open_workspace,
+    read_typed,
     say,
     source_profile,
     with_flags,
 )
+from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import read_bytes
-from ltbias_gui.library.profiles.editing import typed_entries
-from ltbias_gui.library.status import preview, problems
+from ltbias_gui.library import chat_uses
+from ltbias_gui.library.status import preview
+from ltbias_gui.library.status.views import OnModel
+from ltbias_gui.library.tokenizer_match import TokenizerMatch
 from ltbias_gui.library.workspace import Workspace
+from ltbias_gui.plan import human_fiction
 from ltbias_gui.plan.problem import Severity
 from ltbias_gui.plan.result import Route
 from ltbias_gui.plan.trial import MAX_CHARACTERS
 from ltbias_gui.plan.views import EntryView, FormView
-from ltbias_gui.profile import DEFAULT_BIAS, Mode, Profile, check_unicode
+from ltbias_gui.profile import Entry, Profile, check_unicode
 from ltbias_gui.text.decoding import decode, unify_lines
 from ltbias_gui.text.languages import AUTO, LANGUAGES
-from ltbias_gui.text.wording import listed, rate_text
+from ltbias_gui.text.spellings import main_language
+from ltbias_gui.text.wording import listed, quoted, rate_text
 from ltbias_gui.text.words import visible
 
 _MOST_FORMS_PRINTED = 40
@@ -58,10 +65,10 @@ def tokenize(args: Namespace) -> None:
 
 def preview_words(args: Namespace) -> None:
     workspace = open_workspace()
-    bias, mode = args.bias or DEFAULT_BIAS, Mode(args.mode)
-    entries = [
-        e for text in args.texts for e in typed_entries(text, bias, mode, inflect=args.inflect)
-    ]
+    entries = [entry for text in args.texts for entry in read_typed(args, text).entries]
+    if args.all_models:
+        _across_models(workspace, args, entries)
+        return
     profile = _scratch(workspace, args).with_entries(entries)
     workspace.vocabulary(profile)  # there is nothing to preview without one
     if args.model and (verdict := workspace.verdict(profile, workspace.plan(profile))).fix:
@@ -72,12 +79,62 @@ def preview_words(args: Namespace) -> None:
             "text": view.text,
             "status": view.status,
             "summary": view.sentence,
+            "warning": view.warning or None,
             "examples": view.examples,
             "forms": [_form_json(form) for form in view.forms],
         }
         for view in views
     ]
     answer(args, {"entries": data}, (line for view in views for line in _entry_lines(view)))
+
+
+def _across_models(workspace: Workspace, args: Namespace, entries: list[Entry]) -> None:
+    if args.model or args.tokenizer or args.to or args.backend:
+        args.usage_error("--all-models takes its models and destinations from your profiles")
+    found = {entry.text: preview.across_models(workspace, None, entry) for entry in entries}
+    if not any(found.values()):
+        raise LtbiasError("None of your profiles names a model yet.")
+    data = [
+        {"text": text, "models": list(map(_on_model_json, models))}
+        for text, models in found.items()
+    ]
+    lines = (line for text, models in found.items() for line in (text, *_on_model_lines(models)))
+    answer(args, {"entries": data}, lines)
+
+
+def _on_model_json(on: OnModel) -> dict[str, object]:
+    return {
+        "profile": on.profile,
+        "model": on.model,
+        "tokenizer": on.tokenizer or None,
+        "destination": on.destination,
+        "status": on.row.status,
+        "note": on.row.note,
+        "pieces": on.row.pieces,
+        "biased": [on.row.pieces[place] for place in on.row.biased],
+        "collateral": on.row.collateral,
+        "rate": _rounded(on.row.rate),
+    }
+
+
+def _on_model_lines(models: list[OnModel]) -> Iterator[str]:
+    """A column for each fact, with the biased tokens in brackets."""
+    rows = [
+        (
+            model or tokenizer,
+            destination,
+            " ".join(f"[{p}]" if at in row.biased else p for at, p in enumerate(row.pieces)),
+            row.note,
+            row.collateral and f"also hits {row.collateral}",
+        )
+        for _, model, tokenizer, destination, row in models
+    ]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ("  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def _rounded(rate: float | None) -> float | None:
+    return rate and round(rate, 4)
 
 
 def _form_json(form: FormView) -> dict[str, object]:
@@ -89,10 +146,8 @@ def _form_json(form: FormView) -> dict[str, object]:
         "biased": [*dict.fromkeys(chip.token for chip in form.chips if chip.biased)],
         "string": form.string or None,
         "reason": form.reason or None,
-        "rate": form.rate if form.rate is None else round(form.rate, 4),
-        "collateral": [
-            {"word": word, "rate": rate and round(rate, 4)} for word, rate in form.collateral
-        ],
+        "rate": _rounded(form.rate),
+        "collateral": [{"word": word, "rate": _rounded(rate)} for word, rate in form.collateral],
         "safe": form.safe,
     }
 
@@ -100,6 +155,10 @@ def _form_json(form: FormView) -> dict[str, object]:
 def _entry_lines(view: EntryView) -> Iterator[str]:
     yield view.text
     yield f"  {view.sentence}"
+    if view.warning:
+        yield f"  {view.warning}"
+    if view.would_hit:
+        yield f"  A plain bias on its tokens would hit {quoted(h.word for h in view.would_hit)}."
     if view.examples:
         yield f"  It matches, for example: {' | '.join(view.examples)}"
     yield from (f"  You could: {offer.label}" for offer in view.offers)
@@ -134,15 +193,30 @@ def _route_text(form: FormView) -> str:
 def check(args: Namespace) -> int:
     workspace = open_workspace()
     profile = source_profile(workspace, args, args.source)
+    library = workspace.library
+    chats = chat_uses.counts(library, profile)  # first, since prompt text goes by these counts
     found = preview.overview(workspace, profile)
-    told = [*found.problems, *problems.reminders(workspace, profile)]
+    entries, language = library.resolved(profile).entries, main_language(found.languages)
     data = {
-        "problems": [{"code": p.code, "severity": p.severity, "message": p.message} for p in told],
-        "entries": [{"text": row.text, "status": row.status} for row in found.rows.values()],
+        "problems": [
+            {"code": p.code, "severity": p.severity, "message": p.message} for p in found.problems
+        ],
+        "entries": [
+            {
+                "text": entry.text,
+                "status": found.rows[entry.key].status,
+                "note": found.rows[entry.key].note,
+                "chats": chats.hits.get(entry.key) if chats.words else None,
+                "human": _rounded(human_fiction.rate(entry, language)),
+            }
+            for entry in (entries if args.json else ())
+        ],
+        "chat_words": chats.words,
         "collateral": found.collateral,
         "languages": found.languages,
     }
-    lines = [found.headline.text]
+    is_forecast = found.rows and found.verdict.match is not TokenizerMatch.MISMATCH
+    lines = [f"Forecast: {found.headline.text}" if is_forecast else found.headline.text]
     if found.languages != ("en",):
         names = listed([LANGUAGES[code] for code in found.languages]) or "one without a word list"
         lines.append(f"Language: {names}.")
@@ -188,7 +262,12 @@ COMMANDS = (
         "preview",
         preview_words,
         "show the tokens and collateral of words",
-        (option("texts", nargs="+", metavar="TEXT"), *TYPING, *PLANNING),
+        (
+            option("texts", nargs="+", metavar="TEXT"),
+            switch("--all-models", "show it on each of your profiles' models, side by side"),
+            *TYPING,
+            *PLANNING,
+        ),
     ),
     Command("check", check, "list a profile's problems", (SOURCE, *READING, *PLANNING)),
     Command(

@@ -10,6 +10,7 @@ from enum import Enum, StrEnum, auto
 from ltbias_gui import backends
 from ltbias_gui.backends import Abilities, Backend, StringRule
 from ltbias_gui.errors import LtbiasError
+from ltbias_gui.text.macros import NAME_MACRO, OTHER_MACRO
 
 
 class Frontend(StrEnum):
@@ -17,6 +18,7 @@ class Frontend(StrEnum):
 
     SILLYTAVERN_TEXT = "SillyTavern (Text)"
     SILLYTAVERN_CHAT = "SillyTavern (Chat)"
+    PLAIN_JSON = "Plain JSON"
     RISUAI = "RisuAI"
     AGNAI = "Agnai"
     KOBOLD_LITE = "KoboldAI Lite"
@@ -80,7 +82,8 @@ class Destination:
     def reaches_relay(self) -> bool:
         """Whether the relay can stand between this frontend and its server."""
         if self.server is None:
-            return self.for_play and self.needs_plan and self.frontend is not Frontend.OWN_CODE
+            by_hand = self.frontend in (Frontend.OWN_CODE, Frontend.PLAIN_JSON)
+            return self.for_play and self.needs_plan and not by_hand
         own_routes = self.frontend in (Frontend.TEXTGEN_WEBUI, Frontend.KOBOLD_LITE)
         return not own_routes and with_server(Frontend.RELAY, self.server) is not None
 
@@ -88,18 +91,16 @@ class Destination:
     def no_export(self) -> str:
         """Why there is nothing to export for it; empty if there is."""
         if self.frontend is Frontend.RELAY:
-            return "The relay needs no file. Turn it on in the window, or run “ltbias relay”."
+            return "The relay needs no file. Link SillyTavern, or run “ltbias relay”."
         return self.ignores_bias
 
 
 # Only SillyTavern fills in {{char}} and {{user}}; elsewhere such a ban could never match.
-_NAME_MACRO = r"\{\{(?i:char|user)\}\}"
-SILLYTAVERN_MACRO = rf"(?!{_NAME_MACRO})\{{\{{|\\[{{}}]|<(?i:user|bot|char|charifnotgroup|group)>"
-"""Any other macro, which SillyTavern would run or rewrite on every message."""
-_NOT_IN_SILLYTAVERN = rf"[\r\n]|{SILLYTAVERN_MACRO}"
+_NOT_IN_SILLYTAVERN = rf"[\r\n]|{OTHER_MACRO}"
 # Half a separator at the edge of a string would join up with the real one.
-_NOT_IN_KOBOLD_LITE = rf"\|\|\$|\$\|\||\\n|\r|{_NAME_MACRO}"
+_NOT_IN_KOBOLD_LITE = rf"\|\|\$|\$\|\||\\n|\r|{NAME_MACRO}"
 
+ONLY_ASKING = Abilities(takes_ids=False, prompts=True)
 _UNCONFIRMED = ("openrouter", "aphrodite", "lmstudio")
 _PROMPT_TEXT = "export prompt text: Author's Note (authors-note) or World Info (world-info)"
 
@@ -120,7 +121,7 @@ def _request(server: Backend) -> Destination:
         server.label,
         Frontend.OWN_CODE,
         server.label,
-        replace(server.abilities, unsafe_strings=_NAME_MACRO),
+        replace(server.abilities, unsafe_strings=NAME_MACRO),
         server,
         experimental=server.id in _UNCONFIRMED,
         ignores_bias=_ignored(server),
@@ -134,7 +135,7 @@ def _over(
     """`frontend` in front of each server. It passes string bans on only to those in `strings`."""
     rows = []
     for server in servers:
-        unsafe = frontend.abilities.unsafe_strings or _NAME_MACRO
+        unsafe = frontend.abilities.unsafe_strings or NAME_MACRO
         abilities = replace(server.abilities, unsafe_strings=unsafe, regexes=False)
         rows.append(
             replace(
@@ -164,8 +165,7 @@ def _relayed(server: Backend) -> Destination:
 
 
 def _prompt(id: str, label: str) -> Destination:
-    abilities = Abilities(takes_ids=False, prompts=True)
-    return Destination(id, label, Frontend.PROMPT_TEXT, label, abilities, needs_plan=False)
+    return Destination(id, label, Frontend.PROMPT_TEXT, label, ONLY_ASKING, needs_plan=False)
 
 
 def _sharing(id: str, label: str, suffix: str) -> Destination:
@@ -215,6 +215,7 @@ _ROWS = (
     *_over(_CHAT, _servers("openrouter openai gpt-5 claude gemini deepseek")),
     *_over(_CHAT, _servers("koboldcpp llamacpp tabby vllm ollama")),
     replace(_CHAT, label="SillyTavern Chat Completion"),
+    Destination("logit-bias", "Plain logit_bias JSON", Frontend.PLAIN_JSON, "Any server"),
     *_over(_RISUAI, [backends.OPENAI, backends.KOBOLDCPP]),
     replace(
         _over(_RISUAI, [backends.OPENROUTER])[0],
@@ -256,7 +257,6 @@ _ROWS = (
     *map(_relayed, _servers("llamacpp ollama koboldcpp ik-llamacpp tabby ooba vllm sglang")),
     *map(_relayed, _servers("aphrodite lmstudio openrouter openai deepseek generic")),
     Destination("relay", "The relay", Frontend.RELAY, "Unknown server", Abilities().behind_relay()),
-    Destination("logit-bias", "Plain logit_bias JSON", Frontend.OWN_CODE, "Plain logit_bias JSON"),
     *map(_request, _servers("openai openrouter llamacpp ik-llamacpp koboldcpp tabby ooba vllm")),
     *map(_request, _servers("aphrodite sglang lmstudio ollama claude gemini gpt-5 deepseek")),
     Destination(
@@ -274,7 +274,7 @@ _ROWS = (
         "transformers",
         Frontend.OWN_CODE,
         "transformers",
-        Abilities(strings=StringRule.SEQUENCE, unsafe_strings=_NAME_MACRO),
+        Abilities(strings=StringRule.SEQUENCE, unsafe_strings=NAME_MACRO),
     ),
     Destination(
         "antislop",

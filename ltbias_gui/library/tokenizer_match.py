@@ -19,6 +19,7 @@ _SAMPLE = " smirk whisper tapestry"
 
 class TokenizerMatch(StrEnum):
     MATCHES = "matches"
+    NOT_NEEDED = "not-needed"
     UNVERIFIED = "tokenizer-unverified"
     MISSING = "tokenizer-missing"
     MISMATCH = "tokenizer-mismatch"
@@ -81,6 +82,8 @@ def without_plan(profile: Profile, target: ModelTarget) -> Verdict:
 
 def judge(library: Library, target: ModelTarget, plan: Plan) -> Verdict:
     model, ours = target.model, plan.vocabulary
+    if plan.abilities.prompts:
+        return Verdict(TokenizerMatch.NOT_NEEDED, "No tokenizer is needed, since no ids are sent.")
     if ours is None:
         return without_plan(plan.profile, target)
     name = plan.profile.model or "your model"

@@ -6,9 +6,11 @@ from functools import lru_cache
 
 from ltbias_gui.backends import Abilities
 from ltbias_gui.errors import LtbiasError
+from ltbias_gui.formats.destinations import ONLY_ASKING
 from ltbias_gui.library import chat_counts, tokenizer_match
 from ltbias_gui.library.library import Library, destination_of
 from ltbias_gui.library.tokenizer_match import TokenizerMatch
+from ltbias_gui.plan.draft import Besides
 from ltbias_gui.plan.frequencies import ChatCounts
 from ltbias_gui.plan.planner import Planner
 from ltbias_gui.plan.result import Plan, Skip
@@ -39,15 +41,35 @@ class Workspace:
         """For the profile's destination, unless told other abilities. It needs no tokenizer."""
         return self.routing(profile, abilities).plan
 
-    def routing(self, profile: Profile, abilities: Abilities | None = None) -> Routing:
+    def only_asks(self, profile: Profile) -> bool:
+        """Whether no bias, string ban or rewind can reach the profile's model, so that prompt
+        text and repair are all that there is."""
+        destination, model = destination_of(profile), self.library.target(profile).model
+        server = destination.server
+        if not destination.needs_plan:
+            return destination.abilities.prompts
+        if destination.ignores_bias:
+            return not server or server.paid
+        if model.takes_bias:
+            return False
+        # DeepSeek's API takes no bias, but unlike Claude or GPT-5 its models run elsewhere too.
+        is_open = model.family not in (None, "o200k")
+        return not (is_open and (destination.abilities.rewinds or (server and server.port)))
+
+    def routing(
+        self, profile: Profile, abilities: Abilities | None = None, besides: Besides | None = None
+    ) -> Routing:
         """The plan with its workings, for what explains or checks it."""
         vocabulary = self.vocabulary(profile) if self.has_tokenizer(profile) else None
-        abilities = abilities or destination_of(profile).abilities
+        if abilities is None:
+            asks = self.only_asks(profile)
+            abilities = ONLY_ASKING if asks else destination_of(profile).abilities
         return self._route(
             self.library.resolved(profile),
             vocabulary,
             abilities.for_profile(profile, self.library.target(profile).model.architecture),
             chat_counts.load(self.library.home, profile.chat_counts),
+            besides or Besides(),
         )
 
     def _route_anew(
@@ -56,19 +78,23 @@ class Workspace:
         vocabulary: Vocabulary | None,
         abilities: Abilities,
         chats: ChatCounts | None,
+        besides: Besides,
     ) -> Routing:
         if self._planner.vocabulary is not vocabulary:
             self._planner = Planner(vocabulary, self.library.home)
         foreign = self._foreign(profile, vocabulary) if vocabulary else ()
-        routing = self._planner.route(profile, abilities, chats=chats, foreign=foreign)
+        routing = self._planner.route(
+            profile, abilities, chats=chats, foreign=foreign, besides=besides
+        )
         routing.plan = self._as_received(routing.plan)
         return routing
 
     def _as_received(self, plan: Plan) -> Plan:
         """No entry works by ids that the model refuses, or takes for other tokens."""
-        model, server = self.library.target(plan.profile).model, destination_of(plan.profile).server
+        model = self.library.target(plan.profile).model
+        server = destination_of(plan.profile).server
         wrong, vocabularies = set(plan.biases), self.library.vocabularies
-        if not model.takes_bias and not (server and server.port):  # unless the user runs it
+        if not model.takes_bias and (self.only_asks(plan.profile) or not (server and server.port)):
             return plan.missing_with(wrong, Skip.MODEL_REFUSES)
         if (
             not plan.vocabulary

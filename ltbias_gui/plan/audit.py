@@ -6,9 +6,10 @@ from itertools import islice
 from typing import NamedTuple
 
 from ltbias_gui.plan.explain import Explainer
-from ltbias_gui.plan.result import EntryPlan
+from ltbias_gui.plan.result import EntryPlan, Skip
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.profile import Mode, Origin
+from ltbias_gui.text import expressions, patterns
 from ltbias_gui.text.wording import rate_text
 from ltbias_gui.text.words import visible
 from ltbias_gui.vocab.vocabulary import Vocabulary
@@ -108,5 +109,11 @@ def _sent_by_sillytavern(planned: EntryPlan, vocabulary: Vocabulary) -> list[int
         return []
     if entry.mode is Mode.IDS:
         return list(entry.ids)
-    text = " " + entry.text.strip() if entry.mode is Mode.WORD else entry.text
-    return list(dict.fromkeys(vocabulary.encode(text)))
+    picks_tokens = entry.mode is Mode.CONTAINING
+    texts = [" " + entry.text.strip() if entry.mode is Mode.WORD else entry.text]
+    if entry.mode is Mode.PATTERN or (picks_tokens and expressions.is_expression(entry.text)):
+        # SillyTavern has no patterns, so each phrase would be a row, and a gap has no tokens.
+        phrases = () if planned.reason is Skip.BAD_PATTERN else patterns.parse(entry.text).phrases
+        parts = (part.strip() for phrase in phrases for part in patterns.GAP.split(phrase))
+        texts = [f" {part}" if part[0].isalnum() else part for part in parts if part]
+    return list(dict.fromkeys(token for ids in vocabulary.encode_many(texts) for token in ids))

@@ -131,12 +131,20 @@ class StringChoice:
             return self._refused(string, Skip.UNSAFE_STRING)
         if any(setting.protection.hit_by_string(string, draft.entry)):
             return self._refused(string, Skip.PROTECTED)
+        if setting.is_spared(draft.entry, string):
+            return self._refused(string, Skip.SPARED)
         if setting.string_bans.is_trap(string, rule) and (draft.for_relay or not imported):
             return self._refused(string, Skip.TRAP)
         others = setting.string_bans.collateral(string, rule)
         others = [hit for hit in others if not ledger.names(fold(hit.word))]
         if draft.for_relay and others and not is_unspaced(string):
             return self._refused(string, Skip.COSTLY)
+        if draft.is_from_pack and ledger.allowance.spares_everyday_words:
+            word = fold(stem.text)
+            if not (
+                is_unspaced(string) or all(draft.target.owns(fold(w), word) for w, _ in others)
+            ):
+                return self._refused(string, Skip.FROM_PACK)
         worth = ledger.allowance.ratio * (stem.rate + FLOOR + BENEFIT_OF_DOUBT)
         if stem.is_word and not imported and collateral > min(worth, ledger.allowance.budget / 4):
             return self._refused(string, Skip.COSTLY)

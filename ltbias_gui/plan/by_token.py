@@ -7,7 +7,7 @@ from collections import defaultdict
 
 from ltbias_gui.plan.draft import Draft, Setting, Slot, Worth, most_valuable
 from ltbias_gui.plan.ledger import NEGLIGIBLE, Ledger
-from ltbias_gui.plan.result import Form, Route, Skip
+from ltbias_gui.plan.result import FINAL, Form, Route, Skip
 from ltbias_gui.plan.targets import FLOOR, Choice
 from ltbias_gui.profile import STRING_BAN_BIAS, Mode
 from ltbias_gui.text.words import fold, is_unspaced
@@ -16,10 +16,10 @@ _BOOST_RATIO = {Route.WHOLE: 0.5, Route.FIRST: 0.1}
 """The most other words that a boosted token may bring along for each use of the entry."""
 _COMMON_SHARE = 0.04
 """A spelling with less of its entry's use is a rare one."""
+_TELLING_PIECE = 5
+"""A shorter first piece begins too many words that no list knows."""
 _SHORTEST_FOR_RELAY = 4
 """Shorter words begin too many names that no list knows."""
-_FINAL = (Skip.NO_IDS, Skip.BANS_ONLY, Skip.SPECIAL, Skip.PROTECTED)
-"""What stops a token even when the user insists."""
 
 
 class TokenChoice:
@@ -66,7 +66,9 @@ class TokenChoice:
                     form.reason = self._protects(draft, choice.token)
                 else:
                     known_rate = unspent.pop(choice.token, 0.0)
-                    self._ledger.add_gain(spelling, known_rate, usual=slot.is_usual)
+                    self._ledger.add_gain(
+                        spelling, known_rate, usual=slot.is_usual, typed=draft.is_typed
+                    )
                     weighed.append((draft, slot))
         return weighed
 
@@ -81,8 +83,11 @@ class TokenChoice:
         return None
 
     def _protects(self, draft: Draft, token: int) -> Skip | None:
-        hit = any(self._setting.protection.hit_by_token(token, draft.entry))
-        return Skip.PROTECTED if hit and draft.entry.bias < 0 else None
+        if draft.entry.bias > 0:
+            return None
+        if any(self._setting.protection.hit_by_token(token, draft.entry)):
+            return Skip.PROTECTED
+        return Skip.SPARED if self._setting.is_spared(draft.entry, token) else None
 
     def _fault(self, draft: Draft, slot: Slot, choice: Choice) -> Skip | None:
         if slot.spelling.blocked or draft.target.as_given:
@@ -91,8 +96,25 @@ class TokenChoice:
             return None if self._suits_a_boost(draft, slot, choice) else Skip.NOT_FOR_BOOST
         if draft.for_relay:
             return None if draft.is_ban and self._is_free(choice) else Skip.COSTLY
+        if draft.is_from_pack and not self._suits_a_pack(draft, slot, choice):
+            return Skip.NO_KEY_WORD if choice.route is Route.KEY else Skip.FROM_PACK
         # A listed word's own entry decides; the phrase shares in that afterwards.
         return Skip.NO_KEY_WORD if choice.key_word and self._lists(choice.key_word) else None
+
+    def _suits_a_pack(self, draft: Draft, slot: Slot, choice: Choice) -> bool:
+        """Whether no word but the entry's own has the token, nor is any name likely to."""
+        if not self._ledger.allowance.spares_everyday_words or self._ledger.is_meant(choice.token):
+            return True
+        piece = self._setting.vocabulary.piece(choice.token)
+        if choice.route is Route.KEY:
+            return False
+        if is_unspaced(piece):
+            return choice.route is Route.WHOLE
+        word, letters = slot.stem.text.strip(), piece.strip()
+        if choice.route is Route.FIRST and (letters[0].isupper() or len(letters) < _TELLING_PIECE):
+            return False
+        others = self._setting.lexicon.words_with(choice.token)
+        return all(draft.target.owns(fold(other), fold(word)) for other, _ in others)
 
     def _lists(self, word: str) -> bool:
         return word in self._listed or (self._parent is not None and self._parent._lists(word))
@@ -177,7 +199,7 @@ class TokenChoice:
                     slots.append(Slot(slot.stem, slot.spelling._replace(share=0), extra))
         draft.slots = slots
         for form in draft.forms:
-            if form.token is not None and form.token in wanted and form.reason not in _FINAL:
+            if form.token is not None and form.token in wanted and form.reason not in FINAL:
                 refusal = self._veto(draft, form.token) or self._protects(draft, form.token)
                 form.reason = refusal if wanted[form.token] else Skip.OVERRIDDEN
                 if form.reason is None:
@@ -223,7 +245,7 @@ class TokenChoice:
                 continue
             if form.reason is None and form.token not in self.biases:
                 form.reason = Skip.OVER_CAP
-            if shares and form.reason and form.reason not in (Skip.OVERRIDDEN, *_FINAL):
+            if shares and form.reason and form.reason not in (Skip.OVERRIDDEN, *FINAL):
                 starts = [t for t in (form.token, *spelling.word_starts) if self._sent(t) < 0]
                 if starts:
                     form.token, form.reason = min(starts, key=self._sent), None

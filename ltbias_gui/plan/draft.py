@@ -13,9 +13,23 @@ from ltbias_gui.plan.result import Form, Route, Skip
 from ltbias_gui.plan.strings import StringBans
 from ltbias_gui.plan.targets import NO_VOCABULARY, Spelling, Stem, Target, Targets
 from ltbias_gui.profile import STRING_BAN_BIAS, Entry, Profile
+from ltbias_gui.text.cast import PERSONA_PACK
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
+PACK_SOURCES = frozenset(
+    ("roleplay-cliches", "stock-names", "assistant-speak", "chinese-cliches", PERSONA_PACK)
+)
+"""The packs that list words. The user did not choose their rows one by one."""
+
 _T = TypeVar("_T", int, str)
+
+
+class Besides(NamedTuple):
+    """What is done for the list besides biasing it."""
+
+    not_asked: frozenset[str] = frozenset()
+    """The keys of the entries that prompt text has no room or no words for."""
+    repairs: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,6 +43,9 @@ class Setting:
     protection: Protection
     foreign: Collection[str]
     """The keys of id entries whose ids mean other tokens in this vocabulary."""
+    languages: tuple[str, ...]
+    """Those that the list is in."""
+    besides: Besides
     tuned: bool
     """The rates come in part from the user's own chats."""
 
@@ -39,7 +56,18 @@ class Setting:
     def target_of(self, entry: Entry) -> Target:
         if entry.key in self.foreign:
             return Target.blocked(entry.text, Skip.FOREIGN_ID)
-        return self.targets.of(entry)
+        target = self.targets.of(entry)
+        if entry.narration_only and target.is_text:
+            return Target.blocked(entry.text, Skip.NEEDS_CONTEXT, is_text=True)
+        return target
+
+    def is_spared(self, entry: Entry, sent: int | str) -> bool:
+        """Whether the id or string would stop a wording that the user took out of the entry."""
+        if not entry.spared:
+            return False
+        spared = Protection(entry.spared, self.vocabulary)
+        hit = spared.hit_by_string(sent) if isinstance(sent, str) else spared.hit_by_token(sent)
+        return any(hit)
 
 
 class Slot(NamedTuple):
@@ -93,6 +121,10 @@ class Draft:
     @property
     def is_typed(self) -> bool:
         return not self.entry.source and not self.entry.origin
+
+    @property
+    def is_from_pack(self) -> bool:
+        return self.entry.source in PACK_SOURCES
 
 
 class Worth(NamedTuple):

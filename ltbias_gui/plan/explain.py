@@ -11,8 +11,8 @@ from itertools import accumulate, islice
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.plan import common_entries, sentences
 from ltbias_gui.plan.ledger import NEGLIGIBLE
-from ltbias_gui.plan.problem import PROMPT_TEXT, RELAY, Fix, as_patterns
-from ltbias_gui.plan.result import TOO_COSTLY, EntryPlan, Form, Route, Skip, Status
+from ltbias_gui.plan.problem import PROMPT_TEXT, Fix
+from ltbias_gui.plan.result import FINAL, TOO_COSTLY, EntryPlan, Form, Route, Skip, Status
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.plan.views import Chip, EntryView, FormView, Hit, Row
 from ltbias_gui.profile import BAN, STRING_BAN_BIAS, Entry, Mode, Override
@@ -20,9 +20,7 @@ from ltbias_gui.text import english, patterns, spellings
 from ltbias_gui.text.wording import counted, quoted, rate_text
 from ltbias_gui.text.words import WORD, fold, is_unspaced, is_whole_text, visible, words_of
 
-_LOCKED = frozenset(
-    {Skip.PROTECTED, Skip.NO_IDS, Skip.BANS_ONLY, Skip.SPECIAL, Skip.OPPOSED, Skip.NO_SUCH_ID}
-)
+_LOCKED = frozenset({*FINAL, Skip.OPPOSED, Skip.NO_SUCH_ID})
 _MILD = -2.0
 _MOST_HITS = 40
 _MOST_PIECES = 12
@@ -30,8 +28,8 @@ _SAFE_WORDS_SEARCHED = 300
 
 
 class Explainer:
-    def __init__(self, routing: Routing, *, relay: bool = True) -> None:
-        """`relay` says whether the user could put the relay in front of the destination."""
+    def __init__(self, routing: Routing, *, relay: Fix | None = None) -> None:
+        """`relay` puts the relay in front of the destination, where the user could do that."""
         self._routing = routing
         self._setting = routing.setting
         self._ledger = routing.ledger
@@ -109,7 +107,7 @@ class Explainer:
         return Row(
             text=planned.entry.text,
             status=planned.status,
-            note=sentences.note(planned, relay=self._relay),
+            note=sentences.note(planned, relay=bool(self._relay)),
             hits="  ".join(shown),
             collateral="unknown" if planned.collateral is None else words,
             rate=(planned.collateral or 0.0) if words else 0.0,
@@ -137,7 +135,9 @@ class Explainer:
             forms=forms,
             hidden=len(planned.forms) - len(forms),
             status=planned.status,
-            sentence=sentences.outcome(planned, self._piece, because, innocent, relay=self._relay),
+            sentence=sentences.outcome(
+                planned, self._piece, because, innocent, relay=bool(self._relay)
+            ),
             innocent=innocent,
             offers=() if planned.status is Status.WORKS else tuple(self._offers(planned)),
             examples=patterns.parse(entry.text).examples if has_examples else (),
@@ -147,12 +147,12 @@ class Explainer:
 
     def _offers(self, planned: EntryPlan) -> Iterator[Fix]:
         entry = planned.entry
-        if planned.reason is Skip.UNMARKED_PATTERN:
-            yield as_patterns([entry])
+        if planned.reason in (Skip.ONLY_ASKED, Skip.NOT_ASKED):
+            return
         if STRING_BAN_BIAS < entry.bias < 0 and self._routing.if_it_works(replace(entry, bias=BAN)):
             yield Fix("Stop it completely", changes={entry.key: {"bias": BAN}})
         if planned.relay_would_help and self._relay:
-            yield RELAY
+            yield self._relay
         elif planned.status is Status.NO_EFFECT and planned.stems:
             yield PROMPT_TEXT
         usual = planned.forms[0]

@@ -60,8 +60,8 @@ def is_name(word: str) -> bool:
 
 
 @cache
-def _table() -> english._SortedTable:
-    return english._SortedTable(TABLE)
+def _table() -> english.SortedTable:
+    return english.SortedTable(TABLE)
 
 
 @lru_cache(maxsize=12_000)

@@ -39,6 +39,9 @@ BENEFIT_OF_DOUBT = 0.03
 whoever lists a word has been seeing it. It does not move the entry up when the budget is tight."""
 _DOUBT_OUTSIDE_ENGLISH = 0.4
 """The same where there are no counts from models' prose: about a listed English word's rate."""
+_TYPED_WORD, _ALL_TYPED = 1.0, 10.0
+"""A word that the user troubles to type is common in their chats, so it is assumed to have the
+first rate. A long list says less about each word, so together they have at most the second."""
 NEGLIGIBLE = 0.0005
 
 _USUAL_GAIN = 50.0
@@ -65,13 +68,15 @@ class Ledger:
     """A ledger with a `parent` prices one more entry against an existing plan, leaving it as is."""
 
     def __init__(
-        self, vocabulary: Vocabulary, lexicon: Lexicon, aim: Aim, parent: Ledger | None = None
+        self, vocabulary: Vocabulary, lexicon: Lexicon, aim: Aim, typed: int, parent: Ledger | None
     ) -> None:
+        """`typed` is the number of words that the user typed."""
         self.allowance: Allowance = parent.allowance if parent else ALLOWANCES[aim]
         self._vocabulary = vocabulary
         self._lexicon = lexicon
         self._parent = parent
         self._knows_fiction = all(map(has_running_text, lexicon.languages))
+        self._typed: int = typed + (parent._typed if parent else 0)
         self._own: set[str] = set()
         self._named: set[str] = set()
         self._meant: set[int] = set()
@@ -106,12 +111,14 @@ class Ledger:
                 self._spared[token] += anywhere
                 self._spared_at_start[token] += at_start
 
-    def add_gain(self, spelling: Spelling, known_rate: float, *, usual: bool) -> None:
+    def add_gain(self, spelling: Spelling, known_rate: float, *, usual: bool, typed: bool) -> None:
         choice, text = spelling.choice, spelling.text
         assert choice
         token, word = choice.token, choice.key_word
         in_english = self._lexicon.languages == ("en",) or english.knows(fold(text.strip()))
         doubt = BENEFIT_OF_DOUBT if in_english or word else _DOUBT_OUTSIDE_ENGLISH
+        if typed and usual and not word and text.islower():  # a name's piece begins other names
+            doubt = max(doubt, min(_TYPED_WORD, _ALL_TYPED / max(self._typed, 1)))
         self._doubt[token] = max(self._doubt.get(token, 0.0), doubt * spelling.share)
         if usual:
             self._usual.add(token)

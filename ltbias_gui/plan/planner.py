@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 
 from ltbias_gui.backends import Abilities
 from ltbias_gui.files import Home
-from ltbias_gui.plan.draft import Setting
+from ltbias_gui.plan.draft import Besides, Setting
 from ltbias_gui.plan.frequencies import ChatCounts
 from ltbias_gui.plan.lexicon import Lexicon
 from ltbias_gui.plan.protection import Protection
@@ -41,6 +41,7 @@ class Planner:
         *,
         chats: ChatCounts | None = None,
         foreign: Collection[str] = (),
+        besides: Besides | None = None,
     ) -> Routing:
         entries = [entry for entry in profile.entries if entry.enabled and entry.bias]
         texts = [entry.text for entry in entries if self._is_in_a_language(entry)]
@@ -49,9 +50,11 @@ class Planner:
             profile,
             self._vocabulary,
             abilities,
-            *self._tables(codes, chats),
+            *self._tables(languages.with_every_script(codes, texts), chats),
             self._protection(profile.protected),
             foreign,
+            languages=codes,
+            besides=besides or Besides(),
             tuned=chats is not None,
         )
         return Routing(setting, entries)

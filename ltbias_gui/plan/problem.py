@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from ltbias_gui.profile import Entry, Mode, Override, Profile, new_key
-from ltbias_gui.text import patterns
+from ltbias_gui.profile import Entry, Override, Profile, new_key
 
 
 class Severity(StrEnum):
@@ -73,18 +72,8 @@ def overridden(entry: Entry, *overrides: Override) -> Entry:
     return replace(entry, overrides=(*kept, *dict.fromkeys(overrides)))
 
 
-def as_patterns(entries: Sequence[Entry]) -> Fix:
-    """For plain entries that are written like a pattern or a regular expression."""
-    changes = {}
-    for entry in entries:
-        text = entry.text.strip()
-        text = patterns.offered(text) or (text if patterns.is_pattern(text) else f"/{text}/i")
-        changes[entry.key] = {"text": text, "mode": Mode.PATTERN}
-    label = f"Make it the pattern “{text}”" if len(entries) == 1 else "Make them patterns"
-    return Fix(label, changes=changes)
-
-
 RELAY = Fix("Set up the relay…", action=Action.RELAY)
+LINK = Fix("Link SillyTavern…", action=Action.RELAY)
 REPAIR = Fix("Turn on repair…", action=Action.REPAIR)
 PROMPT_TEXT = Fix("Get prompt text", action=Action.PROMPT_TEXT)
 TEST_SERVER = Fix("Test on my server", action=Action.TEST_SERVER)

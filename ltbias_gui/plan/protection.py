@@ -34,7 +34,7 @@ class Protection:
         """The protected words that the entry names outright, in whole or by one of their words."""
         return [] if entry.mode is Mode.IDS else self._by_name.get(fold(entry.text.strip()), [])
 
-    def hit_by_token(self, token: int, entry: Entry) -> Iterator[str]:
+    def hit_by_token(self, token: int, entry: Entry | None = None) -> Iterator[str]:
         letters = _within_a_word(self._vocabulary.tokens[token])
         for word in self._unnamed(self._written, letters, entry):
             if word not in self._tokens:
@@ -42,12 +42,12 @@ class Protection:
             if token in self._tokens[word]:
                 yield word
 
-    def hit_by_string(self, string: str, entry: Entry) -> Iterator[str]:
+    def hit_by_string(self, string: str, entry: Entry | None = None) -> Iterator[str]:
         return self._unnamed(self._folded, fold(string).encode(), entry)
 
-    def _unnamed(self, haystack: Haystack, needle: bytes, entry: Entry) -> Iterator[str]:
+    def _unnamed(self, haystack: Haystack, needle: bytes, entry: Entry | None) -> Iterator[str]:
         words = (self._words[number] for number in haystack.holding(needle))
-        return (word for word in words if word not in self.named_by(entry))
+        return (word for word in words if not entry or word not in self.named_by(entry))
 
 
 def _cases(word: str) -> set[str]:

@@ -34,6 +34,7 @@ class Route(StrEnum):
     REGEX = "regular expression"
     RELAY = "relay"
     PROMPT = "prompt text"
+    REPAIR = "repair"
     SKIPPED = "skipped"
 
 
@@ -68,6 +69,7 @@ class Skip(StrEnum):
     WRONG_TOKENIZER = "its ids are from another tokenizer than the model's"
     MODEL_REFUSES = "this model's API takes no logit bias"
     ONLY_ASKED = "prompt text can only ask the model"
+    NOT_ASKED = "prompt text names only the worst clichés that can be put into words"
     BANS_ONLY = "the destination can only ban, and this bias is milder"
     NO_SUCH_ID = "this vocabulary has no such id"
     FOREIGN_ID = "the id comes from another vocabulary, and means something else here"
@@ -75,12 +77,16 @@ class Skip(StrEnum):
     NO_TOKEN = "no token of this vocabulary holds this text"
     MACRO = "ltbias can't know what the frontend will put in place of the macro"
     OPEN_PATTERN = "tokens and string bans can't follow a gap or a regular expression"
-    UNMARKED_PATTERN = "it is written like a pattern, but was added as plain words"
+    NEEDS_CONTEXT = "tokens and string bans can't tell narration from speech"
+    SPARED = "it would hit a wording that you spared"
+    FROM_PACK = "it could take a name or word that a story needs, which a pack never does"
     BAD_PATTERN = "the pattern is invalid, too broad or too slow"
 
 
-TOO_COSTLY = (Skip.COSTLY, Skip.EVERYDAY, Skip.BUDGET, Skip.RARE, Skip.UNKNOWN_WORD)
+TOO_COSTLY = (Skip.COSTLY, Skip.EVERYDAY, Skip.BUDGET, Skip.RARE, Skip.UNKNOWN_WORD, Skip.FROM_PACK)
 """The reasons that are a matter of collateral."""
+FINAL = (Skip.NO_IDS, Skip.BANS_ONLY, Skip.SPECIAL, Skip.PROTECTED, Skip.SPARED)
+"""What stops a token even when the user insists."""
 IDS_MISS = (Skip.WRONG_TOKENIZER, Skip.MODEL_REFUSES)
 """The ids go out, but don't do their job."""
 
@@ -123,6 +129,8 @@ class EntryPlan:
     """Other words hit per 10,000; None if no word list can tell."""
     relay_would_help: bool
     """It falls short here, and the relay would make it work."""
+    repaired: bool = False
+    """It would fall short, but the sentences that hold it are rewritten afterwards."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,7 +140,7 @@ class Plan:
     """Without one there are no ids, but all else is planned."""
     abilities: Abilities
     languages: tuple[str, ...]
-    """Those whose word lists the collateral is from."""
+    """Those that the list is in, as far as they have word lists."""
     entries: tuple[EntryPlan, ...]
     """The entries that are switched on and have a bias, in the profile's order."""
     biases: Mapping[int, float]
@@ -171,6 +179,8 @@ class Plan:
         """With the statuses that follow if these ids miss."""
 
         def judged(planned: EntryPlan) -> EntryPlan:
+            if reason is Skip.MODEL_REFUSES and planned.strings and not planned.watched:
+                return replace(planned, status=Status.NO_EFFECT, reason=reason)
             if planned.strings or planned.watched or wrong.isdisjoint(planned.tokens):
                 return planned
             status = Status.NO_EFFECT if wrong >= set(planned.tokens) else Status.PARTLY

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from ltbias_gui.backends import StringRule
 from ltbias_gui.plan.by_string import StringChoice
 from ltbias_gui.plan.by_token import TokenChoice
-from ltbias_gui.plan.draft import Draft, Setting, Worth
+from ltbias_gui.plan.draft import Draft, Setting, Slot, Worth
 from ltbias_gui.plan.labels import find_labels, label_targets
 from ltbias_gui.plan.ledger import Ledger
 from ltbias_gui.plan.result import TOO_COSTLY, EntryPlan, Form, Plan, Route, Skip, Status
@@ -16,7 +16,7 @@ from ltbias_gui.plan.targets import NO_VOCABULARY
 from ltbias_gui.profile import Entry, Mode
 from ltbias_gui.text.words import is_unspaced
 
-_WORKS_FROM = 0.7
+_WORKS_FROM = 0.8
 """The share of an entry's uses that must be reached, its usual form among them."""
 _A_STRING_WOULD_DO = (*TOO_COSTLY, Skip.NO_KEY_WORD, Skip.PUNCTUATION, Skip.SHARED_BYTES)
 _BEYOND_ECMASCRIPT = re.compile(r"\(\?[^:=!]|\\[pPAZzKhRuN]|(?<!\\)[*+?}]\+|\[[^\]]*[^\0-\x7f]")
@@ -34,9 +34,6 @@ class Routing:
     ) -> None:
         self.setting = setting
         vocabulary, profile = setting.vocabulary, setting.profile
-        self.ledger: Ledger = Ledger(
-            vocabulary, setting.lexicon, profile.aim, parent.ledger if parent else None
-        )
         labels = find_labels(entries)
         answers = label_targets(labels, vocabulary)
         drafts = [
@@ -45,6 +42,10 @@ class Routing:
             )
             for entry in entries
         ]
+        typed = sum(draft.is_typed and draft.target.stems[0].is_word for draft in drafts)
+        self.ledger: Ledger = Ledger(
+            vocabulary, setting.lexicon, profile.aim, typed, parent.ledger if parent else None
+        )
         suppressed = [draft.target for draft in drafts if draft.entry.bias < 0]
         for target in (*suppressed, *answers.values()):
             self.ledger.add_target(target)
@@ -64,7 +65,7 @@ class Routing:
             profile=profile,
             vocabulary=None if vocabulary is NO_VOCABULARY else vocabulary,
             abilities=setting.abilities,
-            languages=setting.lexicon.languages,
+            languages=setting.languages,
             entries=planned,
             biases=biases,
             strings=strings,
@@ -91,11 +92,17 @@ class Routing:
         watched = draft.for_relay and (draft.is_ban or not tokens)
         regex = self._regex(draft)
         fallback = Route.REGEX if regex else Route.RELAY if watched else None
-        if self.setting.abilities.prompts and draft.target.is_text:
+        prompts, besides = self.setting.abilities.prompts, self.setting.besides
+        if prompts and draft.target.is_text and entry.key not in besides.not_asked:
             fallback = Route.PROMPT
+        repaired = besides.repairs and draft.suits_relay and not (watched or regex)
+        if repaired := repaired and self._falls_short(draft):
+            fallback = Route.REPAIR
         for form in forms:
             self._finish_form(form, fallback)
-        reason = None if watched else _shortfall(draft, self.setting.abilities.strings)
+        reason = None if watched or repaired else _shortfall(draft, self.setting.abilities.strings)
+        if reason and prompts and draft.target.is_text:
+            reason = Skip.NOT_ASKED
         if reason in _A_STRING_WOULD_DO and draft.is_ban and self.setting.abilities.strings_ignored:
             reason = Skip.NO_REWIND
         status = Status.WORKS
@@ -118,14 +125,23 @@ class Routing:
             regex=regex,
             watched=watched,
             collateral=self._collateral(tokens, draft.strings) if known else None,
-            relay_would_help=bool(reason) and draft.suits_relay and not draft.for_relay,
+            relay_would_help=bool(reason)
+            and draft.suits_relay
+            and not (draft.for_relay or prompts),
+            repaired=repaired,
         )
+
+    def _falls_short(self, draft: Draft) -> bool:
+        """Before the forms are finished, when one that a string stops still has a reason."""
+        reached = (form for form in draft.forms if form.string or not form.reason)
+        wanted = sum(form.share for form in draft.forms)
+        return draft.weaker or sum(form.share for form in reached) < _WORKS_FROM * wanted
 
     def _regex(self, draft: Draft) -> str:
         pattern = draft.target.pattern
         if not (pattern and draft.is_ban and self.setting.abilities.regexes):
             return ""
-        if draft.for_relay and self.setting.profile.protected:
+        if draft.entry.spared or (draft.for_relay and self.setting.profile.protected):
             return ""  # only the relay can spare them
         if _BEYOND_ECMASCRIPT.search(pattern.ecmascript):
             return ""
@@ -150,8 +166,10 @@ def _shortfall(draft: Draft, rule: StringRule | None) -> Skip | None:
     missed = [slot for slot in slots if slot.form.reason and slot.form.text not in insisted]
     usual = [slot for slot in missed if slot.is_usual]
     lost = sum(slot.form.share for slot in missed) / sum(slot.form.share for slot in slots)
-    if usual or lost > 1 - _WORKS_FROM:
-        stem, _, form = usual[0] if usual else max(missed, key=lambda slot: slot.form.share)
+    counted = _counted_misses(slots) if missed and draft.entry.bias < 0 else {}
+    if usual or max(lost, sum(counted.values())) > 1 - _WORKS_FROM:
+        worst = max(missed, key=lambda slot: (counted.get(slot.form.text, 0), slot.form.share))
+        stem, _, form = usual[0] if usual else worst
         refused = draft.refused_string
         by_string = refused and (not stem.is_word or form.reason is Skip.NO_TOKENIZER)
         return refused.reason if refused and by_string else form.reason
@@ -162,6 +180,17 @@ def _shortfall(draft: Draft, rule: StringRule | None) -> Skip | None:
     if draft.weaker:
         return Skip.WEAKER
     return _gap_in_context(draft, rule) if draft.entry.bias < 0 else None
+
+
+def _counted_misses(slots: list[Slot]) -> dict[str, float]:
+    """By form: the share of a word's counted uses that get through. "Perhaps" and "Kael" begin
+    far more sentences and lines than the usual shares suppose."""
+    stem = slots[0].stem
+    own = [slot for slot in slots if slot.stem is stem and slot.spelling.choice]
+    first = {slot.form.text: slot.spelling.choice.token for slot in own if slot.spelling.choice}
+    reached = {first[s.form.text] for s in own if s.form.string or not s.form.reason}
+    missed = {token: text for text, token in first.items() if token not in reached}
+    return {text: stem.starts.get(token, 0.0) for token, text in missed.items()}
 
 
 def _gap_in_context(draft: Draft, rule: StringRule | None) -> Skip | None:

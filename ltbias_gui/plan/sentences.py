@@ -18,7 +18,7 @@ _NOTES = {
     Skip.OVER_STRING_CAP: "over the limit",
     Skip.NO_TOKENIZER: "needs tokenizer",
     Skip.WRONG_TOKENIZER: "wrong tokenizer",
-    Skip.UNMARKED_PATTERN: "a pattern?",
+    Skip.NOT_ASKED: "not in the prompt",
     Skip.BAD_PATTERN: "bad pattern",
 }
 """Causes that the user would look into before turning to the relay."""
@@ -26,7 +26,9 @@ _NOTES = {
 
 def note(planned: EntryPlan, *, relay: bool) -> str:
     if planned.reason is Skip.ONLY_ASKED:
-        return "only asked for"
+        return "asked for in the prompt"
+    if planned.repaired:
+        return "repaired afterwards"
     if planned.status is not Status.NO_EFFECT:
         return planned.status.label
     if planned.reason in _NOTES:
@@ -49,6 +51,8 @@ def outcome(
         return f"Not {effect} here, because {because}.{cure}"
     if planned.reason is Skip.ONLY_ASKED:
         return "Asked for in the prompt text, which the model may or may not heed."
+    if planned.repaired:
+        return "Repaired afterwards: your model is asked to rewrite each sentence that holds it."
     how = _how(planned, piece)
     if planned.collateral is None:
         beside = "What else goes with it is unknown."

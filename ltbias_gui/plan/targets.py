@@ -34,8 +34,10 @@ _MARK_RATE = 5.0
 _LOOKALIKE_SHARE = 0.005
 _IN_USE = 0.1
 """An inflection must be stopped for its entry to work if it has this share of the uses."""
+_WELL_COUNTED = 0.2
 _LONGEST_ENDING = 3
 _TARGETS_KEPT = 12_000
+ENDINGS = re.compile("'?s|l?y|ness|ity|ful|less|ment|ous|ive|al|ish|(at|t)?(ed|ing|ion)(s|ly)?")
 _MACRO = re.compile(r"\{\{\w+\}\}")
 
 
@@ -75,6 +77,8 @@ class Stem:
     """The entry works only if this stem does."""
     rate: float = 0.0
     """Expected uses per 10,000 words."""
+    starts: dict[int, float] = field(default_factory=dict)
+    """For a word with enough counted uses: the share of its uses that each token begins."""
 
 
 @dataclass
@@ -96,6 +100,11 @@ class Target:
     @property
     def rate(self) -> float:
         return sum(stem.rate + FLOOR for stem in self.stems)
+
+    def owns(self, other: str, word: str) -> bool:
+        """Whether `other` is one of its words, or made from `word` as "glintingly" is."""
+        made_from_it = other.startswith(word) and ENDINGS.fullmatch(other[len(word) :])
+        return other in self.relatives or bool(made_from_it)
 
     @classmethod
     def blocked(cls, text: str, reason: Skip, *, is_text: bool = False) -> Target:
@@ -131,8 +140,6 @@ class Targets:
             return Target.blocked(entry.text, Skip.BAD_PATTERN)
         if entry.mode is Mode.EXACT:
             return self._exact(entry.text)
-        if patterns.is_pattern(text) or patterns.offered(text):
-            return Target.blocked(text, Skip.UNMARKED_PATTERN)
         return self._words([spellings.stems(entry, self._language)])
 
     def _holding(self, text: str) -> Iterator[int]:
@@ -246,6 +253,7 @@ class Targets:
                     stem.spellings.append(self._by_key_word(stem, spelling, key_words))
             if stem.is_word:
                 self._add_word(target, fold(stem.text.strip(" ")))
+                stem.starts = {} if exact else self._counted_starts(fold(stem.text))
             if not exact:
                 self._add_lookalikes(target, stem)
         return target
@@ -276,6 +284,11 @@ class Targets:
             return english.relatives(word)
         longer = (fold(w) for w, _ in self._lexicon.spelt_with(word, start=True, end=False))
         return {word, *(w for w in islice(longer, 50) if len(w) - len(word) <= _LONGEST_ENDING)}
+
+    def _counted_starts(self, word: str) -> dict[int, float]:
+        if english.word_rate(word) < _WELL_COUNTED or not (rate := self._lexicon.rate(word)):
+            return {}
+        return {token: at_start / rate for token, _, at_start in self._lexicon.tokens_of(word)}
 
     def _add_word(self, target: Target, word: str) -> None:
         target.relatives |= self._relatives(word)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import json
 import math
+import re
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from operator import sub
 from pathlib import Path
 
 from ltbias_gui.files import DATA, read_cache, write_cache
@@ -31,7 +32,7 @@ AUTO = "auto"
 
 BY_SCRIPT = {
     "LATIN": (
-        "en", "es", "fr", "de", "pt", "it", "pl", "nl", "tr", "id", "vi", "sv", "cs", "ro", "hu",
+        "en", "es", "fr", "de", "pt", "it", "pl", "tr", "nl", "id", "vi", "sv", "cs", "ro", "hu",
         "fi", "da", "nb", "sh", "sk", "ca", "fil", "sl", "lt", "lv", "ms", "is",
     ),
     "CYRILLIC": ("ru", "uk", "bg", "mk"), "ARABIC": ("ar", "fa", "ur"), "CJK": ("zh", "ja"),
@@ -43,30 +44,25 @@ BY_SCRIPT = {
 FOLDER = DATA / "languages"
 LONGEST_RUN = 6
 
-_UNLISTED = 0.0003
-"""The rate that stands in for a word that a language's short list lacks."""
-_RARE_ENGLISH = 0.01
-_RATHER, _CLEARLY = 1.0, 2.0
-"""How much likelier an entry is in one language than in the others, in powers of ten."""
-_FEW, _MANY = 0.005, 0.2
-"""Shares of the entries. A language counts if a few are clearly in it, or many rather."""
-_ENOUGH_TO_TELL = 4
+SIMPLEMMA_CODES = {"sh": "hbs", "fil": "tl"}
 
-_Rates = dict[str, dict[str, float]]
-"""By word, then by language."""
-
-
-def _bands(language: str, size: str) -> Iterator[tuple[list[str], float]]:
-    """wordfreq's words, case-folded, in bands of the same uses per 10,000, commonest first."""
-    import wordfreq  # noqa: PLC0415 (heavy)
-
-    bands = wordfreq.read_cBpack(wordfreq.available_languages(size)[language])
-    return ((words, 1e4 * 10 ** (-centibels / 100)) for centibels, words in enumerate(bands))
+_ENOUGH_ROWS, _FEW, _MANY = 5, 0.01, 0.2
+"""A language counts if a few rows that are more than a sliver of the list are in it, or many."""
+_SAMPLE_ROWS = 12
+_SURE, _NEARLY_SURE, _LIKELY = 0.9, 0.75, 0.6
+"""Shares of a sample's words that a language's dictionary knows."""
+_LIKELIEST = 6
+_KANA = ("HIRAGANA", "KATAKANA")
+_VIETNAMESE = re.compile("[ơư\u1ea0-\u1ef9]")
 
 
 def word_list(language: str, size: str = "best") -> Iterator[tuple[str, float]]:
-    """Words in lower case, commonest first, with their uses per 10,000."""
-    for words, rate in _bands(language, size):
+    """wordfreq's words in lower case, commonest first, with their uses per 10,000."""
+    import wordfreq  # noqa: PLC0415 (heavy)
+
+    bands = wordfreq.read_cBpack(wordfreq.available_languages(size)[language])
+    for centibels, words in enumerate(bands):
+        rate = 1e4 * 10 ** (-centibels / 100)
         for word in words:
             # Case folding also rewrites these two letters.
             yield (word[:-1] + "ς" if word[-1] == "σ" else word), rate
@@ -91,111 +87,130 @@ def _table_of(language: str) -> Path:
 
 
 def detect(texts: Iterable[str], chosen: str = AUTO, cache: Path | None = None) -> tuple[str, ...]:
-    """The `chosen` language, and each that the texts show. It may be none that has a word list.
-
-    Looking words up is slow, so the last ones are kept in the folder `cache`.
-    """
+    """The `chosen` language, and each that more than a few odd texts are in. It may be none that
+    has a word list. Dictionaries are slow to load, so answers are kept in the folder `cache`."""
     if chosen == OTHER:
         return ()
-    by_script = defaultdict(list)
-    for text in texts:
-        by_script[script(text)].append(text)
-    by_script.pop("", None)
+    texts = list(texts)
+    by_script = _by_script(text for text in texts if not _is_a_piece(text)) or _by_script(texts)
+    total = sum(map(len, by_script.values()))
+    enough = min(max(_ENOUGH_ROWS, _FEW * total), _MANY * total)
     found = [chosen] if chosen in LANGUAGES else []
-    if "HIRAGANA" in by_script or "KATAKANA" in by_script:
-        found.append("ja")
     for name, written in sorted(by_script.items(), key=lambda item: -len(item[1])):
         choices = BY_SCRIPT.get(name, ())
+        if len(written) < enough:
+            continue
         if name == "CJK":
             found += _chinese_or_japanese(written, japanese="ja" in found)
         elif len(choices) > 1:
-            found += _among(choices, written, [code for code in found if code in choices], cache)
+            known = [code for code in found if code in choices]
+            found += _among(choices, written, known, enough, cache)
         else:
             found += choices
     return tuple(dict.fromkeys(found)) if found or by_script else ("en",)
+
+
+def with_every_script(found: tuple[str, ...], texts: Iterable[str]) -> tuple[str, ...]:
+    """The word lists to price texts by: an odd row in another script needs one of its own."""
+    added = [
+        _chinese_or_japanese(written, japanese=False)[0] if name == "CJK" else BY_SCRIPT[name][0]
+        for name, written in _by_script(texts).items()
+        if found and set(found).isdisjoint(BY_SCRIPT.get(name, found))
+    ]
+    return (*found, *added)
+
+
+def _by_script(texts: Iterable[str]) -> dict[str, list[str]]:
+    by_script = defaultdict(list)
+    for text in texts:
+        if name := script(text):
+            by_script["CJK" if name in _KANA else name].append(text)
+    return by_script
 
 
 def _chinese_or_japanese(texts: list[str], *, japanese: bool) -> list[str]:
     characters = "".join(
         character for text in texts for character in text if is_unspaced(character)
     )
-    if not japanese and not any(script(c) in ("HIRAGANA", "KATAKANA") for c in characters):
+    if not japanese and not any(script(c) in _KANA for c in characters):
         return ["zh"]
     simplified = characters.encode("shift_jis_2004", "replace").count(b"?")
     return ["ja", "zh"] if simplified else ["ja"]
 
 
 def _among(
-    choices: tuple[str, ...], texts: list[str], known: list[str], cache: Path | None
+    choices: tuple[str, ...], texts: list[str], known: list[str], enough: float, cache: Path | None
 ) -> list[str]:
-    """Take in the language that explains most of what is not yet explained, while one does."""
-    found, total = list(known), len(texts)
-    if "en" in choices and known in ([], ["en"]):
-        foreign = [text for text in texts if not all(map(english.knows, words_of(text)))]
-        if sum(not _may_be_a_name(text) for text in foreign) <= total / 2:
-            found, texts = ["en"], foreign
-    phrases = [words_of(text.casefold()) for text in texts]
-    rates = _look_up(frozenset(word for words in phrases for word in words), choices, cache)
-    odds = {
-        language: [sum(_log_rate(word, language, rates) for word in words) for words in phrases]
-        for language in choices
-    }
-    unlisted = [len(words) * math.log10(_UNLISTED) for words in phrases]
-    while True:
-        best = [max(each) for each in zip(unlisted, *(odds[code] for code in found), strict=True)]
-        support = {
-            code: _support(code, zip(texts, map(sub, odds[code], best), strict=True), found, total)
-            for code in choices
-        }
-        if not any(support.values()):
-            break
-        found.append(max(support, key=support.__getitem__))
-    unexplained = sum(
-        odd <= least + _RATHER and not _may_be_a_name(text)
-        for text, odd, least in zip(texts, best, unlisted, strict=True)
-    )
-    if not known and total >= _ENOUGH_TO_TELL and unexplained > 0.8 * total:
-        return []
-    return found or [choices[0]]
+    """The `known` languages of one script, and one more if enough of the texts are in it."""
+    found, left, sample = list(known), texts, texts
+    if "en" in choices:
+        telling = [text for text in texts if not (text.isascii() and text.istitle())]
+        if not telling and not known:  # names, or German nouns
+            return _look_up(tuple(texts), tuple(texts), (), ("de",), enough, cache) or ["en"]
+        left = sample = [text for text in telling if not _is_english(text)]
+        if len(telling) - len(left) > max(enough - 1, len(left) * 2 / 3) or len(left) < enough:
+            found.append("en")
+        if len(left) < _MANY * len(texts):  # English has odd words too, such as "birder"
+            sample = [text for text in left if not text.isascii() or " " in text.strip()]
+    if len(left) >= enough and len(words_of(" ".join(sample))) > len(found):
+        mostly_english = "en" in found and all(map(str.isascii, sample))
+        others = choices[:_LIKELIEST] if mostly_english else choices
+        found += _look_up(tuple(sample), tuple(left), tuple(found), others, enough, cache)
+    return found or ([choices[0]] if len(texts) < _ENOUGH_ROWS else [])
 
 
-def _support(
-    language: str, gains: Iterable[tuple[str, float]], found: list[str], total: int
-) -> float:
-    """How much likelier the language makes the entries; 0 if that could be chance."""
-    likelier = [
-        (text, gain)
-        for text, gain in gains
-        if gain > _RATHER
-        if not _may_be_a_name(text) or (language in ("de", "en") and gain > _CLEARLY)
-    ]
-    first = found in ([], ["en"])  # then a letter that English lacks is evidence too
-    clear = sum(gain > _CLEARLY or (first and not text.isascii()) for text, gain in likelier)
-    enough = 1 if language == "en" else _FEW * total  # models fall back on English
-    many = len(likelier) >= max(2, _MANY * total)
-    return sum(gain for _, gain in likelier) if many or clear >= enough else 0.0
+def _is_english(text: str) -> bool:
+    words = words_of(text)
+    return sum(map(english.knows, words)) > len(words) / 2
 
 
-def _may_be_a_name(text: str) -> bool:
-    """Or a German noun."""
-    return text.isascii() and text.istitle()
-
-
-def _log_rate(word: str, language: str, rates: _Rates) -> float:
-    unlisted = _RARE_ENGLISH if language == "en" and english.knows(word) else _UNLISTED
-    return math.log10(rates[word].get(language, unlisted))
+def _is_a_piece(text: str) -> bool:
+    """Lists of tokens hold scraps such as " ru" and "抱", which are words in some language."""
+    return len(text.strip()) < (5 if text.isascii() else 2)
 
 
 @lru_cache(maxsize=8)
-def _look_up(words: frozenset[str], choices: tuple[str, ...], cache: Path | None) -> _Rates:
-    path = cache and cache / choices[0]
-    rates: _Rates = json.loads((path and read_cache(path)) or "{}")
-    if missing := words - rates.keys():
-        rates = {word: rates.get(word, {}) for word in words}
-        for language in choices:
-            for band, rate in _bands(language, "small"):
-                for word in missing.intersection(band):
-                    rates[word][language] = rate
-        if path:
-            write_cache(path, json.dumps(rates).encode())
-    return rates
+def _look_up(
+    sample: tuple[str, ...],
+    texts: tuple[str, ...],
+    known: tuple[str, ...],
+    choices: tuple[str, ...],
+    enough: float,
+    cache: Path | None,
+) -> list[str]:
+    """The language of the sample, if it explains enough of the texts that the known ones don't."""
+    question = repr((sample, texts, known, choices, math.ceil(enough)))
+    path = cache and cache / f"{zlib.crc32(question.encode()):08x}"
+    if path and (stored := read_cache(path)):
+        return list(json.loads(stored))
+    new = {text for text in texts if _share(text, *known) < 0.5}
+    prose = " ".join([text for text in sample if text in new][:_SAMPLE_ROWS])
+    if "vi" in choices and _VIETNAMESE.search(prose):
+        return ["vi"]
+    found = []
+    if prose and len(new) >= enough:
+        code = _likeliest(prose, tuple(code for code in choices if code not in known))
+        if code and sum(_share(text, code) >= 0.5 for text in new) >= enough:
+            found.append(code)
+    if path:
+        write_cache(path, json.dumps(found).encode())
+    return found
+
+
+@lru_cache(maxsize=32)
+def _likeliest(text: str, choices: tuple[str, ...]) -> str:
+    """Each dictionary takes about half a second to load, so not all are asked if one fits."""
+    shares = {"": _LIKELY}
+    for number, code in enumerate(choices, 1):
+        shares[code] = _share(text, code)
+        if max(shares.values()) >= (_SURE if number < _LIKELIEST else _NEARLY_SURE):
+            break
+    return max(shares, key=shares.__getitem__)
+
+
+def _share(text: str, *codes: str) -> float:
+    """How many of its words the languages know. simplemma has no Urdu or Vietnamese."""
+    from simplemma import in_target_language  # noqa: PLC0415 (heavy)
+
+    theirs = tuple(SIMPLEMMA_CODES.get(code, code) for code in codes if code not in ("ur", "vi"))
+    return in_target_language(text, theirs, low_memory=True) if theirs else 0.0

@@ -22,7 +22,7 @@ def test_check_gives_each_entry_a_status(cli, tmp_path):
     found = cli("check mixed.txt --model llama3 --json")
     assert [entry["status"] for entry in found["entries"]] == ["works", "no-effect"]
     assert 0.1 < found["collateral"] < 1
-    assert {"skipped", "synonyms", "server-untested"} <= {p["code"] for p in found["problems"]}
+    assert {p["code"] for p in found["problems"]} == {"skipped", "collateral"}
     found = cli("check mixed.txt --model llama3 --to relay --json")
     assert ({entry["status"] for entry in found["entries"]}, found["collateral"]) == ({"works"}, 0)
     assert cli("check mixed.txt --model llama3 --language other --json")["collateral"] is None

@@ -17,7 +17,7 @@ def test_the_headline_counts_prices_and_says_what_would_help(workspace):
     headline = preview.overview(workspace, PROFILE).headline
     assert headline.text == (
         "1 of 2 entries works here. Other words hit: 0.26 in 10,000. "
-        "With the relay, both would work."
+        "Through the relay, both would work."
     )
     assert headline.fix.action is Action.RELAY
 
@@ -60,7 +60,7 @@ def test_no_entry_works_by_ids_on_an_api_that_takes_none(workspace):
         profile = Profile("x", model, destination=destination, entries=(Entry("whisper"),))
         return workspace.plan(profile).entries[0].status
 
-    assert status("gpt-5", "openai") is Status.NO_EFFECT
+    assert status("gpt-5", "openai") is Status.PARTLY
     assert status("gpt-4o", "openai") is Status.WORKS
 
 

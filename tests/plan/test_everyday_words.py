@@ -8,6 +8,7 @@ from ltbias_gui.formats.read.reader import read_file
 from ltbias_gui.formats.read.reading import Choices
 from ltbias_gui.plan.explain import Explainer
 from ltbias_gui.plan.frequencies import ChatCounts
+from ltbias_gui.plan.problem import RELAY
 from ltbias_gui.plan.result import Route, Skip
 from ltbias_gui.profile import BAN, Aim, Entry, Mode, Override
 from ltbias_gui.text import english
@@ -45,7 +46,7 @@ def test_chats_never_give_a_phrase_a_key_word_but_can_take_it_away(make_plan):
 
 def test_a_phrase_without_one_offers_a_mild_bias_with_its_cost(route):
     routing = route("couldn't help but wonder what")
-    view = Explainer(routing).entry(routing.plan.entries[0])
+    view = Explainer(routing, relay=RELAY).entry(routing.plan.entries[0])
     assert "The relay" in view.sentence
     offer = view.offers[-1]
     assert [(entry.text, entry.bias) for entry in offer.add] == [("wonder", -2)]

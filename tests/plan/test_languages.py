@@ -35,10 +35,22 @@ def test_the_languages_are_told_from_the_entries(texts, expected):
 
 @pytest.mark.parametrize(
     ("added", "expected"),
-    [("Einsamkeit", "en de"), ("flüsterte", "en de"), ("Kira|Giovanni|Sana|Mika", "en")],
+    [
+        ("flüsterte|plötzlich|sanft|geheimnisvoll|funkelten|ein Schauer lief", "en de"),
+        ("flüsterte", "en"),
+        ("Kira|Giovanni|Sana|Mika|Amara|Ileana", "en"),
+        ("café|fiancée|déjà vu", "en"),
+        (" nud| mut| ru|vi| re| murm|抱|申|申し|歉", "en"),
+    ],
 )
-def test_one_foreign_word_in_a_long_english_list_counts_but_a_name_does_not(added, expected):
+def test_a_few_odd_rows_add_no_language_to_a_long_list(added, expected):
     assert detect(["a shiver down her spine"] * 150 + added.split("|")) == tuple(expected.split())
+
+
+def test_an_odd_row_in_another_script_is_still_priced(make_plan):
+    plan = make_plan(*(f"smirk number {n}" for n in range(20)), "仿佛", on="qwen2")
+    assert (plan.languages, plan.entries[-1].status) == (("en",), "works")
+    assert plan.collateral is not None
 
 
 def test_a_word_that_no_list_knows_gets_no_short_piece(make_plan):

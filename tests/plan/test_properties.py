@@ -8,6 +8,7 @@ from ltbias_gui.backends import Abilities, StringRule
 from ltbias_gui.plan.checks import boosts, damage, gaps, upkeep
 from ltbias_gui.plan.checks.shortfalls import shortfalls
 from ltbias_gui.plan.explain import Explainer
+from ltbias_gui.plan.problem import RELAY
 from ltbias_gui.plan.result import Status
 from ltbias_gui.plan.trial import try_on
 from ltbias_gui.profile import Aim, Entry, Mode
@@ -79,7 +80,7 @@ def test_plans_keep_their_promises(route, family, listed, protected, abilities, 
     again = make().plan
     assert (list(again.biases.items()), again.strings) == (list(plan.biases.items()), plan.strings)
     checks = (*boosts.CHECKS, *damage.CHECKS, *gaps.CHECKS, *upkeep.CHECKS)
-    for problem in chain(shortfalls(routing, relay=True), *(check(routing) for check in checks)):
+    for problem in chain(shortfalls(routing, relay=RELAY), *(check(routing) for check in checks)):
         assert problem.fix.action or problem.fix.apply(plan.profile) != plan.profile
     text = " ".join(entry.text for entry in listed)
     edges = [edge for span in try_on(routing, text) for edge in span[:2]]

@@ -100,13 +100,6 @@ def test_a_model_that_the_server_cannot_rewind_is_the_reason(make_plan):
     assert (planned.status, planned.reason) == (Status.NO_EFFECT, Skip.NO_REWIND)
 
 
-@pytest.mark.parametrize("text", ["not X, but Y", "not *, but", r"/\bozone\b/i"])
-def test_a_pattern_that_was_added_as_words_does_not_go_out(make_plan, text):
-    plan = make_plan(text, to="koboldcpp")
-    assert (plan.strings, plan.biases, plan.entries[0].reason) == ((), {}, Skip.UNMARKED_PATTERN)
-    assert make_plan(Entry(text, BAN, Mode.EXACT), to="koboldcpp").strings == (text,)
-
-
 def test_strings_need_no_tokenizer(make_plan):
     entries = ("eyes never leaving", "aria", Entry("smirk", -5), Entry.of_ids([5], BAN))
     plan = make_plan(*entries, on=None, to="koboldcpp")

@@ -54,6 +54,8 @@ class Job:
     """Where the export is saved, or else the name suggested for it."""
     preset: Preset | None
     """The user's own preset to merge into."""
+    in_chats: Mapping[str, float]
+    """By entry key: its uses per 10,000 words of the user's chats."""
 
     @property
     def active(self) -> list[Entry]:

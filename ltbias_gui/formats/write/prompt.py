@@ -4,25 +4,33 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, cycle
 from typing import NamedTuple
 
-from ltbias_gui.formats.destinations import SILLYTAVERN_MACRO
 from ltbias_gui.formats.write.export import ExportDraft, Job, to_json
 from ltbias_gui.formats.write.losses import Loss, loss
-from ltbias_gui.mining.packs import PERSONA_PACK, persona_prompt
+from ltbias_gui.mining.packs import persona_prompt
 from ltbias_gui.mining.values import Kind
 from ltbias_gui.mining.words import JOINERS, LETTERS_OF_A_PHRASE, NEVER_LAST, rough_stem, terms_of
+from ltbias_gui.plan import common_entries
+from ltbias_gui.plan.draft import PACK_SOURCES
 from ltbias_gui.profile import Entry, Mode
-from ltbias_gui.text import patterns
+from ltbias_gui.text import english, patterns
+from ltbias_gui.text.cast import PERSONA_PACK
 from ltbias_gui.text.expressions import is_expression
-from ltbias_gui.text.words import is_unspaced
+from ltbias_gui.text.macros import OTHER_MACRO, defused
+from ltbias_gui.text.words import is_unspaced, words_of
 
 MAX_PHRASES = 40
 _TURNS = (Kind.PHRASE, Kind.WORD, Kind.NAME, Kind.CONSTRUCTION, Kind.WORD, *(Kind.PHRASE,) * 3)
 """The kinds share the places, or banned phrases would take them all."""
 _LITTLE_WORDS = JOINERS | NEVER_LAST | {"down", "up", "in", "on", "at", "to", "with", "is", "was"}
+_TYPED_RATE = 1.0
+"""What the user typed counts as this many more uses in 10,000 words of their chats."""
+_AVOID = "Write without these expressions or close variants of them:"
+_AVOID_IN_NARRATION = "Outside dialogue, write without:"
+_PREFER = "Where they fit, prefer:"
 _NOTE = (
     "Prompt text is a request that the model may ignore, and naming a phrase can remind a small "
     "model of it. Keep the list to the worst offenders."
@@ -47,51 +55,94 @@ class _Wording(NamedTuple):
         return shared >= min(2, len(self.core), len(other.core))
 
 
+class Prompt(NamedTuple):
+    sentences: list[tuple[str, tuple[str, ...]]]
+    """Each request's opening words, and the phrases that follow them."""
+    asked: frozenset[str]
+    """The keys of the entries that it names, or names a close variant of."""
+    losses: tuple[Loss, ...]
+
+    @property
+    def text(self) -> str:
+        listed = ((lead, '", "'.join(phrases)) for lead, phrases in self.sentences)
+        requests = " ".join(f'{lead} "{phrases}".' for lead, phrases in listed)
+        return f"[Style: {requests}]" if requests else ""
+
+
 def prompt_text(entries: Iterable[Entry]) -> tuple[str, tuple[Loss, ...]]:
-    """The text that names each of the worst clichés once, and what it leaves out."""
+    prompt = choose(entries, {})
+    return prompt.text, prompt.losses
+
+
+def choose(entries: Iterable[Entry], in_chats: Mapping[str, float]) -> Prompt:
+    """Name each of the worst clichés once. `in_chats` has rates in the user's chats, by key."""
     wordings, wordless, macros = [], [], []
     for entry in _worst_first(entries):
         if not (wording := _wording(entry)):
             wordless.append(entry.text)
-        elif re.search(SILLYTAVERN_MACRO, wording.text):
+        elif re.search(OTHER_MACRO, wording.text):
             macros.append(entry.text)
         else:
             wordings.append(wording)
     named: list[_Wording] = []
-    no_room = []
-    for wording in _in_turns(wordings):
-        if any(map(wording.is_variant_of, named)):
-            continue
-        if len(named) < MAX_PHRASES:
+    asked, no_room = set(), []
+    for wording in _by_use(list(_in_turns(wordings)), in_chats):
+        if not any(map(wording.is_variant_of, named)):
+            if len(named) == MAX_PHRASES:
+                no_room.append(wording.entry.text)
+                continue
             named.append(wording)
-        else:
-            no_room.append(wording.entry.text)
-    named.sort(key=lambda wording: list(Kind).index(wording.kind))
-    sentences = []
-    if avoid := ", ".join(f'"{each.text}"' for each in named if each.entry.bias < 0):
-        sentences.append(f"Write without these expressions or close variants of them: {avoid}.")
-    if favor := ", ".join(f'"{each.text}"' for each in named if each.entry.bias > 0):
-        sentences.append(f"Where they fit, prefer: {favor}.")
+        asked.add(wording.entry.key)
+    # In an order that the counts don't change, or each new chat would outdate the export.
+    named.sort(key=lambda wording: (list(Kind).index(wording.kind), wordings.index(wording)))
+    requests: dict[str, list[str]] = {_AVOID: [], _AVOID_IN_NARRATION: [], _PREFER: []}
+    for entry, text, *_ in named:
+        lead = _AVOID_IN_NARRATION if entry.narration_only else _AVOID
+        requests[_PREFER if entry.bias > 0 else lead].append(text)
     losses = (
         *loss("it can't be put into words", wordless),
         *loss("SillyTavern would run it as a macro", macros),
         *loss(f"prompt text names only {MAX_PHRASES} clichés", no_room),
     )
-    return f"[Style: {' '.join(sentences)}]" if sentences else "", losses
+    sentences = [(lead, tuple(phrases)) for lead, phrases in requests.items() if phrases]
+    return Prompt(sentences, frozenset(asked), losses)
+
+
+def _by_use(wordings: list[_Wording], in_chats: Mapping[str, float]) -> list[_Wording]:
+    """What the user's model writes most comes first, but not everyday words, which always would."""
+    if not in_chats or len(wordings) <= MAX_PHRASES:
+        return wordings
+    everyday = common_entries.among(each.entry for each in wordings if each.entry.key in in_chats)
+
+    def use(wording: _Wording) -> float:
+        entry = wording.entry
+        seen = 0 if entry.key in everyday else in_chats.get(entry.key, 0)
+        return seen + (0 if entry.source or entry.origin else _TYPED_RATE)
+
+    return sorted(wordings, key=use, reverse=True)
 
 
 def _worst_first(entries: Iterable[Entry]) -> list[Entry]:
-    """What the user typed, then the strongest. Among equals, each source gets its share."""
+    """What the user typed, then the strongest. Among equals, each source gets its share, and
+    gives it to what models write most. A pack is in that order already."""
     groups = defaultdict(list)
     for entry in entries:
         if PERSONA_PACK not in entry.tags:  # or characters could not address the user
             groups[entry.source, entry.bias].append(entry)
+    for (source, _), group in groups.items():
+        if source not in PACK_SOURCES and len(group) > MAX_PHRASES:
+            group.sort(key=_rate_in_model_prose, reverse=True)
     ranked = {
         entry.key: (bool(entry.source), -abs(entry.bias), place / len(group))
         for group in groups.values()
         for place, entry in enumerate(group)
     }
     return sorted(chain(*groups.values()), key=lambda entry: ranked[entry.key])
+
+
+def _rate_in_model_prose(entry: Entry) -> float:
+    words = words_of(entry.text)
+    return english.phrase_rate(words) if len(words) > 1 else english.word_rate("".join(words))
 
 
 def _wording(entry: Entry) -> _Wording | None:
@@ -127,10 +178,11 @@ def _in_turns(wordings: list[_Wording]) -> Iterator[_Wording]:
 
 
 def _text_for(job: Job) -> tuple[str, tuple[Loss, ...]]:
-    text, losses = prompt_text(job.active)
+    prompt = choose(job.active, job.in_chats)
+    text = prompt.text
     if job.profile.persona.strip():
         text = f"{text}\n[{persona_prompt(job.profile.persona)}]".lstrip()
-    return text, losses
+    return defused(text), prompt.losses
 
 
 def authors_note(job: Job) -> ExportDraft:

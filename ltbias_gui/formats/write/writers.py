@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from ltbias_gui.formats.destinations import Destination, Frontend
@@ -49,6 +49,7 @@ def write(
     merge: Path | None = None,
     folder: Path | None = None,
     file: Path | None = None,
+    in_chats: Mapping[str, float] = {},
 ) -> Export:
     """`plan` is the one for this destination, or None if it needs none.
 
@@ -58,7 +59,7 @@ def write(
     preset = preset_for(destination, merge)
     name = next_name(destination, profile, plan, preset, folder)
     file_name = name + destination.suffix
-    job = Job(destination, profile, name, file or (folder or Path()) / file_name, preset)
+    job = Job(destination, profile, name, file or (folder or Path()) / file_name, preset, in_chats)
     if plan:
         draft = _FROM_PLAN.get(destination.format, requests.request)(job, plan)
         outcome = outcome_of_plan(plan)
@@ -83,13 +84,13 @@ def write(
         steps=draft.steps,
         notes=tuple(filter(None, (_about_ids(plan) if plan else "", *draft.notes, *cautions))),
         extras=draft.extras,
-        prompt=prompt.prompt_text(unmet)[0],
+        prompt=prompt.choose(unmet, in_chats).text,
     )
 
 
-def sent_text(destination: Destination, profile: Profile) -> str:
+def sent_text(destination: Destination, profile: Profile, in_chats: Mapping[str, float]) -> str:
     """For a destination that needs no plan: its export, apart from the name and the preset."""
-    job = Job(destination, profile, "", Path(), Preset("", {}))
+    job = Job(destination, profile, "", Path(), Preset("", {}), in_chats)
     return _FROM_ENTRIES[destination.format](job).text
 
 

@@ -16,7 +16,7 @@ from ltbias_gui.formats.write.export import Export
 from ltbias_gui.formats.write.names import name_part
 from ltbias_gui.formats.write.preset import later_copies
 from ltbias_gui.formats.write.writers import sent_text, write
-from ltbias_gui.library.delivery import linking
+from ltbias_gui.library.delivery import asking, linking
 from ltbias_gui.library.delivery.first_use import note_use
 from ltbias_gui.library.library import Library, destination_of
 from ltbias_gui.library.tokenizer_match import TokenizerMatch, Verdict
@@ -100,14 +100,18 @@ def prepare(workspace: Workspace, profile: Profile, request: ExportRequest) -> P
     if merge and request.again:
         merge = _newest_preset(library, profile, destination, merge)
     folder = request.file.parent if request.file else request.folder
-    export = write(destination, chosen, plan, merge=merge, folder=folder, file=request.file)
+    is_prompt = destination.abilities.prompts
+    in_chats = asking.rates_in_chats(library, profile, fresh=is_prompt)
+    export = write(
+        destination, chosen, plan, merge=merge, folder=folder, file=request.file, in_chats=in_chats
+    )
     verdict = workspace.verdict(profile, plan) if plan and plan.vocabulary else None
     if plan:
         warnings += library.target(profile).model.warning, _without_ids(plan)
     if verdict and verdict.match is TokenizerMatch.UNVERIFIED:
         warnings.append(verdict.message)
     mismatch = verdict if verdict and verdict.match is TokenizerMatch.MISMATCH else None
-    digest = _digest(chosen, destination, plan)
+    digest = _digest(library, chosen, destination, plan)
     return Prepared(request, export, digest, tuple(filter(None, warnings)), mismatch, merge)
 
 
@@ -186,9 +190,14 @@ def is_stale(workspace: Workspace, profile: Profile, plan: Plan | None = None) -
         return True
     try:
         chosen = _chosen_entries(workspace.library, profile, request.tags)
-        if not plan or request.tags or destination.id != profile.destination:
+        if (
+            not plan
+            or plan.abilities.prompts
+            or request.tags
+            or destination.id != profile.destination
+        ):
             plan = _plan(workspace, chosen, destination)
-        return _digest(chosen, destination, plan) != profile.last_export.digest
+        return _digest(workspace.library, chosen, destination, plan) != profile.last_export.digest
     except LtbiasError:
         return True
 
@@ -242,16 +251,16 @@ def _update(workspace: Workspace, profile: Profile) -> Update:
 def _plan(workspace: Workspace, profile: Profile, destination: Destination) -> Plan | None:
     if not destination.needs_plan:
         return None
-    return workspace.plan(replace(profile, destination=destination.id))
+    return workspace.plan(replace(profile, destination=destination.id), destination.abilities)
 
 
-def _digest(profile: Profile, destination: Destination, plan: Plan | None) -> str:
+def _digest(library: Library, profile: Profile, destination: Destination, plan: Plan | None) -> str:
     sent: object
     if plan and destination.needs_plan:
         biases = sorted((token, float(bias)) for token, bias in plan.biases.items())
         sent = (biases, sorted(plan.strings + plan.regexes))
     else:
-        sent = sent_text(destination, profile)
+        sent = sent_text(destination, profile, asking.rates_in_chats(library, profile, fresh=False))
     return hashlib.sha256(repr(sent).encode()).hexdigest()[:16]
 
 

@@ -34,26 +34,29 @@ class WaysCompared(NamedTuple):
 
 
 def ways_to(destination: Destination) -> list[Way]:
+    """The link uses the relay by itself, so that is a way of its own only for other frontends."""
     if destination.frontend is Frontend.RELAY:
         return [Way.RELAY]
-    ways = []
+    last = Way.PROMPT if destination.ignores_bias else Way.FILE
     if destination.in_sillytavern and destination.needs_plan:
-        ways.append(Way.LINK)
-    if destination.reaches_relay:
-        ways.append(Way.RELAY)
-    return [*ways, Way.PROMPT if destination.ignores_bias else Way.FILE]
+        return [Way.LINK, last]
+    return [Way.RELAY, last] if destination.reaches_relay else [last]
 
 
 def likely_way(profile: Profile, destination: Destination) -> Way:
     """A file for whoever has exported one before; the relay where only it can stop the list."""
-    ways, server = ways_to(destination), destination.server
+    ways = ways_to(destination)
     if profile.last_export and Way.FILE in ways:
         return Way.FILE
     has_phrases = any(entry.enabled and " " in entry.text.strip() for entry in profile.entries)
     needs_relay = destination.ignores_bias or (has_phrases and not destination.abilities.strings)
-    if needs_relay and Way.RELAY in ways and server and not server.paid:
-        return Way.RELAY
-    return Way.LINK if Way.LINK in ways else ways[-1]
+    if Way.LINK in ways or (needs_relay and _relay_is_free(destination)):
+        return ways[0]
+    return ways[-1]
+
+
+def _relay_is_free(destination: Destination) -> bool:
+    return destination.reaches_relay and bool(destination.server and not destination.server.paid)
 
 
 def compare(workspace: Workspace, profile: Profile, request: ExportRequest) -> WaysCompared:
@@ -69,7 +72,10 @@ def compare(workspace: Workspace, profile: Profile, request: ExportRequest) -> W
             refusal = str(error)
         else:
             outcomes[ways[-1]] = prepared.export.outcome
-    for way, target in (Way.LINK, destination), (Way.RELAY, through_relay(destination)):
-        if way in ways and not target.ignores_bias:
-            outcomes[way] = outcome_of_plan(workspace.plan(replace(profile, destination=target.id)))
+    if ways[0] in (Way.LINK, Way.RELAY):
+        relayed = ways[0] is Way.RELAY or _relay_is_free(destination)
+        target = through_relay(destination) if relayed else destination
+        if not target.ignores_bias:
+            plan = workspace.plan(replace(profile, destination=target.id))
+            outcomes[ways[0]] = outcome_of_plan(plan)
     return WaysCompared(outcomes, prepared, refusal)

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library import chat_counts
 from ltbias_gui.library.delivery import exporting
 from ltbias_gui.library.library import destination_of
-from ltbias_gui.library.status import problems
-from ltbias_gui.library.status.problems import relay_is_an_option
+from ltbias_gui.library.status import forecast, problems
 from ltbias_gui.library.status.views import OnModel
 from ltbias_gui.library.status.views import Overview as Overview
+from ltbias_gui.library.status.views import setback as setback
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan import audit as auditing
 from ltbias_gui.plan.explain import Explainer
@@ -22,9 +22,7 @@ from ltbias_gui.plan.routing import Routing
 from ltbias_gui.plan.trial import try_on
 from ltbias_gui.plan.views import EntryView, Row, Span
 from ltbias_gui.profile import DEFAULT_BIAS, Entry, Mode, Origin, Profile
-from ltbias_gui.text import patterns
 from ltbias_gui.text.languages import detect
-from ltbias_gui.text.wording import quoted
 from ltbias_gui.text.words import fold
 from ltbias_gui.vocab import name_key
 
@@ -32,14 +30,14 @@ MOST_FORMS = 80
 
 
 def overview(workspace: Workspace, profile: Profile) -> Overview:
-    plan, by_key = workspace.plan(profile), rows(workspace, profile)
+    plan, by_key = forecast.routing(workspace, profile).plan, rows(workspace, profile)
     found = problems.problems(workspace, profile)
     counts = Counter(row.status for row in by_key.values())
     chats = chat_counts.load(workspace.library.home, profile.chat_counts)
     texts = ((entry.key, fold(entry.text)) for entry in plan.profile.entries)
     return Overview(
         profile=profile.key,
-        headline=problems.headline(plan, found),
+        headline=forecast.headline(plan, found),
         counts={status: counts[status] for status in Status},
         rows=by_key,
         verdict=workspace.verdict(profile, plan),
@@ -49,14 +47,14 @@ def overview(workspace: Workspace, profile: Profile) -> Overview:
         planned=plan.vocabulary is not None,
         ids=len(plan.biases),
         strings=len(plan.strings),
-        collateral=problems.cost(plan),
+        collateral=forecast.cost(plan),
         export_is_stale=exporting.is_stale(workspace, profile, plan),
     )
 
 
 def rows(workspace: Workspace, profile: Profile) -> dict[str, Row]:
     """By key, for every entry, the included ones too."""
-    routing = workspace.routing(profile)
+    routing = forecast.routing(workspace, profile)
     plan, explainer = routing.plan, _explainer(routing)
     return {
         entry.key: explainer.row(planned) if planned else explainer.row_when_off(entry)
@@ -111,7 +109,7 @@ def across_models(workspace: Workspace, profile: Profile | None, entry: Entry) -
 
 
 def _planned(workspace: Workspace, profile: Profile, entry: Entry) -> tuple[Routing, EntryPlan]:
-    routing = workspace.routing(profile)
+    routing = forecast.routing(workspace, profile)
     planned = routing.plan.by_key.get(entry.key)
     if planned is None or planned.entry != entry:
         active = replace(entry, enabled=True, bias=entry.bias or DEFAULT_BIAS)
@@ -121,20 +119,7 @@ def _planned(workspace: Workspace, profile: Profile, entry: Entry) -> tuple[Rout
 
 
 def mark(workspace: Workspace, profile: Profile, text: str) -> list[Span]:
-    return try_on(workspace.routing(profile), text)
-
-
-def setback(before: Mapping[str, Row], after: Mapping[str, Row]) -> str:
-    """Names the entries that work less well after an edit; empty if there are none."""
-    order = list(Status)
-    worse = [
-        patterns.title(row.text)
-        for key, row in after.items()
-        if key in before and before[key].text == row.text and row.status is not Status.OFF
-        if order.index(row.status) > order.index(before[key].status)
-    ]
-    verb = "works" if len(worse) == 1 else "work"
-    return f"After this edit, {quoted(worse)} no longer {verb} as before." if worse else ""
+    return try_on(forecast.routing(workspace, profile), text)
 
 
 def setback_of_edit(workspace: Workspace, before: Profile, after: Profile) -> str:
@@ -149,7 +134,7 @@ def setback_of_edit(workspace: Workspace, before: Profile, after: Profile) -> st
 
 def audit(workspace: Workspace, profile: Profile) -> auditing.Audit:
     vocabulary, vocabularies = workspace.vocabulary(profile), workspace.library.vocabularies
-    routing = workspace.routing(profile)
+    routing = workspace.routing(profile, destination_of(profile).abilities)
     guessed = auditing.chat_tokenizer(profile.model)
     from_chat = any(planned.entry.origin == Origin.CHAT_BIAS for planned in routing.plan.entries)
     if from_chat and guessed != vocabulary.family and vocabularies.available(guessed):
@@ -158,7 +143,7 @@ def audit(workspace: Workspace, profile: Profile) -> auditing.Audit:
 
 
 def _explainer(routing: Routing) -> Explainer:
-    return Explainer(routing, relay=relay_is_an_option(routing.plan.profile))
+    return Explainer(routing, relay=forecast.relay_offer(routing.plan.profile))
 
 
 def _routing_for(workspace: Workspace, profile: Profile, entries: list[Entry]) -> Routing:
@@ -166,9 +151,9 @@ def _routing_for(workspace: Workspace, profile: Profile, entries: list[Entry]) -
 
     One entry is told by its script alone, since looking words up is too slow for each key.
     """
-    routing = workspace.routing(profile)
+    routing = forecast.routing(workspace, profile)
     texts = [entry.text for entry in entries if entry.mode is not Mode.IDS]
     if len(texts) == 1 and routing.setting.lexicon.covers(texts[0]):
         return routing
     new = [code for code in detect(texts) if texts and code not in routing.plan.languages]
-    return workspace.routing(replace(profile, language=new[0])) if new else routing
+    return forecast.routing(workspace, replace(profile, language=new[0])) if new else routing

@@ -1,43 +1,34 @@
-"""All problems of a profile, and the headline that sums it up."""
+"""All problems of a profile."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from ltbias_gui.formats.destinations import Frontend
 from ltbias_gui.library import chat_counts
+from ltbias_gui.library.delivery import linking
 from ltbias_gui.library.library import destination_of
 from ltbias_gui.library.profiles import tidying
 from ltbias_gui.library.profiles.editing import ids_as_text
-from ltbias_gui.library.status.views import Headline as Headline
-from ltbias_gui.library.tokenizer_match import TokenizerMatch
+from ltbias_gui.library.status import forecast
 from ltbias_gui.library.workspace import Workspace
-from ltbias_gui.plan import common_entries
 from ltbias_gui.plan.checks import boosts, damage, gaps, upkeep
 from ltbias_gui.plan.checks.shortfalls import shortfalls
-from ltbias_gui.plan.problem import PROMPT_TEXT, RELAY, Action, Fix, Problem, Severity
-from ltbias_gui.plan.result import Plan, Skip, Status
+from ltbias_gui.plan.problem import PROMPT_TEXT, REPAIR, Action, Fix, Problem, Severity
+from ltbias_gui.plan.result import Plan, Skip
 from ltbias_gui.profile import Mode, Profile
-from ltbias_gui.text.wording import counted, quoted, rate_text
+from ltbias_gui.text.wording import quoted
 from ltbias_gui.vocab import Vocabulary
 
 _CHECKS = (*damage.CHECKS, *boosts.CHECKS, *gaps.CHECKS, *upkeep.CHECKS)
 
 
-def relay_is_an_option(profile: Profile) -> bool:
-    """It is not suggested for a paid API, where each rewind bills the prompt again."""
-    destination = destination_of(profile)
-    paid = destination.server is not None and destination.server.paid
-    return destination.for_play and destination.frontend is not Frontend.RELAY and not paid
-
-
 def problems(workspace: Workspace, profile: Profile) -> list[Problem]:
     """Worst first, and one for each cause."""
-    routing = workspace.routing(profile)
+    routing = forecast.routing(workspace, profile)
     plan = routing.plan
     found = [*_setup(workspace, profile, plan), *_includes(workspace, profile)]
-    if not destination_of(profile).ignores_bias:
-        found += shortfalls(routing, relay=relay_is_an_option(profile))
+    if plan.abilities.prompts or not destination_of(profile).ignores_bias:
+        found += shortfalls(routing, relay=forecast.relay_offer(profile))
     if plan.vocabulary:
         found += _ids(workspace, plan, plan.vocabulary)
     found += (problem for check in _CHECKS for problem in check(routing))
@@ -46,82 +37,12 @@ def problems(workspace: Workspace, profile: Profile) -> list[Problem]:
     return sorted(found, key=lambda problem: order.index(problem.severity))
 
 
-def reminders(workspace: Workspace, profile: Profile) -> list[Problem]:
-    """What holds for nearly every list. The window has better places to say it."""
-    return list(gaps.reminders(workspace.routing(profile)))
-
-
-def headline(plan: Plan, found: Sequence[Problem]) -> Headline:
-    """How many entries work, at what collateral, and what would help most."""
-    by_code = {problem.code: problem for problem in found}
-    working = sum(planned.status is Status.WORKS for planned in plan.entries)
-    text = _tally(plan, working)
-    if problem := by_code.get(TokenizerMatch.MISMATCH):
-        return Headline(problem.message.partition("\n")[0], problem.severity, problem.fix)
-    if problem := by_code.get("bias-ignored") or by_code.get("model-ignores-bias"):
-        return Headline(f"{text} {_first_sentence(problem)}", problem.severity, problem.fix)
-    if problem := by_code.get(TokenizerMatch.MISSING) or by_code.get(TokenizerMatch.UNVERIFIED):
-        if waiting := sum(planned.reason is Skip.NO_TOKENIZER for planned in plan.entries):
-            need = f"{waiting:,} {'needs' if waiting == 1 else 'need'} the model's tokenizer."
-            return Headline(f"{text} {need}", Severity.WARNING, problem.fix)
-        if problem.severity is not Severity.INFO:
-            return Headline(f"{text} {_first_sentence(problem)}", Severity.WARNING, problem.fix)
-    serious = [problem for problem in found if problem.severity is not Severity.INFO]
-    if serious and serious[0].severity is Severity.ERROR:
-        return Headline(f"{text} {serious[0].message}", Severity.ERROR, serious[0].fix)
-    total = len(plan.entries)
-    severity = Severity.WARNING if working < total / 2 else Severity.INFO
-    helped = sum(planned.relay_would_help for planned in plan.entries)
-    if helped and relay_is_an_option(plan.profile):
-        then = f"all {total:,}" if working + helped == total else f"{working + helped:,}"
-        then = {"all 1": "it", "all 2": "both"}.get(then, then)
-        return Headline(f"{text} With the relay, {then} would work.", severity, RELAY)
-    if helped and destination_of(plan.profile).for_play:
-        return Headline(f"{text} Prompt text can ask for the rest.", severity, PROMPT_TEXT)
-    if serious:
-        look = f"{counted(len(serious), 'problem needs', 'problems need')} a look."
-        return Headline(f"{text} {look}", severity, Fix("See the problems", action=Action.PROBLEMS))
-    return Headline(text, None if 0 < working == total else Severity.INFO, None)
-
-
-def cost(plan: Plan) -> float | None:
-    """Innocent words changed in 10,000: the collateral, and the everyday entries' own uses."""
-    everyday = common_entries.cost(plan)
-    return (everyday or None) if plan.collateral is None else plan.collateral + everyday
-
-
-def _first_sentence(problem: Problem) -> str:
-    return problem.message.partition(". ")[0].removesuffix(".") + "."
-
-
-def _tally(plan: Plan, working: int) -> str:
-    total = len(plan.entries)
-    if not total:
-        off = plan.profile.entries
-        return "Every entry is switched off." if off else "Add a word, phrase or pattern to begin."
-    if all(planned.reason is Skip.ONLY_ASKED for planned in plan.entries):
-        return "Prompt text asks the model to follow your list, but can't make it."
-    if working == total:
-        text = "Your entry works here" if total == 1 else f"All {total:,} entries work here"
-    else:
-        verb = "works" if working == 1 or total == 1 else "work"
-        text = f"{working:,} of {counted(total, 'entry', 'entries')} {verb} here"
-    if partly := sum(planned.status is Status.PARTLY for planned in plan.entries):
-        text += f", and {partly:,} partly"
-    if not working and not partly:
-        return f"{text}."
-    if (changed := cost(plan)) is None:
-        return f"{text}. What else is hit is unknown."
-    if changed < 0.01:
-        return f"{text}, and next to no other word is touched."
-    kind = "Other" if changed == plan.collateral else "Everyday and other"
-    return f"{text}. {kind} words hit: {rate_text(changed)} in 10,000."
-
-
 def _setup(workspace: Workspace, profile: Profile, plan: Plan) -> Iterator[Problem]:
     destination, model = destination_of(profile), workspace.library.target(profile).model
-    if destination.ignores_bias:
-        fix = RELAY if relay_is_an_option(profile) else PROMPT_TEXT
+    if plan.abilities.prompts:
+        yield from _no_bias(workspace, profile, plan)
+    elif destination.ignores_bias:
+        fix = forecast.relay_offer(profile) or PROMPT_TEXT
         yield Problem("bias-ignored", Severity.ERROR, destination.ignores_bias, fix)
     if not plan.abilities.takes_ids:
         return
@@ -131,6 +52,22 @@ def _setup(workspace: Workspace, profile: Profile, plan: Plan) -> Iterator[Probl
         yield problem._replace(severity=Severity.INFO) if needless else problem
     if model.warning and (model.takes_bias or model.vocabulary or plan.vocabulary) and not needless:
         yield Problem("model-ignores-bias", Severity.WARNING, model.warning, PROMPT_TEXT)
+
+
+def _no_bias(workspace: Workspace, profile: Profile, plan: Plan) -> Iterator[Problem]:
+    """It is an error only while nothing but an export, which would be refused, carries the list."""
+    destination, fix = destination_of(profile), forecast.last_resort(profile)
+    if not destination.for_play or any(planned.repaired for planned in plan.entries):
+        return
+    is_linked = fix is REPAIR and bool(linking.links(workspace.library))
+    if destination.ignores_bias and not is_linked:
+        yield Problem("bias-ignored", Severity.ERROR, destination.ignores_bias, fix)
+        return
+    message = (
+        f"{profile.model or 'This model'} takes no logit bias here, so your entries are only asked "
+        "for in the prompt."
+    )
+    yield Problem("model-ignores-bias", Severity.WARNING, message, fix)
 
 
 def _includes(workspace: Workspace, profile: Profile) -> Iterator[Problem]:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from ltbias_gui.library.tokenizer_match import Verdict
 from ltbias_gui.plan.problem import Fix, Problem, Severity
 from ltbias_gui.plan.result import Status
 from ltbias_gui.plan.views import Row
+from ltbias_gui.text import patterns
+from ltbias_gui.text.wording import quoted
 
 
 class Headline(NamedTuple):
@@ -49,3 +52,16 @@ class OnModel(NamedTuple):
     destination: str
     """Its label."""
     row: Row
+
+
+def setback(before: Mapping[str, Row], after: Mapping[str, Row]) -> str:
+    """Names the entries that work less well after an edit; empty if there are none."""
+    order = list(Status)
+    worse = [
+        patterns.title(row.text)
+        for key, row in after.items()
+        if key in before and before[key].text == row.text and row.status is not Status.OFF
+        if order.index(row.status) > order.index(before[key].status)
+    ]
+    verb = "works" if len(worse) == 1 else "work"
+    return f"After this edit, {quoted(worse)} no longer {verb} as before." if worse else ""

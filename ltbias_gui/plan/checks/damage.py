@@ -13,10 +13,11 @@ from ltbias_gui.plan.problem import PROMPT_TEXT, Fix, Problem
 from ltbias_gui.plan.result import EntryPlan, Form, Route, Skip
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.plan.views import NOTABLE_RATE
-from ltbias_gui.profile import Mode, Origin, bias_label
+from ltbias_gui.profile import Entry, Mode, Origin, bias_label
+from ltbias_gui.text import english
 from ltbias_gui.text.languages import AUTO, OTHER
 from ltbias_gui.text.wording import quoted, rate_text
-from ltbias_gui.text.words import visible
+from ltbias_gui.text.words import visible, words_of
 
 _OVER_BUDGET = 1.5
 """Collateral is a warning when overrides or named tokens take it this far past the aim's."""
@@ -96,7 +97,9 @@ def string_collateral(routing: Routing) -> Iterator[Problem]:
             hits = explainer.string_hits(string)
             if rule and routing.setting.string_bans.is_trap(string, rule):
                 trapped.append(planned)
-            elif sum(hit.rate or 0 for hit in hits) >= NOTABLE_RATE:
+            elif (rate := sum(hit.rate or 0 for hit in hits)) >= NOTABLE_RATE and not _is_a_stem(
+                planned.entry, rate
+            ):
                 loose.append((planned, hits[0].word))
     if trapped:
         tokens = routing.setting.string_bans.trapped_tokens(trapped[0].strings[0])
@@ -112,13 +115,25 @@ def string_collateral(routing: Routing) -> Iterator[Problem]:
         closed = {
             planned.entry.key: {"mode": Mode.EXACT, "text": f" {planned.entry.text.strip()} "}
             for planned in owners
+            if planned.entry.mode is not Mode.PATTERN and not planned.entry.inflect
         }
         message = (
             f"A string ban matches inside longer words too, so {names(owners)} also "
             f"stops {quoted(word for _, word in loose)}."
         )
-        fix = Fix("Match between spaces only", changes=closed)
+        fix = Fix("Match between spaces only", changes=closed) if closed else switching_off(owners)
         yield tip("string-collateral", owners, message, fix)
+
+
+def _is_a_stem(entry: Entry, longer: float) -> bool:
+    """Whether it is cut short on purpose, as "mischie" is. `longer` is the rate of what it begins
+    or stands in, which for a stem in a list of string bans is far above its own."""
+    words = words_of(entry.text)
+    if not words or not entry.text.isascii():
+        return False
+    own = english.phrase_rate(words) if len(words) > 1 else english.word_rate(words[0])
+    rarely_alone = entry.origin == Origin.STRING_BAN and own < longer / 10
+    return rarely_alone or not english.knows(words[-1])
 
 
 def conflicts(routing: Routing) -> Iterator[Problem]:

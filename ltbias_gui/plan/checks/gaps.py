@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ltbias_gui.plan.checks.common import names, setting_all, tip
-from ltbias_gui.plan.problem import PROMPT_TEXT, TEST_SERVER, Fix, Problem
+from ltbias_gui.plan.problem import Fix, Problem
 from ltbias_gui.plan.result import EntryPlan, Status
 from ltbias_gui.plan.routing import Routing
+from ltbias_gui.plan.targets import ENDINGS
 from ltbias_gui.profile import Entry, Mode
 from ltbias_gui.text import english
 from ltbias_gui.text.inflections import is_inflected
@@ -26,7 +27,6 @@ _SPELLINGS = [
         ("wards$", "ward"), ("ward$", "wards"), ("(?<=mid|ong)st$", ""), ("é", "e"), ("ç", "c"),
     )
 ]  # fmt: skip
-_ENDINGS = re.compile("l?y|ness|ity|ful|less|ment|ous|ive|al|ish|(at|t)?(ed|ing|ion)s?")
 _IN_USE = 0.005
 _MOST_SEARCHED = 300
 
@@ -115,7 +115,7 @@ def longer_tokens(routing: Routing) -> Iterator[Problem]:
         for planned, word in islice(long_words, _MOST_SEARCHED)
         for other, rate in islice(lexicon.spelt_with(word, start=True, end=False), 6)
         if rate >= _IN_USE and fold(other) not in own and not _is_reached(routing, fold(other))
-        if _ENDINGS.fullmatch(other[len(word) :])
+        if ENDINGS.fullmatch(other[len(word) :])
         and len(routing.setting.vocabulary.encode(" " + other)) == 1
     }
     yield from _offer_entries(found, "longer-token", "Longer tokens of their own hold the word")
@@ -145,29 +145,6 @@ def not_inflected(routing: Routing) -> Iterator[Problem]:
         )
         fix = setting_all("Untick inflections", plain, inflect=False)
         yield tip("not-inflected", plain, message, fix)
-
-
-def reminders(routing: Routing) -> Iterator[Problem]:
-    """True of nearly every list, and so no problem of this one."""
-    plan = routing.plan
-    if words := [p for p, _ in _suppressed_words(routing) if p.tokens and not p.strings]:
-        message = (
-            f"A model can build a word such as {names(words[:1])} from other pieces. That is "
-            "rare, and a comparison shows whether yours does."
-        )
-        yield tip("other-splits", (), message, TEST_SERVER)
-    if suppressed := [p for p in plan.entries if p.entry.bias < 0 and p.stems]:
-        message = (
-            f"A bias stops words, not ideas: in place of {names(suppressed[:2])} the model may "
-            "write a synonym or a near miss. Prompt text speaks to the idea."
-        )
-        yield tip("synonyms", (), message, PROMPT_TEXT)
-    if plan.biases:
-        message = (
-            "Many servers accept a bias and then ignore it. A few short requests show whether "
-            "yours applies it."
-        )
-        yield tip("server-untested", (), message, TEST_SERVER)
 
 
 CHECKS = (one_spelling, inflections, other_spellings, longer_tokens, not_inflected)

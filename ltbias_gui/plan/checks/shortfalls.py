@@ -8,11 +8,11 @@ from dataclasses import replace
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.plan.checks.common import names, setting_all, switching_off, tip, warning
-from ltbias_gui.plan.problem import PROMPT_TEXT, RELAY, Fix, Problem, as_patterns
+from ltbias_gui.plan.problem import PROMPT_TEXT, Fix, Problem
 from ltbias_gui.plan.result import IDS_MISS, EntryPlan, Plan, Skip, Status
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.profile import BAN, STRING_BAN_BIAS, Entry, Mode
-from ltbias_gui.text import expressions, patterns
+from ltbias_gui.text import expressions, patterns, shorthand
 
 _CAPS = (Skip.OVER_CAP, Skip.OVER_STRING_CAP)
 _TOLD_ELSEWHERE = (
@@ -25,11 +25,12 @@ _TOLD_ELSEWHERE = (
     *IDS_MISS,
     Skip.UNKNOWN_COST,
     Skip.BAD_PATTERN,
+    Skip.NOT_ASKED,
 )
 
 
-def shortfalls(routing: Routing, *, relay: bool) -> Iterator[Problem]:
-    """`relay` says whether the user could put the relay in front of the destination."""
+def shortfalls(routing: Routing, *, relay: Fix | None) -> Iterator[Problem]:
+    """`relay` puts the relay in front of the destination, where the user could do that."""
     plan = routing.plan
     mistyped = [*_bad_patterns(plan), *_unmarked_patterns(plan)]
     yield from mistyped
@@ -60,11 +61,11 @@ def _would_work_as_a_ban(routing: Routing, entry: Entry) -> bool:
     return planned is not None and not planned.forms[0].token
 
 
-def _cure(entries: list[EntryPlan], *, relay: bool) -> Fix:
-    return RELAY if relay and any(p.relay_would_help for p in entries) else PROMPT_TEXT
+def _cure(entries: list[EntryPlan], *, relay: Fix | None) -> Fix:
+    return relay if relay and any(p.relay_would_help for p in entries) else PROMPT_TEXT
 
 
-def _skipped(plan: Plan, lost: list[EntryPlan], *, relay: bool) -> Problem:
+def _skipped(plan: Plan, lost: list[EntryPlan], *, relay: Fix | None) -> Problem:
     fix = _cure(lost, relay=relay)
     ((reason, _),) = Counter(planned.reason for planned in lost).most_common(1)
     if reason is Skip.NO_REWIND:
@@ -80,7 +81,7 @@ def _skipped(plan: Plan, lost: list[EntryPlan], *, relay: bool) -> Problem:
     return warning("skipped", lost, message, fix)
 
 
-def _over_cap(plan: Plan, *, relay: bool) -> Iterator[Problem]:
+def _over_cap(plan: Plan, *, relay: Fix | None) -> Iterator[Problem]:
     caps = (plan.abilities.max_ids, plan.abilities.max_strings)
     for reason, cap, unit in zip(_CAPS, caps, ("ids", "string bans"), strict=True):
         cut = [p for p in plan.entries if any(form.reason is reason for form in p.forms)]
@@ -112,16 +113,25 @@ def _bad_patterns(plan: Plan) -> Iterator[Problem]:
 
 
 def _unmarked_patterns(plan: Plan) -> Iterator[Problem]:
-    found = [
-        planned
+    """Stored words that would be read as a pattern if they were typed today."""
+    meant = {
+        planned.entry.key: text
         for planned in plan.entries
-        if planned.reason is Skip.UNMARKED_PATTERN
-        or (planned.entry.mode is Mode.WORD and expressions.looks_like_regex(planned.entry.text))
-    ]
-    if found:
-        regex = all(expressions.looks_like_regex(planned.entry.text) for planned in found)
+        if planned.entry.mode is Mode.WORD and (text := _as_pattern(planned.entry.text.strip()))
+    }
+    if found := [plan.by_key[key] for key in meant]:
+        regex = all(map(expressions.is_expression, meant.values()))
         message = f"No model writes {names(found)} letter for letter. Is it meant as a pattern?"
-        fix = as_patterns([planned.entry for planned in found])
-        if any(_refusal(change["text"]) for change in fix.changes.values()):
-            fix = switching_off(found)
-        yield warning("regex" if regex else "literal-pattern", found, message, fix)
+        first = meant[found[0].entry.key]
+        label = f"Make it the pattern “{first}”" if len(found) == 1 else "Make them patterns"
+        changes = {key: {"text": text, "mode": Mode.PATTERN} for key, text in meant.items()}
+        code = "regex" if regex else "literal-pattern"
+        yield warning(code, found, message, Fix(label, changes=changes))
+
+
+def _as_pattern(text: str) -> str:
+    try:
+        pattern, is_pattern = shorthand.resolved(text)
+    except LtbiasError:
+        return ""
+    return pattern if is_pattern else ""
