@@ -1,9 +1,9 @@
-"""One table of everything that the menus can do, and the keys that only move about."""
+"""One table of everything that the menus can do, and what only a key or a button does."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
@@ -14,8 +14,11 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.dialogs import (
     about,
     browser,
+    conflict,
+    dropping,
     export,
     history,
+    id_source,
     identify,
     importing,
     link,
@@ -27,9 +30,11 @@ from ltbias_gui.gui.dialogs import (
     tidy,
 )
 from ltbias_gui.gui.panels.drawer import Panel
+from ltbias_gui.gui.panels.server.panel import ServerTest
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Theme
 from ltbias_gui.gui.window import Window
+from ltbias_gui.plan.problem import Action
 
 _NO_MENU = ""
 _BELOW_PROFILES = ("new", "move", "rename", "duplicate", "delete")
@@ -67,6 +72,16 @@ def _table(window: Window) -> dict[str, list[MenuCommand | None]]:
             session.create(f"Duplicate “{session.current.name}”", session.current)
         except LtbiasError as error:
             session.refused.emit(str(error))
+
+    @cache
+    def server_test() -> ServerTest:
+        test = ServerTest(window, session)
+        test.contradicted.connect(window.header.banner.contradict)
+        return test
+
+    def test_server() -> None:
+        server_test().show()
+        server_test().activateWindow()
 
     def paste() -> None:
         window.open_dialog(importing.show, QApplication.clipboard().text())
@@ -115,7 +130,7 @@ def _table(window: Window) -> dict[str, list[MenuCommand | None]]:
             None,
             MenuCommand("identify", "&Identify the model…", dialog(identify.show), "Ctrl+I"),
             MenuCommand("browse", "&Browse a vocabulary…", dialog(browser.show), "Ctrl+T"),
-            MenuCommand("server", "Test on my &server…", window.test_server),
+            MenuCommand("server", "Test on my &server…", test_server),
             MenuCommand("relay", "&Relay settings…", window.live.set_up),
             None,
         ],
@@ -125,6 +140,10 @@ def _table(window: Window) -> dict[str, list[MenuCommand | None]]:
         ],
         _NO_MENU: [
             MenuCommand("characters", "", dialog(settings.characters)),
+            MenuCommand("tokenizer-file", "", dialog(identify.tokenizer_file)),
+            MenuCommand("conflict", "", dialog(conflict.show), needs_profile=False),
+            MenuCommand("save-copy", "", dialog(export.save_copy), needs_profile=False),
+            MenuCommand("before-closing", "", dialog(export.before_closing), needs_profile=False),
             MenuCommand("add", "", entries.add_line.setFocus, "Ctrl+L"),
             MenuCommand("filter", "", entries.filters.line.setFocus, "Ctrl+F"),
             MenuCommand("bias", "", window.edit_bias, "Ctrl+B"),
@@ -138,6 +157,8 @@ def _table(window: Window) -> dict[str, list[MenuCommand | None]]:
 
 
 def install(window: Window) -> None:
+    if window.commands:
+        return
     session, actions, need_profile = window.session, window.commands, []
     for title, commands in _table(window).items():
         menu = window.menuBar().addMenu(title) if title else None
@@ -165,10 +186,39 @@ def install(window: Window) -> None:
         actions["redo"].setText(f"&Redo {stack.redoText()}".strip())
         actions["redo"].setEnabled(stack.canRedo())
 
+    window.received.connect(partial(window.open_dialog, dropping.route))
+    session.requested.connect(partial(_fulfil, window))
+    session.edited.connect(partial(_show_page, window))
     session.switched.connect(follow)
     session.listed.connect(follow)
     session.undo_stack.indexChanged.connect(follow)
     follow()
+
+
+def _fulfil(window: Window, action: Action) -> None:
+    """Open the place where a problem's fix is done."""
+    places: dict[Action, Callable[[], object]] = {
+        Action.PROMPT_TEXT: partial(window.open_dialog, export.prompt_text),
+        Action.DOWNLOAD: partial(window.open_dialog, identify.download),
+        Action.NAME_IDS: partial(window.open_dialog, id_source.show),
+        Action.IDENTIFY: partial(window.run, "identify"),
+        Action.TIDY: partial(window.run, "tidy"),
+        Action.TEST_SERVER: partial(window.run, "server"),
+        Action.PROBLEMS: partial(window.run, "problems"),
+        Action.RELAY: window.live.offer_relay,
+        Action.REPAIR: window.live.offer_repair,
+    }
+    places[action]()
+
+
+def _show_page(window: Window) -> None:
+    """The first-start page stands in for the list while there is no profile."""
+    profile, pages = window.session.profile, window.pages
+    if profile is None and pages.count() == 1:
+        pages.addWidget(start.Welcome(window.session, partial(window.run, "import")))
+    if pages.currentIndex() != (wanted := 0 if profile else 1):
+        pages.setCurrentIndex(wanted)
+        (window.entries.add_line if profile else pages.currentWidget()).setFocus()
 
 
 def _action(window: Window, command: MenuCommand) -> QAction:

@@ -108,7 +108,7 @@ class Worker(QObject):
     def _next(self) -> None:
         if self._running is None and self._waiting:
             job = self._running = self._waiting.pop(0)
-            process = self._process or self._start()
+            process = self.start()
             if self._process:
                 process.write(worker.frame((job.function, self._shortened(job.arguments))))
         if not self.busy:
@@ -119,7 +119,10 @@ class Worker(QObject):
         self._profile = next((each for each in arguments if isinstance(each, Profile)), known)
         return [worker.SameProfile if known and each == known else each for each in arguments]
 
-    def _start(self) -> QProcess:
+    def start(self) -> QProcess:
+        """The first job does this, unless it has been done ahead of it."""
+        if self._process:
+            return self._process
         process = self._process = QProcess(self)
         process.setStandardErrorFile(QProcess.nullDevice())
         process.readyReadStandardOutput.connect(self._read)

@@ -17,7 +17,6 @@ from ltbias_gui.gui.jobs import Worker
 from ltbias_gui.gui.widgets.basic import literal
 from ltbias_gui.library.library import Inheritance, Library
 from ltbias_gui.library.profiles import profiles, upkeep
-from ltbias_gui.library.status import preview
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.profile import Entry, Profile
 from ltbias_gui.store.reconcile import reconcile
@@ -26,6 +25,7 @@ from ltbias_gui.text import typed
 if TYPE_CHECKING:
     from ltbias_gui.library.lists.evidence import Evidence
     from ltbias_gui.library.status.views import Overview
+    from ltbias_gui.library.workspace import Workspace
 
 _NOTHING_INHERITED = Inheritance((), {}, (), ())
 _UNDO_LIMIT = 500
@@ -98,8 +98,7 @@ class Session(QObject):
         self.unsaved: dict[str, Unsaved] = {}
         self.last_seen: dict[str, Profile] = {}
         """By key: each profile that has been open, as it was last stored."""
-        self.planning = True
-        """False until the window is painted, since the first plan loads the planner."""
+        self._overview_job: Callable[[Workspace, Profile], Overview] | None = None
         self._planned_as = ""
         self._vocabulary: str | None = None
         self._replan = QTimer(self, singleShot=True, interval=_PAINT_MS)
@@ -136,6 +135,10 @@ class Session(QObject):
         """The keys of profiles whose file is gone, while they are open or have unsaved edits."""
         keys = [self.profile.key, *self.unsaved] if self.profile else [*self.unsaved]
         return [key for key in keys if not os.path.lexists(self.library.profiles.path(key))]
+
+    @property
+    def planning(self) -> bool:
+        return self._overview_job is not None
 
     @property
     def settled(self) -> bool:
@@ -227,6 +230,19 @@ class Session(QObject):
         self._refresh()
         if self.profile is None and self.listing.profiles:
             self.open("")
+
+    def warm_up(self) -> None:
+        """Let the worker start while the window is still loading."""
+        if self.profile:
+            self._vocabulary = self.library.target(self.profile).vocabulary
+            self.worker.start()
+
+    def start_planning(self) -> None:
+        # A seam: the list takes input before the planner has loaded.
+        from ltbias_gui.library.status import preview  # noqa: PLC0415
+
+        self._overview_job = preview.overview
+        self._changed()
 
     def plan_as(self, destination: str) -> None:
         """Plan for this destination, such as the relay, without storing it. "" goes back."""
@@ -351,19 +367,19 @@ class Session(QObject):
 
     def _changed(self) -> None:
         self.edited.emit()
-        if self.planning:
-            self.worker.forget(preview.overview)
+        if self._overview_job:
+            self.worker.forget(self._overview_job)
             self._replan.start()
 
     def _plan(self) -> None:
-        if self.profile is None:
+        if self.profile is None or self._overview_job is None:
             return
         vocabulary = self.library.target(self.profile).vocabulary
         if vocabulary != self._vocabulary:
             self._vocabulary, self.overview, self.plan_error = vocabulary, None, ""
             self.worker.reset()  # gives all of the old vocabulary's memory back
             self.reviewed.emit()
-        self.worker.run(self._review, self._review_failed, preview.overview, self.planned)
+        self.worker.run(self._review, self._review_failed, self._overview_job, self.planned)
 
     def _review(self, overview: Overview | None, error: str = "") -> None:
         self.overview, self.plan_error = overview, error

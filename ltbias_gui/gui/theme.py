@@ -147,7 +147,7 @@ def _style_sheet(c: Colours, font: QFont) -> str:
         QPushButton[look="quiet"]:focus {{ border-color: {c.accent}; }}
         QPushButton[look="quiet"]:disabled {{ color: {c.muted}; }}
         QPushButton[look="title"] {{ font-weight: 600; }}
-        QPushButton[look="title"], QPushButton[look="menu"] {{ padding: 5px 14px 5px 4px; }}
+        QPushButton[look="title"], QPushButton[look="menu"] {{ padding: 5px 24px 5px 2px; }}
         QPushButton::menu-indicator {{
             image: {down}; width: 10px; height: 10px; subcontrol-position: right center; right: 7px;
         }}

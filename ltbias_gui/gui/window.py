@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Concatenate, ParamSpec
 
-from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, Signal
+from PySide6.QtCore import QByteArray, QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import (
     QAction,
     QCloseEvent,
@@ -18,32 +19,17 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QSplitter, QStackedWidget, QWidget
 
-from ltbias_gui.gui import live, theme, trial
-from ltbias_gui.gui.counting import Counting
-from ltbias_gui.gui.dialogs import (
-    dropping,
-    export,
-    id_source,
-    identify,
-    importing,
-    start,
-    tidy,
-)
+from ltbias_gui.gui import theme
 from ltbias_gui.gui.jobs import Worker
-from ltbias_gui.gui.panels import problems
 from ltbias_gui.gui.panels.alerts import Alerts
-from ltbias_gui.gui.panels.chats import ChatsPanel
 from ltbias_gui.gui.panels.drawer import Drawer, Panel
 from ltbias_gui.gui.panels.entries import EntriesPanel
 from ltbias_gui.gui.panels.header import Header
-from ltbias_gui.gui.panels.inspector import Inspector
-from ltbias_gui.gui.panels.server import panel as server
 from ltbias_gui.gui.panels.status import StatusLine, Toast
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Theme
 from ltbias_gui.gui.widgets.basic import column, page
 from ltbias_gui.library.library import Library
-from ltbias_gui.plan.problem import Action
 
 _P = ParamSpec("_P")
 _NARROWEST, _WIDE, _INSPECTOR = 75, 170, 60
@@ -52,6 +38,17 @@ _FRAME = QSize(8, 40)
 """Room for the title bar and borders, whose size is not known before the window shows."""
 _ROWS_KEPT, _TAB_LINES = 12, 17
 """An open tab gets up to this many lines, but leaves the list that many rows."""
+_SLOW_TO_LOAD = (
+    "plan.routing",
+    "library.workspace",
+    "library.delivery.exporting",
+    "library.status.preview",
+    "gui.live",
+    "gui.dialogs.export",
+    "gui.dialogs.dropping",
+    "gui.commands",
+)
+"""Loaded one at a time ahead of the second step, so that no pause is long enough to be felt."""
 
 
 def _splitter(orientation: Qt.Orientation, growing: QWidget, other: QWidget) -> QSplitter:
@@ -63,16 +60,17 @@ def _splitter(orientation: Qt.Orientation, growing: QWidget, other: QWidget) -> 
 
 
 class Window(QMainWindow):
-    """It is built in two steps, so that the list shows before the rest has loaded."""
+    """It is built in two steps, so that the list takes input before the rest has loaded."""
 
     painted = Signal()
+    received = Signal(object, str)
+    """With the files or the text that the user dropped or pasted."""
     returned = Signal()
     """The user has come back to it, perhaps from a chat."""
 
     def __init__(self, library: Library) -> None:
         super().__init__()
         self.session = session = Session(library, self)
-        session.planning = False
         self.commands: dict[str, QAction] = {}
         self._narrow = False
         self.header = Header(session, self.run)
@@ -80,54 +78,73 @@ class Window(QMainWindow):
         self._entry_place = column()
         self._entry_page = page(self._entry_place)
         """It holds the inspector, beside the list or as a tab."""
-        self.alerts = Alerts(session, lambda: self.open_dialog(export.save_copy))
+        self.alerts = Alerts(session, self.run)
         self.status = StatusLine(session, partial(self.run, "again"))
         self.drawer = Drawer(self.status)
         self.toast = Toast(self)
         self._lay_out()
         self._restore_layout()
         session.noted.connect(self.toast.say)
+        session.edited.connect(self._show_title)
+        self.drawer.opened.connect(self._make_room)
+        self.entries.focus_changed.connect(self._raise_inspector)
+        self.entries.add_line.list_pasted.connect(partial(self._take_in, []))
+        self.entries.sources.aboutToShow.connect(self.complete)
         session.open(library.settings.get("profile", ""))
         self.pages.setVisible(session.profile is not None)
+        self.entries.add_line.setFocus()
+
+    def complete_soon(self) -> None:
+        """Take the second step between the user's keys."""
+        self.session.warm_up()
+        waiting = list(_SLOW_TO_LOAD)
+
+        def load() -> None:
+            if waiting and self.session.profile:
+                import_module(f"ltbias_gui.{waiting.pop(0)}")
+            else:
+                timer.stop()
+                self.complete()
+
+        timer = QTimer(self, interval=1)
+        timer.timeout.connect(load)
+        timer.start()
 
     def complete(self) -> None:
-        """The second step: the tabs, the link, the relay, and the first plan."""
-        session, dialog = self.session, self.open_dialog
+        """The second step: the inspector, the tabs, the menus, the link, and the first plan."""
+        if self.session.planning:
+            return
+        # The seam: this is where the window loads the planner and the dialogs.
+        from ltbias_gui.gui import commands, counting, live, trial  # noqa: PLC0415
+        from ltbias_gui.gui.panels import chats, inspector, problems  # noqa: PLC0415
+
+        session, add = self.session, self.drawer.add
         self.live = live.Live(session, self)
         self.tray, self.link = self.live.tray, self.live.link
         self.header.ways.addWidget(self.link)
         self.header.banner.follow(self.live)
-        self.counting = Counting(session)
-        self.inspector = Inspector(session, self.entries, self.counting.worker)
+        self.counting = counting.Counting(session)
+        self.inspector = inspector.Inspector(session, self.entries, self.counting.worker)
         self._entry_place.addWidget(self.inspector)
-        add = self.drawer.add
         self.caught = add(Panel.CAUGHT, self.live.caught)
         self.trial = add(Panel.TRIAL, trial.TrialPanel(session))
-        self.chats = add(Panel.CHATS, ChatsPanel(session, self.counting))
+        self.chats = add(Panel.CHATS, chats.ChatsPanel(session, self.counting))
         self.problems = add(Panel.PROBLEMS, problems.ProblemsPanel(session))
+        commands.install(self)
 
-        self.chats.reveal_wanted.connect(self.entries.reveal)
         self.live.wants_panel.connect(partial(self.drawer.open, Panel.CAUGHT))
-        self.drawer.opened.connect(self._make_room)
-        self.problems.counted.connect(self._count_problems)
+        self.chats.reveal_wanted.connect(self.entries.reveal)
         self.problems.reveal_wanted.connect(self.entries.reveal)
-        self.entries.focus_changed.connect(self._raise_inspector)
-        self.entries.add_line.list_pasted.connect(lambda text: dialog(importing.show, text))
-        self.header.file_wanted.connect(lambda: dialog(identify.tokenizer_file))
+        self.problems.counted.connect(self._count_problems)
         self.returned.connect(self.counting.count_soon)
-        session.requested.connect(self._fulfil)
-        session.edited.connect(self._show_page)
+        self.drawer.open(self.drawer.current)
         self.setAcceptDrops(True)
         self.pages.show()
-        self.entries.add_line.setFocus()
-        session.planning = True
-        session.replan()
+        session.start_planning()
 
-    @cached_property
-    def server(self) -> server.ServerTest:
-        test = server.ServerTest(self, self.session)
-        test.contradicted.connect(self.header.banner.contradict)
-        return test
+    def reopen(self) -> None:
+        self.complete()
+        self.tray.reopen()
 
     def _lay_out(self) -> None:
         self._beside = _splitter(Qt.Orientation.Horizontal, self.entries, self._entry_page)
@@ -142,6 +159,7 @@ class Window(QMainWindow):
         self.menuBar().setMinimumHeight(self.fontMetrics().height() + 8)
 
     def run(self, command: str) -> None:
+        self.complete()
         self.commands[command].trigger()
 
     def open_dialog(
@@ -157,10 +175,6 @@ class Window(QMainWindow):
     def show_panel(self, panel: Panel) -> None:
         self.drawer.open(panel)
         (self.trial.text if panel is Panel.TRIAL else self.drawer.tabs[panel]).setFocus()
-
-    def test_server(self) -> None:
-        self.server.show()
-        self.server.activateWindow()
 
     def edit_bias(self) -> None:
         if self._narrow:
@@ -195,25 +209,6 @@ class Window(QMainWindow):
         height = max(1, min(spare, self.fontMetrics().height() * _TAB_LINES))
         self._below.setSizes([total - height, height])
 
-    def _fulfil(self, action: Action) -> None:
-        dialogs: dict[Action, Callable[[QWidget, Session], object]] = {
-            Action.PROMPT_TEXT: export.prompt_text,
-            Action.IDENTIFY: identify.show,
-            Action.DOWNLOAD: identify.download,
-            Action.TIDY: tidy.show,
-            Action.NAME_IDS: id_source.show,
-        }
-        if action is Action.RELAY:
-            self.live.offer_relay()
-        elif action is Action.REPAIR:
-            self.live.offer_repair()
-        elif action is Action.TEST_SERVER:
-            self.test_server()
-        elif action is Action.PROBLEMS:
-            self.show_panel(Panel.PROBLEMS)
-        else:
-            self.open_dialog(dialogs[action])
-
     def paintEvent(self, event: QPaintEvent) -> None:
         self.painted.emit()
 
@@ -237,14 +232,9 @@ class Window(QMainWindow):
             self._beside.addWidget(self._entry_page)
             self._entry_page.show()
 
-    def _show_page(self) -> None:
+    def _show_title(self) -> None:
         profile = self.session.profile
         self.setWindowTitle(f"{profile.name} – ltbias" if profile else "ltbias")
-        if profile is None and self.pages.count() == 1:
-            self.pages.addWidget(start.Welcome(self.session, partial(self.run, "import")))
-        if self.pages.currentIndex() != (wanted := 0 if profile else 1):
-            self.pages.setCurrentIndex(wanted)
-            (self.entries.add_line if profile else self.pages.widget(1) or self).setFocus()
 
     def _restore_layout(self) -> None:
         room = self.screen().availableSize() - _FRAME
@@ -259,12 +249,13 @@ class Window(QMainWindow):
         self._fit_width()
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        self.complete()
         session = self.session
         session.finishing.emit()
         self.entries.add_all_typed()
         session.reload()
         if session.unsaved:
-            self.open_dialog(export.before_closing)
+            self.run("before-closing")
             event.ignore()
             return
         if self.tray.keeps_running():
@@ -298,4 +289,8 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         data = event.mimeData()
         paths = [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]
-        self.open_dialog(dropping.route, paths, data.text())
+        self._take_in(paths, data.text())
+
+    def _take_in(self, paths: list[Path], text: str) -> None:
+        self.complete()
+        self.received.emit(paths, text)

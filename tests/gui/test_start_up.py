@@ -9,30 +9,32 @@ HEAVY |= {"tokenizers", "wordfreq"}
 LATER = {"ltbias_gui.plan.planner", "ltbias_gui.formats.read", "ltbias_gui.gui.dialogs.base"}
 START = """
 import sys
-from ltbias_gui.gui import app, window
-from ltbias_gui.library.library import Library
+from PySide6.QtCore import QEventLoop
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+from ltbias_gui.gui import app
 
-def complete(self, original=window.Window.complete):
-    print(self.entries.table.isVisible() and self.entries.model.rows[0].text, *sys.modules)
-    original(self)
+def use(qt):
+    (window,) = (each for each in qt.topLevelWidgets() if each.isVisible())
+    QTest.keyClicks(window.focusWidget(), "ozone\\r")
+    print(",".join(entry.text for entry in window.entries.model.rows), *sys.modules)
+    while not window.session.overview:
+        qt.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    print(*sys.modules)
+    window.close()
 
-window.Window.complete = complete
-qt = app.application()
-shown = app.open_window(qt, Library())
-while not shown.session.overview:
-    qt.processEvents(app.QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
-print(*sys.modules)
-shown.close()
+QApplication.exec = use
+app.run_window()
 """
 
 
-def test_the_list_shows_before_the_planner_loads_and_heavy_packages_never_do():
+def test_the_list_takes_input_before_the_planner_loads_and_heavy_packages_never_do():
     Library().profiles.create(Profile("Noir", "llama3", entries=(Entry("smirk"),)))
     done = subprocess.run(
         [sys.executable, "-c", START], capture_output=True, text=True, check=True, timeout=60
     )
-    painted, planned = (line.split() for line in done.stdout.splitlines())
-    assert painted[0] == "smirk"
-    assert not LATER & set(painted)
+    ready, planned = (line.split() for line in done.stdout.splitlines())
+    assert ready[0] == "smirk,ozone"
+    assert not LATER & set(ready)
     assert set(planned) >= LATER
     assert not HEAVY & set(planned)

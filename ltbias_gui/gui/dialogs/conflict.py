@@ -12,10 +12,11 @@ from ltbias_gui.gui.dialogs.history import difference_table
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.widgets.basic import button, label
 from ltbias_gui.library.profiles import editing, profiles
-from ltbias_gui.store.profiles import SyncConflict
 
 
-def show(parent: QWidget, session: Session, conflict: SyncConflict) -> None:
+def show(parent: QWidget, session: Session) -> None:
+    conflict = session.listing.conflicts[0]
+
     def settle(*, merge: bool) -> None:
         try:
             profile, note = profiles.settle(session.library, conflict, merge=merge)
@@ -27,8 +28,7 @@ def show(parent: QWidget, session: Session, conflict: SyncConflict) -> None:
         session.open(profile.key)
         session.announced.emit(f"Saved “{profile.name}”. {note}")
 
-    session.finishing.emit()
-    dialog = Dialog(parent.window(), session, f"Two versions of “{conflict.original.name}”")
+    dialog = Dialog(parent, session, f"Two versions of “{conflict.original.name}”")
     intro = "Merging keeps every word of both. Where they disagree, the newer file wins."
     table = difference_table("In use", "In the copy", "They hold the same.")
     table.show_rows(editing.diff(conflict.original, conflict.copy))

@@ -8,7 +8,6 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.gui.dialogs import conflict
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Banner, column
@@ -17,9 +16,10 @@ from ltbias_gui.store.profiles import Unreadable
 
 
 class Alerts(QWidget):
-    def __init__(self, session: Session, save_copy: Callable[[], object]) -> None:
+    def __init__(self, session: Session, run: Callable[[str], object]) -> None:
+        """`run` runs the command of that name."""
         super().__init__()
-        self._session, self._save_copy = session, save_copy
+        self._session, self._run = session, run
         self._dismissed: set[str] = set()
         self._banners = [Banner() for _ in range(6)]
         self.missing, self.unreadable, self.unsaved, self.conflict = self._banners[:4]
@@ -58,7 +58,7 @@ class Alerts(QWidget):
                 Tone.ERROR,
                 f"Your changes are still in this window, but not saved. {reasons[0]}",
                 ("Try again", session.reload),
-                ("Save a copy…", self._save_copy),
+                ("Save a copy…", partial(self._run, "save-copy")),
             )
         else:
             self.unsaved.clear()
@@ -109,7 +109,7 @@ class Alerts(QWidget):
 
     def _show_conflict(self) -> None:
         if first := next(iter(self._session.listing.conflicts), None):
-            review = partial(conflict.show, self, self._session, first)
+            review = partial(self._run, "conflict")
             text = f"{profiles.describe_conflict(first)} What is only in the copy is not in use."
             self.conflict.say(Tone.WARNING, text, ("Compare and merge…", review))
         else:

@@ -60,7 +60,7 @@ class Drawer(QWidget):
         was_folded, self.current = self.current is None, panel
         for each, tab in self.tabs.items():
             tab.setChecked(each is panel)
-        if panel:
+        if panel in self._pages_by_tab:
             self._pages.setCurrentWidget(self._pages_by_tab[panel])
         self._pages.setVisible(panel is not None)
         self.setMaximumHeight(_ANY_HEIGHT if panel else self.fontMetrics().height() * 2)

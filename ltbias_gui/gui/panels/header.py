@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cached_property, partial
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from ltbias_gui.gui.panels.headline import HeadlineBanner, Setback
@@ -21,12 +20,10 @@ _CAST_TIP = "Only for these characters: give a character a profile of their own 
 
 
 class Header(QWidget):
-    file_wanted = Signal()
-
     def __init__(self, session: Session, run: Callable[[str], object]) -> None:
         """`run` runs the command of that name."""
         super().__init__()
-        self._session = session
+        self._session, self._run = session, run
         self.profile = ProfileButton(session)
         self.characters = QuietButton("", partial(run, "characters"), Icon.PERSON)
         self.characters.setToolTip(tip(_CAST_TIP))
@@ -48,7 +45,7 @@ class Header(QWidget):
     def fields(self) -> SetupFields:
         fields = SetupFields(self._session)
         fields.hide()
-        fields.file_wanted.connect(self.file_wanted)
+        fields.file_wanted.connect(partial(self._run, "tokenizer-file"))
         self._below.addWidget(fields)
         return fields
 
