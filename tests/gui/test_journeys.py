@@ -52,10 +52,9 @@ def test_a_llamacpp_player_gets_a_reply_without_the_cliche(user, home, tmp_path)
         window = user.open()
         user.click("Link to SillyTavern")
         user.click("Create my profile")
-        user.click("Turn the relay on")
-        user.qtbot.waitUntil(lambda: bool(window.relay.serving.backend), timeout=PATIENCE_MS)
+        user.qtbot.waitUntil(lambda: bool(window.live.activity.listening), timeout=PATIENCE_MS)
         user.wait()
-        assert window.header.banner.tone is Tone.OK
+        assert "Forecast" in window.header.banner.text()
         assert works(user) == len(user.texts())
         assert ask(window.relay.address, CHAT, request_for(CHAT, "Go on.")).text == PLAIN
 
@@ -117,7 +116,7 @@ def test_a_chinese_player(user):
 def test_three_forced_labels(user, home):
     window = first_start(user, "gpt-4o-mini")
     new_profile(user, "gpt-4o-mini")
-    user.choose(user.setup.destination.frontend, "OWN_CODE")
+    user.choose(user.setup.destination.frontend, "PLAIN_JSON")
     user.choose(window.inspector.bias.words, "forced")
     labels = ["positive", "negative", "neutral"]
     user.keys("Ctrl+L")

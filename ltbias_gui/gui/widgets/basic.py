@@ -357,6 +357,7 @@ class Banner(QFrame):
     def _arrange(self) -> None:
         """The buttons go below a text that they would squeeze."""
         room = self.width() - sum(each.sizeHint().width() for each in self.buttons)
-        squeezed = self.buttons and room < self.fontMetrics().averageCharWidth() * 32
+        letters = max(32, min(len(self.text()) // 3, 80))
+        squeezed = self.buttons and room < self.fontMetrics().averageCharWidth() * letters
         direction = QBoxLayout.Direction
         self._row.setDirection(direction.TopToBottom if squeezed else direction.LeftToRight)
