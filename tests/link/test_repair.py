@@ -13,7 +13,7 @@ pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js"
 
 PHRASES = (
     "barely above a whisper|a shiver ran down her spine|couldn't\\*? help but|tapestry"
-    "|it wasn't fear\\. it was|不禁"
+    "|it wasn't fear\\. it was|不禁|Kael"
 )
 SCRIPT = """
 import { createInterface } from "readline";
@@ -21,8 +21,9 @@ import { isLetThrough, repair } from "./repair-loop.js";
 
 for await (const line of createInterface({ input: process.stdin })) {
     const { text, answers, phrases, bias } = JSON.parse(line);
+    const entry = { text: phrases };
     const find = (each) => [...each.matchAll(new RegExp(phrases, "gi"))]
-        .map((match) => ({ start: match.index, end: match.index + match[0].length }));
+        .map(({ index, 0: { length } }) => ({ start: index, end: index + length, entry }));
     const asked = [];
     async function ask({ user }) {
         const answer = answers[asked.push(user) - 1] ?? answers.at(-1);
@@ -39,9 +40,8 @@ SHIVER = "A shiver ran down her spine."
 
 
 @pytest.fixture(scope="module")
-def repair(tmp_path_factory):
-    folder = shutil.copytree(installation.SCRIPTS, tmp_path_factory.mktemp("repair") / "scripts")
-    (folder / "package.json").write_text('{"type": "module"}')
+def repair():
+    folder = installation.SCRIPTS
     command, pipe = ["node", "--input-type=module", "-e", SCRIPT], subprocess.PIPE
     with subprocess.Popen(command, cwd=folder, stdin=pipe, stdout=pipe, encoding="utf-8") as node:
 
@@ -99,6 +99,7 @@ def test_only_the_sentence_is_asked_for_inside_its_own_marks(repair, before, sen
         ("She *couldn't* help but smile.", "1: She smiled.", "She smiled."),
         ("Mara's voice was barely above a whisper.", "1: Mara lowered her voice.", None),
         ("{{char}} saw the tapestry.", "1: {{char}} saw the rug.", None),
+        ('"Go," Kael said.', '1: "Go," Dunn said.', None),
         ("她不禁笑了。", "1：她笑了。", "她笑了。"),
         (
             '"Go. Now," she said, barely above a whisper.',
@@ -187,6 +188,13 @@ def test_the_second_request_is_for_what_is_left_and_its_failure_keeps_the_rest(r
     assert f"1: {WHISPER}" in result["asked"][1] and "\n2: " not in result["asked"][1]
     assert result["repaired"] == 2
     assert repair(text, first, None)["text"] == f"She went cold. Rain fell.\n{WHISPER}"
+
+
+def test_a_listed_name_changes_everywhere_or_nowhere(repair):
+    text = "Kael came in. Rain fell on Kael."
+    assert repair(text, "1: Dunn came in.\n2: Rain fell on Kael.")["text"] == text
+    result = repair(text, "1: Dunn came in.", "1: Ivo came in.\n2: Rain fell on Ivo.")
+    assert result["text"] == "Ivo came in. Rain fell on Ivo."
 
 
 def test_two_deletions_leave_no_empty_emphasis(repair):

@@ -11,8 +11,7 @@ from PySide6.QtCore import SignalInstance
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Banner
-from ltbias_gui.library.status import preview
-from ltbias_gui.library.status.views import Headline
+from ltbias_gui.library.status.views import Headline, setback
 from ltbias_gui.library.tokenizer_match import TokenizerMatch
 from ltbias_gui.plan.problem import Problem, Severity
 from ltbias_gui.plan.views import Row
@@ -104,6 +103,6 @@ class Setback(Banner):
         if overview is None or overview.rows is self._rows:
             return
         edited = stack.index() > self._step
-        if edited and (text := preview.setback(self._rows, overview.rows)):
+        if edited and (text := setback(self._rows, overview.rows)):
             self.say(Tone.WARNING, text, ("Undo", stack.undo), ("Keep it", self.clear))
         self._rows, self._step = overview.rows, stack.index()

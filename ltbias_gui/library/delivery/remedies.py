@@ -57,7 +57,9 @@ def remedies(library: Library, profile: Profile, sighting: Sighting) -> Remedies
     milder = next((bias for bias in _MILDER if bias > entry.bias), None)
     wider = _widened(entry, instead, language_of([entry], profile.language)) if instead else None
     return Remedies(
-        wider and changing(f"Cover “{instead.strip()}” too", text=wider.text, mode=wider.mode),
+        changing(f"Change it to “{wider.text}”", text=wider.text, mode=wider.mode)
+        if wider
+        else None,
         ban,
         changing(f"Soften “{title}” to {bias_label(milder)}", bias=milder) if milder else None,
         changing(f"Switch off “{title}”", enabled=False),

@@ -17,6 +17,7 @@ from ltbias_gui.plan.problem import Action, Fix, Severity
 from ltbias_gui.relay.events import Serving
 from ltbias_gui.text.wording import counted
 
+_MOST_STEPS = 3
 _WORST_FIRST = [*Severity, None]
 _WAYS = {
     Delivery.RELAY: "went through the relay with {}",
@@ -68,8 +69,8 @@ def account(
         text = lead + outlook.text if is_forecast else outlook.text
         parts.append(Account(text, severity, (outlook.fix,) if outlook.fix else ()))
     parts.sort(key=lambda part: _WORST_FIRST.index(part.severity))
-    steps = {label(step): step for part in parts for step in part.steps}
-    return Account("\n".join(part.text for part in parts), parts[0].severity, (*steps.values(),))
+    steps = tuple({label(step): step for part in parts for step in part.steps}.values())
+    return Account("\n".join(part.text for part in parts), parts[0].severity, steps[:_MOST_STEPS])
 
 
 def needs_consent(library: Library, serving: Serving | None) -> bool:

@@ -67,7 +67,8 @@ function namesIn(text, cast) {
         .filter((name) => name.length > 1 && !/^(?:the|of)$/i.test(name) && !small.includes(name.toLowerCase()));
 }
 
-function changesSpeaker({ old, fresh, before, after, cast }) {
+function changesSpeaker(edit) {
+    const { old, fresh, before, after, cast } = edit;
     const kinds = (text) => quotes(text).map((each) => each.kind);
     const hasLabel = (text) => sentences(text)[0]?.start > 0;
     if (!same(kinds(old), kinds(fresh)) || (hasLabel(fresh) && !hasLabel(old))) return true;
@@ -78,7 +79,8 @@ function changesSpeaker({ old, fresh, before, after, cast }) {
 
     const speaker = (text) => text.match(/[,.!?…—]["”»’'] (he|she|they|we|you|\p{Lu}\p{L}*)\b/u)?.[1];
     const [was, is] = [speaker(old), speaker(fresh)];
-    if (was && is && was !== is && !/^(?:The|An?|His|Her|Their|My)$/.test(is)) return true;
+    const mustStay = was && ownWords(edit).includes(was.toLowerCase()); // unless that very name is listed
+    if (mustStay && is && was !== is && !/^(?:The|An?|His|Her|Their|My)$/.test(is)) return true;
 
     const persons = (text) => words(narration(text)).flatMap((word) => PRONOUNS.get(word) ?? []);
     const added = without(persons(fresh), persons(old));

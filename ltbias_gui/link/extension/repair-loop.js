@@ -12,11 +12,34 @@ const NO_ANSWER = "was missing from the answer";
 const INSTRUCTIONS = `You are a copy editor for fiction. Each numbered sentence holds a cliché, which is named under it. \
 Rewrite the sentence without that cliché, and without a close variant of it. Change as little as you can, and add nothing. \
 Keep the language, tense, names and speakers, and all quotation marks, asterisks and other formatting. \
+If the cliché is a name, put one other name in its place throughout. \
 If a sentence says nothing but the cliché, you may write ${DELETE} in its place. \
 Answer with one line for each sentence: its number, a colon, and the new sentence. Write nothing else.`;
 
 /** As in the relay: a mild bias only divides the odds of its phrase. */
 export const isLetThrough = ({ bias }, chance = Math.random) => bias > ALWAYS_STOPPED && chance() < Math.exp(bias);
+
+/** The name that a mark stands on, or "" if it is no name. */
+function nameAt(text, { start, end, entry }) {
+    const written = text.slice(start, end);
+    return /^\p{Lu}\p{L}+(?: \p{Lu}\p{L}+)?$/u.test(written) && entry.text.includes(written) ? written : "";
+}
+
+/** To change a name that the story already uses would make one person into two. */
+export function isKnownName(text, mark, earlierTexts) {
+    const name = nameAt(text, mark);
+    const inUse = new RegExp(`[\\p{Ll},]["”]? ${name}(?!\\p{L})|(?<!\\p{L})${name}(?: \\p{Ll}|['’]s)`, "u");
+    return Boolean(name) && earlierTexts.some((earlier) => inUse.test(earlier));
+}
+
+/** For the same reason, a name changes in all of its sentences or in none. */
+function keepNamesWhole(spans) {
+    const kept = spans.filter(({ fresh }) => !fresh).flatMap(({ names }) => names);
+    const torn = spans.find(({ fresh, names }) => fresh && names.some((name) => kept.includes(name)));
+    if (!torn) return;
+    Object.assign(torn, { fresh: "", refusal: "changed a name that stays elsewhere" });
+    keepNamesWhole(spans);
+}
 
 /** The text around the spans, each part once, in whole words. */
 function excerpts(text, spans) {
@@ -39,7 +62,11 @@ function question(text, spans) {
         `   Cliché: ${phrases.join("; ")}`,
         ...refusal && refusal !== NO_ANSWER ? [`   Your last try ${refusal}.`] : [],
     ].join("\n"));
-    const asked = `The story, for context only:\n${excerpts(text, spans).join("\n\n")}\n\nRewrite:\n${rows.join("\n")}`;
+    const asked = [
+        `The story, for context only:\n${excerpts(text, spans).join("\n\n")}`,
+        `The sentences:\n${rows.join("\n")}`,
+        `Now write each numbered sentence in other words, without its cliché. Begin with "1:".`,
+    ].join("\n\n");
     return { system: INSTRUCTIONS, user: asked, letters: spans.reduce((sum, { old }) => sum + old.length, 0) };
 }
 
@@ -74,7 +101,8 @@ export async function repair(text, marks, { ask, find, cast = [] }) {
     const spans = flagged(text, marks).map((span) => {
         const inside = listed.filter(({ start, end }) => start < span.end && end > span.start);
         const phrases = [...new Set(inside.map(({ start, end }) => text.slice(start, end).replace(/\s+/g, " ").trim()))];
-        return { ...span, old: text.slice(span.start, span.end), phrases, fresh: "", refusal: NO_ANSWER };
+        const names = inside.map((mark) => nameAt(text, mark)).filter(Boolean);
+        return { ...span, old: text.slice(span.start, span.end), phrases, names, fresh: "", refusal: NO_ANSWER };
     });
     let failure = "";
     for (let round = 0; round < MOST_REQUESTS && !failure; round++) {
@@ -95,6 +123,7 @@ export async function repair(text, marks, { ask, find, cast = [] }) {
             span.refusal = objection({ old: span.old, fresh, before, after, find, cast });
             span.fresh = span.refusal ? "" : fresh;
         });
+        keepNamesWhole(spans);
     }
     return {
         text: rewritten(text, spans),

@@ -2,7 +2,7 @@
 // message is still as it was read, and then as a new swipe.
 
 import { toast } from "./dom.js";
-import { isLetThrough, repair } from "./repair-loop.js";
+import { isKnownName, isLetThrough, repair } from "./repair-loop.js";
 import { askModel } from "./repair-request.js";
 import { addRepairCommand, currentIdentity, isOn, WRONG_API } from "./repair-switch.js";
 import { addRepairButtons, blockOf, drawNotes } from "./repair-view.js";
@@ -28,6 +28,12 @@ function jobFor(message, marks) {
             && !job.isOvertaken && !blockOf(index)?.querySelector(".edit_textarea");
     };
     return job;
+}
+
+/** Gives the marks of that message, or of a part of it, less the names that earlier ones have used. */
+function finderAt(index, find) {
+    const earlier = context().chat.slice(0, index).map(({ mes }) => mes);
+    return (text) => find(text).filter((mark) => !isKnownName(text, mark, earlier));
 }
 
 /** Not by SillyTavern's own swiping, which would stop a reply that is being written below. */
@@ -89,8 +95,9 @@ async function run(message, marks, { find, cast }, isAllowed) {
  * `bias` is what is left of its entry's. SillyTavern's event must not wait for this: until its
  * handlers return it saves nothing, though the user can already send or open another chat.
  */
-export function repairReply(index, { find, from = 0, cast = [] }) {
+export function repairReply(index, { find: findAll, from = 0, cast = [] }) {
     const message = context().chat[index];
+    const find = finderAt(index, findAll);
     const earlier = from ? handedOn.get(message) ?? [] : [];
     handedOn.delete(message);
     const marks = find(message.mes)
@@ -110,9 +117,10 @@ async function repairOnRequest(index, finderFor) {
     if (!finder) return toast("warning", "No ltbias profile is in use here, so there is no list to repair by.");
     if (running.get(message)?.isCurrent()) return toast("info", "This message is being repaired already.");
     if (document.body.dataset.generating) return toast("info", "Wait until the reply has ended.");
-    const marks = finder.find(message.mes);
-    if (!marks.length) return toast("info", "This message holds nothing from your list.");
-    return run(message, marks, finder, () => identity === currentIdentity());
+    const find = finderAt(index, finder.find);
+    const marks = find(message.mes);
+    if (!marks.length) return toast("info", "This message holds nothing to repair.");
+    return run(message, marks, { ...finder, find }, () => identity === currentIdentity());
 }
 
 /** `finderFor(index)` resolves to `{ find, cast }` for that message, or to null if no profile is in use. */
