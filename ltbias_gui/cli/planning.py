@@ -206,6 +206,7 @@ def check(args: Namespace) -> int:
                 "text": entry.text,
                 "status": found.rows[entry.key].status,
                 "note": found.rows[entry.key].note,
+                "share": _rounded(found.rows[entry.key].reach),
                 "chats": chats.hits.get(entry.key) if chats.words else None,
                 "human": _rounded(human_fiction.rate(entry, language)),
             }

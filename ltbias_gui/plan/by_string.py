@@ -7,6 +7,7 @@ from collections import defaultdict
 from itertools import accumulate, takewhile
 
 from ltbias_gui.backends import StringRule
+from ltbias_gui.plan import listed_wordings
 from ltbias_gui.plan.draft import Draft, Setting, Worth, most_valuable
 from ltbias_gui.plan.ledger import BENEFIT_OF_DOUBT, Ledger
 from ltbias_gui.plan.result import Form, Route, Skip
@@ -44,10 +45,14 @@ class StringChoice:
         worths: defaultdict[str, Worth] = defaultdict(Worth)
         spelt: dict[str, str] = {}
         for draft in drafts:
-            for string, gain in self._propose(draft).items():
+            gains = self._propose(draft)
+            own = {form.string for form in draft.forms}
+            for string, gain in gains.items():
+                # Under a cap, each entry's own text comes before anyone's further wordings.
+                worth = Worth(string in own or not draft.target.varies, draft.is_typed, gain)
                 string = spelt.setdefault(self._rule.fold(string), string)
                 draft.strings.append(string)
-                worths[string] = max(worths[string], Worth(typed=draft.is_typed, gain=gain))
+                worths[string] = max(worths[string], worth)
         cap = self._setting.abilities.max_strings
         self.strings = self._within_token_cap(most_valuable(worths, cap, least))
         if self.strings and (len(self.strings) < len(worths) or len(self.strings) == cap):
@@ -73,7 +78,7 @@ class StringChoice:
 
     def _propose(self, draft: Draft) -> dict[str, float]:
         """Each string with the uses that it stops. One that a shorter one covers is left out."""
-        gains: dict[str, float] = {}
+        gains = self._for_wordings(draft)
         stops, rule = self._setting.string_bans.stops, self._rule
         slots = defaultdict(list)
         for slot in draft.slots:
@@ -96,6 +101,28 @@ class StringChoice:
                 if not self._setting.has_ids:  # then there is no telling which forms it stops
                     gains |= dict.fromkeys(strings, stem.rate + FLOOR)
         return gains
+
+    def _for_wordings(self, draft: Draft) -> dict[str, float]:
+        """The user has not seen these strings, so none may stop anything else."""
+        setting, rule = self._setting, self._rule
+        if not draft.target.varies or draft.for_relay:
+            return {}
+        listed = len(setting.profile.entries)
+        found = listed_wordings.worth_listing(draft.entry, setting.language, listed)
+        rate = sum(listed_wordings.rate_of(text) for text, _ in found) + BENEFIT_OF_DOUBT
+        gains: dict[str, float] = {}
+        for text, share in sorted(found, key=lambda wording: len(wording.text)):
+            # "air thick with" needs its space, or it would stop "hair thick with".
+            lead = "" if rule.by_tokens or not setting.string_bans.ends_other_words(text) else " "
+            for string in (lead + each for each in strings_for(text, rule)):
+                shorter = None if rule.by_tokens else next((s for s in gains if s in string), None)
+                if shorter or self._is_harmless(draft, string):
+                    gains[shorter or string] = gains.get(shorter or string, 0) + share * rate
+        return dict(sorted(gains.items(), key=lambda item: -item[1]))
+
+    def _is_harmless(self, draft: Draft, string: str) -> bool:
+        stem = Stem(string.strip(), [])
+        return not self._refusal(draft, stem, string) and not self.collateral[string]
 
     def _needs_string(self, draft: Draft, stem: Stem) -> bool:
         if not stem.text:
@@ -123,6 +150,8 @@ class StringChoice:
         setting, ledger, rule = self._setting, self._ledger, self._rule
         hits = setting.string_bans.collateral(string, rule, ledger)
         collateral = self.collateral[string] = sum(hit.rate or 0 for hit in hits)
+        if setting.is_spared(draft.entry, string):
+            return self._refused(string, Skip.SPARED)
         if setting.abilities.weighs_strings:
             return None  # the entries go out as they are
         imported = draft.entry.origin == Origin.STRING_BAN
@@ -131,8 +160,6 @@ class StringChoice:
             return self._refused(string, Skip.UNSAFE_STRING)
         if any(setting.protection.hit_by_string(string, draft.entry)):
             return self._refused(string, Skip.PROTECTED)
-        if setting.is_spared(draft.entry, string):
-            return self._refused(string, Skip.SPARED)
         if setting.string_bans.is_trap(string, rule) and (draft.for_relay or not imported):
             return self._refused(string, Skip.TRAP)
         others = setting.string_bans.collateral(string, rule)

@@ -14,6 +14,7 @@ from ltbias_gui.plan.strings import StringBans
 from ltbias_gui.plan.targets import NO_VOCABULARY, Spelling, Stem, Target, Targets
 from ltbias_gui.profile import STRING_BAN_BIAS, Entry, Profile
 from ltbias_gui.text.cast import PERSONA_PACK
+from ltbias_gui.text.spellings import main_language
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
 PACK_SOURCES = frozenset(
@@ -30,6 +31,8 @@ class Besides(NamedTuple):
     not_asked: frozenset[str] = frozenset()
     """The keys of the entries that prompt text has no room or no words for."""
     repairs: bool = False
+    named: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """By entry key: the wordings that prompt text names."""
 
 
 @dataclass(frozen=True)
@@ -53,13 +56,14 @@ class Setting:
     def has_ids(self) -> bool:
         return self.abilities.takes_ids and self.vocabulary is not NO_VOCABULARY
 
+    @property
+    def language(self) -> str:
+        return main_language(self.lexicon.languages)
+
     def target_of(self, entry: Entry) -> Target:
         if entry.key in self.foreign:
             return Target.blocked(entry.text, Skip.FOREIGN_ID)
-        target = self.targets.of(entry)
-        if entry.narration_only and target.is_text:
-            return Target.blocked(entry.text, Skip.NEEDS_CONTEXT, is_text=True)
-        return target
+        return self.targets.of(entry)
 
     def is_spared(self, entry: Entry, sent: int | str) -> bool:
         """Whether the id or string would stop a wording that the user took out of the entry."""

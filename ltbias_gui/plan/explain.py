@@ -114,6 +114,7 @@ class Explainer:
             pieces=tuple(self._shown_pieces(ids)),
             biased=tuple(place for place, token in enumerate(ids) if token in planned.tokens),
             would_hit=", ".join(hit.word for hit in self.would_hit(planned, 3)),
+            reach=planned.reach,
             everyday=bool(common_entries.in_plan(self._routing.plan, planned)),
         )
 

@@ -77,7 +77,8 @@ class Skip(StrEnum):
     NO_TOKEN = "no token of this vocabulary holds this text"
     MACRO = "ltbias can't know what the frontend will put in place of the macro"
     OPEN_PATTERN = "tokens and string bans can't follow a gap or a regular expression"
-    NEEDS_CONTEXT = "tokens and string bans can't tell narration from speech"
+    NEEDS_CONTEXT = "tokens and string bans can't tell where in a sentence or speech it stands"
+    OTHER_WORDINGS = "tokens and string bans can't follow all of its wordings"
     SPARED = "it would hit a wording that you spared"
     FROM_PACK = "it could take a name or word that a story needs, which a pack never does"
     BAD_PATTERN = "the pattern is invalid, too broad or too slow"
@@ -131,6 +132,8 @@ class EntryPlan:
     """It falls short here, and the relay would make it work."""
     repaired: bool = False
     """It would fall short, but the sentences that hold it are rewritten afterwards."""
+    reach: float | None = None
+    """For a phrase with wordings: about how much of its use is in those that go out."""
 
 
 @dataclass(frozen=True, eq=False)

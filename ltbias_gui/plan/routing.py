@@ -6,9 +6,11 @@ import re
 from collections.abc import Sequence
 
 from ltbias_gui.backends import StringRule
+from ltbias_gui.plan import listed_wordings
 from ltbias_gui.plan.by_string import StringChoice
 from ltbias_gui.plan.by_token import TokenChoice
 from ltbias_gui.plan.draft import Draft, Setting, Slot, Worth
+from ltbias_gui.plan.key_words import word_starts
 from ltbias_gui.plan.labels import find_labels, label_targets
 from ltbias_gui.plan.ledger import Ledger
 from ltbias_gui.plan.result import TOO_COSTLY, EntryPlan, Form, Plan, Route, Skip, Status
@@ -95,19 +97,24 @@ class Routing:
         prompts, besides = self.setting.abilities.prompts, self.setting.besides
         if prompts and draft.target.is_text and entry.key not in besides.not_asked:
             fallback = Route.PROMPT
-        repaired = besides.repairs and draft.suits_relay and not (watched or regex)
-        if repaired := repaired and self._falls_short(draft):
+        repaired = besides.repairs and draft.suits_relay and not watched
+        if repaired := repaired and (draft.target.varies or not regex) and self._falls_short(draft):
             fallback = Route.REPAIR
         for form in forms:
             self._finish_form(form, fallback)
         reason = None if watched or repaired else _shortfall(draft, self.setting.abilities.strings)
         if reason and prompts and draft.target.is_text:
             reason = Skip.NOT_ASKED
+        reach = None
+        if draft.target.varies and not (watched or repaired):
+            reach = self._reach(draft, fallback)
+            if not reason and not prompts and (reach or 0) < _WORKS_FROM:
+                reason = Skip.OTHER_WORDINGS
         if reason in _A_STRING_WOULD_DO and draft.is_ban and self.setting.abilities.strings_ignored:
             reason = Skip.NO_REWIND
         status = Status.WORKS
         if reason:
-            status = Status.PARTLY if tokens or draft.strings else Status.NO_EFFECT
+            status = Status.PARTLY if tokens or draft.strings or regex else Status.NO_EFFECT
         elif fallback is Route.PROMPT:
             status, reason = Status.PARTLY, Skip.ONLY_ASKED
         if draft.refused_string and any(form.reason for form in forms):
@@ -129,13 +136,27 @@ class Routing:
             and draft.suits_relay
             and not (draft.for_relay or prompts),
             repaired=repaired,
+            reach=reach,
         )
 
     def _falls_short(self, draft: Draft) -> bool:
         """Before the forms are finished, when one that a string stops still has a reason."""
         reached = (form for form in draft.forms if form.string or not form.reason)
         wanted = sum(form.share for form in draft.forms)
-        return draft.weaker or sum(form.share for form in reached) < _WORKS_FROM * wanted
+        in_part = sum(form.share for form in reached) < _WORKS_FROM * wanted
+        return in_part or draft.weaker or draft.target.varies
+
+    def _reach(self, draft: Draft, fallback: Route | None) -> float | None:
+        texts = list(draft.strings)
+        if fallback is Route.PROMPT:
+            texts += dict(self.setting.besides.named).get(draft.entry.key, ())
+        for _, spelling, form in draft.slots:
+            if form.route in (Route.KEY, Route.WHOLE) and spelling.ids:
+                words = word_starts(spelling.text, spelling.ids, self.setting.vocabulary)
+                texts += (f" {word}" for word, token in words if token == form.token)
+        if not texts:
+            return None
+        return listed_wordings.share_holding(draft.entry, self.setting.language, texts)
 
     def _regex(self, draft: Draft) -> str:
         pattern = draft.target.pattern

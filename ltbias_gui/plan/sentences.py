@@ -29,6 +29,8 @@ def note(planned: EntryPlan, *, relay: bool) -> str:
         return "asked for in the prompt"
     if planned.repaired:
         return "repaired afterwards"
+    if planned.reason is Skip.OTHER_WORDINGS and planned.reach:
+        return f"{_percent(planned.reach)} of uses"
     if planned.status is not Status.NO_EFFECT:
         return planned.status.label
     if planned.reason in _NOTES:
@@ -50,7 +52,8 @@ def outcome(
     if planned.status is Status.NO_EFFECT:
         return f"Not {effect} here, because {because}.{cure}"
     if planned.reason is Skip.ONLY_ASKED:
-        return "Asked for in the prompt text, which the model may or may not heed."
+        asked = "Asked for in the prompt text, which the model may or may not heed."
+        return f"{asked}{_about_reach(planned, 'The wordings that it names')}"
     if planned.repaired:
         return "Repaired afterwards: your model is asked to rewrite each sentence that holds it."
     how = _how(planned, piece)
@@ -62,11 +65,23 @@ def outcome(
         beside += ", among others." if len(words) > 3 else "."
     else:
         beside = "No other word goes with it."
+    beside += _about_reach(planned, "The wordings that go out")
     if planned.status is Status.WORKS:
         return f"{effect.capitalize()} by {how}. {beside}"
+    if planned.reason is Skip.OTHER_WORDINGS:
+        return f"Partly {effect}, by {how}. {beside} Other wordings get through.{cure}"
     missed = next((form.text for form in planned.forms if form.reason and form.share), "")
     subject = f"“{visible(missed)}” is left out" if missed else "It falls short"
     return f"Partly {effect}, by {how}. {beside} {subject}, because {because}.{cure}"
+
+
+def _about_reach(planned: EntryPlan, subject: str) -> str:
+    return f" {subject} are {_percent(planned.reach)} of its uses." if planned.reach else ""
+
+
+def _percent(share: float) -> str:
+    """An estimate, so to the nearest twentieth."""
+    return f"about {max(1, round(share * 20)) * 5}%"
 
 
 def _effect(bias: float) -> str:
@@ -78,7 +93,12 @@ def _effect(bias: float) -> str:
 def _how(planned: EntryPlan, piece: Callable[[int], str]) -> str:
     form = next((form for form in planned.forms if not form.reason), None)
     if form is None or form.route is Route.STRING:
-        return f"the server's string ban “{form.string if form else planned.strings[0]}”"
+        others = (
+            f" and {len(planned.strings) - 1:,} more"
+            if planned.reach and planned.strings[1:]
+            else ""
+        )
+        return f"the server's string ban “{form.string if form else planned.strings[0]}”{others}"
     if form.token is None:
         return "the relay" if form.route is Route.RELAY else "the server's regular expression"
     if not planned.stems and len(planned.tokens) > 1:

@@ -10,7 +10,14 @@ from ltbias_gui.backends import StringRule
 from ltbias_gui.plan.lexicon import Lexicon
 from ltbias_gui.plan.views import Hit
 from ltbias_gui.text import english
-from ltbias_gui.text.words import WORD, apostrophe_variants, capitalised, fold, words_of
+from ltbias_gui.text.words import (
+    WORD,
+    apostrophe_variants,
+    capitalised,
+    fold,
+    is_unspaced,
+    words_of,
+)
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
 _KOBOLD_SHORT_BYTES = 12
@@ -63,6 +70,12 @@ class StringBans:
 
     def _as_prompt(self, text: str) -> list[int]:
         return self._vocabulary.encode(" " + text if self._vocabulary.dummy_space else text)
+
+    def ends_other_words(self, phrase: str) -> bool:
+        """Whether its first word is also the end of an everyday one."""
+        first = words_of(phrase)[:1] if not is_unspaced(phrase) else []
+        longer = (other for word in first for other in self._ending_with(word))
+        return not self._lexicon.everyday_words.isdisjoint(longer)
 
     def trapped_tokens(self, string: str) -> list[int]:
         needle = string.encode().lower()

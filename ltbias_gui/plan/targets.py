@@ -6,13 +6,14 @@ Nothing here depends on the bias or on other entries, so the results are kept be
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
+from ltbias_gui.plan import listed_wordings
 from ltbias_gui.plan.frequencies import ChatCounts
 from ltbias_gui.plan.haystack import Haystack
 from ltbias_gui.plan.key_words import key_words_of, unspaced_key_words, word_starts
@@ -90,6 +91,8 @@ class Target:
     """It can be found in a reply, unlike ids and special tokens."""
     pattern: patterns.Pattern | None = None
     """If it has a gap or is a regular expression."""
+    varies: bool = False
+    """It is a phrase with more wordings than its stems."""
     starts: dict[int, float] = field(default_factory=dict)
     """By token: the known rate at which it begins the entry's words."""
     relatives: set[str] = field(default_factory=set)
@@ -120,7 +123,16 @@ class Targets:
         self._cached = lru_cache(maxsize=_TARGETS_KEPT)(self._make)
 
     def of(self, entry: Entry) -> Target:
-        return self._cached(entry.text, entry.mode, entry.inflect, entry.ids, entry.sequence)
+        target = self._cached(entry.text, entry.mode, entry.inflect, entry.ids, entry.sequence)
+        if target.is_text and listed_wordings.needs_context(entry):
+            return Target.blocked(entry.text, Skip.NEEDS_CONTEXT, is_text=True)
+        return self._without(target, entry.spared) if entry.spared else target
+
+    def _without(self, target: Target, spared: tuple[str, ...]) -> Target:
+        """A word's spared forms are neither aimed at nor missed."""
+        gone = {fold(text.strip()) for text in spared}
+        stems = [stem for stem in target.stems if not stem.inflected or fold(stem.text) not in gone]
+        return replace(target, stems=stems, relatives=target.relatives - gone)
 
     def _make(
         self, text: str, mode: Mode, inflect: bool, ids: tuple[int, ...], sequence: bool
@@ -140,7 +152,15 @@ class Targets:
             return Target.blocked(entry.text, Skip.BAD_PATTERN)
         if entry.mode is Mode.EXACT:
             return self._exact(entry.text)
-        return self._words([spellings.stems(entry, self._language)])
+        return self._phrases(entry, [entry.text])
+
+    def _phrases(self, entry: Entry, texts: Iterable[str]) -> Target:
+        """Only words are inflected here. A phrase's wordings are listed as strings are chosen."""
+        plain = (replace(entry, text=text, mode=Mode.WORD) for text in texts)
+        parts = (e if WORD.fullmatch(e.text.strip()) else replace(e, inflect=False) for e in plain)
+        target = self._words([spellings.stems(part, self._language) for part in parts])
+        target.varies = listed_wordings.varies(entry, self._language)
+        return target
 
     def _holding(self, text: str) -> Iterator[int]:
         """The tokens that contain the text."""
@@ -215,9 +235,9 @@ class Targets:
         pattern = patterns.check(entry.text)
         if pattern.literals is None:
             blocked = Target.blocked(entry.text, Skip.OPEN_PATTERN, is_text=True)
-            return replace(blocked, pattern=pattern)
-        phrases = (replace(entry, text=text, mode=Mode.WORD) for text in pattern.literals)
-        return self._words([spellings.stems(phrase, self._language) for phrase in phrases])
+            varies = listed_wordings.varies(entry, self._language)
+            return replace(blocked, pattern=pattern, varies=varies)
+        return self._phrases(entry, pattern.literals)
 
     def _exact(self, text: str) -> Target:
         target = self._words([[text]], exact=True)

@@ -83,6 +83,8 @@ class Row(NamedTuple):
     """Where no id goes out: a few of the words that a plain bias on it would have hit."""
     everyday: bool = False
     """It suppresses everyday language."""
+    reach: float | None = None
+    """For a phrase with wordings: about how much of its use is in those that go out."""
 
 
 class Mark(StrEnum):

@@ -11,12 +11,12 @@ from ltbias_gui.backends import plain_number
 from ltbias_gui.formats.destinations import Destination
 from ltbias_gui.formats.write.losses import ExportOutcome, Loss
 from ltbias_gui.formats.write.preset import Preset
-from ltbias_gui.plan.result import Plan
+from ltbias_gui.plan.listed_wordings import needs_context
+from ltbias_gui.plan.result import Plan, Skip
 from ltbias_gui.profile import Entry, Mode, Profile
 from ltbias_gui.text import patterns
 from ltbias_gui.text.expressions import is_expression
-
-NEEDS_MATCHER = "it is a pattern with a gap or a regular expression, which can't go out as text"
+from ltbias_gui.text.words import fold
 
 
 @dataclass(frozen=True)
@@ -75,11 +75,24 @@ class ExportDraft:
 
 
 def literals(entry: Entry) -> tuple[str, ...]:
-    """What stands for an entry where only plain text can go; nothing for ids and open patterns."""
-    if entry.mode is Mode.PATTERN:
-        return patterns.parse(entry.text).literals or ()
-    picks_tokens = entry.mode is Mode.CONTAINING and is_expression(entry.text)
-    return () if entry.mode is Mode.IDS or picks_tokens else (entry.text,)
+    """What stands for an entry where only plain text can go; nothing if `why_no_text` has a why."""
+    if why_no_text(entry):
+        return ()
+    texts = patterns.parse(entry.text).literals if entry.mode is Mode.PATTERN else (entry.text,)
+    return tuple(text for text in texts or () if not hits_spared(entry, text))
+
+
+def hits_spared(entry: Entry, text: str) -> bool:
+    return any(fold(text.strip()) in fold(spared) for spared in entry.spared)
+
+
+def why_no_text(entry: Entry) -> str:
+    if entry.mode is Mode.IDS:
+        return "it is token ids, and only text can go here"
+    is_open = entry.mode is Mode.PATTERN and patterns.parse(entry.text).literals is None
+    if is_open or (entry.mode is Mode.CONTAINING and is_expression(entry.text)):
+        return "it is a pattern with a gap or a regular expression, which can't go out as text"
+    return Skip.NEEDS_CONTEXT if needs_context(entry) else ""
 
 
 def id_map(plan: Plan) -> dict[str, float]:

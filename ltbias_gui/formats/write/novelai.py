@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from ltbias_gui.backends import plain_number
-from ltbias_gui.formats.write.export import NEEDS_MATCHER, ExportDraft, Job, literals, to_json
+from ltbias_gui.formats.write.export import ExportDraft, Job, literals, to_json, why_no_text
 from ltbias_gui.formats.write.losses import Loss, loss, partial_loss
 from ltbias_gui.formats.write.preset import bias_rows
 from ltbias_gui.formats.write.sillytavern import import_steps, merge_notes
+from ltbias_gui.plan.result import Skip
 from ltbias_gui.profile import BAN, Entry, Mode
 
 SCALE = 50
@@ -40,7 +41,7 @@ def sillytavern(job: Job) -> ExportDraft:
         if entry.vocabulary:
             losses += loss("these are ids of another model's vocabulary", [entry.text])
         elif not lines:
-            losses += loss(NEEDS_MATCHER, [entry.text])
+            losses += loss(why_no_text(entry) or Skip.SPARED, [entry.text])
         elif is_ban and ban_size <= ban_room:
             bans += lines
             ban_room -= ban_size
@@ -65,8 +66,7 @@ def agnai(job: Job) -> ExportDraft:
     for entry in _strongest_first(job):
         texts = [f" {text.strip()}" if entry.mode in _WORDS else text for text in literals(entry)]
         if not texts:
-            reason = "Agnai takes no ids" if entry.mode is Mode.IDS else NEEDS_MATCHER
-            losses += loss(reason, [entry.text])
+            losses += loss(why_no_text(entry) or Skip.SPARED, [entry.text])
         elif len(rows) + len(texts) > _MOST_ROWS:
             losses += loss(_OVER, [entry.text])
         else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import chain, cycle
+from itertools import chain, cycle, islice, zip_longest
 from typing import NamedTuple
 
 from ltbias_gui.formats.write.export import ExportDraft, Job, to_json
@@ -13,19 +13,20 @@ from ltbias_gui.formats.write.losses import Loss, loss
 from ltbias_gui.mining.packs import persona_prompt
 from ltbias_gui.mining.values import Kind
 from ltbias_gui.mining.words import JOINERS, LETTERS_OF_A_PHRASE, NEVER_LAST, rough_stem, terms_of
-from ltbias_gui.plan import common_entries
+from ltbias_gui.plan import common_entries, listed_wordings
 from ltbias_gui.plan.draft import PACK_SOURCES
 from ltbias_gui.profile import Entry, Mode
-from ltbias_gui.text import english, patterns
+from ltbias_gui.text import patterns
 from ltbias_gui.text.cast import PERSONA_PACK
 from ltbias_gui.text.expressions import is_expression
 from ltbias_gui.text.macros import OTHER_MACRO, defused
-from ltbias_gui.text.words import is_unspaced, words_of
+from ltbias_gui.text.words import fold, is_unspaced
 
 MAX_PHRASES = 40
 _TURNS = (Kind.PHRASE, Kind.WORD, Kind.NAME, Kind.CONSTRUCTION, Kind.WORD, *(Kind.PHRASE,) * 3)
 """The kinds share the places, or banned phrases would take them all."""
 _LITTLE_WORDS = JOINERS | NEVER_LAST | {"down", "up", "in", "on", "at", "to", "with", "is", "was"}
+_MORE_WORDINGS = 3
 _TYPED_RATE = 1.0
 """What the user typed counts as this many more uses in 10,000 words of their chats."""
 _AVOID = "Write without these expressions or close variants of them:"
@@ -60,6 +61,8 @@ class Prompt(NamedTuple):
     """Each request's opening words, and the phrases that follow them."""
     asked: frozenset[str]
     """The keys of the entries that it names, or names a close variant of."""
+    named: dict[str, tuple[str, ...]]
+    """By entry key: its wordings in the text."""
     losses: tuple[Loss, ...]
 
     @property
@@ -96,16 +99,35 @@ def choose(entries: Iterable[Entry], in_chats: Mapping[str, float]) -> Prompt:
     # In an order that the counts don't change, or each new chat would outdate the export.
     named.sort(key=lambda wording: (list(Kind).index(wording.kind), wordings.index(wording)))
     requests: dict[str, list[str]] = {_AVOID: [], _AVOID_IN_NARRATION: [], _PREFER: []}
-    for entry, text, *_ in named:
+    texts = _with_other_wordings(named)
+    for entry, *_ in named:
         lead = _AVOID_IN_NARRATION if entry.narration_only else _AVOID
-        requests[_PREFER if entry.bias > 0 else lead].append(text)
+        requests[_PREFER if entry.bias > 0 else lead] += texts[entry.key]
     losses = (
         *loss("it can't be put into words", wordless),
         *loss("SillyTavern would run it as a macro", macros),
         *loss(f"prompt text names only {MAX_PHRASES} clichés", no_room),
     )
     sentences = [(lead, tuple(phrases)) for lead, phrases in requests.items() if phrases]
-    return Prompt(sentences, frozenset(asked), losses)
+    return Prompt(sentences, frozenset(asked), texts, losses)
+
+
+def _with_other_wordings(named: list[_Wording]) -> dict[str, tuple[str, ...]]:
+    """By entry key. The places that are left go to the phrases' commonest wordings, in turns."""
+    texts = {each.entry.key: [each.text] for each in named}
+    room = MAX_PHRASES - len(named)
+    varied = [each for each in named if room and listed_wordings.varies(each.entry, "en")]
+    others = [
+        [
+            (each.entry.key, text)
+            for text, _ in listed_wordings.worth_listing(each.entry, "en")
+            if fold(text) not in fold(each.text)
+        ][:_MORE_WORDINGS]
+        for each in varied
+    ]
+    for key, text in islice(filter(None, chain(*zip_longest(*others))), room):
+        texts[key].append(text)
+    return {key: tuple(each) for key, each in texts.items()}
 
 
 def _by_use(wordings: list[_Wording], in_chats: Mapping[str, float]) -> list[_Wording]:
@@ -131,18 +153,13 @@ def _worst_first(entries: Iterable[Entry]) -> list[Entry]:
             groups[entry.source, entry.bias].append(entry)
     for (source, _), group in groups.items():
         if source not in PACK_SOURCES and len(group) > MAX_PHRASES:
-            group.sort(key=_rate_in_model_prose, reverse=True)
+            group.sort(key=lambda entry: listed_wordings.rate_of(entry.text), reverse=True)
     ranked = {
         entry.key: (bool(entry.source), -abs(entry.bias), place / len(group))
         for group in groups.values()
         for place, entry in enumerate(group)
     }
     return sorted(chain(*groups.values()), key=lambda entry: ranked[entry.key])
-
-
-def _rate_in_model_prose(entry: Entry) -> float:
-    words = words_of(entry.text)
-    return english.phrase_rate(words) if len(words) > 1 else english.word_rate("".join(words))
 
 
 def _wording(entry: Entry) -> _Wording | None:

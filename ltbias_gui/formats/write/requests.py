@@ -8,19 +8,23 @@ from typing import Any
 from ltbias_gui.backends import GENERIC
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.write.export import (
-    NEEDS_MATCHER,
     ExportDraft,
     Extra,
     Job,
+    hits_spared,
     id_map,
     lists_json,
     literals,
     rows_json,
     to_json,
+    why_no_text,
 )
 from ltbias_gui.formats.write.losses import Loss, loss, partial_loss
-from ltbias_gui.plan.result import Plan
-from ltbias_gui.profile import BAN, Entry, Mode
+from ltbias_gui.plan import listed_wordings
+from ltbias_gui.plan.result import Plan, Skip
+from ltbias_gui.profile import BAN, Entry
+from ltbias_gui.text import spellings
+from ltbias_gui.text.wording import counted
 
 _REQUEST_STEPS = ("Add these fields to the JSON body of each generation request.",)
 _BATCH_FILE_LINE = 8191
@@ -101,28 +105,54 @@ def transformers(job: Job, plan: Plan) -> ExportDraft:
 def antislop(job: Job) -> ExportDraft:
     """The sampler matches text and multiplies probabilities, so it needs no ids."""
     protected = "\n".join(job.profile.protected).lower()
-    rows: list[tuple[str, float]] = []
+    wanted: dict[Entry, list[str]] = {}
     losses: list[Loss] = []
     for entry in job.active:
         texts = literals(entry)
-        if entry.mode is Mode.IDS:
-            losses += loss("antislop takes no ids", [entry.text])
-        elif entry.bias > 0:
+        if entry.bias > 0:
             losses += loss("antislop only suppresses", [entry.text])
         elif not texts:
-            losses += loss(NEEDS_MATCHER, [entry.text])
+            losses += loss(why_no_text(entry) or Skip.SPARED, [entry.text])
         elif any(text.lower() in protected for text in texts):
             losses += loss("it is part of a protected word", [entry.text])
         else:
-            rows += [(text, _multiplier(entry)) for text in texts]
-            if entry.inflect:
-                losses += partial_loss("its inflections are not listed", [entry.text])
+            others = (text for text in _other_forms(job, entry) if text.lower() not in protected)
+            wanted[entry] = list(dict.fromkeys((*texts, *others)))
+            if listed_wordings.varies(entry, "en"):
+                losses += partial_loss(Skip.OTHER_WORDINGS, [entry.text])
+    kept = _within(job.profile.max_strings, wanted)
+    over = f"it is over the limit of {counted(job.profile.max_strings or 0, 'string')}"
+    for entry, texts_wanted in wanted.items():
+        if cut := [text for text in texts_wanted if (entry, text) not in kept]:
+            losses += (loss if cut == texts_wanted else partial_loss)(over, [entry.text])
+    rows = [(text, _multiplier(e)) for e in wanted for text in wanted[e] if (e, text) in kept]
     return ExportDraft(
         rows_json(rows) + "\n",
         ("Send this list as slop_phrases, with adjustment_strength set to 1.",),
         ("antislop matches inside words too, in any case: “aria” also hits “Maria”.",),
         tuple(losses),
     )
+
+
+def _other_forms(job: Job, entry: Entry) -> list[str]:
+    """A word's endings or a phrase's commonest wordings, where the entry's text isn't in them."""
+    if listed_wordings.varies(entry, "en"):
+        found = listed_wordings.worth_listing(entry, "en", len(job.profile.entries))
+        texts = [text for text, _ in found]
+    else:
+        texts = spellings.stems(entry, "en")[1:]
+    return [t for t in texts if entry.text.lower() not in t.lower() and not hits_spared(entry, t)]
+
+
+def _within(cap: int | None, wanted: dict[Entry, list[str]]) -> set[tuple[Entry, str]]:
+    """Each entry's first text before any second: what the user typed, then the commonest."""
+
+    def order(entry: Entry, place: int) -> tuple[int, bool, float]:
+        return place, bool(entry.source or entry.origin), -listed_wordings.rate_of(entry.text)
+
+    places = [(entry, place) for entry, texts in wanted.items() for place in range(len(texts))]
+    best = sorted(places, key=lambda each: order(*each))[:cap] if cap else places
+    return {(entry, wanted[entry][place]) for entry, place in best}
 
 
 def _multiplier(entry: Entry) -> float:

@@ -22,12 +22,13 @@ from ltbias_gui.text.words import capitalised
 
 def routing(workspace: Workspace, profile: Profile) -> Routing:
     """The profile's plan, with what prompt text and repair add to it."""
-    library, not_asked = workspace.library, frozenset[str]()
+    library = workspace.library
+    besides = Besides(repairs=_may_be_linked(profile) and repairing.is_on(library, profile))
     if workspace.only_asks(profile):
+        prompt = asking.prompt_for(library, profile, fresh=False)
         keys = frozenset(entry.key for entry in library.resolved(profile).entries)
-        not_asked = keys - asking.prompt_for(library, profile, fresh=False).asked
-    repairs = _may_be_linked(profile) and repairing.is_on(library, profile)
-    return workspace.routing(profile, besides=Besides(not_asked, repairs))
+        besides = besides._replace(not_asked=keys - prompt.asked, named=tuple(prompt.named.items()))
+    return workspace.routing(profile, besides=besides)
 
 
 def relay_offer(profile: Profile) -> Fix | None:
