@@ -86,8 +86,7 @@ def _listed_uses(plan: Plan, text: str, places: list[_Place]) -> Iterator[Span]:
     for match in Matcher(entries, plan.profile.protected, plan.language).find(text):
         start, end, planned = match.start, match.end, plan.by_key[match.entry.key]
         place = next((by_offset[at] for at in range(start, end) if at in by_offset), None)
-        if place is None and (planned.watched or planned.regex):
-            what = "the relay" if planned.watched else "the server's regular expression"
+        if place is None and (what := _found_by(planned, text[start:end])):
             place = _Place(start, end, [planned], planned.entry.bias, what)
         if place:
             yield Span(start, end, Mark.MEANT, place.why)
@@ -100,6 +99,17 @@ def _listed_uses(plan: Plan, text: str, places: list[_Place]) -> Iterator[Span]:
                 yield Span(start, end, Mark.SLIPS, why)
 
 
+def _found_by(planned: EntryPlan, written: str) -> str:
+    """What catches a match that holds no biased token or banned string."""
+    if planned.watched or planned.repaired:
+        return "the relay" if planned.watched else "repair"
+    entry = planned.entry
+    as_typed = planned.regex and (
+        not entry.inflect or Matcher([replace(entry, inflect=False)]).find(written)
+    )
+    return "the server's regular expression" if as_typed else ""
+
+
 def _may_inflect(entry: Entry) -> bool:
     return entry.mode is Mode.WORD and not entry.inflect and bool(WORD.fullmatch(entry.text))
 
@@ -108,6 +118,8 @@ def _why_not(planned: EntryPlan, written: str) -> str:
     name = f"“{patterns.title(planned.entry.text)}”"
     if planned.status is Status.NO_EFFECT or planned.reason is Skip.ONLY_ASKED:
         return f"{name}: not stopped here, because {planned.reason}"
+    if planned.reach is not None or planned.reason is Skip.OTHER_WORDINGS:
+        return f"{name}: this wording is not among those that go out"
     for form in planned.forms:
         if form.text.strip() == written and form.reason:
             reason = planned.reason if form is planned.forms[0] else form.reason

@@ -40,7 +40,7 @@ FIXED_BY_AN_EDIT = [
 FIXED_ELSEWHERE = [
     ("tokenizer-unverified", Action.IDENTIFY, {"model": "my-merge", "tokenizer": "llama3"}),
     ("tokenizer-missing", Action.DOWNLOAD, {"model": "gemma-3-12b-it"}),
-    ("tokenizer-missing", Action.PROMPT_TEXT, {"model": "claude-3-opus"}),
+    ("model-ignores-bias", Action.PROMPT_TEXT, {"model": "claude-3-opus"}),
     ("bias-ignored", Action.RELAY, {"destination": "ollama"}),
     ("bias-ignored", Action.PROMPT_TEXT, {"destination": "claude"}),
     ("model-ignores-bias", Action.PROMPT_TEXT, {"model": "gpt-5"}),
