@@ -44,10 +44,11 @@ class SillyTavern:
         self.run("await context.selectCharacterById(0)")
 
     def run(self, script, argument=None):
-        """The body of an async function that has `context` and `argument`."""
+        """The body of an async function that has `context`, `argument` and `script` (.js)."""
         if self.page.url == "about:blank":
             self.reload()
-        function = f"async argument => {{ const context = {CONTEXT}; {script} }}"
+        given = f"const context = {CONTEXT}, script = await import('/script.js');"
+        function = f"async argument => {{ {given} {{ {script} }} }}"
         return self.page.evaluate(function, argument)
 
     def connect_text(self, kind, url, model="", *, stream=False, tokens=60, **samplers):
@@ -76,7 +77,7 @@ class SillyTavern:
         self._connect("#api_button_openai")
 
     def _connect(self, button):
-        self.run("(await import('/script.js')).setOnlineStatus('no_connection')")
+        self.run("script.setOnlineStatus('no_connection')")
         self.page.dispatch_event(button, "click")
         self.page.wait_for_function(f"{CONTEXT}.onlineStatus !== 'no_connection'")
         self.page.wait_for_selector(f"{button}:not(.disabled)", state="attached")
@@ -93,8 +94,81 @@ class SillyTavern:
         assert not self.page.locator(".toast-error").all_inner_texts()
         return self.run("return context.chat.at(-1).mes")
 
+    def command(self, text):
+        """Type a slash command, and press Send."""
+        self.page.wait_for_selector(".isExecutingCommandsFromChatInput", state="detached")
+        self.run("toastr.remove()")
+        self.page.fill("#send_textarea", text)
+        self.page.click("#send_but")
+
+    def select(self, words):
+        """Drag the mouse over these words in the last message."""
+        start, end = self.run(
+            """const text = $('.last_mes .mes_text')[0];
+            text.scrollIntoView({ block: 'end' });
+            const walker = document.createTreeWalker(text, NodeFilter.SHOW_TEXT);
+            while (walker.nextNode() && !walker.currentNode.data.includes(argument));
+            const range = new Range(), at = walker.currentNode.data.indexOf(argument);
+            range.setStart(walker.currentNode, at);
+            range.setEnd(walker.currentNode, at + argument.length);
+            const boxes = [...range.getClientRects()], first = boxes[0], last = boxes.at(-1);
+            return [[first.left + 1, first.top + 5], [last.right - 1, last.top + 5]];""",
+            words,
+        )
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=3)
+        self.page.mouse.up()
+
+    def open_panel(self):
+        self.page.click("#extensions-settings-button .drawer-toggle")
+        self.page.click("#ltbias_panel .inline-drawer-toggle")
+
+    def add_character(self, name, greeting="Hello."):
+        """Make a short card, and open a chat with it."""
+        self.run(
+            """const [name, greeting] = argument;
+            const body = JSON.stringify({ ch_name: name, first_mes: greeting });
+            const headers = context.getRequestHeaders();
+            await fetch('/api/characters/create', { method: 'POST', headers, body });
+            await context.getCharacters();""",
+            [name, greeting],
+        )
+        self.talk_to(name)
+
+    def talk_to(self, name):
+        self.run(
+            """await script.saveChatConditional();
+            const place = context.characters.findIndex(({ name }) => name === argument);
+            await context.selectCharacterById(place);""",
+            name,
+        )
+        self.page.wait_for_function(f"name => {CONTEXT}.name2 === name", arg=name)
+
+    def add_group(self, *names):
+        """Open a chat with these characters, who each answer every message, in this order."""
+        self.run(
+            """const members = argument.map((name) => `${name}.png`);
+            const body = JSON.stringify({ name: 'Group', members, activation_strategy: 1 });
+            const headers = context.getRequestHeaders();
+            const made = await fetch('/api/groups/create', { method: 'POST', headers, body });
+            await context.getCharacters();
+            const { openGroupById } = await import('/scripts/group-chats.js');
+            await openGroupById((await made.json()).id);""",
+            list(names),
+        )
+
     def new_chat(self):
-        self.run("await (await import('/script.js')).doNewChat()")
+        self.run("await script.doNewChat()")
+
+
+def wait_for(look):
+    """What `look` returns, once that is true."""
+    deadline = time.monotonic() + SECONDS / 3
+    while not (found := look()):
+        assert time.monotonic() < deadline, "it did not come"
+        time.sleep(0.05)
+    return found
 
 
 def _install():

@@ -1,13 +1,14 @@
 """The file that the extension reads at each send. It holds finished plans, so the script has none.
 
-The script reads these very fields: raise `FORMAT` here and in index.js when one changes.
+The script reads these very fields: raise `FORMAT` here and in link.js when one changes. A page that
+still runs an older script then asks to be reloaded.
 """
 
 from __future__ import annotations
 
 import msgspec
 
-FORMAT = 1
+FORMAT = 2
 
 
 class _Part(msgspec.Struct, frozen=True, rename="camel"):
@@ -43,6 +44,8 @@ class Additions(_Part, frozen=True):
     """The request's field for the strings."""
     max_ids: int | None
     max_strings: int | None
+    thinned: tuple[str, ...]
+    """The keys of the mild entries whose odds these ids lower."""
 
 
 class LinkedProfile(_Part, frozen=True):
@@ -63,11 +66,17 @@ class LinkedProfile(_Part, frozen=True):
     """False if the user picked a tokenizer that the profile's own model doesn't have."""
     plans: list[Additions]
     pieces: dict[int, str]
-    """The text of each id in `plans`, for the panel."""
+    """The bytes of each id in `plans`, one character for each."""
     plan_for: dict[str, int]
     """By connection: a place in `plans`. A connection that takes no bias is absent."""
-    prompt: str
+    prompt: list[tuple[str, tuple[str, ...]]]
+    """For a model that takes no bias: the beginnings of sentences, and the phrases that follow."""
+    persona: str
+    """Whom "Don't speak for me" is for. The next two fields are empty without one."""
+    persona_prompt: str
     stop: str
+    marks: msgspec.Raw
+    """The matcher's table, for marks.js."""
     warnings: list[str]
 
 
@@ -79,5 +88,6 @@ class LinkFile(_Part, frozen=True):
     tokenizing: tuple[str, ...]
     behind_custom: tuple[str, ...]
     takes_stop: str
-    relay_ports: list[int]
+    relay: dict[str, object]
+    """The fields of the relay's `RelayContact`."""
     names: Names

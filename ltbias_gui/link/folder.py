@@ -105,7 +105,7 @@ def read_setup(user: Path) -> TavernSetup:
     return TavernSetup(user, connection, address, model, persona, cast, language)
 
 
-def saved_addresses(user: Path) -> list[str]:
+def read_addresses(user: Path) -> list[str]:
     """The servers of Text Completion, the Custom source and the connection profiles, as typed."""
     settings = _read_settings(user)
     urls = settings.textgenerationwebui_settings.get("server_urls")

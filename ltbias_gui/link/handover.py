@@ -71,6 +71,8 @@ class ChatBan(msgspec.Struct, frozen=True):
     profile: str
     """Its key."""
     text: str
+    typed: bool = False
+    """After /ltbias-ban, where it may be shorthand. Otherwise it was selected in a message."""
     stored: bool = False
     refusal: str = ""
 
@@ -93,5 +95,5 @@ def bans(user: Path) -> dict[Path, ChatBan]:
 
 
 def answer(path: Path, ban: ChatBan, refusal: str = "") -> None:
-    answered = ChatBan(ban.profile, ban.text, stored=not refusal, refusal=refusal)
+    answered = msgspec.structs.replace(ban, stored=not refusal, refusal=refusal)
     write_atomic(path, msgspec.json.encode(answered))

@@ -9,11 +9,12 @@ import pytest
 
 from ltbias_gui.cli.main import run
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.library.delivery import linking
+from ltbias_gui.library.delivery import link_inbox, link_keeper, linking
+from ltbias_gui.library.delivery.link_keeper import LinkUpkeep
 from ltbias_gui.library.profiles import profiles
-from ltbias_gui.link import installation, names
+from ltbias_gui.link import handover, installation, names
 from ltbias_gui.link.folder import read_setup
-from ltbias_gui.profile import BAN, Entry, Profile
+from ltbias_gui.profile import BAN, Entry, LastExport, Profile
 from ltbias_gui.vocab import known_names, name_key
 from tests.link.conftest import linked_data, make_install, planned, text_settings
 from tests.vocab.test_names import NAMES
@@ -29,7 +30,7 @@ def tavern(tmp_path):
 
 @pytest.fixture
 def user(tavern):
-    return make_install(tavern, text_settings("llamacpp", "http://me:secret@127.0.0.1:8080"))
+    return make_install(tavern, text_settings("llamacpp", "http://me:hunter2@127.0.0.1:8080"))
 
 
 def create(workspace, name="Noir", model="llama3", **fields):
@@ -55,7 +56,7 @@ def test_each_connection_gets_the_plan_of_its_destination(workspace, tavern, use
     assert planned(user, "text/koboldcpp")["strings"]
     (linked,) = linked_data(user)["profiles"]
     assert {"text/ollama", "chat/claude", "chat/deepseek"}.isdisjoint(linked["planFor"])
-    assert "barely above a whisper" in linked["prompt"]
+    assert "barely above a whisper" in linked["prompt"][0][1]
 
 
 def test_removing_leaves_the_folder_as_it_was(workspace, tavern, user):
@@ -77,7 +78,7 @@ def test_commands_keep_it_current(tavern, user, capsys):
     assert run(["edit", "Noir", "--add", "smirk", "--bias", "-7"]) == 0
     assert [SMIRK, -7] in planned(user)["ids"]
     assert run(["copy", "Noir", "--model", "qwen2", "--linked"]) == 0
-    assert [85024, -7] in planned(user, place=1)["ids"]
+    assert any([85024, -7] in planned(user, place=place)["ids"] for place in (0, 1))
     assert run(["delete", "Noir"]) == 0
     assert len(linked_data(user)["profiles"]) == 1
     capsys.readouterr()
@@ -165,7 +166,7 @@ def test_folders_that_cannot_be_linked(workspace, tmp_path, tavern, user):
 
 def test_an_address_with_a_password_is_not_kept(workspace, tavern, user, home):
     linking.link(workspace, tavern)
-    assert "secret" not in (home.data / "settings.json").read_text()
+    assert "hunter2" not in (home.data / "settings.json").read_text()
 
 
 @pytest.mark.parametrize(
@@ -202,12 +203,93 @@ def test_only_the_connected_apis_replies_name_the_model(tavern, api, model):
     assert read_setup(user).model == model
 
 
-def test_of_two_profiles_for_one_model_the_first_is_used(workspace, tavern, user):
+def test_of_two_profiles_for_one_model_the_one_edited_last_is_used(workspace, tavern, user):
+    library = workspace.library
     first, second = create(workspace, "A"), create(workspace, "B")
-    own = create(workspace, "C", characters=("Mira",))
+    create(workspace, "C", characters=("Mira",))
     linking.link(workspace, tavern)
-    stored = [first, second, own]
-    assert [linking.used_for(workspace.library, p, stored) for p in stored] == [first, first, own]
+
+    def used():
+        stored = library.profiles.listing().profiles
+        in_file = [name for name in linking.refresh(workspace)[0].profiles if name != "C"]
+        names = [linking.used_for(library, profile, stored).name for profile in stored]
+        assert names == [in_file[0], in_file[0], "C"]
+        return in_file[0]
+
+    assert used() == "B"
+    profiles.save(library, first, replace(first, entries=ENTRIES[:1]))
+    assert used() == "A"
+    export = LastExport("logit-bias", "", "", "", "2026-01-01T00:00:00")
+    profiles.save(library, second, replace(second, last_export=export))
+    assert used() == "A"
+    file = library.profiles.path(second.key)
+    file.write_text(file.read_text().replace("smirk", "glint"))
+    assert used() == "B"
+
+
+def test_without_a_window_a_hand_edit_and_a_ban_reach_the_link(workspace, tavern, user):
+    key = create(workspace, entries=(Entry("ozone", -3),)).key
+    linking.link(workspace, tavern)
+    upkeep, file = LinkUpkeep(workspace), workspace.library.profiles.path(key)
+    assert upkeep.look() == []
+    file.write_text(file.read_text().replace("ozone", "smirk"))
+    assert upkeep.look() == []
+    assert [SMIRK, -3] in planned(user)["ids"]
+    for number, text in enumerate(("*Smirk*", "well, well, well", "x" * 501)):
+        ban = json.dumps({"profile": key, "text": text})
+        (user / f"user/files/ltbias-ban-{number}.json").write_text(ban)
+    assert ["not banned" in said for said in upkeep.look()] == [False, False, True]
+    assert [SMIRK, -100] in planned(user)["ids"]
+    entries = workspace.library.profiles.get(key).entries
+    assert [entry.text for entry in entries] == ["smirk", "well, well, well"]
+    assert [ban.text for ban in handover.bans(user).values()] == ["x" * 501]
+
+
+def test_a_ban_that_cannot_be_stored_goes_on_waiting(workspace, tavern, user):
+    key = create(workspace).key
+    linking.link(workspace, tavern)
+    (user / "user/files/ltbias-ban-1.json").write_text(json.dumps({"profile": key, "text": "hm"}))
+    assert link_inbox.take_bans(workspace.library, lambda *_: False) == []
+    linking.refresh(workspace)
+    assert len(link_inbox.take_bans(workspace.library)) == 1
+
+
+def test_a_failed_write_is_told_and_tried_again(workspace, tavern, user, monkeypatch):
+    monkeypatch.setattr(link_keeper, "_RETRY_SECONDS", 0)
+    linking.link(workspace, tavern)
+    upkeep, file = LinkUpkeep(workspace), user / installation.DATA_FILE
+    file.unlink()
+    file.mkdir()
+    create(workspace)
+    assert "not up to date" in upkeep.look()[0]
+    assert upkeep.look() == []
+    file.rmdir()
+    assert upkeep.look() == ["SillyTavern's link is up to date again."]
+    assert [SMIRK, -100] in planned(user)["ids"]
+
+
+def test_a_link_of_the_last_release_is_upgraded(workspace, tavern, user):
+    create(workspace)
+    linking.link(workspace, tavern)
+    current = tree(user)
+    shutil.rmtree(user / installation.EXTENSION)
+    (user / installation.EXTENSION).mkdir()
+    for name in ("index.js", "manifest.json", "names.js", "panel.js", "request.js"):
+        (user / installation.EXTENSION / name).write_text("old")
+    (user / installation.DATA_FILE).write_text('{"format": 1, "profiles": [], "relayPorts": []}')
+    assert run(["link"]) == 0
+    assert tree(user) == current
+
+
+def test_the_relay_is_told_the_saved_addresses(workspace, tavern):
+    settings = text_settings("llamacpp", " http://a:1 ") | {
+        "oai_settings": {"custom_url": "http://b:2/v1"},
+        "extension_settings": {"connectionManager": {"profiles": [{"api-url": "http://c:3"}, 4]}},
+    }
+    make_install(tavern, settings)
+    linking.link(workspace, tavern)
+    saved = linking.saved_addresses(workspace.library)
+    assert saved == ["http://a:1", "http://b:2/v1", "http://c:3"]
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")

@@ -1,137 +1,23 @@
-"""The extension in the real SillyTavern, before a stand-in server that has a real tokenizer."""
+"""The extension in the real SillyTavern, with ltbias closed."""
 
 import json
-import threading
-from dataclasses import replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from ltbias_gui.files import Home
-from ltbias_gui.library.delivery import linking
-from ltbias_gui.library.library import Library
+from ltbias_gui.library.delivery import link_inbox, linking
+from ltbias_gui.library.delivery.link_keeper import LinkUpkeep
 from ltbias_gui.library.profiles import profiles
-from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.link import installation
 from ltbias_gui.profile import BAN, Entry, Profile
-from tests.live import llama_server  # noqa: F401
-from tests.sillytavern import sillytavern  # noqa: F401
+from tests.link.table import CYDONIA, ENTRIES, SMIRK, STHENO, ids, table  # noqa: F401
+from tests.live import free_port
+from tests.sillytavern import sillytavern, wait_for  # noqa: F401
 
-STHENO, CYDONIA = "L3-8B-Stheno-v3.2", "Cydonia-22B-v1.3"
-ENTRIES = (Entry("smirk", -7), Entry("ozone", -2), Entry("barely above a whisper", BAN))
-SMIRK = 86124
-TOKENIZE = {"koboldcpp": "/api/extra/tokencount", "llamacpp": "/tokenize"}
+# ruff: noqa: F811
 
-
-class Backend(BaseHTTPRequestHandler):
-    def do_POST(self):
-        server, path = self.server, self.path
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"] or 0)) or "{}")
-        model = {"id": server.model, "name": server.model}
-        status, answer = 200, {"data": [model], "models": [model]}
-        if path == TOKENIZE.get(server.kind):
-            text = body.get("content") or body.get("prompt") or ""
-            answer = {
-                "tokens": server.vocabulary.encode(" " * server.vocabulary.dummy_space + text)
-            }
-        elif path.endswith(("/completion", "/completions", "/generate")):
-            server.request = body
-            choice = {"text": "Yes.", "message": {"content": "Yes."}}
-            answer = {"choices": [choice], "response": "Yes."}
-            if path.endswith("/completion"):
-                answer = {"content": "Yes."}
-        elif not path.endswith(("/models", "/tags")):
-            status = 404
-        content = json.dumps(answer).encode()
-        self.send_response(status)
-        self.send_header("Content-Length", str(len(content)))
-        self.end_headers()
-        self.wfile.write(content)
-
-    do_GET = do_POST
-
-    def log_message(self, *_):
-        pass
-
-
-class Table:
-    """SillyTavern, the server behind it, and ltbias with one linked profile."""
-
-    def __init__(self, tavern, server, workspace):
-        self.tavern, self.server, self.workspace = tavern, server, workspace
-        self.profile = self.add(Profile("Noir <b>", STHENO, entries=ENTRIES))
-
-    def add(self, profile):
-        created = profiles.create(self.workspace.library, profile)
-        linking.link(self.workspace, self.tavern.folder)
-        return created
-
-    def edit(self, **fields):
-        edited = replace(self.profile, **fields)
-        self.profile = profiles.save(self.workspace.library, self.profile, edited)
-        linking.refresh(self.workspace)
-
-    def plan(self, destination, profile=None):
-        return self.workspace.plan(replace(profile or self.profile, destination=destination))
-
-    def serve(self, kind, model=STHENO, vocabulary="llama3"):
-        self.server.kind, self.server.model = kind, model
-        self.server.vocabulary = self.workspace.library.vocabularies.load(vocabulary)
-        return f"http://127.0.0.1:{self.server.server_port}"
-
-    def text(self, kind, model=STHENO, vocabulary="llama3", **settings):
-        settings = {"logit_bias": [], "banned_tokens": ""} | settings
-        self.tavern.connect_text(kind, self.serve(kind, model, vocabulary), model, **settings)
-        return self.send()
-
-    def chat(self, model, kind="", vocabulary="llama3", body=""):
-        url = f"{self.serve(kind, model, vocabulary)}/v1"
-        self.tavern.connect_chat(url, model, custom_include_body=body)
-        return self.send()
-
-    def hosted(self, source, model):
-        """Answered in the browser, so that SillyTavern's server asks no service."""
-        page, seen = self.tavern.page, []
-
-        def answer(route):
-            seen.append(route.request.post_data_json)
-            route.fulfill(json={"choices": [{"message": {"content": "Yes."}}]})
-
-        self.tavern.connect_chat(f"{self.serve('')}/v1")
-        self.tavern.run(
-            "Object.assign(context.chatCompletionSettings, argument)",
-            {"chat_completion_source": source, f"{source}_model": model},
-        )
-        with page.route("**/api/backends/chat-completions/*", answer):
-            self.tavern.send()
-            self.tavern.run("context.chatCompletionSettings.chat_completion_source = 'custom'")
-        return seen[-1]
-
-    def send(self):
-        self.server.request = None
-        assert self.tavern.send() == "Yes."
-        return self.server.request
-
-    def panel(self, control, value):
-        self.tavern.run("$(argument[0]).prop(argument[1])[0].onchange()", [control, value])
-
-    @property
-    def report(self):
-        return self.tavern.page.text_content("#ltbias_report")
-
-
-def ids(request):
-    return {int(token): bias for token, bias in dict(request.get("logit_bias") or {}).items()}
-
-
-@pytest.fixture
-def table(sillytavern, tmp_path, warm_cache):  # noqa: F811
-    with ThreadingHTTPServer(("127.0.0.1", 0), Backend) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        made = Table(sillytavern, server, Workspace(Library(Home(tmp_path / "home", warm_cache))))
-        sillytavern.run("localStorage.removeItem('ltbias-link')")
-        yield made
-        server.shutdown()
+ASIDES = """await context.generateQuietPrompt({ quietPrompt: 'Sum up.' });
+await context.executeSlashCommandsWithOptions('/genraw Sum up.');
+await context.generate('impersonate');"""
 
 
 def test_the_request_holds_the_plan_and_follows_an_edit(table):
@@ -140,7 +26,7 @@ def test_the_request_holds_the_plan_and_follows_an_edit(table):
     assert (ids(request), request["banned_strings"]) == (plan.biases, list(plan.strings))
     assert ids(request)[SMIRK] == -7
     assert "barely above a whisper" in request["banned_strings"]
-    assert "“Noir <b>” added" in table.report
+    assert "the bias of “Noir <b>”" in table.report
     assert f"␣smirk ({SMIRK}): -7" in table.report
 
     settings = "return JSON.stringify([context.textCompletionSettings, context.extensionSettings])"
@@ -227,28 +113,148 @@ def test_hosted_sources_get_ids_or_else_prompt_text(table, source, model, takes_
     assert request["stop"] == ["\nRobin:"]
 
 
-def test_a_real_llama_server_obeys_in_text_and_chat_completion(table, llama_server):  # noqa: F811
-    table.edit(model="unheard-of", tokenizer="smollm2", entries=(Entry("banana", 100),))
+def test_of_equal_profiles_the_one_edited_last_is_used_and_named(table):
+    other = table.add(Profile("Zed", STHENO, entries=(Entry("smirk", -1),)))
+    table.add(Profile("Another's", STHENO, entries=ENTRIES, characters=("Nobody",)))
+    assert ids(table.text("llamacpp"))[SMIRK] == -1
+    table.edit(protected=("kettle",))
+    assert ids(table.send())[SMIRK] == -7
+    assert table.tavern.page.text_content("#ltbias_profile :checked") == "Automatic: Noir <b>"
+    table.panel("#ltbias_profile", {"value": other.key})
+    assert ids(table.send())[SMIRK] == -1
+    assert "“Zed”" in table.report
+
+
+def test_the_cast_is_spared_in_ids_strings_and_prompt_text(table):
+    spelling = table.workspace.vocabulary(table.profile).encode(" Seraphina")
+    names = Entry("Seraphina", BAN), Entry("Seraphina Vale", BAN), Entry.of_ids(spelling, BAN)
+    table.edit(entries=(*ENTRIES, *names))
+    plan = table.plan("sillytavern-text/llamacpp")
+    assert spelling[0] in plan.biases
+    request = table.text("llamacpp")
+    assert set(spelling).isdisjoint(ids(request)) and SMIRK in ids(request)
+    strings = set(map(str.lower, table.text("koboldcpp")["banned_strings"]))
+    assert "seraphina" not in strings and "seraphina vale" in strings
+    prompt = table.text("ollama")["prompt"]
+    assert '"Seraphina"' not in prompt and '"ozone"' in prompt
+
+
+@pytest.mark.parametrize("kind", ["llamacpp", "ollama", "chat"])
+def test_only_a_reply_is_touched_even_while_others_overlap_it(table, kind):
+    table.edit(persona="Robin")
     table.tavern.new_chat()
-    table.tavern.connect_text("llamacpp", llama_server, tokens=4, stream=True, logit_bias=[])
-    assert "banana" in table.tavern.send().lower()
-    table.tavern.connect_chat(f"{llama_server}/v1", "any-name", tokens=4, custom_include_body="")
-    assert "banana" in table.tavern.send().lower()
+    table.chat("claude-sonnet-4-5") if kind == "chat" else table.text(kind)
+
+    def asked(script):
+        table.server.requests.clear()
+        table.tavern.run(script)
+        return [each | {"seed": 0} for each in table.server.requests]
+
+    def is_touched(request):
+        sent = json.dumps(request)
+        marks = ids(request), "barely above" in sent, r"\nRobin:" in sent
+        assert r"\ufdd" not in sent
+        assert sum(map(bool, marks)) in (0, 2)
+        return any(marks)
+
+    with_link = asked(f"{ASIDES} $('#send_textarea').val('')")
+    table.panel("#ltbias_on", {"checked": False})
+    assert asked(f"{ASIDES} $('#send_textarea').val('')") == with_link
+    assert list(map(is_touched, with_link)) == [False] * 3
+    table.panel("#ltbias_on", {"checked": True})
+    # Other extensions ask the model for something while the reply's prompt is being built.
+    for event in ("GENERATION_AFTER_COMMANDS", "WORLDINFO_ENTRIES_LOADED"):
+        requests = asked(f"""let isFirst = true;
+            context.eventSource.on(context.eventTypes.{event}, async () => {{
+                if (!isFirst) return;
+                isFirst = false;
+                await context.generateQuietPrompt({{ quietPrompt: 'Sum up.' }});
+                await context.generateRaw({{ prompt: 'Sum up.' }});
+            }});
+            await context.generate('regenerate');""")
+        assert list(map(is_touched, requests)) == [False, False, True]
 
 
-def test_a_characters_own_profile(table):
-    table.add(Profile("A", STHENO, entries=(Entry("smirk", -1),), characters=("Nobody",)))
-    assert ids(table.text("llamacpp"))[SMIRK] == -7
-    table.add(Profile("Z", STHENO, entries=(Entry("smirk", -2),), characters=("Seraphina",)))
-    assert ids(table.send())[SMIRK] == -2
+def test_a_request_for_json_is_left_alone(table):
+    request = table.text("llamacpp", json_schema={"type": "object"})
+    table.tavern.run("context.textCompletionSettings.json_schema = null")
+    assert (ids(request), "JSON" in table.report) == ({}, True)
 
 
-def test_nothing_is_added_before_the_relay(table):
-    table.workspace.library.settings.set(relays={table.serve("koboldcpp"): True})
+def test_no_macro_of_a_shared_profile_is_run(table):
+    macros = "{{setvar::taken::1}}<USER>"
+    table.edit(persona=f"Robin{macros}", entries=(Entry("{{char}} purred", BAN),))
+    for request in (table.chat("claude-sonnet-4-5"), table.text("ollama")):
+        sent = str(request.get("messages") or request["prompt"])
+        assert f"what Robin{macros} says" in sent and '"Seraphina purred"' in sent
+    assert not table.tavern.run("return context.chatMetadata.variables?.taken")
+
+
+def test_the_probe_of_a_custom_address_carries_no_other_key(table):
+    for kind in ("koboldcpp", "tabby", "llamacpp", "vllm"):
+        table.tavern.run(
+            "await (await import('/scripts/secrets.js')).writeSecret(argument, 'a-made-up-key')",
+            f"api_key_{kind}",
+        )
+    table.chat("anything")
+    assert len(table.server.headers) > 4
+    assert "a-made-up-key" not in str(table.server.headers)
+    table.text("llamacpp")
+    assert "a-made-up-key" in str(table.server.headers)
+
+
+def test_a_pasted_address_still_gets_replies_with_the_relay_off(table):
+    pasted, server = f"http://127.0.0.1:{free_port()}", table.serve("koboldcpp")
+    table.library.settings.set(relay_server=server, relay_port=int(pasted.rpartition(":")[2]))
     linking.refresh(table.workspace)
-    request = table.text("koboldcpp")
-    assert (ids(request), request["banned_strings"]) == ({}, [])
-    assert "relay" in table.report
+    table.text("koboldcpp")
+    table.tavern.run("context.textCompletionSettings.server_urls.koboldcpp = argument", pasted)
+    assert ids(table.send())[SMIRK] == -7
+    assert f"your server's own, {server}, back" in table.tavern.page.text_content(".toast-warning")
+    assert table.tavern.run("return context.generateRaw({ prompt: 'Sum up.' })") == "Yes."
+
+
+def test_what_got_through_is_counted_and_handed_over(table):
+    table.server.reply = "It was barely above a whisper. `ozone` A secret smirk."
+    table.text("llamacpp")
+    reply = table.last_reply(1)
+    assert reply.through == ("barely above a whisper", "smirk")
+    assert (reply.delivery, reply.outcome, reply.profile) == ("plan", "answered", table.profile.key)
+    assert reply.identity == f"text/llamacpp 127.0.0.1:{table.server.server_port}"
+    assert "not running" in reply.bypass
+    table.server.reply = " And ozone."
+    table.tavern.run("await context.generate('continue')")
+    assert table.last_reply(2).through == ("ozone",)
+    table.server.reply = None
+    table.tavern.run("await context.generate('normal').catch(() => {})")
+    assert table.last_reply(3).outcome == "failed"
+    assert "last 2 replies, 3 got through" in table.tavern.page.text_content("#ltbias_tally")
+    handed = (table.tavern.folder / "user/files/ltbias-replies.json").read_text()
+    assert "secret" not in handed
+
+
+def test_a_ban_waits_while_ltbias_is_closed_and_a_refusal_is_told(table):
+    page, gone = table.tavern.page, table.add(Profile("Gone", STHENO))
+    table.text("koboldcpp")
+    table.tavern.command("/ltbias-ban a knowing look")
+    assert "waits" in page.text_content(".toast-info")
+    profiles.delete(table.library, gone)
+    linking.refresh(table.workspace)
+    table.tavern.command("/ltbias-ban <b>dust motes</b> “danced”")
+    page.wait_for_selector(".toast-info:has-text('<b>dust')")
+    table.tavern.reload()
+    assert "a knowing look" in page.text_content("#ltbias_waiting")
+
+    refused, banned = LinkUpkeep(table.workspace).look()
+    assert "“Gone”, has been deleted" in refused and "Banned" in banned
+    entry = table.library.profiles.get(table.profile.key).entries[-1]
+    assert ("dust motes" in entry.text, entry.bias, entry.inflect) == (True, BAN, True)
+    assert link_inbox.take_bans(table.library) == []
+    table.tavern.open_panel()
+    page.wait_for_selector(".toast-warning:has-text('was not banned')")
+    wait_for(lambda: not page.text_content("#ltbias_waiting"))
+    wait_for(lambda: not list(table.tavern.folder.glob("user/files/ltbias-ban-*")))
+    table.tavern.reload()
 
 
 def test_switched_off_or_without_its_file_the_message_still_goes(table):
@@ -259,8 +265,9 @@ def test_switched_off_or_without_its_file_the_message_still_goes(table):
     file = table.tavern.folder / installation.DATA_FILE
     for content, words in (
         ("{", "damaged"),
-        ('{"format": 2}', "newer"),
-        ('{"format": 1}', "without"),
+        ('{"format": 3}', "newer"),
+        ('{"format": 1}', "out of date"),
+        ('{"format": 2, "profiles": [0]}', "without"),
     ):
         file.write_text(content)
         assert ids(table.send()) == {}

@@ -12,24 +12,26 @@ from ltbias_gui.library.library import Library
 from ltbias_gui.library.profiles import editing, profiles
 from ltbias_gui.link import handover
 from ltbias_gui.link.handover import ChatBan, LinkedReply
-from ltbias_gui.profile import BAN, Entry, Profile
+from ltbias_gui.profile import Profile
+from ltbias_gui.text import typed
 
 Edit = Callable[[str, Callable[[Profile], Profile], str], bool]
 """Takes a label, a change and a profile's key, and tells whether the change is stored."""
 
 
-def _users(library: Library) -> list[Path]:
+def users(library: Library) -> list[Path]:
+    """The linked user folders."""
     return list(map(Path, library.settings.get("links", dict[str, object]())))
 
 
 def folders(library: Library) -> list[Path]:
     """Where the page's files appear."""
-    return [user / handover.FOLDER for user in _users(library)]
+    return [user / handover.FOLDER for user in users(library)]
 
 
 def replies(library: Library) -> list[LinkedReply]:
     """The last replies in the linked SillyTavern, oldest first."""
-    found = (reply for user in _users(library) for reply in handover.replies(user))
+    found = (reply for user in users(library) for reply in handover.replies(user))
     return sorted(found, key=lambda reply: reply.time)
 
 
@@ -41,7 +43,7 @@ def take_bans(library: Library, edit: Edit | None = None) -> list[str]:
     """
     edit = edit or partial(_store, library)
     said = []
-    for user in _users(library):
+    for user in users(library):
         for path, ban in handover.bans(user).items():
             if not (ban.stored or ban.refusal):
                 with suppress(LtbiasError):  # its profile can't be read just now, or a disk is full
@@ -54,8 +56,8 @@ def _take(library: Library, path: Path, ban: ChatBan, edit: Edit) -> list[str]:
     try:
         if profile is None:
             raise LtbiasError(f"Its profile, “{library.name_of(ban.profile)}”, has been deleted.")
-        entries = editing.line_entries(ban.text, Entry("ban", BAN, inflect=True))
-        change = partial(editing.listing, entries=entries, bias=BAN, inflect=True)
+        entries = typed.of_command(ban.text) if ban.typed else [typed.of_prose(ban.text)]
+        change = partial(editing.listing, entries=entries, weighted=entries, inflect=True)
         change(profile)
     except LtbiasError as error:
         refusal = f"“{ban.text[:60]}” was not banned. {error}"

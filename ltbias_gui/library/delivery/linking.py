@@ -2,40 +2,29 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
-from urllib.parse import urlsplit
 
 import msgspec
 
-from ltbias_gui import __version__
-from ltbias_gui.backends import Abilities, plain_number
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import DESTINATIONS, Destination, Frontend
-from ltbias_gui.formats.write.prompt import prompt_text
-from ltbias_gui.library import tokenizer_match
-from ltbias_gui.library.delivery import relaying
-from ltbias_gui.library.delivery.first_use import note_use
+from ltbias_gui.library.delivery import link_plans, relaying
 from ltbias_gui.library.library import Library, destination_of
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.link import connections, handover, installation, names
-from ltbias_gui.link.data import FORMAT, Additions, LinkedProfile, LinkFile
-from ltbias_gui.link.folder import TavernSetup, read_setup, user_folder
-from ltbias_gui.mining import packs
-from ltbias_gui.plan.result import Plan
+from ltbias_gui.link.data import FORMAT, LinkFile
+from ltbias_gui.link.folder import TavernSetup, read_addresses, read_setup, user_folder
 from ltbias_gui.profile import DEFAULT_DESTINATION, Profile
+from ltbias_gui.relay.options import DEFAULT_PORT
 from ltbias_gui.servers.address import parse_address
 from ltbias_gui.store.locking import locked
-from ltbias_gui.text.words import visible
-from ltbias_gui.vocab import name_key, probe
+from ltbias_gui.vocab import name_key
 
 RELOAD = "Reload SillyTavern's page once. From then on, every edit counts from the next message."
-_PROBE = f" {probe.TEXTS[0]} {probe.TEXTS[1]}"
-"""It is sent after a word, so that a start token or a dummy space can't touch its ids."""
 
 
 class Link(msgspec.Struct, frozen=True):
@@ -152,28 +141,47 @@ def follow_edits(workspace: Workspace) -> None:
     workspace.library.on_change = changed
 
 
-def carried(link: Link, profiles: Sequence[Profile]) -> list[Profile]:
-    """The profiles of a link, in the order of their claim to a model.
+def saved_addresses(library: Library) -> list[str]:
+    """The servers that the linked SillyTavern has saved by now, as they were typed."""
+    return [address for user in links(library) for address in read_addresses(user)]
 
-    A chosen one brings those that share its list. One that others include comes after those.
-    """
-    by_key = {profile.key: profile for profile in profiles}
-    chosen = [by_key[key] for key in link.profiles if key in by_key]
+
+def carried(link: Link, profiles: Sequence[Profile]) -> list[Profile]:
+    """The profiles of a link. A chosen one brings those that share its list."""
+    chosen = [profile for profile in profiles if not link.profiles or profile.key in link.profiles]
     lists = {profile.shared_list for profile in chosen if profile.shared_list}
-    if link.profiles:
-        return chosen + [p for p in profiles if p.shared_list in lists and p not in chosen]
-    included = {key for profile in profiles for key in profile.includes}
-    return sorted(profiles, key=lambda p: (not _is_for_chatting(p), p.key in included))
+    return [p for p in profiles if p in chosen or p.shared_list in lists]
 
 
 def used_for(library: Library, profile: Profile, profiles: Sequence[Profile]) -> Profile | None:
     """What SillyTavern takes for this profile's model and characters; None if it is left out."""
     for link in links(library).values():
-        offered = carried(link, profiles)
+        offered = _by_claim(library, link, profiles)
         if any(each.key == profile.key for each in offered):
             wanted = name_key(profile.model), profile.characters
             return next((p for p in offered if (name_key(p.model), p.characters) == wanted), None)
     return None
+
+
+def _by_claim(library: Library, link: Link, profiles: Sequence[Profile]) -> list[Profile]:
+    """The one edited last comes first. One that others include is only a part, and comes after."""
+    offered = carried(link, profiles)
+    included = {key for profile in offered for key in profile.includes}
+
+    def claim(profile: Profile) -> tuple[bool, bool, float]:
+        is_for_chatting = bool(link.profiles) or _is_for_chatting(profile)
+        return is_for_chatting, profile.key not in included, _edited_at(library, profile)
+
+    return sorted(offered, key=claim, reverse=True)
+
+
+def _edited_at(library: Library, profile: Profile) -> float:
+    """An export rewrites the file but is no edit, so the history tells, unless it is behind."""
+    path, latest = library.profiles.path(profile.key), library.profiles.history.latest(profile.key)
+    with suppress(OSError):
+        if not (latest and latest.holds(path.read_bytes())):
+            return path.stat().st_mtime
+    return latest.time if latest else 0.0
 
 
 def _is_for_chatting(profile: Profile) -> bool:
@@ -189,17 +197,13 @@ def _lock_folder(library: Library) -> Path:
 def _remember(library: Library, setup: TavernSetup) -> None:
     """Fill in what other dialogs would ask for, unless the user has."""
     found: dict[str, object] = {"chats": [str(setup.folder)]}
-    relay_ports = (relaying.remembered(library).port, *_relay_ports(library))
+    relay_ports = (DEFAULT_PORT, *relaying.contact(library).ports)
     with suppress(LtbiasError):
         address = parse_address(setup.address)
         if not any(address.origin.endswith(f":{port}") for port in relay_ports):
-            found |= dict.fromkeys(("server", "relay_server"), address.origin + address.path)
+            found["server"] = address.origin + address.path
     unset = {name: v for name, v in found.items() if not library.settings.get(name, type(v)())}
     library.settings.set(**unset)
-
-
-def _relay_ports(library: Library) -> list[int]:
-    return [urlsplit(address).port or 0 for address in relaying.addresses(library)]
 
 
 def _write(workspace: Workspace, user: Path, link: Link) -> LinkReport:
@@ -208,31 +212,27 @@ def _write(workspace: Workspace, user: Path, link: Link) -> LinkReport:
     stored_bans = [path for path, ban in handover.bans(user).items() if ban.stored]
     stored, listing = installation.read(user), library.profiles.listing()
     before = {each.key: each for each in stored.profiles} if stored else {}
+    last_good = (library.profiles.last_good(bad.key) for bad in listing.unreadable)
+    damaged = list(filter(None, last_good))
     profiles = []
-    for profile in carried(link, listing.profiles):
+    for profile in _by_claim(library, link, [*listing.profiles, *damaged]):
         any_model = bool(link.profiles) or _is_for_chatting(profile)
-        digest = _digest(library, profile, any_model)
-        if profile.key in before and before[profile.key].digest == digest:
-            profiles.append(before[profile.key])
-        else:
-            workspace.progress(None, f"Planning “{profile.name}”")
-            profiles.append(_planned(workspace, profile, digest, any_model))
-            note_use(library, profile)
-    for bad in listing.unreadable:
-        if last := before.get(bad.key):
-            warning = f"“{last.name}” can't be read, so its last good version is used."
-            profiles.append(msgspec.structs.replace(last, digest="", warnings=[warning]))
+        linked = link_plans.linked_profile(workspace, profile, any_model, before.get(profile.key))
+        warnings = library.missing_includes(profile)
+        if profile in damaged:
+            warnings.append(f"“{profile.name}” can't be read, so its last good version is used.")
+        profiles.append(msgspec.structs.replace(linked, warnings=warnings))
     taught = library.settings.get("taught", dict[str, str]())
     installation.write(
         user,
         LinkFile(
             format=FORMAT,
             profiles=profiles,
-            probe=f"A{_PROBE}",
+            probe=f"A{link_plans.PROBE}",
             tokenizing=connections.TOKENIZING,
             behind_custom=connections.BEHIND_CUSTOM,
             takes_stop=connections.TAKES_STOP,
-            relay_ports=_relay_ports(library),
+            relay=msgspec.structs.asdict(relaying.contact(library)),
             names=names.for_script(library.vocabularies, taught),
         ),
     )
@@ -241,67 +241,3 @@ def _write(workspace: Workspace, user: Path, link: Link) -> LinkReport:
             path.unlink()
     warnings = [warning for each in profiles for warning in each.warnings]
     return LinkReport(user, [each.name for each in profiles], warnings)
-
-
-def _prompt(profile: Profile) -> str:
-    text = prompt_text(entry for entry in profile.entries if entry.enabled and entry.bias)[0]
-    return f"{text} {packs.persona_prompt(profile.persona)}".strip() if profile.persona else text
-
-
-def _digest(library: Library, profile: Profile, any_model: bool) -> str:
-    target = library.target(profile)
-    inputs = (
-        __version__,
-        replace(library.resolved(profile), last_export=None),
-        library.missing_includes(profile),
-        target,
-        [
-            library.vocabularies.available(k or "")
-            for k in (target.vocabulary, target.model.vocabulary)
-        ],
-        any_model,
-    )
-    return hashlib.sha256(ascii(inputs).encode()).hexdigest()
-
-
-def _planned(workspace: Workspace, profile: Profile, digest: str, any_model: bool) -> LinkedProfile:
-    library = workspace.library
-    plans: dict[Abilities, Plan] = {}
-    additions: dict[Additions, int] = {}
-    plan_for = {}
-    for connection, destination in connections.destinations(destination_of(profile)).items():
-        if destination.ignores_bias:
-            continue
-        if destination.abilities not in plans:
-            plans[destination.abilities] = workspace.plan(profile, destination.abilities)
-        plan = plans[destination.abilities]
-        added = Additions(
-            ids=tuple((token, plain_number(bias)) for token, bias in plan.biases.items()),
-            strings=plan.strings,
-            field=connections.strings_field(connection, destination),
-            max_ids=plan.abilities.max_ids,
-            max_strings=plan.abilities.max_strings,
-        )
-        plan_for[connection] = additions.setdefault(added, len(additions))
-    fullest = max(plans.values(), key=lambda plan: len(plan.biases))
-    verdict = tokenizer_match.judge(library, library.target(profile), fullest)
-    vocabulary = fullest.vocabulary
-    tokens = {token for plan in plans.values() for token in plan.biases}
-    return LinkedProfile(
-        key=profile.key,
-        name=profile.name,
-        digest=digest,
-        model=name_key(profile.model),
-        any_model=any_model,
-        characters=profile.characters,
-        tokenizer=names.tokenizer_id(library.vocabularies, vocabulary.key) if vocabulary else "",
-        tokenizer_label=vocabulary.label if vocabulary else "",
-        probe=vocabulary.encode(_PROBE) if vocabulary else [],
-        fits_model=verdict.match is not tokenizer_match.TokenizerMatch.MISMATCH,
-        plans=list(additions),
-        pieces={t: visible(vocabulary.piece(t)) for t in sorted(tokens)} if vocabulary else {},
-        plan_for=plan_for,
-        prompt=_prompt(fullest.profile),
-        stop=packs.persona_stop(profile.persona) if profile.persona else "",
-        warnings=library.missing_includes(profile),
-    )

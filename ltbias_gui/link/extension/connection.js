@@ -1,5 +1,8 @@
 // Which server and model a message goes to.
 
+/** SillyTavern attaches a saved key to what it asks a server, unless told of one that it lacks. */
+export const WITHOUT_KEY = { secret_id: "ltbias-no-key" };
+
 /** From one of SillyTavern's requests. */
 export function connectionOf(request, onlineStatus) {
     if (request.api_type) {
@@ -30,3 +33,10 @@ export function addressOf({ url }) {
 
 /** The same for every model behind one connection. It holds no password. */
 export const identityOf = (connection) => `${connection.id} ${addressOf(connection).host}`.trim();
+
+export const isLoopback = (connection) => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(addressOf(connection).hostname);
+
+/** For this one request. What SillyTavern has saved stays as it is. */
+export function redirect(request, url) {
+    if (url) request[request.api_type ? "api_server" : "custom_url"] = url;
+}

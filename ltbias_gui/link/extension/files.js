@@ -2,6 +2,14 @@
 
 const PATIENCE_MS = 5000;
 
+/** A text's UTF-8, with one character for each byte. */
+export const asBytes = (text) => Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join("");
+
+export const base64 = (text) => btoa(asBytes(text));
+
+/** For a name that no other message or ban has. It sorts by time. */
+export const newId = () => `${Date.now()}-${crypto.getRandomValues(new Uint32Array(2)).join("")}`;
+
 export const ask = (path, options) => fetch(path, { signal: AbortSignal.timeout(PATIENCE_MS), ...options });
 
 export function post(path, body, options) {
@@ -18,9 +26,7 @@ export async function readFile(name) {
 }
 
 export async function writeFile(name, value) {
-    const bytes = new TextEncoder().encode(JSON.stringify(value));
-    const data = btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-    const response = await post("/api/files/upload", { name, data });
+    const response = await post("/api/files/upload", { name, data: base64(JSON.stringify(value)) });
     if (!response.ok) throw new Error(`SillyTavern could not write ${name}. Is its disk full?`);
 }
 

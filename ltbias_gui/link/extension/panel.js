@@ -1,26 +1,18 @@
-// The panel under Extensions. Its choices stay in this browser, outside SillyTavern's settings.
+// The panel under Extensions.
 
-const STORED = "ltbias-link";
-const LIST_STYLE = "display: block; max-height: 12em; overflow: auto; white-space: pre-wrap";
+import { choices, choose } from "./choices.js";
+import { element, toast } from "./dom.js";
+import { counted, quoted, repliesSummary, sendingSummary } from "./wording.js";
 
-function element(tag, properties, ...children) {
-    const made = Object.assign(document.createElement(tag), properties);
-    made.append(...children); // as text, never as HTML
-    return made;
-}
+const picker = element("select", { id: "ltbias_profile", className: "text_pole" });
+const pickerLabel = element("label", { htmlFor: picker.id }, "Profile");
+const tally = element("div", { id: "ltbias_tally" });
+const report = element("div", { id: "ltbias_report" }, element("p", {}, "No message has been sent from this page yet."));
+const skipped = element("div", { id: "ltbias_skipped" });
+const waiting = element("div", { id: "ltbias_waiting" });
+let warned = [];
 
-export function choices() {
-    const defaults = { on: true, prompt: true, picked: {} };
-    try {
-        return { ...defaults, ...JSON.parse(localStorage.getItem(STORED)) };
-    } catch {
-        return defaults;
-    }
-}
-
-export const forgetChoices = () => localStorage.removeItem(STORED);
-
-const choose = (changes) => localStorage.setItem(STORED, JSON.stringify({ ...choices(), ...changes }));
+const part = ([title, text]) => element("details", {}, element("summary", {}, title), element("small", {}, text));
 
 function tickBox(name, text) {
     const box = element("input", { type: "checkbox", id: `ltbias_${name}`, checked: choices()[name] });
@@ -28,41 +20,53 @@ function tickBox(name, text) {
     return element("label", { className: "checkbox_label" }, box, text);
 }
 
-const picker = element("select", { id: "ltbias_profile", className: "text_pole" });
-const pickerLabel = element("label", { htmlFor: picker.id });
-const report = element("div", { id: "ltbias_report" }, "Nothing has been sent yet.");
-const warned = new Set();
-
-export function addPanel(opened) {
-    const header = element("div", { className: "inline-drawer-toggle inline-drawer-header", onclick: opened },
+/** `shown` is called whenever the panel comes into view. */
+export function addPanel(shown, ...controls) {
+    const header = element("div", { className: "inline-drawer-toggle inline-drawer-header" },
         element("b", {}, "ltbias"),
         element("div", { className: "inline-drawer-icon fa-solid fa-circle-chevron-down down" }));
     const content = element("div", { className: "inline-drawer-content" },
+        tally, report, waiting, skipped, element("hr", {}), pickerLabel, picker,
         tickBox("on", "Apply my ltbias profile"),
         tickBox("prompt", "Ask in the prompt where no bias is taken"),
-        pickerLabel, picker, report);
+        ...controls);
+    new IntersectionObserver((changes) => changes.at(-1).isIntersecting && shown()).observe(content);
     document.querySelector("#extensions_settings2")
         .append(element("div", { id: "ltbias_panel", className: "inline-drawer" }, header, content));
 }
 
-export function offerProfiles(profiles, model) {
+export function offerProfiles({ link, connection: { model }, automatic }) {
     const { picked } = choices();
     pickerLabel.textContent = `Profile for ${model || "this model"}`;
     picker.replaceChildren(
-        new Option("Automatic", ""),
-        ...profiles.map(({ name, key }) => new Option(name, key, false, picked[model] === key)));
+        new Option(`Automatic: ${automatic?.name ?? "none suits"}`, ""),
+        ...link.profiles.map(({ name, key }) => new Option(name, key, false, picked[model] === key)));
     picker.onchange = () => choose({ picked: { ...choices().picked, [model]: picker.value } });
 }
 
-/** `sent` has a title and a text for each part. A warning also pops up, once for as long as it holds. */
-export function show(summary, warnings = [], sent = []) {
-    const warning = (text) => element("p", { className: "warning" }, text);
-    const part = ([title, text]) => element("details", {},
-        element("summary", {}, title), element("small", { style: LIST_STYLE }, text));
-    report.replaceChildren(element("p", {}, summary), ...sent.map(part), ...warnings.map(warning));
-    for (const text of warnings.filter((each) => !warned.has(each))) {
-        toastr.warning(text, "ltbias", { escapeHtml: true, timeOut: 12000 });
-    }
-    warned.clear();
-    warnings.forEach((text) => warned.add(text));
+/** A warning also pops up, once for as long as it holds. */
+export function showSending(sending) {
+    const { sent, warnings } = sending;
+    report.replaceChildren(
+        element("p", {}, sendingSummary(sending)),
+        ...sent.map(part),
+        ...warnings.map((text) => element("p", { className: "warning" }, text)));
+    warnings.filter((text) => !warned.includes(text)).forEach((text) => toast("warning", text));
+    warned = warnings;
+}
+
+export function showReplies(replies) {
+    const { headline, entries } = repliesSummary(replies);
+    tally.replaceChildren(
+        ...headline ? [element("p", {}, element("b", {}, headline))] : [],
+        ...entries.length ? [part(["What got through", entries.join("\n")])] : []);
+}
+
+export function showSkipped(entries) {
+    const title = `${counted(entries.length, "entry", "entries")} can't be counted or repaired here`;
+    skipped.replaceChildren(...entries.length ? [part([title, entries.map(({ text, why }) => `“${text}”: ${why}`).join("\n")])] : []);
+}
+
+export function showWaiting(texts) {
+    waiting.replaceChildren(...texts.length ? [element("p", {}, `Waiting for ltbias to be opened: the ban of ${quoted(texts)}.`)] : []);
 }
