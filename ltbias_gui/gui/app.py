@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication
 
 from ltbias_gui import log
 from ltbias_gui.files import DATA
-from ltbias_gui.gui import commands, theme
+from ltbias_gui.gui import theme
 from ltbias_gui.gui.instance import Instance
 from ltbias_gui.gui.window import Window
 from ltbias_gui.library.library import Library
@@ -26,7 +26,8 @@ def application() -> QApplication:
     return QApplication([sys.argv[0], "-style", "fusion"])
 
 
-def open_window(app: QApplication, library: Library) -> Window:
+def show_window(app: QApplication, library: Library) -> Window:
+    """The window's first half, which shows the list."""
     app.setApplicationName("ltbias")
     app.setDesktopFileName("ltbias")
     app.setWindowIcon(QIcon(str(DATA / "icon.png")))
@@ -35,8 +36,13 @@ def open_window(app: QApplication, library: Library) -> Window:
     theme.apply(app, window.theme)
     window.show()
     _wait_for_paint(window)
+    return window
+
+
+def open_window(app: QApplication, library: Library) -> Window:
+    """The whole window at once."""
+    window = show_window(app, library)
     window.complete()
-    commands.install(window)
     return window
 
 
@@ -55,8 +61,9 @@ def run_window() -> int:
     if not instance.claim():
         print("ltbias is open already, so its window has been brought forward.")
         return 0
-    window = open_window(app, library)
-    instance.called.connect(window.tray.reopen)
+    window = show_window(app, library)
+    window.complete_soon()
+    instance.called.connect(window.reopen)
     app.styleHints().colorSchemeChanged.connect(lambda: window.set_theme(window.theme))
     sys.excepthook = partial(report_fault, window)
     status = app.exec()

@@ -14,7 +14,7 @@ FIRST = """
 from PySide6.QtCore import QTimer
 from ltbias_gui.gui import app
 
-def minimised(*arguments, original=app.open_window):
+def minimised(*arguments, original=app.show_window):
     window = original(*arguments)
     window.showMinimized()
     timer = QTimer(window, interval=20)
@@ -23,7 +23,7 @@ def minimised(*arguments, original=app.open_window):
     print("open", flush=True)
     return window
 
-app.open_window = minimised
+app.show_window = minimised
 app.run_window()
 """
 
