@@ -3,9 +3,10 @@ from dataclasses import replace
 
 import pytest
 
+from ltbias_gui.backends import Abilities
 from ltbias_gui.formats.read.reader import read_file
 from ltbias_gui.library.library import Library
-from ltbias_gui.library.profiles import tidying
+from ltbias_gui.library.profiles import profiles, tidying
 from ltbias_gui.library.profiles.tidying import Reason
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import BAN, Entry, Mode, Profile
@@ -89,3 +90,34 @@ def test_the_community_list_shrinks_and_still_finds_every_phrase(review, shared)
     assert len(after) < 0.65 * len(entries)
     matcher = Matcher(after)
     assert [entry.text for entry in entries if not matcher.find(entry.text)] == []
+
+
+def test_no_id_is_lost_on_another_destination_or_a_linked_model(review, home, shared):
+    entries = read_file(shared / "files" / "st-banned-strings-community.filtered.txt").entries
+    workspace = Workspace(Library(home))
+    first = profiles.create(workspace.library, review(*entries[:400])[0])
+    profiles.create(workspace.library, replace(first, name="Other", model="Cydonia-24B"), first)
+
+    def ids():
+        both = workspace.library.profiles.listing().profiles
+        return [set(workspace.plan(profile, Abilities()).biases) for profile in both]
+
+    before, first = ids(), workspace.library.profiles.get(first.key)
+    after = tidying.tidied(first, tidying.review(workspace, first).suggestions)
+    profiles.save(workspace.library, first, after)
+    assert len(after.entries) < len(first.entries)
+    assert [old - new for old, new in zip(before, ids(), strict=True)] == [set(), set()]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "left"),
+    [
+        (Entry("her mind raced", inflect=True), Entry("his mind raced", inflect=True), 1),
+        (Entry("smirk", BAN), Entry("smirk", inflect=True), 2),
+        (Entry("mind raced", BAN), Entry("her mind raced", inflect=True), 2),
+        (Entry("gaze", BAN, narration_only=True), Entry("soft gaze", BAN), 2),
+        (Entry("gaze", BAN, inflect=True, spared=("gazed",)), Entry("gaze", inflect=True), 2),
+    ],
+)
+def test_no_wording_is_lost(review, first, second, left):
+    assert len(texts(*review(first, second))) == left

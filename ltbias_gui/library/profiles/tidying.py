@@ -10,7 +10,8 @@ from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.chats.reading import read_chats
-from ltbias_gui.library import chat_counts
+from ltbias_gui.library import chat_counts, chat_uses
+from ltbias_gui.library.profiles.outlets import Outlets
 from ltbias_gui.library.profiles.tidying_variants import folds
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.mining.hits import count_hits
@@ -20,10 +21,9 @@ from ltbias_gui.profile import Entry, Mode, Origin, Profile
 from ltbias_gui.text import patterns, spellings
 from ltbias_gui.text.matcher import Matcher
 from ltbias_gui.text.wording import counted, quoted
+from ltbias_gui.text.wordings import has_wordings, phrases_of
 from ltbias_gui.text.words import fold
 
-ENOUGH_CHAT_WORDS = 20_000
-"""In fewer, most clichés are missing by chance."""
 _BEST_FIRST = (Status.WORKS, Status.PARTLY, Status.NO_EFFECT, Status.OFF)
 
 
@@ -63,38 +63,74 @@ class Review(NamedTuple):
 def review(
     workspace: Workspace, profile: Profile, paths: Sequence[Path] = (), encoding: str | None = None
 ) -> Review:
-    """Goes by the chats at `paths`, or else by those that the profile is tuned to."""
-    counts, notes = chat_counts.load(workspace.library.home, profile.chat_counts), tuple[str, ...]()
-    if paths:
-        chats = read_chats(paths, workspace.progress, encoding)
-        entries, language = profile.entries, profile.language
-        usage = count_hits(chats.messages, entries, (), language, workspace.progress)
-        hits = {fold(e.text): usage.hits[e.key] for e in entries if e.key in usage.hits}
-        counts, notes = ChatCounts("", {}, hits, usage.words), tuple(chats.notes)
-        if usage.words < ENOUGH_CHAT_WORDS:
-            notes += (
-                f"These chats have {counted(usage.words, 'word')} of replies. It takes "
-                f"{ENOUGH_CHAT_WORDS:,} to tell which entries never occur.",
-            )
-    words = counts.words if counts and counts.words >= ENOUGH_CHAT_WORDS else 0
-    return Review(suggestions(profile, workspace.plan(profile), counts), words, notes)
+    """All that can be tidied, and the entries that never occur in the user's chats."""
+    counts, notes = _chat_counts(workspace, profile, paths, encoding)
+    found, _, withheld = harmless(workspace, profile)
+    words = counts.words if counts and counts.words >= chat_uses.ENOUGH_WORDS else 0
+    return Review([*found, *_unused(profile, found, counts)], words, notes + withheld)
+
+
+def harmless(workspace: Workspace, profile: Profile) -> Review:
+    """The suggestions that cost no id and no string ban, wherever this list is sent."""
+    found = suggestions(profile, workspace.plan(profile))
+    kept = found
+    outlets = Outlets(workspace, profile) if found else None
+    while outlets and kept and (needed := outlets.missed_by(tidied(profile, kept))):
+        innocent = [each for each in kept if needed.isdisjoint(e.key for e in each.entries)]
+        # An entry that stays can lose too, since all share one budget. Then half is tried.
+        kept = innocent if len(innocent) < len(kept) else kept[: len(kept) // 2]
+    left = sum(len(each.entries) for each in found) - sum(len(each.entries) for each in kept)
+    note = (
+        f"{counted(left, 'more entry', 'more entries')} could go or share a row, but then some "
+        "server or model would get fewer token ids or string bans."
+    )
+    return Review(kept, 0, (note,) if left else ())
 
 
 def suggestions(profile: Profile, plan: Plan, chats: ChatCounts | None = None) -> list[Suggestion]:
-    """For the profile's own entries that are on. Any choice of them is safe to apply."""
+    """For the profile's own entries that are on. After any of them, the same text is matched."""
     entries = [entry for entry in profile.entries if entry.enabled and entry.bias]
-    found = list(_duplicates(entries))
+    found = list(_duplicates(entries, plan.language))
     found += _redundant(_without(entries, found), plan)
-    entries = _without(entries, found)
-    found += (Suggestion(Reason.VARIANTS, *folded) for folded in folds(entries))
-    if chats and chats.words >= ENOUGH_CHAT_WORDS:
+    spellings_only = [e for e in _without(entries, found) if not has_wordings(e, plan.language)]
+    found += (Suggestion(Reason.VARIANTS, *folded) for folded in folds(spellings_only))
+    return [*found, *_unused(profile, found, chats)]
+
+
+def _chat_counts(
+    workspace: Workspace, profile: Profile, paths: Sequence[Path], encoding: str | None
+) -> tuple[ChatCounts | None, tuple[str, ...]]:
+    """From the chats at `paths`, or else those that ltbias knows or the profile is tuned to."""
+    notes = tuple[str, ...]()
+    if paths:
+        chats = read_chats(paths, workspace.progress, encoding)
+        usage = count_hits(
+            chats.messages, profile.entries, (), profile.language, workspace.progress
+        )
+        hits, words, notes = usage.hits, usage.words, tuple(chats.notes)
+        if words < chat_uses.ENOUGH_WORDS:
+            notes += (
+                f"These chats have {counted(words, 'word')} of replies. It takes "
+                f"{chat_uses.ENOUGH_WORDS:,} to tell which entries never occur.",
+            )
+    else:
+        hits, words = chat_uses.counts(workspace.library, profile, workspace.progress)
+        if not words:
+            return chat_counts.load(workspace.library.home, profile.chat_counts), notes
+    by_text = {fold(e.text): hits[e.key] for e in profile.entries if e.key in hits}
+    return ChatCounts("", {}, by_text, words), notes
+
+
+def _unused(
+    profile: Profile, found: Sequence[Suggestion], chats: ChatCounts | None
+) -> Iterator[Suggestion]:
+    if chats and chats.words >= chat_uses.ENOUGH_WORDS:
         # Variants share a switch once they are folded.
         rows = [each.entries for each in found if each.reason is Reason.VARIANTS]
-        rows += [(entry,) for entry in _without(entries, found)]
+        rows += [(entry,) for entry in _without(profile.entries, found) if entry.enabled]
         for row in rows:
             if all(entry.bias < 0 and chats.hits.get(fold(entry.text)) == 0 for entry in row):
-                found.append(Suggestion(Reason.UNUSED, row))
-    return found
+                yield Suggestion(Reason.UNUSED, row)
 
 
 def safe(found: Iterable[Suggestion]) -> list[Suggestion]:
@@ -152,12 +188,24 @@ def _without(entries: Iterable[Entry], found: Iterable[Suggestion]) -> list[Entr
     return [entry for entry in entries if entry.key not in taken]
 
 
-def _duplicates(entries: Sequence[Entry]) -> Iterator[Suggestion]:
+def _duplicates(entries: Sequence[Entry], language: str) -> Iterator[Suggestion]:
+    """Two wordings of one cliché are the same entry."""
     strongest: dict[tuple[object, ...], Entry] = {}
     for entry in sorted(entries, key=lambda e: (-abs(e.bias), not e.inflect, not e.overrides)):
-        kept = strongest.setdefault((entry.identity, entry.sequence, entry.bias < 0), entry)
-        if kept is not entry:
-            yield Suggestion(Reason.DUPLICATE, (entry,), kept)
+        is_cliche = entry.mode is Mode.WORD and has_wordings(entry, language)
+        meaning = phrases_of(entry.text, language) if is_cliche else entry.identity
+        twin = strongest.setdefault((meaning, entry.sequence, entry.bias < 0), entry)
+        if twin is not entry and twin.inflect >= entry.inflect and _is_as_wide(twin, entry):
+            yield Suggestion(Reason.DUPLICATE, (entry,), twin)
+
+
+def _is_as_wide(other: Entry, entry: Entry) -> bool:
+    """Whether `other` holds wherever `entry` does: in speech, on other models, in any wording."""
+    return (
+        other.narration_only <= entry.narration_only
+        and other.own <= entry.own
+        and set(other.spared) <= set(entry.spared)
+    )
 
 
 def _redundant(entries: Sequence[Entry], plan: Plan) -> Iterator[Suggestion]:
@@ -180,7 +228,9 @@ def _redundant(entries: Sequence[Entry], plan: Plan) -> Iterator[Suggestion]:
         found = None
         for text in texts[entry.key]:
             others = (match.entry for match in matcher.find(text) if match.entry.key in staying)
-            usable = (e for e in others if works[e.key] <= works[entry.key] and e.own <= entry.own)
+            usable = (
+                e for e in others if works[e.key] <= works[entry.key] and _is_as_wide(e, entry)
+            )
             if (found := next(usable, None)) is None:
                 break
         return found
@@ -196,6 +246,8 @@ def _texts(entry: Entry, language: str) -> list[str]:
     """All that an entry matches; empty if that can't be listed."""
     if entry.mode is Mode.EXACT:
         return [entry.text]
+    if has_wordings(entry, language):
+        return []
     try:
         is_pattern = entry.mode is Mode.PATTERN
         phrases = patterns.parse(entry.text).literals or () if is_pattern else [entry.text]

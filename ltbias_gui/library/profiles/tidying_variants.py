@@ -35,6 +35,8 @@ def folds(entries: Sequence[Entry]) -> Iterator[tuple[tuple[Entry, ...], Entry]]
                 entry.origin,
                 entry.source,
                 entry.note,
+                entry.spared,
+                entry.narration_only,
             )
             alike.setdefault((len(slots), entry.tags, *settings), {})[slots] = [entry]
     for rows in alike.values():
