@@ -1,5 +1,5 @@
 def test_tidy_shows_first_and_changes_only_when_asked(cli):
-    cli("new Noir --add tapestry --add", "rich tapestry", "--add", "(her|his) gaze")
+    cli("new Noir --add tapestry --add", "rich tapestry", "--add", "her gaze", "--add", "his gaze")
     assert cli("tidy Noir --json")["suggestions"] == [
         {"code": "redundant", "entries": ["rich tapestry"], "instead": "tapestry"},
         {"code": "variants", "entries": ["her gaze", "his gaze"], "instead": "(her|his) gaze"},
