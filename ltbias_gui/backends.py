@@ -112,10 +112,20 @@ class Continuing:
     """Added to that message."""
     chat_path: str = ""
     """Where that request goes, if not to the usual chat route."""
+    repeats: bool = False
+    """Its answer begins with the unfinished message once more."""
+    inline_thoughts: bool = False
+    """It drops that message's reasoning, unless that stands in the text."""
     raw_path: str = ""
     """The route that continues plain text without a template; empty if there is none."""
     slots_path: str = ""
     """Lists its slots, so that a rewind can be sent to the one that has read the prompt."""
+    abort_path: str = ""
+    """Stops the reply with a given `genkey` sooner than closing its stream does."""
+    slow_streams: bool = False
+    """A stream sleeps before and after, so a whole answer comes sooner."""
+    unread_limits: tuple[str, ...] = ()
+    """Names for the most tokens to write that it takes no notice of."""
 
 
 @dataclass(frozen=True)
@@ -234,6 +244,23 @@ DEEPSEEK = Backend(
     host="api.deepseek.com",
     continuing=Continuing(message_fields={"prefix": True}, chat_path="/beta/chat/completions"),
 )
+MISTRAL = Backend(
+    "mistral",
+    "Mistral's API",
+    _NO_IDS,
+    no_bias="Mistral's own API has no logit bias",
+    if_ignored=f"Mistral's own API has no logit bias. Use the relay, or {_PROMPT_TEXT}.",
+    paid=True,
+    host="api.mistral.ai",
+    continuing=Continuing(message_fields={"prefix": True}, repeats=True),
+)
+MOONSHOT = Backend(
+    "moonshot",
+    "Moonshot's API",
+    paid=True,
+    host="api.moonshot.ai",
+    continuing=Continuing(message_fields={"partial": True}),
+)
 IK_LLAMACPP = Backend(
     "ik-llamacpp",
     "ik_llama.cpp",
@@ -261,7 +288,7 @@ LLAMACPP = Backend(
     port=8080,
     owner="llamacpp",
     tokenize=_LLAMA_TOKENIZE,
-    continuing=replace(_RAW, slots_path="/slots"),
+    continuing=replace(_ON_REQUEST, slots_path="/slots"),
     bias_pairs=True,
     open_samplers=_OPEN,
     logprobs=5000,
@@ -279,7 +306,13 @@ KOBOLDCPP = Backend(
     port=5001,
     owner="koboldcpp",
     tokenize=TokenizeRoute("/api/extra/tokencount", "prompt", {"special": False}, "ids"),
-    continuing=_RAW,
+    continuing=replace(
+        _RAW,
+        chat_fields={"continue_assistant_turn": True},
+        inline_thoughts=True,
+        abort_path="/api/extra/abort",
+        slow_streams=True,
+    ),
     strings_field="banned_tokens",
     open_samplers=_OPEN,
 )
@@ -315,9 +348,19 @@ SGLANG = Backend(
     port=30000,
     owner="sglang",
     tokenize=_VLLM_TOKENIZE,
-    continuing=_RAW,
+    continuing=replace(_RAW, chat_fields={"continue_final_message": True}),
     open_samplers=_OPEN_MINUS_ONE,
 )
+APHRODITE = Backend(
+    "aphrodite",
+    "Aphrodite",
+    Abilities(max_ids=1024),
+    owner="aphrodite",
+    tokenize=_VLLM_TOKENIZE,
+    continuing=_ON_REQUEST,
+    open_samplers=_OPEN_MINUS_ONE,
+)
+LM_STUDIO = Backend("lmstudio", "LM Studio", port=1234, owner="organization_owner", continuing=_RAW)
 OOBA = Backend(
     "ooba",
     "text-generation-webui",
@@ -325,7 +368,7 @@ OOBA = Backend(
     sign=_OOBA_INFO,
     loaded=_OOBA_INFO,
     tokenize=TokenizeRoute("/v1/internal/encode", "text"),
-    continuing=_RAW,
+    continuing=replace(_RAW, chat_fields={"continue_": True}, repeats=True),
     open_samplers=_OPEN,
 )
 OLLAMA = Backend(
@@ -336,7 +379,7 @@ OLLAMA = Backend(
     if_ignored="Ollama has no logit bias. Turn on the relay, which stops your entries without it.",
     port=11434,
     sign=("/api/version", "version"),
-    continuing=Continuing(raw_path="/api/generate"),
+    continuing=Continuing(raw_path="/api/generate", unread_limits=("max_completion_tokens",)),
 )
 GENERIC = Backend(
     "generic",
@@ -349,24 +392,26 @@ RECOGNISABLE = (
     OPENAI,
     OPENROUTER,
     DEEPSEEK,
+    MISTRAL,
+    MOONSHOT,
     IK_LLAMACPP,
     LLAMACPP,
     KOBOLDCPP,
     TABBY,
     VLLM,
     SGLANG,
+    APHRODITE,
+    LM_STUDIO,
     OOBA,
     OLLAMA,
     GENERIC,
 )
 """In the order in which to try them on an unknown server. The last fits any."""
 
-APHRODITE = Backend("aphrodite", "Aphrodite", Abilities(max_ids=1024), continuing=_RAW)
-LM_STUDIO = Backend("lmstudio", "LM Studio", port=1234, continuing=_RAW)
 CLAUDE = Backend("claude", "Claude", _NO_IDS, "Claude has no logit bias", paid=True)
 GEMINI = Backend("gemini", "Gemini", _NO_IDS, "Gemini has no logit bias", paid=True)
 GPT_5 = Backend(
     "gpt-5", "GPT-5 and o-series", _NO_IDS, "GPT-5 and the o-series refuse logit bias", paid=True
 )
 
-BACKENDS = {row.id: row for row in (*RECOGNISABLE, APHRODITE, LM_STUDIO, CLAUDE, GEMINI, GPT_5)}
+BACKENDS = {row.id: row for row in (*RECOGNISABLE, CLAUDE, GEMINI, GPT_5)}

@@ -18,8 +18,6 @@ from ltbias_gui.backends import BACKENDS
 from ltbias_gui.cli.arguments import (
     PLANNING,
     READING,
-    SERVER,
-    SOURCE,
     Command,
     option,
     repeated,
@@ -28,31 +26,43 @@ from ltbias_gui.cli.arguments import (
 from ltbias_gui.cli.common import find_source, open_workspace, say, source_profile, with_flags
 from ltbias_gui.errors import LtbiasError, cause
 from ltbias_gui.library.delivery import relaying
+from ltbias_gui.library.delivery.link_keeper import LinkUpkeep
+from ltbias_gui.library.library import Library
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import Profile
-from ltbias_gui.relay.events import Caught, Event, Listening, Serving
+from ltbias_gui.relay.events import Caught, Event, Listening, Serving, Unserved
 from ltbias_gui.relay.options import DEFAULT_PORT, HIGHEST_PORT, MOST_REWINDS, Options
 from ltbias_gui.servers.failure import one_line
+
+_LOOK_SECONDS = 0.25
 
 
 def relay(args: Namespace) -> None:
     if args.accept_cost and args.max_rewinds is None:
         args.usage_error("--accept-cost needs a cap: add --max-rewinds N")
+    if bool(args.source) != bool(args.server):
+        args.usage_error(
+            "give both SOURCE and --server, or neither to serve the linked SillyTavern"
+        )
     workspace = open_workspace()
-    origins = tuple(args.allow_origin)
+    library, origins = workspace.library, tuple(args.allow_origin)
     options = Options(args.server, args.port, origins, args.max_rewinds, args.accept_cost)
     if args.for_window:
-        return _serve_window(workspace, args.source, options)
+        return _serve_window(library, options)
+    if not args.source and not relaying.wanted(library):
+        raise LtbiasError(
+            "No SillyTavern is linked. Link one with “ltbias link FOLDER”, or give a profile and "
+            "a server: ltbias relay SOURCE --server URL."
+        )
+    read = _reader(workspace, args) if args.source else None
+    upkeep = None if read else LinkUpkeep(workspace)
     report = _print_json if args.json or args.json_first else _print
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with (
-        suppress(KeyboardInterrupt),
-        relaying.running(workspace, _reader(workspace, args), options, report),
-    ):
-        if options.paid and not options.most_rewinds:
-            say("To rewind on this address, add --accept-cost --max-rewinds N.")
+    with suppress(KeyboardInterrupt), relaying.running(library, options, report, read):
         while True:
-            time.sleep(60)
+            with suppress(OSError):  # nobody reads what is said any more
+                say(*(upkeep.look() if upkeep else ()))
+            time.sleep(_LOOK_SECONDS)
 
 
 def _reader(workspace: Workspace, args: Namespace) -> Callable[[], Profile]:
@@ -76,10 +86,10 @@ def _reader(workspace: Workspace, args: Namespace) -> Callable[[], Profile]:
     return read
 
 
-def _serve_window(workspace: Workspace, key: str, options: Options) -> None:
-    """Until the input closes. Each line of it is the key of the profile that is open now."""
+def _serve_window(library: Library, options: Options) -> None:
+    """Until the input closes. Each line of it says that profiles or settings have changed."""
     # A stand-alone build on Windows has these streams only as numbers.
-    with os.fdopen(os.dup(0), "rb") as keys, os.fdopen(os.dup(1), "wb", buffering=0) as events:
+    with os.fdopen(os.dup(0), "rb") as changes, os.fdopen(os.dup(1), "wb", buffering=0) as events:
         # A library's print must not garble an event, and on Windows one that looks at an input
         # which is being read would hang.
         for stream in 0, 1:
@@ -89,12 +99,8 @@ def _serve_window(workspace: Workspace, key: str, options: Options) -> None:
             with suppress(OSError):
                 events.write(msgspec.json.encode(event) + b"\n")
 
-        def read() -> Profile:
-            return relaying.stored(workspace.library, key)
-
-        with relaying.running(workspace, read, options, report) as (_, plan_ahead):
-            for line in keys:
-                key = line.decode().strip()
+        with relaying.running(library, options, report) as (_, plan_ahead):
+            for _line in changes:
                 plan_ahead()
 
 
@@ -104,11 +110,16 @@ def _print(event: Event) -> None:
         match event:
             case Listening():
                 print(event.address, flush=True)
+                say(*filter(None, [event.problem]))
             case Serving():
                 if event.backend:
                     model = f" with {one_line(event.model)}" if event.model else ""
                     say(f"Relaying to {BACKENDS[event.backend].label}{model}.")
                 say(*event.problems)
+                if event.paid and not event.rewinds:
+                    say("To rewind there, add --accept-cost --max-rewinds N.")
+            case Unserved():
+                say(f"{event.route}: {event.why}")
             case Caught():
                 say(f"“{one_line(event.entry)}”: {event.outcome.label.lower()}")
 
@@ -133,13 +144,12 @@ COMMANDS = (
         relay,
         "stand between your frontend and your server, and stop any phrase or pattern",
         (
-            SOURCE,
-            SERVER,
+            option("source", "a profile or a file; without it, the link decides", nargs="?"),
+            option("--server", "the model's server, with SOURCE", default="", metavar="URL"),
             option(
                 "--port",
                 f"where to listen ({DEFAULT_PORT}); 0 takes any free port",
                 type=partial(_number, HIGHEST_PORT),
-                default=DEFAULT_PORT,
                 metavar="N",
             ),
             option(

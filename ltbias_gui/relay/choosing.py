@@ -6,15 +6,17 @@ It is a request of its own, so that the refusal holds at that place alone.
 from __future__ import annotations
 
 import math
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from random import Random
 
 from ltbias_gui.relay.knowledge import Quirks
+from ltbias_gui.relay.rewinding import END
 from ltbias_gui.relay.rules import Rules
-from ltbias_gui.relay.upstream import RefusedError, Request, Upstream
-from ltbias_gui.relay.wires.wire import Json, put
+from ltbias_gui.relay.upstream import RefusedError, Request
+from ltbias_gui.relay.wires.parts import LENGTH, Frame, Json, Part, PartKind, reason_in, text_in
 
-_CHARACTER_TOKENS = 4
+CHARACTER_TOKENS = 4
 """The most tokens that one character takes."""
 _LEAST_SHARE = 0.05
 """An alternative is too unlikely to pick if its chance is below this share of the best one's."""
@@ -23,61 +25,63 @@ _WARMER = 0.3
 
 @dataclass(frozen=True)
 class Chooser:
-    upstream: Upstream
+    ask: Callable[[Request], Awaitable[list[Part]]]
+    """For the new parts of a short answer."""
     rules: Rules
     quirks: Quirks
     random: Random
-    after_space: bool
-    """The server may first write again the white space that the text ends in."""
 
-    async def frames(self, request: Request, refused: tuple[str, ...]) -> list[Json]:
+    async def parts(self, request: Request, refused: tuple[str, ...]) -> list[Part]:
         """The server's answer, which begins with none of `refused` if that can be helped."""
         quirks = self.quirks
-        request = request.sampling(stop=None)  # or it keeps back what could begin a stop string
+        # With stop strings, the server would keep back what could begin one.
+        request = request.sampling(**{request.wire.stop_field: None})
         if self.rules.vocabulary and not quirks.ignores_bias and "logit_bias" not in quirks.refuses:
-            frames = await self._one_character(request, self.rules.refusing(request.body, refused))
-            if frames and not self._repeats(request, frames, refused):
-                return frames
+            parts = await self._one_character(request, self.rules.refusing(request.body, refused))
+            if parts and not self._repeats(parts, refused):
+                return parts
             quirks.ignores_bias = True
         return await self._without_bias(request, refused)
 
-    async def _without_bias(self, request: Request, refused: tuple[str, ...]) -> list[Json]:
+    async def _without_bias(self, request: Request, refused: tuple[str, ...]) -> list[Part]:
         wire = request.wire
         given = wire.samplers(request.body).get("temperature")
         temperature = given if isinstance(given, int | float) else 1.0
-        if repeats := len(refused) - len(set(refused)):  # nothing else has moved it
+        if repeats := len(refused) - len(set(refused) - {END}):  # nothing else has moved it
             request = request.sampling(temperature=min(2, temperature + _WARMER * repeats))
         added = {k: v for k, v in wire.ask_alternatives.items() if not request.body.get(k)}
-        frames = await self._one_character(request, added) or await self._one_character(request, {})
-        if self._repeats(request, frames, refused):
-            offered = wire.alternatives(next(filter(wire.text_of, frames)))
-            if other := self._pick(offered, refused, temperature):
-                return [wire.frame({}, {wire.text: other}), *map(wire.emptied, frames)]
-        if added:  # the frontend didn't ask for them
-            return [put(f, {wire.logprobs: None}) if wire.text_of(f) else f for f in frames]
-        return frames
+        parts = await self._one_character(request, added) or await self._one_character(request, {})
+        if self._repeats(parts, refused):
+            offers = (wire.alternatives(part.frame.data) for part in parts if part.frame.data)
+            if other := self._pick(next(filter(None, offers), {}), refused, temperature):
+                return [Part(PartKind.TEXT, Frame(None), other)]
+        if not added:
+            return parts
+        return [  # the frontend didn't ask for them
+            part._replace(frame=part.frame._replace(data=wire.without_alternatives(data)))
+            if (data := part.frame.data)
+            else part
+            for part in parts
+        ]
 
-    async def _one_character(self, request: Request, added: Json) -> list[Json]:
+    async def _one_character(self, request: Request, added: Json) -> list[Part]:
         """Nothing if the server doesn't take the added fields."""
-        wire = request.wire
         if self.quirks.refuses & added.keys():
             return []
-        for tokens in 1, min(_CHARACTER_TOKENS, wire.limit(request.body) or _CHARACTER_TOKENS):
+        for tokens in 1, min(CHARACTER_TOKENS, request.limit or CHARACTER_TOKENS):
             try:
-                frames = await self.upstream.all_frames(request.adding(added).limited(tokens))
+                parts = await self.ask(request.adding(added).limited(tokens))
             except RefusedError as error:
                 if not error.blames(added):
                     raise
                 self.quirks.refuses |= added.keys()
                 return []
-            if self.after_space:
-                frames = [wire.emptied(f) if wire.text_of(f).isspace() else f for f in frames]
-            if "".join(map(wire.text_of, frames)).strip("\ufffd") or not wire.ran_out(frames):
+            if text_in(parts).strip("\ufffd") or reason_in(parts) != LENGTH:
                 break
-        return frames
+        return parts
 
-    def _repeats(self, request: Request, frames: list[Json], refused: tuple[str, ...]) -> bool:
-        text = next(filter(None, map(request.wire.text_of, frames)), "")
+    def _repeats(self, parts: list[Part], refused: tuple[str, ...]) -> bool:
+        text = next((part.text for part in parts if part.kind is PartKind.TEXT), "")
         return bool(text) and self.rules.tokens(text, {})[0].text in refused
 
     def _pick(self, offered: dict[str, float], refused: tuple[str, ...], temperature: float) -> str:

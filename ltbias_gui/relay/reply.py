@@ -3,252 +3,302 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import aclosing, suppress
-from dataclasses import dataclass, replace
-from itertools import dropwhile
+from collections.abc import Callable
+from contextlib import aclosing
+from dataclasses import replace
+from functools import partial
 from random import Random
+from typing import NamedTuple
 
-from ltbias_gui.relay.choosing import Chooser
-from ltbias_gui.relay.continuing import Continuation
-from ltbias_gui.relay.events import Caught, Replied, Report
-from ltbias_gui.relay.knowledge import Quirks
-from ltbias_gui.relay.rewinding import Rewind, Rewinder, Step, Token
-from ltbias_gui.relay.rules import Rules, biases_in
-from ltbias_gui.relay.upstream import RefusedError, Request, Upstream
-from ltbias_gui.relay.wires.wire import Json, Usage, Wire, identity_of
+from ltbias_gui.relay.asking import Asker, Leg, Setup
+from ltbias_gui.relay.choosing import CHARACTER_TOKENS, Chooser
+from ltbias_gui.relay.outbox import Outbox, Outlet
+from ltbias_gui.relay.repeats import DivergedError, with_repeats
+from ltbias_gui.relay.rewinding import Catch, Rewind, Rewinder, Step, Token
+from ltbias_gui.relay.rules import biases_in
+from ltbias_gui.relay.upstream import RefusedError, Request
+from ltbias_gui.relay.wires.parts import LENGTH, STOP, Frame, Json, Part, PartKind, Usage, reason_in
 from ltbias_gui.servers.failure import ServerError
-from ltbias_gui.servers.replies import dig
-from ltbias_gui.text.reasoning import opens_reasoning
 
-Send = Callable[[Json], Awaitable[None]]
+_SAYING = (PartKind.TEXT, PartKind.THOUGHT, PartKind.CALL)
 
 
-@dataclass(frozen=True)
-class Setup:
-    upstream: Upstream
-    rules: Rules
-    quirks: Quirks
-    continuation: type[Continuation] | None
-    """Without one, a reply gets the plan's fields and is only watched."""
-    most_rewinds: int
-    paid: bool
-    """Then a rewind is a single request, since each is billed for the whole prompt."""
-    report: Report
+class _Ending(NamedTuple):
+    reason: str
+    frames: tuple[Frame, ...] = ()
+    """The server's own closing frames, if they fit the reply."""
+    spent: int | None = None
+    """The reply's tokens, if the server has counted them."""
 
 
 class Reply:
-    def __init__(self, asked: Request, setup: Setup, send: Send) -> None:
-        self.cut_short = False
-        """The server refused to go on after a rewind."""
-        self._asked, self._wire, self._setup, self._send = asked, asked.wire, setup, send
+    def __init__(
+        self, asked: Request, setup: Setup, outlet: Outlet, caught: Callable[[Catch], object]
+    ) -> None:
+        self.refusal: RefusedError | ServerError | None = None
+        """Why the server didn't go on after a rewind."""
+        self._asked, self._wire, self._setup, self._caught = asked, asked.wire, setup, caught
         self._random = Random(asked.seed)
-        self._rewinder = Rewinder(
-            setup.rules.matcher,
-            setup.most_rewinds if setup.continuation else 0,
-            stops=asked.wire.stops(asked.body),
-            thinking=_begins_in_thought(asked.body),
-            chance=self._random.random,
-        )
-        self._continuation: Continuation | None = None
+        self._asker = Asker(asked, setup, self._random)
+        self._outbox = Outbox(asked, outlet)
+        self._rewinder = self._new_rewinder(setup.most_rewinds if setup.way else 0)
         self._biases: dict[int, float] = {}
-        self._identity: Json = {}
-        self._begun = False
         self._thoughts: dict[str, str] = {}
-        self._other_tokens = 0
-        """Those spent on reasoning and tool calls."""
+        self._thought_tokens = 0
         self._prompt_tokens: int | None = None
         self._prompt_counted = False
         self._slot: Json | None = None
 
+    @property
+    def rewinds(self) -> int:
+        return self._rewinder.rewinds
+
+    @property
+    def seconds_lost(self) -> float:
+        return self._rewinder.seconds_lost
+
+    def stop_rewinding(self) -> None:
+        self._rewinder.most_rewinds = 0
+
     async def run(self) -> None:
-        """Send every frame. The server's errors are raised, after all text that came before."""
-        began, rewinder = time.monotonic(), self._rewinder
+        """Send the whole answer. An error is raised after all text that came before it."""
         try:
-            rewind = await self._begin()
-            while rewind:
-                rewind = await self._go_on(rewind)
-        except (RefusedError, ServerError) as error:
-            await self._send_tokens(rewinder.give_up())
-            if not rewinder.rewinds or isinstance(error, ServerError):
-                raise
-            if self._wire.streams(self._asked.body) and not error.bad_request:
-                raise
-            self.cut_short = True
-            await self._end([], "length")  # the frontend then offers to continue it
+            await self._end(await self._write())
+        except (RefusedError, ServerError):
+            await self._outbox.flush()
+            raise
         finally:
             self._report_catches(final=True)
-            if self._begun:
-                seconds = time.monotonic() - began
-                self._setup.report(Replied(seconds, rewinder.rewinds, rewinder.seconds_lost))
 
-    async def _begin(self) -> Rewind | None:
-        asked, setup, quirks = self._asked, self._setup, self._setup.quirks
-        added = setup.rules.fields(asked.body)
-        if not self._wire.streams(asked.body) and not self._wire.done:
-            added["stream_options"] = {"include_usage": True}
-        while True:
-            added = {name: added[name] for name in added if name not in quirks.refuses}
-            request = asked.adding(added | {"stream": True})
-            if setup.continuation:
-                self._continuation = setup.continuation(
-                    request, setup.rules.backend, setup.upstream
-                )
-            if setup.rules.backend.abilities.takes_ids and not quirks.ignores_bias:
-                self._biases = biases_in(request.body)
+    async def _write(self) -> _Ending:
+        turn = await self._begin()
+        try:
+            while isinstance(turn, Rewind):
+                turn = await self._go_on(turn)
+        except (RefusedError, ServerError) as error:
+            self.refusal = error
             try:
-                return await self._follow(request)
+                return await self._write_again()
+            except DivergedError:
+                raise error from None
+        return turn
+
+    async def _begin(self) -> Rewind | _Ending:
+        while True:
+            leg, setup = self._asker.first(), self._setup
+            if setup.rules.backend.abilities.takes_ids and not setup.quirks.ignores_bias:
+                self._biases = biases_in(leg.request.body) if self._wire.passes_bias else {}
+            try:
+                return await self._follow(leg)
             except RefusedError as error:
-                if not (blamed := error.blames(added)):
+                if self._outbox.length or not self._asker.leave_out_blamed(error):
                     raise
-                quirks.refuses |= blamed
 
-    async def _go_on(self, rewind: Rewind) -> Rewind | None:
-        setup = self._setup
-        if setup.paid:
-            return await self._follow(await self._continued())
-        request = (await self._continued()).adding(self._slot or {})
-        wire, left = request.wire, request.wire.limit(request.body)
-        after_space = bool(self._rewinder.repeated_space)
-        chooser = Chooser(setup.upstream, setup.rules, setup.quirks, self._random, after_space)
-        frames = await chooser.frames(request, rewind.refused)
-        self._note_usage(wire.usage_of(frames[-1]), self._spent)
+    async def _write_again(self) -> _Ending:
+        """Ask as at first, and only watch. It is of use if it begins with what has gone out."""
+        delivered, failed = self._outbox.delivered, self._rewinder
+        for catch in failed.take_catches(final=True):
+            if catch.instead and catch.start < len(delivered):
+                self._caught(catch)
+        self._outbox.cut(len(delivered))
+        self._rewinder = self._new_rewinder(0)
+        self._rewinder.rewinds, self._rewinder.seconds_lost = failed.rewinds, failed.seconds_lost
+        self._rewinder.feed(self._tokens(delivered))
+        self._rewinder.take_catches(final=True)
+        leg = self._asker.first()
+        ending = await self._follow(replace(leg, repeated=leg.repeated + delivered))
+        assert isinstance(ending, _Ending)
+        return ending
+
+    async def _go_on(self, rewind: Rewind) -> Rewind | _Ending:
+        setup, rewinder = self._setup, self._rewinder
+        if rewind.restored:
+            self._outbox.add_text("".join(token.text for token in rewind.restored))
+            # Going on would be one more paid request than the user has allowed.
+            at_cap = setup.paid and rewinder.rewinds >= rewinder.most_rewinds
+            rewinder.rewinds += setup.paid and not at_cap
+            step = await self._take(list(rewind.restored), final=at_cap, ran_out=True)
+            if step.rewind or at_cap:
+                return step.rewind or _Ending(LENGTH)
+        elif not setup.paid and (turn := await self._replace(rewind.refused)):
+            return turn
+        return await self._follow(await self._next_leg())
+
+    async def _replace(self, refused: tuple[str, ...]) -> Rewind | _Ending | None:
+        """Have one token written in the place of the refused ones."""
+        leg, setup = await self._next_leg(), self._setup
+        request = self._asker.for_one_token(leg.request, self._slot)
+        chooser = Chooser(partial(self._short_answer, leg), setup.rules, setup.quirks, self._random)
+        parts = await chooser.parts(request, refused)
+        written = next((part for part in parts if part.kind is PartKind.TEXT), None)
+        tokens = self._tokens(written.text)[:1] if written else []
+        fits = request.wire is self._wire and (bool(written) or not self._wire.has_blocks)
+        if written:
+            fits = fits and bool(written.frame.data) and written.text == tokens[0].text
+            self._outbox.add_text(tokens[0].text, written.frame if fits else None)
         # Without text, the model has either ended the reply or gone back to thinking.
-        tokens = self._tokens(wire, next(filter(wire.text_of, frames), {}))[:1]
-        finished = not tokens and not wire.ran_out(frames)
-        full = bool(tokens) and left is not None and left <= tokens[0].size
-        step = await self._take(tokens, final=finished or full)
-        if step.rewind:
-            return step.rewind
-        if finished and wire is self._wire:
-            await self._end(list(dropwhile(lambda frame: not wire.ends(frame), frames)), "stop")
-        elif finished or full or step.stop:
-            await self._end([], "length" if full and not step.stop else "stop")
-        else:
-            return await self._follow(await self._continued())
-        return None
+        finished = not tokens and reason_in(parts) != LENGTH
+        full = bool(tokens) and request.limit is not None and request.limit <= tokens[0].size
+        step = await self._take(tokens, final=finished or full, ran_out=full)
+        if step.rewind or step.stop:
+            return step.rewind or _Ending(STOP)
+        if not finished and not full:
+            return None
+        reason = LENGTH if full else STOP
+        fits = fits and request.streams and reason == reason_in(parts)
+        closing = (part.frame for part in parts if part.kind is PartKind.CLOSING)
+        return _Ending(reason, tuple(closing) if fits else ())
 
-    async def _continued(self) -> Request:
-        assert self._continuation
-        text = self._rewinder.text
-        request = await self._continuation.after(text, self._thoughts)
-        request = replace(request, patient=True).sampling(min_tokens=None)
-        if self._continuation.may_trim:
-            self._rewinder.repeated_space = len(text) - len(text.rstrip())
-        if (limit := self._wire.limit(self._asked.body)) is not None:
-            request = request.limited(max(1, limit - self._spent))
-        if request.seed is not None:  # the same seed would make the same choices
-            request = request.sampling(seed=self._random.getrandbits(31))
-        return request
+    async def _short_answer(self, leg: Leg, request: Request) -> list[Part]:
+        """Its parts, less whatever only repeats."""
+        found: list[Part] = []
+        async with (
+            self._asker.upstream.exchange(request) as exchange,
+            aclosing(with_repeats(exchange.parts(), leg.repeated, leg.spaces)) as parts,
+        ):
+            async for part, old in parts:
+                if part.kind is PartKind.FAILURE:
+                    raise RefusedError.within(part.frame)
+                self._note_usage(request, part, self._spent)
+                if not old:
+                    found.append(part)
+                elif part.text[old:]:
+                    found.append(Part(PartKind.TEXT, Frame(None), part.text[old:]))
+                if sum(bool(each.text) for each in found) > CHARACTER_TOKENS:
+                    break  # the server takes no notice of the limit
+        return found
 
-    async def _follow(self, request: Request) -> Rewind | None:
-        """Pass one request's stream on, until the reply ends or must be rewound."""
-        wire, earlier, self._slot = request.wire, self._spent, None
-        last: list[Json] = []
-        async with aclosing(self._setup.upstream.frames(request)) as frames:
-            async for frame in frames:
-                self._identity, self._begun = self._identity or identity_of(frame), True
-                self._note_usage(wire.usage_of(frame), earlier)
-                step = await self._take_frame(wire, frame)
-                if self._slot is None and (step.send or step.rewind):
-                    self._slot = await self._busy_slot()
-                if step.rewind:
-                    return step.rewind
-                if step.stop:
-                    await self._end([], "stop")
-                    return None
-                if wire.ends(frame) or last:
-                    last.append(frame)
-        step = await self._take([], final=True)
-        if not step.rewind:
-            counted = wire.usage_of(last[-1]) if last else None
-            reason = "length" if wire.ran_out(last) else "stop"
-            spent = earlier + counted.completion if counted else None
-            await self._end(last if wire is self._wire else [], reason, spent)
-        return step.rewind
+    async def _next_leg(self) -> Leg:
+        return await self._asker.after(self._rewinder.text, self._thoughts, self._spent)
 
-    async def _take_frame(self, wire: Wire, frame: Json) -> Step:
-        rewinder, tokens, said = self._rewinder, self._tokens(wire, frame), wire.said(frame)
-        beside = said.beside
-        if rewinder.rewinds:
-            beside.pop("role", None)
-        if said.calls:  # the text is over, and can't be taken up again
-            step = await self._take(tokens, final=True)
-            if step.rewind or step.stop:
+    async def _follow(self, leg: Leg) -> Rewind | _Ending:
+        """Pass one request's answer on, until the reply ends or must be rewound."""
+        request, step = leg.request, Step()
+        own, earlier = request.wire is self._wire, 0 if self.refusal else self._spent
+        required = bool(self.refusal and self._outbox.delivered)
+        passing = not self.rewinds  # a later answer's opening and thoughts must not go out again
+        closing: list[Part] = []
+        self._slot = None
+        async with (
+            self._asker.upstream.exchange(request) as exchange,
+            aclosing(with_repeats(exchange.parts(), leg.repeated, leg.spaces, required)) as parts,
+        ):
+            async for part, old in parts:
+                await self._outbox.open(exchange.headers, exchange.whole)
+                if part.kind is PartKind.FAILURE:
+                    raise RefusedError.within(part.frame, as_it_came=own)
+                self._note_usage(request, part, earlier)
+                if part.kind is PartKind.CLOSING or (closing and part.kind not in _SAYING):
+                    closing.append(part)
+                    continue
+                for before in closing if passing else ():  # they closed a thought, not the reply
+                    self._outbox.add(before.frame)
+                closing = []
+                passing = passing or (own and part.kind in (PartKind.TEXT, PartKind.CALL))
+                step = await self._take_part(part, old, passing)
+                if self._slot is None and (self._rewinder.sent or step.rewind):
+                    self._slot = await self._asker.busy_slot()
+                if step.rewind or step.stop:
+                    break
+        if step.rewind or step.stop:
+            if exchange.whole is None:
+                await self._asker.abort()
+            return step.rewind or _Ending(STOP)
+
+        said_done = any(p.frame.data is None and p.kind is PartKind.CLOSING for p in closing)
+        if not (reason_in(closing) or said_done or exchange.whole):
+            raise ServerError(
+                f"{self._asker.upstream.address.origin} broke off in the middle of the reply.",
+                "Look at the server's own window for the cause, then try again.",
+            )
+        reason = reason_in(closing) or STOP
+        step = await self._take([], final=True, ran_out=reason == LENGTH)
+        counts = (request.wire.usage_of(part.frame.data or {}) for part in reversed(closing))
+        counted = next(filter(None, counts), None)
+        fits = passing or (own and not self._wire.has_blocks)
+        frames = tuple(part.frame for part in closing if fits)
+        return step.rewind or _Ending(reason, frames, counted and earlier + counted.completion)
+
+    async def _take_part(self, part: Part, old: int, passing: bool) -> Step:
+        """`old` characters of its text only repeat."""
+        outbox, text = self._outbox, part.text[old:]
+        if part.kind is PartKind.KEEP_ALIVE:
+            await outbox.keep_alive(part.frame, has_own_form=passing)
+            return Step()
+        if part.kind is PartKind.TEXT:
+            if not self.rewinds:
+                outbox.add_text(text, part.frame, echo=part.text[:old])
+            elif text:
+                outbox.add_text(text, part.frame if passing and not old else None)
+            return await self._take(self._tokens(text))
+        if part.kind is PartKind.CALL:  # the text is over, and can't be taken up again
+            step = await self._take([], final=True, ran_out=True)
+            if step.rewind:
                 return step
-            tokens, rewinder.most_rewinds = [], 0
-        if thoughts := said.thoughts:
-            self._thoughts |= {k: self._thoughts.get(k, "") + v for k, v in thoughts.items()}
-            if self._continuation and not self._continuation.carries_thoughts:
-                rewinder.most_rewinds = 0
-        if beside:
-            self._other_tokens += 0 if beside.keys() == {"role"} else 1
-            values = {(*self._wire.text[:-1], name): value for name, value in beside.items()}
-            await self._send(self._wire.frame(self._identity, values))
-        elif not tokens and not rewinder.rewinds and "prompt_progress" in frame:
-            await self._send(frame)
-        return await self._take(tokens) if tokens else Step([])
+            self.stop_rewinding()
+        elif part.kind is PartKind.THOUGHT:
+            self._thoughts[part.field] = self._thoughts.get(part.field, "") + part.text
+            self._thought_tokens += len(self._tokens(part.text))
+            self._rewinder.thought_elsewhere()
+            if not self._asker.carries_thoughts:
+                self.stop_rewinding()
+        if passing:
+            outbox.add(part.frame)
+            await outbox.release(self._rewinder.sent)
+        return Step()
 
-    async def _busy_slot(self) -> Json:
-        """The field that names the slot which is writing now, if it can be told from others.
-
-        llama.cpp frees it a token too late for the next request, which would get another slot
-        and have its whole prompt read again.
-        """
-        if self._continuation and (path := self._setup.rules.backend.continuing.slots_path):
-            with suppress(ServerError):
-                slots = await self._setup.upstream.get(path)
-                busy = [s for s in slots if dig(s, "is_processing")] if type(slots) is list else []
-                if len(busy) == 1:
-                    return {"id_slot": busy[0].get("id")}
-        return {}
-
-    def _tokens(self, wire: Wire, frame: Json) -> list[Token]:
-        if not (said := wire.said(frame)).text:
-            return []
-        details = said.details if wire is self._wire else None
-        first, *rest = self._setup.rules.tokens(said.text, self._biases)
-        return [first._replace(details=details), *rest]
-
-    async def _take(self, tokens: list[Token], *, final: bool = False) -> Step:
-        step = self._rewinder.feed(tokens, final=final, now=time.monotonic())
-        await self._send_tokens(step.send)
-        self._report_catches()
+    async def _take(
+        self, tokens: list[Token], *, final: bool = False, ran_out: bool = False
+    ) -> Step:
+        rewinder = self._rewinder
+        step = rewinder.feed(tokens, final=final, ran_out=ran_out, now=time.monotonic())
+        if step.rewind or step.stop:
+            self._outbox.cut(len(rewinder.text))
+        await self._outbox.release(rewinder.sent)
+        if self._asked.streams:  # or else the reply may yet be written again
+            self._report_catches()
         return step
 
-    async def _send_tokens(self, tokens: list[Token]) -> None:
-        for token in tokens:
-            values = {self._wire.text: token.text} | (token.details or {})
-            await self._send(self._wire.frame(self._identity, values))
+    async def _end(self, ending: _Ending) -> None:
+        """With the server's own closing frames, or else with made ones."""
+        frames, wire = list(ending.frames), self._wire
+        if self.rewinds:
+            frames = frames or wire.ending(ending.reason)
+            with_data = [(at, frame.data) for at, frame in enumerate(frames) if frame.data]
+            counting = [(at, data) for at, data in with_data if wire.usage_of(data)]
+            if counting or (with_data and self._prompt_tokens is not None):
+                at, data = (counting or with_data)[-1]
+                spent = self._spent if ending.spent is None else ending.spent
+                usage = Usage(self._prompt_tokens or 0, spent)
+                frames[at] = frames[at]._replace(data=wire.with_usage(data, usage))
+        await self._outbox.close(frames)
 
-    async def _end(self, last: list[Json], reason: str, spent: int | None = None) -> None:
-        """Send the server's own closing frames, or else make them."""
-        wire = self._wire
-        frames = [wire.emptied(frame) | self._identity for frame in last]
-        frames = frames or [wire.last_frame(self._identity, reason)]
-        if self._prompt_tokens is not None and (self._rewinder.rewinds or not last):
-            usage = Usage(self._prompt_tokens, self._spent if spent is None else spent)
-            frames[-1] = wire.with_usage(frames[-1], usage)
-        for frame in frames:
-            await self._send(frame)
-
-    def _note_usage(self, usage: Usage | None, earlier: int) -> None:
+    def _note_usage(self, request: Request, part: Part, earlier: int) -> None:
         """The server counts the text that a request goes on from as a part of the prompt."""
-        if usage and usage.prompt and not self._prompt_counted:
-            self._prompt_tokens, self._prompt_counted = max(0, usage.prompt - earlier), not earlier
+        if not self._prompt_counted and part.frame.data:
+            usage = request.wire.usage_of(part.frame.data)
+            if usage and usage.prompt:
+                self._prompt_tokens = max(0, usage.prompt - earlier)
+                self._prompt_counted = not earlier
 
     @property
     def _spent(self) -> int:
-        return self._rewinder.count + self._other_tokens
+        return self._rewinder.count + self._thought_tokens
+
+    def _tokens(self, text: str) -> list[Token]:
+        return self._setup.rules.tokens(text, self._biases) if text else []
+
+    def _new_rewinder(self, most_rewinds: int) -> Rewinder:
+        begun = self._asker.begun
+        return Rewinder(
+            self._setup.rules.matcher,
+            most_rewinds,
+            before=begun.text,
+            stops=self._wire.stops(self._asked.body),
+            thinking=begun.thinking,
+            chance=self._random.random,
+        )
 
     def _report_catches(self, *, final: bool = False) -> None:
-        for c in self._rewinder.take_catches(final=final):
-            self._setup.report(
-                Caught(c.entry.text, c.outcome, c.seconds, c.before, c.written, c.instead)
-            )
-
-
-def _begins_in_thought(body: Json) -> bool:
-    last = dig(body.get("messages", ())[-1:], 0)
-    text = dig(last, "content") if dig(last, "role") == "assistant" else body.get("prompt")
-    return isinstance(text, str) and opens_reasoning(text)
+        for catch in self._rewinder.take_catches(final=final):
+            self._caught(catch)

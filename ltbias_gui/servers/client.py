@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import suppress
+from copy import copy
 from typing import Any
+from urllib.parse import quote
 
-from ltbias_gui.backends import RECOGNISABLE, Backend
+from ltbias_gui.backends import GENERIC, OLLAMA, RECOGNISABLE, Backend
 from ltbias_gui.servers.address import parse_address
 from ltbias_gui.servers.failure import ServerError, one_line
 from ltbias_gui.servers.replies import dig, text_of
 from ltbias_gui.servers.transport import CHECK_ADDRESS, Transport
 
 _NO_MODEL = ("None", "inactive")
+_LLAMA_SWAP = "llama-swap"
 
 
 class Client:
@@ -29,7 +33,17 @@ class Client:
         self.model = model
         """Empty if none is loaded, or if there are several and none was named."""
         self.models = tuple(models)
+        self.may_swap = False
+        """The model that was asked for is not the loaded one, and either might answer."""
+        self.in_cloud = False
+        """Ollama passes this model's requests on to a service."""
         self._newline: list[int] | None = None
+
+    def over(self, transport: Transport) -> Client:
+        """The same, asked with another key."""
+        other = copy(self)
+        other.transport = transport
+        return other
 
     async def post(self, path: str, body: dict[str, Any], *, slow: bool = False) -> Any:
         """Ask this model, by name if it has one."""
@@ -80,39 +94,79 @@ class Client:
         return ids
 
 
-async def connect(
-    url: str, key: str = "", model: str = "", *, likely_model: str = "", proxied: bool = True
-) -> Client:
+async def connect(url: str, key: str = "", model: str = "", *, likely_model: str = "") -> Client:
     """The server at `url`. `likely_model` counts only if the server lists that very name."""
-    transport = Transport(parse_address(url), key, proxied=proxied)
+    return await meet(Transport(parse_address(url), key), model, likely_model=likely_model)
+
+
+async def meet(transport: Transport, model: str = "", *, likely_model: str = "") -> Client:
     model = model.strip()
     api, listed = await _model_list(transport, required=not model)
-    root = api.removesuffix("/v1")
-
-    async def field_at(path: str, name: str) -> str:
-        try:
-            return one_line(text_of(dig(await transport.ask(root + path), name)))
-        except ServerError as error:
-            if not error.status:
-                raise
-            return ""
-
-    host, owner = transport.address.host, dig(listed, 0, "owned_by")
-    for backend in RECOGNISABLE:
-        may_fit = backend.host in ("", host) and backend.owner in ("", owner)
-        if may_fit and (not backend.sign or await field_at(*backend.sign)):
-            break
+    root, names = api.removesuffix("/v1"), [text_of(dig(row, "id")) for row in listed]
+    if dig(listed, 0, "owned_by") == _LLAMA_SWAP:
+        return await _behind_llama_swap(Client(transport, api, GENERIC, model, names), likely_model)
+    backend = await _recognised(transport, root, dig(listed, 0, "owned_by"))
+    offered = model in names
     if backend.loaded:
-        names = [await field_at(*backend.loaded)]
-    else:
-        names = [text_of(dig(row, "id")) for row in listed]
+        names = [await _field_at(transport, root, *backend.loaded)]
     models = [one_line(name) for name in names if name and name not in _NO_MODEL]
+    may_swap = offered and model not in names
     # A server that runs one model answers with that one, whatever name it is sent.
     if len(models) == 1 and (backend.tokenize or not model):
         model = models[0]
-    elif not model:
-        model = next((name for name in models if name.lower() == likely_model.lower()), "")
-    return Client(transport, api, backend, model, models)
+    client = Client(transport, api, backend, model or _named(models, likely_model), models)
+    client.may_swap = may_swap
+    if backend is OLLAMA and client.model:
+        client.in_cloud = await _is_in_cloud(client)
+    return client
+
+
+async def _recognised(transport: Transport, root: str, owner: Any) -> Backend:
+    for backend in RECOGNISABLE:
+        may_fit = backend.host in ("", transport.address.host) and backend.owner in ("", owner)
+        if may_fit and (not backend.sign or await _field_at(transport, root, *backend.sign)):
+            break
+    return backend
+
+
+async def _behind_llama_swap(client: Client, likely_model: str) -> Client:
+    """Each model has a server of its own there. Asking that one loads it, so that llama-swap has
+    no progress to stream into the reply."""
+    client.model = client.model or _named(client.models, likely_model)
+    if client.model:
+        root = f"{client.root}/upstream/{quote(client.model)}"
+        try:
+            listed = await client.transport.ask(f"{root}/v1/models", slow=True)
+        except ServerError as error:
+            if not error.status:
+                raise
+            return client
+        owner = dig(listed, "data", 0, "owned_by")
+        client.root, client.backend = root, await _recognised(client.transport, root, owner)
+    return client
+
+
+async def _is_in_cloud(client: Client) -> bool:
+    """By the list too, since a copy of a cloud model can have any name."""
+    names = client.model, f"{client.model}:latest"
+    with suppress(ServerError):
+        rows = dig(await client.transport.ask(f"{client.root}/api/tags"), "models") or ()
+        if any(dig(row, "remote_host") and dig(row, "name") in names for row in rows):
+            return True
+    return client.model.lower().endswith((":cloud", "-cloud"))
+
+
+async def _field_at(transport: Transport, root: str, path: str, name: str) -> str:
+    try:
+        return one_line(text_of(dig(await transport.ask(root + path), name)))
+    except ServerError as error:
+        if not error.status:
+            raise
+        return ""
+
+
+def _named(models: Sequence[str], likely: str) -> str:
+    return next((name for name in models if name.lower() == likely.lower()), "")
 
 
 async def _model_list(transport: Transport, *, required: bool) -> tuple[str, list[Any]]:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from ltbias_gui.servers import client
+from ltbias_gui.servers import client, cost
 from ltbias_gui.servers.failure import ServerError
 from ltbias_gui.servers.replies import ServerReply, read_reply
 
@@ -28,6 +28,9 @@ class Server:
     @cached_property
     def can_tokenize(self) -> bool:
         return asyncio.run(self._client.can_tokenize())
+
+    def why_paid(self, *, keyed: bool) -> str:
+        return cost.why_paid(self._client, self.model, keyed=keyed)
 
     def tokenize(self, text: str) -> list[int]:
         return asyncio.run(self._client.tokenize(text))

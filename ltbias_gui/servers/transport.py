@@ -26,6 +26,7 @@ WRITING_SECONDS = 600.0
 """A large model on a CPU can take minutes over one reply."""
 MAX_REPLY_BYTES = 16_000_000
 CHECK_ADDRESS = "Check that this is the model server's address and port, not the frontend's."
+_NEXT_ADDRESS_SECONDS = 0.002
 _QUOTED_CHARACTERS = 240
 _TRY_AGAIN = "Look at the server's own window for the cause, then try again."
 _NETWORK_ERRORS = (aiohttp.ClientError, aiohttp.http.HttpProcessingError, OSError)
@@ -48,41 +49,45 @@ class Response:
         except _NETWORK_ERRORS as error:
             raise _broken(self._origin, error) from None
 
-    async def lines(self) -> AsyncIterator[bytes]:
-        """Each line as soon as it is whole, without its ending."""
-        rest = b""
-        async for chunk in self.chunks():
-            *whole, rest = (rest + chunk).split(b"\n")
-            for line in whole:
-                yield line.removesuffix(b"\r")
-            self._check_size(len(rest))
-        if rest:
-            yield rest
+    async def line(self) -> bytes:
+        """The next one with its ending, as soon as it is whole. Empty at the end."""
+        try:
+            return await self._content.readline(max_line_length=MAX_REPLY_BYTES)
+        except _NETWORK_ERRORS as error:
+            raise _broken(self._origin, error) from None
 
     async def read(self) -> bytes:
         content = bytearray()
         async for chunk in self.chunks():
             content += chunk
-            self._check_size(len(content))
+            if len(content) > MAX_REPLY_BYTES:
+                limit = MAX_REPLY_BYTES // 1_000_000
+                raise ServerError(f"{self._origin} sent more than {limit} MB.", CHECK_ADDRESS)
         return bytes(content)
-
-    def _check_size(self, size: int) -> None:
-        if size > MAX_REPLY_BYTES:
-            limit = MAX_REPLY_BYTES // 1_000_000
-            raise ServerError(f"{self._origin} sent more than {limit} MB.", CHECK_ADDRESS)
 
 
 class Transport:
     """Each request has a connection of its own: closing that is how a server is told to stop."""
 
-    def __init__(self, address: Address, key: str = "", *, proxied: bool = True) -> None:
-        """Only an address outside the private network goes through the system's proxy."""
+    def __init__(
+        self, address: Address, key: str = "", *, relayed: Mapping[str, str] | None = None
+    ) -> None:
+        """`relayed` are a frontend's headers, by lower-case name. Asking in its name is like its
+        own asking: without a proxy, and for as long as it waits for a busy or loading server.
+
+        Otherwise an address outside the private network goes through the system's proxy.
+        """
         self.address = address
         self.origin = address.origin
         self._key = key.strip().removeprefix("Bearer ")
         if not (self._key.isascii() and self._key.isprintable()):
             raise LtbiasError("The API key holds a line break or an odd character. Paste it again.")
-        direct = not proxied or address.local or proxy_bypass(address.host)
+        # Some hosts turn away Python's own user agent.
+        self._headers = {"user-agent": "ltbias", **(relayed or {})}
+        if self._key:
+            self._headers["authorization"] = f"Bearer {self._key}"
+        self._patient = relayed is not None
+        direct = self._patient or address.local or proxy_bypass(address.host)
         self._proxy = None if direct else getproxies().get(URL(self.origin).scheme)
 
     @asynccontextmanager
@@ -93,12 +98,11 @@ class Transport:
 
         `path` is percent-encoded already, and may have a query.
         """
-        # Some hosts turn away Python's own user agent.
-        own = {"User-Agent": "ltbias"}
-        if self._key:
-            own["Authorization"] = f"Bearer {self._key}"
+        # On Windows, localhost is tried over IPv6 first, and takes long to be refused there.
+        delay = _NEXT_ADDRESS_SECONDS if self.address.local else 0.25
         async with aiohttp.ClientSession(
-            headers=own,
+            connector=aiohttp.TCPConnector(happy_eyeballs_delay=delay),
+            headers=self._headers,
             timeout=aiohttp.ClientTimeout(connect=LOOKUP_SECONDS),
             cookie_jar=aiohttp.DummyCookieJar(),
         ) as session:
@@ -114,6 +118,10 @@ class Transport:
                 )
             except _NETWORK_ERRORS as error:
                 raise _broken(self.origin, error) from None
+            except ValueError:  # its words would quote the header
+                raise ServerError(
+                    "A header of the request holds an odd character.", "Paste the API key again."
+                ) from None
             async with response:
                 yield Response(self.origin, response)
 
@@ -121,7 +129,7 @@ class Transport:
         self, path: str, body: dict[str, Any] | None = None, *, slow: bool = False
     ) -> Any:
         """GET `path`, or POST `body` to it, and return the JSON reply."""
-        seconds = WRITING_SECONDS if slow else LOOKUP_SECONDS
+        seconds = WRITING_SECONDS if slow or self._patient else LOOKUP_SECONDS
         method, data = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
         headers = {"Content-Type": "application/json"}
         try:

@@ -43,6 +43,22 @@ def opens_reasoning(prompt: str) -> bool:
     return bool(_TRAILING.search(prompt[-200:]))
 
 
+def missing_end(message: str) -> str:
+    """The tag that would close the message's last thought; empty if none is open."""
+    tags = _TAG.findall(message)
+    return _TAGS.get(tags[-1].lower(), "") if tags else ""
+
+
+def after_reasoning(message: str) -> str:
+    return _CLOSED.split(message)[-1]
+
+
+def may_become_tag(reply: str) -> bool:
+    """Whether more text could make the reply begin with an opening tag."""
+    begun = reply.lstrip().lower()
+    return any(tag.startswith(begun) and tag != begun for tag in _TAGS)
+
+
 def answer_start(reply: str, *, inside: bool = False) -> int | None:
     """Where the answer begins in a reply that is still being written.
 
@@ -51,5 +67,4 @@ def answer_start(reply: str, *, inside: bool = False) -> int | None:
     if inside or _LEADING.match(reply):
         closed = _CLOSED.search(reply)
         return closed.end() if closed else None
-    begun = reply.lstrip().lower()
-    return None if any(tag.startswith(begun) for tag in _TAGS) else 0
+    return None if may_become_tag(reply) else 0

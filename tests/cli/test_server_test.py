@@ -54,7 +54,7 @@ def test_a_failed_dial_keeps_the_diagnosis_and_the_comparison(cli, home):
 
 
 def test_no_comparison_is_paid_for_while_the_relay_may_not_rewind(cli, home, monkeypatch):
-    monkeypatch.setattr("ltbias_gui.relay.options.may_cost_money", lambda url: True)
+    monkeypatch.setattr("ltbias_gui.servers.cost.may_cost_money", lambda url: True)
     cli("new Noir --model smollm2 --to relay --add whisper")
     with StandIn(Vocabularies(home).load("smollm2")) as server:
         result = cli(f"test Noir --compare --json --server {server.url}", status=1)

@@ -8,7 +8,6 @@ import pytest
 from ltbias_gui.library.delivery import relaying
 from ltbias_gui.library.library import Library
 from ltbias_gui.library.profiles import profiles
-from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import BAN, Entry, Profile
 from ltbias_gui.relay.events import Caught, Serving
 from ltbias_gui.relay.options import Options
@@ -82,9 +81,7 @@ def relay_to(library, stack):
         new = Profile("Mine", entries=banned(*entries), protected=protected)
         profile, events = profiles.create(library, new), []
         read = partial(relaying.stored, library, profile.key)
-        running = relaying.running(
-            Workspace(library), read, Options(url, 0, **options), events.append
-        )
+        running = relaying.running(library, Options(url, 0, **options), events.append, read)
         return Running(stack.enter_context(running)[0], library, profile, events)
 
     return start

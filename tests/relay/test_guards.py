@@ -8,7 +8,6 @@ from aiohttp import web
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library.delivery import relaying
-from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import Profile
 from ltbias_gui.relay.options import MAX_REQUEST_BYTES, Options
 from ltbias_gui.servers.address import Address
@@ -104,7 +103,7 @@ def test_a_dead_server_gets_a_clear_message(relay_to, vocabulary):
 def test_a_port_in_use_gets_a_clear_message(library, other):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         options = Options(other[0], taken.getsockname()[1])
-        running = relaying.running(Workspace(library), lambda: Profile("Mine"), options, print)
+        running = relaying.running(library, options, print, lambda: Profile("Mine"))
         with pytest.raises(LtbiasError, match=f"port {options.port}: another program"), running:
             pass
     assert not relaying.addresses(library)

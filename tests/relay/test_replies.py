@@ -10,8 +10,8 @@ from aiohttp import web
 
 from ltbias_gui.library.profiles import profiles
 from ltbias_gui.profile import BAN, Entry, Mode, Profile
-from ltbias_gui.relay import options
 from ltbias_gui.relay.events import Outcome, Replied
+from ltbias_gui.servers import cost
 from tests.relay.conftest import CLICHE, PLAIN, SHIVER, banned, wait_until
 from tests.relay.frontend import CHAT, COMPLETIONS, GENERATE, LLAMA, OLLAMA_CHAT, request_for
 from tests.relay.standin import CUE, PROMPT_TOKENS
@@ -163,9 +163,8 @@ def test_a_refused_continuation_costs_no_text(relay, stream):
         web.json_response({"error": "no"}, status=400) if "It sent" in json.dumps(body) else None
     )
     answer = running.ask(stream=stream)
-    expected = (f"It sent a {SHIVER},", ["length"]) if stream else (CLICHE, ["stop"])
-    assert (answer.text, answer.reasons) == expected
-    assert running.ask().text == CLICHE and not running.serving.rewinds
+    assert (answer.text, answer.reasons) == (CLICHE, ["stop"])
+    assert [caught.outcome for caught in running.caught] == [Outcome.MISSED]
 
 
 def test_a_server_that_is_still_busy_with_the_closed_stream_is_waited_for(relay):
@@ -259,7 +258,7 @@ def test_structured_output_passes_untouched(relay, more):
 def test_several_replies_at_once_get_the_ids_and_a_word_on_it(relay):
     running = relay(entries=[Entry("castle", 3)])
     running.ask(more={"n": 2})
-    assert ids_in(running.server.bodies[0]) and "several" in running.serving.problems[0]
+    assert ids_in(running.server.bodies[0]) and "several" in running.events[-1].why
 
 
 def test_log_probabilities_stay_with_their_tokens(relay):
@@ -289,7 +288,7 @@ def test_after_the_cap_the_text_goes_through_and_is_noted(relay):
 
 
 def test_a_paid_address_rewinds_only_when_accepted_and_then_in_one_request(relay, monkeypatch):
-    monkeypatch.setattr(options, "may_cost_money", lambda url: True)
+    monkeypatch.setattr(cost, "may_cost_money", lambda url: True)
     for unaccepted in {}, {"max_rewinds": 3}, {"accept_cost": True}:
         running = relay("generic", **unaccepted)
         assert running.ask().text == CLICHE and len(running.server.requests) == 1

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import secrets
+import socket
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
-from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -13,10 +13,9 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library import worker
 from ltbias_gui.library.delivery.first_use import note_use
 from ltbias_gui.library.library import Library
-from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.profile import Profile
 from ltbias_gui.relay.events import Report
-from ltbias_gui.relay.options import DEFAULT_PORT, Options
+from ltbias_gui.relay.options import DEFAULT_PORT, OWN_NAMES, Options
 from ltbias_gui.relay.protocol import RelayContact, file_prefix
 from ltbias_gui.servers.address import parse_address
 
@@ -98,38 +97,37 @@ def address_for_files(library: Library, address: str) -> str:
 
 @contextmanager
 def running(
-    workspace: Workspace, read: Callable[[], Profile], options: Options, report: Report
+    library: Library, options: Options, report: Report, read: Callable[[], Profile] | None = None
 ) -> Iterator[Running]:
-    """Serve in the background. `read` gives the profile at each message."""
-    with _service(workspace, read, options, report) as (address, plan_ahead):
-        _announce(workspace.library, address, True)
-        try:
+    """Serve in the background: the link and the frontend of `by_hand`, or else `options.server`
+    with the profile that `read` gives at each message."""
+    earlier = library.settings.get("relay_link_port", 0)
+    address = ""
+    try:
+        with _service(library, options, report, read) as (address, plan_ahead):
+            _announce(library, address, True, None if read else urlsplit(address).port)
             yield address, plan_ahead
-        finally:
-            _announce(workspace.library, address, None)
+    finally:
+        if address:
+            is_own = library.settings.get("relay_link_port", 0) == urlsplit(address).port
+            # Another may have served the link before this one took over.
+            _announce(library, address, None, _if_taken(earlier) if is_own else None)
 
 
 @contextmanager
-def temporary(workspace: Workspace, profile: Profile, url: str) -> Iterator[str]:
-    """A relay on a free port for one job, which must leave the workspace to it meanwhile."""
-    options = replace(remembered(workspace.library, url), port=0)
-    with _service(workspace, lambda: profile, options, lambda event: None) as (address, _):
+def temporary(library: Library, profile: Profile, url: str) -> Iterator[str]:
+    """A relay on a free port, for one job."""
+    with _service(library, Options(url, 0), lambda event: None, lambda: profile) as (address, _):
         yield address
 
 
-def command(profile: Profile | None = None, options: Options | None = None) -> list[str]:
+def command() -> list[str]:
     """What starts the window's relay, which reports its events as lines of JSON."""
-    if not profile or not options:
-        return worker.own_command("relay", "--for-window")
-    flags = [f"--server={options.server}", f"--port={options.port}", "--for-window"]
-    flags += (f"--allow-origin={origin}" for origin in options.origins)
-    if options.accept_cost:
-        flags += "--accept-cost", f"--max-rewinds={options.max_rewinds}"
-    return worker.own_command("relay", *flags, "--", profile.key)
+    return worker.own_command("relay", "--for-window")
 
 
 def addresses(library: Library) -> list[str]:
-    """Where relays are running. The link adds nothing to a message that goes to one."""
+    """Where relays are running."""
     return list(library.settings.get("relays", dict[str, bool]()))
 
 
@@ -141,38 +139,31 @@ def stored(library: Library, key: str) -> Profile:
     raise LtbiasError(f"The file of “{library.name_of(key)}” is gone.")
 
 
-def remembered(library: Library, server: str = "") -> Options:
-    """The window's options. A cap on paid rewinds holds for the address that it was set for."""
-    settings = library.settings
-    server = server or settings.get("relay_server", "")
-    cap = settings.get("relay_paid", dict[str, int]()).get(_origin(server)) if server else None
-    origins = tuple(map(str, settings.get("relay_origins", list[str]())))
-    port = settings.get("relay_port", DEFAULT_PORT)
-    accepted = isinstance(cap, int) and cap > 0
-    return Options(server, port, origins, cap if accepted else None, accepted)
-
-
-def remember(library: Library, options: Options) -> None:
-    cap = options.most_rewinds if options.paid else 0
-    library.settings.add("relay_paid", {_origin(options.server): cap or None})
-    library.settings.set(
-        relay_server=options.server, relay_port=options.port, relay_origins=list(options.origins)
-    )
-
-
 def _origin(server: str) -> str:
     return parse_address(server).origin
 
 
 def _service(
-    workspace: Workspace, read: Callable[[], Profile], options: Options, report: Report
+    library: Library, options: Options, report: Report, read: Callable[[], Profile] | None
 ) -> AbstractContextManager[Running]:
     from ltbias_gui.library.delivery import relay_service  # noqa: PLC0415 (the seam to aiohttp)
 
-    return relay_service.running(workspace, read, options, report)
+    return relay_service.running(library, options, report, read)
 
 
-def _announce(library: Library, address: str, running: bool | None) -> None:
-    with suppress(LtbiasError):  # the relay works without, since it applies nothing twice
-        library.settings.add("relays", {_origin(address): running})
+def _announce(library: Library, address: str, running: bool | None, link_port: int | None) -> None:
+    with suppress(LtbiasError):  # the extension then adds the plan itself
+        killed = (each for each in addresses(library) if not _if_taken(urlsplit(each).port or 0))
+        library.settings.add("relays", dict.fromkeys(killed) | {_origin(address): running})
+        if link_port is not None:
+            library.settings.set(relay_link_port=link_port)
         library.on_change()
+
+
+def _if_taken(port: int) -> int:
+    """The port if something listens there, and otherwise 0."""
+    try:
+        socket.create_server((OWN_NAMES[0], port)).close()
+    except OSError:
+        return port
+    return 0

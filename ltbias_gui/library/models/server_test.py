@@ -76,19 +76,17 @@ def compare(
     plan = _plan(workspace, profile, endpoint)
     if not plan.abilities.rewinds and not plan.strings:
         workspace.vocabulary(profile)
-    if (
-        plan.abilities.rewinds
-        and not relaying.remembered(workspace.library, endpoint.url).most_rewinds
-    ):
-        raise LtbiasError(
-            "This server may charge for each rewind, so the relay would stop nothing. "
-            "Accept that cost in the window's relay settings first."
-        )
     workspace.progress(None, "Contacting the server")
     server, relay = _connect(profile, endpoint), None
+    paid = plan.abilities.rewinds and server.why_paid(keyed=bool(endpoint.secret))
+    if paid and not relaying.cap(workspace.library, endpoint.url):
+        raise LtbiasError(
+            f"{paid} Each rewind would be billed, so the relay would stop nothing. "
+            "Accept that cost in the window's relay settings first."
+        )
     with ExitStack() as stack:
         if plan.abilities.rewinds:
-            url = stack.enter_context(relaying.temporary(workspace, profile, endpoint.url))
+            url = stack.enter_context(relaying.temporary(workspace.library, profile, endpoint.url))
             relay = _connect(profile, Endpoint(url, endpoint.secret, server.model))
         yield from comparison.compare(
             server, plan, prompts, rounds, relay=relay, progress=workspace.progress

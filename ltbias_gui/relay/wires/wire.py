@@ -1,80 +1,57 @@
-"""The five routes that write text: where each keeps what, in requests and in streamed frames."""
+"""What every wire format can do: read and change a request, and take an answer apart."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
+from ltbias_gui.relay.wires.documents import content_text
+from ltbias_gui.relay.wires.parts import Frame, Json, Part, PartKind, Usage
 from ltbias_gui.servers.replies import dig
 
-Json = dict[str, Any]
-Place = tuple[str | int, ...]
-"""The steps that lead to a value in a JSON document."""
+DONE = b"[DONE]"
 
 _STRUCTURED = {"grammar", "grammar_string", "json_schema", "format", "regex_pattern", "regex"}
 _STRUCTURED |= {"structured_outputs", "guided_json", "guided_regex", "guided_choice", "ebnf"}
-_STRUCTURED |= {"guided_grammar"}
-_THOUGHTS = ("reasoning_content", "reasoning", "thinking")
-_CALLS = ("tool_calls", "function_call")
-_SHARED = ("id", "object", "created", "created_at", "model", "system_fingerprint", "provider")
-_JOINED = {"content", "text", "response", "reasoning_content", "reasoning", "thinking"}
-_JOINED |= {"arguments", "refusal"}
+_STRUCTURED |= {"guided_grammar", "output_format"}
+_FORMATS = (("response_format",), ("text", "format"), ("output_config", "format"))
 
 
-class Said(NamedTuple):
-    """What a frame says, whatever its format."""
-
-    text: str
-    details: dict[Place, Any]
-    beside: Json
-    thoughts: dict[str, str]
-    calls: bool
-
-
-class Usage(NamedTuple):
-    prompt: int
-    completion: int
-
-
-@dataclass(frozen=True, eq=False)
-class Wire:
-    route: str
-    text: Place
-    reason: Place
-    usage: tuple[Place, Place]
-    logprobs: Place
-    ids: Place
-    blank: Json
-    """A frame that says nothing."""
-    limits: tuple[str, ...]
+class Wire(ABC):
+    route: ClassVar[str]
+    """How its path ends. Servers put routes under /v1, /api/v1, /beta or nothing."""
+    chat = False
+    prompt_field = "prompt"
+    limits: tuple[str, ...] = ("max_tokens",)
     """The names for the most tokens to write, the usual one first."""
-    ask_alternatives: Json
-    chat: bool = False
-    done: str = ""
-    """The flag that marks the last frame, where a finish reason alone doesn't."""
-    reasons: Mapping[str, str] = field(default_factory=dict)
-    """Its own words for "stop" and "length"."""
-    ollama: bool = False
-    """Streams are JSON lines and on by default, and the samplers stand under `options`."""
+    stop_field = "stop"
+    seed_field = "seed"
+    ask_alternatives: ClassVar[Json] = {}
+    ask_usage: ClassVar[Json] = {}
+    """What makes a stream count tokens, as a whole answer does."""
+    passes_bias = True
+    content_type = "text/event-stream"
+    has_blocks = False
+    """Its stream opens a block for the text, so only an answer with text can close that."""
 
-    @property
-    def content_type(self) -> str:
-        return "application/x-ndjson" if self.ollama else "text/event-stream"
+    # Requests
 
-    def streams(self, body: Json) -> bool:
-        return body.get("stream") is not False if self.ollama else bool(body.get("stream"))
+    def streams(self, path: str, body: Json) -> bool:
+        return bool(body.get("stream"))
+
+    def streaming(self, path: str, body: Json, on: bool) -> tuple[str, Json]:
+        kept = {name: body[name] for name in body if on or name not in self.ask_usage}
+        return path, kept | {"stream": on}
 
     def samplers(self, body: Json) -> Json:
-        found = body.get("options") if self.ollama else body
-        return found if isinstance(found, dict) else {}
+        return body
 
     def with_samplers(self, body: Json, **values: Any) -> Json:
         """A value of None takes its name out."""
-        merged = self.samplers(body) | values
-        kept = {k: value for k, value in merged.items() if value is not None or k not in values}
-        return body | {"options": kept} if self.ollama else kept
+        merged = body | values
+        return {k: value for k, value in merged.items() if value is not None or k not in values}
 
     def limit(self, body: Json) -> int | None:
         given = (self.samplers(body).get(name) for name in self.limits)
@@ -86,160 +63,125 @@ class Wire:
         return self.with_samplers(body, **dict.fromkeys(names, tokens))
 
     def stops(self, body: Json) -> list[str]:
-        given = self.samplers(body).get("stop")
+        given = self.samplers(body).get(self.stop_field)
         listed = given if isinstance(given, list) else [given]
         return [stop for stop in listed if stop and isinstance(stop, str)]
 
-    def text_of(self, frame: Json) -> str:
-        text = dig(frame, *self.text)
-        return text if isinstance(text, str) else ""
-
-    def beside_text(self, frame: Json) -> Json:
-        """What else a frame adds to the message: its role, reasoning, tool calls."""
-        if self.ollama and not self.chat:
-            return {name: frame[name] for name in ("thinking", "tool_calls") if frame.get(name)}
-        message = dig(frame, *self.text[:-1]) if self.chat else None
-        if not isinstance(message, dict):
-            return {}
-        return {name: value for name, value in message.items() if value and name != "content"}
-
-    def said(self, frame: Json) -> Said:
-        beside = self.beside_text(frame)
-        if self.ollama:
-            beside.pop("role", None)
-        thoughts = {name: beside[name] for name in _THOUGHTS if type(beside.get(name)) is str}
-        calls = any(name in beside for name in _CALLS)
-        return Said(self.text_of(frame), self.details(frame), beside, thoughts, calls)
-
-    def details(self, frame: Json) -> dict[Place, Any]:
-        """What describes a frame's text, and goes wherever that goes."""
-        places = self.logprobs, self.ids
-        return {place: value for place in places if (value := dig(frame, *place))}
-
-    def ends(self, frame: Json) -> bool:
-        return frame.get(self.done) is True if self.done else bool(dig(frame, *self.reason))
-
-    def ran_out(self, frames: Iterable[Json]) -> bool:
-        """Whether the limit on tokens has ended them."""
-        length = self.reasons.get("length", "length")
-        return any(dig(f, *self.reason) == length or f.get("stopped_limit") for f in frames)
-
-    def usage_of(self, frame: Json) -> Usage | None:
-        prompt, completion = (dig(frame, *place) for place in self.usage)
-        return Usage(prompt or 0, completion) if type(completion) is int else None
-
-    def alternatives(self, frame: Json) -> dict[str, float]:
-        """The log-probability of each token that could have stood first in this frame."""
-        given = dig(frame, *self.logprobs)
-        listed = (
-            dig(given, "content", 0, "top_logprobs")
-            or dig(given, 0, "top_logprobs")
-            or dig(given, "top_logprobs", 0)
+    def is_prose(self, body: Json) -> bool:
+        """Whether it asks for free text, and not for a structure or only to load a model."""
+        given = self.messages(body) if self.chat else body.get(self.prompt_field)
+        if not isinstance(given, str | list | dict) or (self.chat and not given):
+            return False
+        structured = any(dig(body, *place, "type") not in (None, "text") for place in _FORMATS)
+        forced_call = _tool_choice(body) not in (None, "auto", "none")
+        return self.limit(body) != 0 and not (
+            structured or forced_call or any(map(body.get, _STRUCTURED))
         )
-        if isinstance(listed, list):
-            listed = {dig(row, "token"): dig(row, "logprob") for row in listed}
-        pairs = listed.items() if isinstance(listed, dict) else ()
-        return {t: p for t, p in pairs if isinstance(t, str) and isinstance(p, int | float)}
 
-    def frame(self, identity: Json, values: Mapping[Place, Any]) -> Json:
-        return put(self.blank | identity, values)
+    def can_be_asked_again(self, body: Json) -> bool:
+        """Not if the server keeps the reply for later requests, which would get a piece of it."""
+        return True
 
-    def last_frame(self, identity: Json, reason: str) -> Json:
-        flag: dict[Place, Any] = {(self.done,): True} if self.done else {}
-        return self.frame(identity, {self.reason: self.reasons.get(reason, reason)} | flag)
+    def asking(self, question: str) -> Json:
+        return {
+            self.prompt_field: [{"role": "user", "content": question}] if self.chat else question
+        }
 
-    def emptied(self, frame: Json) -> Json:
-        """Without the parts of the message, which have gone out in frames of their own."""
-        message = self.text[:-1] if self.chat else self.text
-        places = [place for place in (message, self.logprobs, self.ids) if dig(frame, *place)]
-        return put(frame, {place: dig(self.blank, *place) for place in places})
+    def messages(self, body: Json) -> list[Any]:
+        given = body.get(self.prompt_field) if self.chat else None
+        return given if isinstance(given, list) else []
 
-    def with_usage(self, frame: Json, usage: Usage) -> Json:
-        counts: dict[Place, Any] = dict(zip(self.usage, usage, strict=True))
-        if not self.done:  # its other counts are those of the last request alone
-            frame = frame | {"usage": {"total_tokens": sum(usage)}}
-        return put(frame, counts)
+    def last_words(self, body: Json) -> str | None:
+        """The text of the chat's last message, if that is the assistant's and could go on."""
+        last = dig(self.messages(body)[-1:], 0)
+        if dig(last, "role") != "assistant" or last.get("tool_calls"):
+            return None
+        return content_text(last.get("content"))
 
-    def encode(self, frame: Json) -> bytes:
-        line = json.dumps(frame, separators=(",", ":")).encode()
-        return line + b"\n" if self.ollama else b"data: " + line + b"\n\n"
+    def prefill(self, content: Any) -> Json:
+        """The unfinished message that a chat ends with, to have it continued."""
+        return {"role": "assistant", "content": content}
 
-    @property
-    def closing(self) -> bytes:
-        return b"" if self.done else b"data: [DONE]\n\n"
+    def as_chat(self, body: Json) -> Json | None:
+        """The same request for OpenAI's chat route, where that can say all of it."""
+        return None
+
+    # Answers
+
+    def parts(self, frame: Frame) -> list[Part]:
+        if frame.data is None:
+            if DONE in frame.raw:
+                return [Part(PartKind.CLOSING, frame)]
+            return [Part(PartKind.KEEP_ALIVE, frame)]
+        if frame.data.get("error") or "error" in (frame.name, frame.data.get("type")):
+            return [Part(PartKind.FAILURE, frame)]
+        return self.read(frame, frame.data)
+
+    @abstractmethod
+    def read(self, frame: Frame, data: Json) -> list[Part]: ...
+
+    @abstractmethod
+    def with_text(self, data: Json, text: str) -> Json:
+        """A frame of text with other text, and without what described the old."""
+
+    @abstractmethod
+    def spliced(self, data: Json, mould: Json, sent: Sequence[Json]) -> Json:
+        """A frame of a later request, made to follow `sent` as if one request had written all.
+
+        `mould` is a frame of text from the first request.
+        """
+
+    @abstractmethod
+    def ending(self, reason: str) -> list[Frame]:
+        """Frames that close a reply, for `spliced` to fill in."""
+
+    @abstractmethod
+    def usage_of(self, data: Json) -> Usage | None: ...
+
+    @abstractmethod
+    def with_usage(self, data: Json, usage: Usage) -> Json: ...
+
+    @abstractmethod
+    def unfolded(self, answer: Json) -> list[Json]:
+        """A whole answer, as the frames of a stream."""
+
+    @abstractmethod
+    def whole(self, frames: Sequence[Json]) -> Json:
+        """The answer that the same request gets when it is not streamed."""
+
+    def alternatives(self, data: Json) -> dict[str, float]:
+        """The log-probability of each token that could have stood first in this frame."""
+        return {}
+
+    def without_alternatives(self, data: Json) -> Json:
+        return data
 
     def error(self, message: str, status: int) -> Json:
-        detailed = {"message": message, "type": "relay_error", "code": status}
-        return {"error": message if self.ollama else detailed}
+        return {"error": {"message": message, "type": "relay_error", "code": status}}
 
-    def whole(self, frames: Iterable[Json]) -> Json:
-        """The answer that the same request gets when it is not streamed."""
-        answer: Json = {}
-        for frame in frames:
-            answer = _merged(answer, frame)
-        if self.chat and not self.ollama:
-            choice = answer["choices"][0]
-            choice["message"] = {"role": "assistant", "content": None} | choice.pop("delta")
-            if not choice["message"].get("tool_calls"):
-                choice["message"]["content"] = choice["message"]["content"] or ""
-            answer["object"] = "chat.completion"
-        return answer
+    def event_name(self, data: Json) -> str:
+        return ""
+
+    def encode(self, data: Json, name: str = "") -> bytes:
+        name = name or self.event_name(data)
+        return (f"event: {name}\n" if name else "").encode() + b"data: " + compact(data) + b"\n\n"
 
 
-def is_prose(wire: Wire, body: Json) -> bool:
-    """Whether the request asks for free text, and not for a structure or only to load a model."""
-    given = body.get("messages" if wire.chat else "prompt")
-    if not isinstance(given, list if wire.chat else str | list | dict):
-        return False
-    if wire.limit(body) == 0 or (wire.ollama and not given):
-        return False
-    structured = dig(body, "response_format", "type") not in (None, "text")
-    forced_call = body.get("tool_choice") not in (None, "auto", "none")
-    return not (structured or forced_call or any(map(body.get, _STRUCTURED)))
+def compact(data: Json) -> bytes:
+    return json.dumps(data, separators=(",", ":")).encode()
 
 
 def offers_tools(body: Json) -> bool:
-    return bool(body.get("tools") or body.get("functions")) and body.get("tool_choice") != "none"
+    return bool(body.get("tools") or body.get("functions")) and _tool_choice(body) != "none"
 
 
 def is_single(body: Json) -> bool:
-    """Whether the answer will hold one reply, and nothing before it."""
+    """Whether the answer will hold one reply."""
     prompt = body.get("prompt")
     batch = isinstance(prompt, list) and len(prompt) > 1 and int not in map(type, prompt)
     counts = (body.get(name) for name in ("n", "n_cmpl", "best_of"))
-    return not batch and not body.get("echo") and all(count in (None, 0, 1) for count in counts)
+    return not batch and all(count in (None, 0, 1) for count in counts)
 
 
-def identity_of(frame: Json) -> Json:
-    """What all frames of one reply have in common."""
-    return {name: frame[name] for name in _SHARED if name in frame}
-
-
-def put(document: Json, values: Mapping[Place, Any]) -> Json:
-    """A copy with each value in its place."""
-    for place, value in values.items():
-        document = _put(document, place, value)
-    return document
-
-
-def _put(document: Any, place: Place, value: Any) -> Any:
-    if not place:
-        return value
-    inner = _put(dig(document, place[0]), place[1:], value)
-    return [inner] if place[0] == 0 else (document or {}) | {place[0]: inner}
-
-
-def _merged(old: Any, new: Any, name: str = "") -> Any:
-    """A stream's frames add up: texts and lists grow, and other values are replaced."""
-    if isinstance(old, dict) and isinstance(new, dict):
-        return old | {key: _merged(old.get(key), value, key) for key, value in new.items()}
-    if isinstance(old, list) and isinstance(new, list):
-        if any(dig(item, "index") is None for item in (*old[:1], *new)):
-            return old + new
-        by_index = {item["index"]: item for item in old}
-        for item in new:
-            by_index[item["index"]] = _merged(by_index.get(item["index"]), item)
-        return list(by_index.values())
-    if name in _JOINED and isinstance(old, str) and isinstance(new, str):
-        return old + new
-    return old if new in (None, "") and old is not None else new
+def _tool_choice(body: Json) -> Any:
+    return dig(body, "tool_choice", "type") or body.get("tool_choice")
