@@ -24,10 +24,23 @@ _MODEL_SETTINGS = {"makersuite": "google_model"}
 _UNSET = re.compile(r"(OR_Website|no_connection|Connected)?")
 
 
+class SavedConnection(NamedTuple):
+    connection: str
+    """As in `connections`; empty if the link doesn't serve that API."""
+    address: str
+    model: str
+
+    @property
+    def identity(self) -> str:
+        """The connection with its server's host, as the extension's `identityOf` gives it."""
+        with suppress(LtbiasError):
+            return f"{self.connection} {parse_address(self.address).origin.partition('://')[2]}"
+        return self.connection
+
+
 class TavernSetup(NamedTuple):
     folder: Path
     connection: str
-    """As in `connections`; empty if the link doesn't serve that API."""
     address: str
     model: str
     persona: str
@@ -37,10 +50,7 @@ class TavernSetup(NamedTuple):
 
     @property
     def identity(self) -> str:
-        """The connection with its server's host, as the extension's `identityOf` gives it."""
-        with suppress(LtbiasError):
-            return f"{self.connection} {parse_address(self.address).origin.partition('://')[2]}"
-        return self.connection
+        return SavedConnection(self.connection, self.address, self.model).identity
 
 
 class _Settings(msgspec.Struct):
@@ -80,24 +90,29 @@ def user_folder(path: Path) -> Path:
     return chosen[0].resolve()
 
 
-def read_setup(user: Path) -> TavernSetup:
-    """All of it is only a suggestion, so what can't be read is left empty."""
+def read_connection(user: Path) -> SavedConnection:
+    """From the settings alone, which is quick. They don't name a local server's model."""
     settings = _read_settings(user)
-    connection = kind = address = model = ""
     if settings.main_api == "textgenerationwebui":
         chosen = settings.textgenerationwebui_settings
         kind = _text(chosen, "type")
-        connection, address = f"text/{kind}", _text(chosen.get("server_urls"), kind)
-        model = _text(chosen, f"{kind}_model")
-    elif settings.main_api == "openai":
+        address = _text(chosen.get("server_urls"), kind)
+        return SavedConnection(f"text/{kind}", address, _text(chosen, f"{kind}_model"))
+    if settings.main_api == "openai":
         chosen = settings.oai_settings
         kind = _text(chosen, "chat_completion_source")
-        connection = f"chat/{kind}"
         address = _text(chosen, "custom_url") if kind == "custom" else ""
         model = _text(chosen, _MODEL_SETTINGS.get(kind, f"{kind}_model"))
-    # A local server's model is not in the settings, but each reply names the one that wrote it.
+        return SavedConnection(f"chat/{kind}", address, model)
+    return SavedConnection("", "", "")
+
+
+def read_setup(user: Path) -> TavernSetup:
+    """All of it is only a suggestion, so what can't be read is left empty."""
+    connection, address, model = read_connection(user)
+    # Each reply names the model that wrote it.
     replies = list(_latest_replies(user))
-    apis = ("", settings.main_api, kind)
+    apis = ("", _read_settings(user).main_api, connection.partition("/")[2])
     model = model or next((each.extra.model for each in replies if each.extra.api in apis), "")
     language = next(iter(detect(each.mes for each in replies[:5])), "")
     persona = next(iter(folders.persona_names(user)), "")

@@ -52,10 +52,10 @@ async function settledState(name) {
     return state;
 }
 
-async function handOver(text, isTyped) {
+async function handOver(text, { isTyped = false, character }) {
     if (!text) throw new Error("Say what to ban, as in /ltbias-ban a shiver ran down her spine");
     if (text.length > MOST_CHARACTERS) throw new Error(`A ban can have at most ${MOST_CHARACTERS} characters.`);
-    const { profile, cast } = await profileInUse();
+    const { profile, cast } = await profileInUse({ character });
     if (!profile) throw new Error("No profile is in use here. Pick one under Extensions > ltbias.");
     const name = `ltbias-ban-${newId()}.json`;
     await writeFile(name, { profile: profile.key, text, typed: isTyped });
@@ -73,8 +73,8 @@ async function handOver(text, isTyped) {
     }
 }
 
-function ban(text, isTyped) {
-    const done = handOver(text.trim(), isTyped).catch((error) => toast("warning", `Nothing was banned. ${error.message}`));
+function ban(text, origin) {
+    const done = handOver(text.trim(), origin).catch((error) => toast("warning", `Nothing was banned. ${error.message}`));
     landing.add(done);
     return done.then(() => landing.delete(done));
 }
@@ -85,7 +85,10 @@ export function offerBans() {
         name: "ltbias-ban",
         helpString: "Bans a word or phrase, in all its wordings, in the ltbias profile that this chat uses.",
         unnamedArgumentList: [SlashCommandArgument.fromProps({ description: "the word or phrase", isRequired: true })],
-        callback: (_, text) => ban(String(text ?? ""), true).then(() => ""),
+        callback: (_, text) => ban(String(text ?? ""), { isTyped: true }).then(() => ""),
     }));
-    addSelectionButton((text) => ban(text, false));
+    addSelectionButton((text, index) => {
+        const message = SillyTavern.getContext().chat[index];
+        ban(text, { character: message.is_user ? "" : message.name });
+    });
 }

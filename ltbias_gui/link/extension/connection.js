@@ -7,7 +7,7 @@ export const WITHOUT_KEY = { secret_id: "ltbias-no-key" };
 export function connectionOf(request, onlineStatus) {
     if (request.api_type) {
         const { api_type: kind, api_server: url, model } = request;
-        return { id: `text/${kind}`, kind, url: url ?? "", model: model || onlineStatus };
+        return { id: `text/${kind}`, kind, url: url ?? "", model: model || (onlineStatus === "no_connection" ? "" : onlineStatus) };
     }
     const { chat_completion_source: source, custom_url: url, model } = request;
     return { id: `chat/${source}`, url: source === "custom" ? url ?? "" : "", model: model ?? "" };

@@ -26,7 +26,7 @@ export function addPanel(shown, ...controls) {
         element("b", {}, "ltbias"),
         element("div", { className: "inline-drawer-icon fa-solid fa-circle-chevron-down down" }));
     const content = element("div", { className: "inline-drawer-content" },
-        tally, report, waiting, skipped, element("hr", {}), pickerLabel, picker,
+        pickerLabel, picker, tally, report, waiting, skipped, element("hr", {}),
         tickBox("on", "Apply my ltbias profile"),
         tickBox("prompt", "Ask in the prompt where no bias is taken"),
         ...controls);

@@ -10,7 +10,6 @@ import { repairReply } from "./repair.js";
 
 const FILE = "ltbias-replies.json";
 const MOST_KEPT = 20;
-const WRITTEN_BY_A_MODEL = [undefined, "normal", "regenerate", "swipe", "continue", "append", "appendFinal"];
 const LATE_MS = 1000; // a streamed reply is announced only after its generation has ended
 
 const context = () => SillyTavern.getContext();
@@ -68,7 +67,8 @@ function outcomeOf(reply, message) {
 function received(index, type) {
     const reply = expected;
     const message = context().chat[index];
-    if (!reply || !message || !WRITTEN_BY_A_MODEL.includes(type)) return;
+    // A greeting or a command's message is announced in the same way, with another type.
+    if (!reply || !message || ![reply.type, "normal", "appendFinal"].includes(type)) return;
     expected = null;
     const outcome = outcomeOf(reply, message);
     if (!reply.profile) {

@@ -31,24 +31,32 @@ function textOf({ startContainer, startOffset, endContainer, endOffset }) {
     return inWholeWords(before, window.getSelection().toString(), after);
 }
 
+/** `chosen` gets the words, and their message's place in the chat. */
 export function addSelectionButton(chosen) {
     const title = "Add these words to the ltbias profile that this chat uses";
     const button = element("button", { id: "ltbias_ban", className: "menu_button", title, hidden: true },
         element("i", { className: "fa-solid fa-ban" }), "Ban");
+    const chat = document.querySelector("#chat");
     function place() {
         const last = [...selectedRange()?.getClientRects() ?? []].findLast(({ width }) => width > 0);
-        button.hidden = !last;
-        if (!last) return;
+        const view = chat.getBoundingClientRect();
+        button.hidden = !last || last.bottom < view.top || last.top > view.bottom;
+        if (button.hidden) return;
         button.style.left = `${Math.max(0, Math.min(last.right, window.innerWidth) - button.offsetWidth)}px`;
         button.style.top = `${last.bottom + GAP_PX}px`;
     }
-    button.onmousedown = (event) => event.preventDefault(); // or the press would clear the selection
-    button.onclick = () => {
+    function press() {
         const range = selectedRange();
-        if (range) chosen(textOf(range));
+        if (range) chosen(textOf(range), Number(range.startContainer.parentElement.closest(".mes").getAttribute("mesid")));
         window.getSelection().removeAllRanges();
+    }
+    button.onmousedown = (event) => event.preventDefault(); // or the press would clear the selection
+    button.onclick = press;
+    button.ontouchend = (event) => { // a tap clears it before its click comes
+        event.preventDefault();
+        press();
     };
     document.body.append(button);
     document.addEventListener("selectionchange", place);
-    document.querySelector("#chat").addEventListener("scroll", () => button.hidden || place());
+    chat.addEventListener("scroll", () => button.hidden || place());
 }

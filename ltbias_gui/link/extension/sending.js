@@ -56,12 +56,15 @@ function report({ type, decision, failure }, connection, result) {
 }
 
 /** A relay whose address was pasted in would apply its list to this too, or may not be running. */
-async function leaveAlone(request, connection) {
-    settle(request, "");
-    const link = await readLink().catch(() => null);
+async function passRelayBy(request, connection, link) {
     if (!link || !isPasted(link.relay, connection)) return;
     const { use } = await askRelay(link.relay, connection, { profile: "", message: newId() });
     if (use !== "leave") redirect(request, serverBehind(link.relay, connection));
+}
+
+async function leaveAlone(request, connection) {
+    settle(request, "");
+    await passRelayBy(request, connection, await readLink().catch(() => null));
 }
 
 async function beforeReply(request, connection) {
@@ -93,11 +96,11 @@ export function followRequests() {
         return (isReply ? beforeReply : leaveAlone)(request, connectionOf(request));
     });
     // A raw prompt looks like a reply's here. Only a reply's comes by again, in the next event.
-    eventSource.on(types.TEXT_COMPLETION_SETTINGS_READY, async (request) => {
+    eventSource.on(types.TEXT_COMPLETION_SETTINGS_READY, (request) => {
         const connection = connectionOf(request, context().onlineStatus);
         if (!building || isAside(request)) return leaveAlone(request, connection);
         unclaimed.set(request, connection);
-        return undefined;
+        return passRelayBy(request, connection, building.decision?.link);
     });
     eventSource.on(types.GENERATE_AFTER_DATA, async (request, isDryRun) => {
         if (isDryRun || !unclaimed.has(request)) return;
