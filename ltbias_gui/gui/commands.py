@@ -157,8 +157,6 @@ def _table(window: Window) -> dict[str, list[MenuCommand | None]]:
 
 
 def install(window: Window) -> None:
-    if window.commands:
-        return
     session, actions, need_profile = window.session, window.commands, []
     for title, commands in _table(window).items():
         menu = window.menuBar().addMenu(title) if title else None

@@ -115,7 +115,7 @@ class Window(QMainWindow):
         if self.session.planning:
             return
         # The seam: this is where the window loads the planner and the dialogs.
-        from ltbias_gui.gui import commands, counting, live, trial  # noqa: PLC0415
+        from ltbias_gui.gui import commands, counting, follower, live, trial  # noqa: PLC0415
         from ltbias_gui.gui.panels import chats, inspector, problems  # noqa: PLC0415
 
         session, add = self.session, self.drawer.add
@@ -123,6 +123,7 @@ class Window(QMainWindow):
         self.tray, self.link = self.live.tray, self.live.link
         self.header.ways.addWidget(self.link)
         self.header.banner.follow(self.live)
+        self.follower = follower.Follower(session, self.live)
         self.counting = counting.Counting(session)
         self.inspector = inspector.Inspector(session, self.entries, self.counting.worker)
         self._entry_place.addWidget(self.inspector)

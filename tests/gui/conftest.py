@@ -9,7 +9,8 @@ from ltbias_gui.gui.jobs import Worker
 from ltbias_gui.library.library import Library
 from ltbias_gui.profile import Entry, Profile
 
-PATIENCE_MS = 60_000
+PATIENCE_MS, NEVER_MS = 60_000, 3_600_000
+COUNTING_PAUSE = "ltbias_gui.gui.counting._PAUSE_MS"
 LEFT = Qt.MouseButton.LeftButton
 
 
@@ -27,6 +28,8 @@ class User:
         return self.open()
 
     def open(self):
+        for pause in (COUNTING_PAUSE, "ltbias_gui.gui.panels.uses._PAUSE_MS"):
+            self._monkeypatch.setattr(pause, NEVER_MS)
         self.window = open_window(QApplication.instance(), Library(self.home))
         self.window.resize(1280, 720)
         self.session = self.window.session
@@ -57,9 +60,13 @@ class User:
         self.activate(self.top)
 
     def wait_for_counts(self):
-        """The chats are counted apart, and `wait` doesn't wait for that."""
+        """Counting takes a process of its own, so it is put off until a test first asks for it."""
         counting, uses = self.window.counting, self.window.inspector.uses
         self.wait()
+        if uses.pause.interval() == NEVER_MS:
+            self._monkeypatch.setattr(COUNTING_PAUSE, 0)
+            uses.pause.setInterval(0)
+            counting.count_soon()
         self.qtbot.waitUntil(
             lambda: not (counting.is_behind or counting.worker.busy or uses.pause.isActive()),
             timeout=PATIENCE_MS,

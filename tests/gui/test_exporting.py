@@ -28,9 +28,9 @@ def test_it_leads_with_the_ways_and_what_each_achieves(user):
     user.start("smirk", PHRASE, destination="sillytavern-text/llamacpp")
     user.click("Export…")
     dialog = user.top
-    assert (dialog.ways.way, dialog.main.text()) == (Way.RELAY, "Turn on the relay")
-    counts = [dialog.ways.counts[way].text() for way in (Way.LINK, Way.RELAY, Way.FILE)]
-    assert counts == ["1 of 2 work", "2 of 2 work", "1 of 2 work"]
+    assert (dialog.ways.way, dialog.main.text()) == (Way.LINK, "Set up the link…")
+    counts = [dialog.ways.counts[way].text() for way in (Way.LINK, Way.FILE)]
+    assert counts == ["2 of 2 work", "1 of 2 work"]
     assert not dialog.details.left_out.rows
     user.click("File")
     assert user.cells(0, dialog.details.left_out) == [PHRASE.text]
@@ -108,10 +108,10 @@ def test_export_by_tag(user):
     assert json.loads(QApplication.clipboard().text()) == {"logit_bias": {"86124": -5}}
 
 
-def test_ollama_leads_with_the_relay_and_also_offers_prompt_text(user):
+def test_ollama_leads_with_the_link_and_also_offers_prompt_text(user):
     user.start("smirk", destination="sillytavern-text/ollama")
     user.click("Export…")
-    assert user.top.main.text() == "Turn on the relay"
+    assert user.top.main.text() == "Set up the link…"
     user.click("Prompt text")
     user.click("Copy")
     assert "smirk" in QApplication.clipboard().text()

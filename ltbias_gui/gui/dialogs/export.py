@@ -53,7 +53,7 @@ _LINK_STEPS = (
     _CHAT,
 )
 _RELAY_STEPS = (
-    "Turn the relay on, and tell it your server's address.",
+    "Give the relay your server's address.",
     "In your frontend, put the address that the relay shows in place of the server's.",
     "Chat, with ltbias running. Each edit counts from the next message.",
 )
@@ -196,9 +196,7 @@ class ExportDialog(Dialog):
         """The main button's text, and the steps."""
         library = self.session.library
         if way is Way.RELAY:
-            if library.settings.get("relay_on", False):
-                return "Show the relay", _RELAY_STEPS[1:]
-            return "Turn on the relay", _RELAY_STEPS
+            return "Set up the relay…", _RELAY_STEPS
         if linking.folder(library):
             return "Show the link…", (
                 "SillyTavern is linked, so there is nothing to export.",

@@ -37,7 +37,7 @@ from ltbias_gui.library.delivery.exporting_ways import Way
 from ltbias_gui.text.wording import counted
 
 _WAYS = {
-    Way.LINK: ("Link", "Set up once; your edits reach SillyTavern by themselves."),
+    Way.LINK: ("Link", "Set up once. Edits count at once, and phrases are stopped too."),
     Way.RELAY: ("Relay", "Stops phrases and patterns too, while ltbias runs."),
     Way.FILE: ("File", "Import or paste it yourself, and again after each edit."),
     Way.PROMPT: ("Prompt text", "A request to the model, which may ignore it."),

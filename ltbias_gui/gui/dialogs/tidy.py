@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from ltbias_gui.gui.dialogs.base import Dialog, pick_folder
+from ltbias_gui.gui.dialogs.base import Dialog
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import button, label, page, tip
@@ -25,7 +24,6 @@ _KINDS = {
     Reason.DUPLICATE: "Listed twice",
     Reason.REDUNDANT: "Covered by another",
     Reason.VARIANTS: "Variants of one phrase",
-    Reason.UNUSED: "Not in my chats",
 }
 _TICK = Qt.ItemDataRole.CheckStateRole
 
@@ -87,8 +85,6 @@ class TidyDialog(Dialog):
         self.remark = label(tone=Tone.MUTED, wrap=True)
         self.confirm = button("Tidy up", self._apply, primary=True)
         self.confirm.setEnabled(False)
-        why = "Finds the entries that your model never writes."
-        chats = button("Check against my chats…", self._pick_chats, why)
         for reason, box in self.kinds.items():
             box.clicked.connect(partial(self._tick_kind, reason))
         self.rows.changed.connect(self._count)
@@ -98,18 +94,11 @@ class TidyDialog(Dialog):
             self.table,
             self.remark,
             grow=self.table,
-            buttons=(chats, None, self.closer("Cancel"), self.confirm),
+            buttons=(None, self.closer("Cancel"), self.confirm),
             size=(min(860, max(660, window.width() - 40)), 560),
         )
         self._kinds.hide()
-        self._review([])
-
-    def _pick_chats(self) -> None:
-        if paths := pick_folder(self, self.session, "Your SillyTavern folder, or one with chats"):
-            self._review(paths)
-
-    def _review(self, paths: list[Path]) -> None:
-        self.job.run(self._show, tidying.review, self._profile, paths)
+        self.job.run(self._show, tidying.harmless, self._profile)
 
     def _show(self, review: Review) -> None:
         found = review.suggestions
@@ -119,16 +108,9 @@ class TidyDialog(Dialog):
             box.setText(f"{_KINDS[reason]} ({len(self.rows.numbers(reason)):,})")
             box.setVisible(bool(self.rows.numbers(reason)))
         self._kinds.setVisible(bool(found))
-        remarks = list(review.notes)
-        if review.chat_words:
-            remarks.append(
-                f"Checked against {review.chat_words:,} words of your chats. An entry can be "
-                "missing from them because it already works."
-            )
-        self.remark.setText(" ".join(remarks))
-        self.remark.setVisible(bool(remarks))
-        safe = set(tidying.safe(found))
-        self.rows.tick({number for number, each in enumerate(found) if each in safe}, on=True)
+        self.remark.setText(" ".join(review.notes))
+        self.remark.setVisible(bool(review.notes))
+        self.rows.tick(set(range(len(found))), on=True)
 
     def _tick_kind(self, reason: Reason) -> None:
         self.rows.tick(self.rows.numbers(reason), self.kinds[reason].isChecked())
@@ -138,9 +120,7 @@ class TidyDialog(Dialog):
             box.setChecked(bool(self.rows.numbers(reason) & self.rows.ticked))
         before, after = self._profile, tidying.tidied(self._profile, self.rows.chosen)
         text = f"{counted(len(before.entries), 'entry', 'entries')} become {len(after.entries):,}"
-        if any(each.reason is Reason.UNUSED for each in self.rows.chosen):
-            text += f", of which {sum(not entry.enabled for entry in after.entries):,} are off"
-        elif self.rows.ticked:
+        if self.rows.ticked:
             text += ", and stop the same phrases"
         else:
             text = "Tick what to tidy" if self.rows.rows else "This list is tidy"

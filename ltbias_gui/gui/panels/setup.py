@@ -67,25 +67,22 @@ class SetupLine(QPushButton):
         overview, tone, said = self._session.overview, None, ""
         if contradiction:
             tone, said = Tone.ERROR, contradiction.message
-        elif overview and self._uses_tokens():
+        elif overview and overview.verdict.match is not TokenizerMatch.NOT_NEEDED:
             tone, said = _TONES.get(overview.verdict.match, Tone.WARNING), overview.verdict.message
         self.verdict.setVisible(tone is not None)
         self.verdict.show_tone(tone or Tone.MUTED)
         set_tone(self.tokenizer, Tone.ERROR if tone is Tone.ERROR else Tone.PLAIN)
         self.setToolTip(tip(f"{said}\n\nClick to change any of these.".strip()))
 
-    def _uses_tokens(self) -> bool:
-        target = self._session.library.target(self._session.current)
-        return bool(target.vocabulary) or target.model.takes_bias
-
     def _show_profile(self) -> None:
         profile, library = self._session.profile, self._session.library
         if profile is None:
             return
-        if key := library.target(profile).vocabulary:
+        model, key = library.target(profile)
+        if key:
             tokenizer = shortened(library.vocabularies.label(key), _LONGEST_TOKENIZER)
         else:
-            tokenizer = "No tokenizer" if self._uses_tokens() else "Takes no bias"
+            tokenizer = "No tokenizer" if model.takes_bias else "Takes no bias"
         self.model.setText(shortened(profile.model, _LONGEST_MODEL) or "No model yet")
         self.tokenizer.setText(tokenizer)
         self.destination.setText(destination_of(profile).label)
