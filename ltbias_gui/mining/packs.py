@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import json
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
+
+import msgspec
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import DATA
 from ltbias_gui.profile import Entry, Mode
+from ltbias_gui.text.macros import defused
 from ltbias_gui.text.patterns import is_pattern
 
-PERSONA_PACK = "dont-speak-for-me"
 _PERSONA = "{persona}"
 
 
@@ -25,8 +27,6 @@ class Pack:
     needs_persona: bool = False
     recommended: bool = False
     """Safe to choose for a new user, whatever their taste."""
-    parts: tuple[str, ...] = ()
-    """The packs that it is made of, if it has no lines of its own."""
 
 
 @cache
@@ -43,7 +43,6 @@ def packs() -> tuple[Pack, ...]:
             table["description"],
             table.get("needs_persona", False),
             table.get("recommended", False),
-            tuple(table.get("parts", ())),
         )
         for table in _tables().values()
     )
@@ -61,10 +60,20 @@ def pack_entries(id: str, persona: str = "") -> tuple[Entry, ...]:
             inflect=group.get("inflect", False),
             tags=(id,),
             source=id,
+            narration_only=group.get("narration_only", False),
         )
-        for part in _tables()[id].get("parts", [id])
-        for group in _tables()[part]["group"]
+        for group in _tables()[id]["group"]
         for line in group["lines"]
+    )
+
+
+@cache
+def earlier_versions(id: str) -> tuple[tuple[Entry, ...], ...]:
+    """The pack as each earlier release had it, oldest first. Empty if it has never changed."""
+    versions = json.loads((DATA / "packs-earlier.json").read_bytes()).get(id, {})
+    return tuple(
+        tuple(replace(entry, tags=(id,), source=id) for entry in msgspec.convert(rows, list[Entry]))
+        for rows in versions.values()
     )
 
 
@@ -87,9 +96,9 @@ def persona_extras(persona: str) -> tuple[tuple[str, str], ...]:
     return (
         (
             "Stopping string (Advanced Formatting, Custom Stopping Strings)",
-            json.dumps([persona_stop(persona)], ensure_ascii=False),
+            json.dumps([defused(persona_stop(persona))], ensure_ascii=False),
         ),
-        ("Prompt text (system prompt or Author's Note)", persona_prompt(persona)),
+        ("Prompt text (system prompt or Author's Note)", defused(persona_prompt(persona))),
     )
 
 

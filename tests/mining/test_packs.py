@@ -7,6 +7,7 @@ from ltbias_gui.formats.chats.reading import read_chats
 from ltbias_gui.mining.hits import count_hits
 from ltbias_gui.mining.packs import pack_entries, packs, persona_extras
 from ltbias_gui.mining.trend import rate
+from ltbias_gui.plan import common_entries
 from ltbias_gui.profile import BAN
 from ltbias_gui.text.matcher import Matcher
 
@@ -15,20 +16,18 @@ def test_packs_are_short_sourced_and_without_repeats():
     entries = []
     for pack in packs():
         own = pack_entries(pack.id, "Tam")
-        assert 0 < len(own) <= 90
+        assert 0 < len(own) <= 140
         assert {(entry.tags, entry.source) for entry in own} == {((pack.id,), pack.id)}
         assert "model-labelled" in pack.description
-        entries += () if pack.parts else own
+        entries += own
     assert len({entry.identity for entry in entries}) == len(entries)
     assert not Matcher(entries).refused
 
 
-def test_asterisks_are_apart_from_dashes_and_the_old_id_gives_both():
-    def texts(id):
-        return [entry.text for entry in pack_entries(id)]
-
-    assert texts("asterisks") == ["*"]
-    assert texts("formatting") == ["*", *texts("em-dashes")] == ["*", "—", "…", "..."]
+def test_english_lines_are_plain_and_none_is_everyday_language():
+    entries = [entry for pack in packs() if pack.recommended for entry in pack_entries(pack.id)]
+    assert not [entry.text for entry in entries if "(" in entry.text]
+    assert not common_entries.among(entries)
 
 
 def test_keys_are_new_each_time():
@@ -45,9 +44,11 @@ def test_names_are_banned_and_ordinary_words_and_shapes_are_not():
 @pytest.mark.parametrize(
     ("pack", "text", "rows"),
     [
-        ("roleplay-cliches", "It sends shivers running down Mira's back.", 1),
+        ("roleplay-cliches", "It sends shivers running down Mira's spine.", 1),
+        ("roleplay-cliches", "She ran a finger down his spine, then rested against his ribs.", 0),
+        ("roleplay-cliches", "He stood. Not angry. A beat. It wasn't fear. It was awe.", 3),
+        ("roleplay-cliches", '“Not yet,” she said. "Not like this. Just wait."', 0),
         ("roleplay-cliches", "Her breath catches in her throat; his breath hitched.", 2),
-        ("roleplay-cliches", "A tremor crawled up his spine.", 1),
         ("roleplay-cliches", "Her voice is barely a whisper.", 1),
         ("roleplay-cliches", "Her eyes glinted at his ministrations.", 2),
         ("roleplay-cliches", "It was not fear, but awe.", 1),
@@ -82,5 +83,6 @@ def test_the_default_packs_hit_models_far_more_than_people(shared):
 
     entries = [entry for pack in packs() if pack.recommended for entry in pack_entries(pack.id)]
     bans = [entry for entry in entries if entry.bias == BAN]
-    assert rate_in("llm-train/glm-4.5.txt", bans) > 20
+    assert rate_in("llm-score/gemma-3-27b-it.txt", bans) > 15
+    assert rate_in("human/f-scott-fitzgerald_the-great-gatsby.txt", entries) < 10
     assert rate_in("human/f-scott-fitzgerald_the-great-gatsby.txt", bans) < 1

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem, QWidget
@@ -14,10 +14,10 @@ from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Line, button, column, label, named, row
 from ltbias_gui.gui.widgets.strength import strength
 from ltbias_gui.gui.widgets.tables import Table
-from ltbias_gui.library.profiles.editing import adding
+from ltbias_gui.library.lists.pack_updates import with_pack
 from ltbias_gui.mining import packs
-from ltbias_gui.profile import MAX_NAME, Entry, Mode, Profile
-from ltbias_gui.text import patterns
+from ltbias_gui.profile import MAX_NAME, Entry, Profile
+from ltbias_gui.text.cast import PERSONA_PACK
 from ltbias_gui.text.wording import counted
 
 
@@ -26,7 +26,7 @@ class PackChoice(QWidget):
 
     def __init__(self, *, recommend: bool, profile: Profile | None = None) -> None:
         super().__init__()
-        self._packs = [pack for pack in packs.packs() if not pack.parts]
+        self._packs = packs.packs()
         self.list = named(QListWidget(), "Starter packs")
         added = {entry.source for entry in profile.entries} if profile else set()
         for pack in self._packs:
@@ -38,8 +38,7 @@ class PackChoice(QWidget):
         self.persona.setMaxLength(MAX_NAME)
         self.description = label(tone=Tone.MUTED, wrap=True)
         self.contents = Table("What the pack holds", {"Cliché": 0, "Strength": 12}, _cells)
-        self.pattern = label(tone=Tone.MUTED, wrap=True)
-        shown = column(self.description, self.contents, self.pattern, grow=self.contents)
+        shown = column(self.description, self.contents, grow=self.contents)
         layout = row()
         layout.addLayout(column(self.list, self.persona, grow=self.list), 2)
         layout.addLayout(shown, 4)
@@ -47,7 +46,6 @@ class PackChoice(QWidget):
         self.list.currentRowChanged.connect(self._show_pack)
         self.list.itemChanged.connect(self._follow_tick)
         self.persona.textChanged.connect(self._show_pack)
-        self.contents.on_selection(self._show_pattern)
         self.list.setCurrentRow(0)
 
     @property
@@ -60,15 +58,13 @@ class PackChoice(QWidget):
 
     def apply(self, profile: Profile) -> Profile:
         """Raises if “Don't speak for me” is ticked without a name."""
-        persona = " ".join(self.persona.text().split())
-        entries = [entry for id in self.ticked for entry in packs.pack_entries(id, persona)]
-        if packs.PERSONA_PACK in self.ticked:
-            profile = replace(profile, persona=persona)
-        return adding(profile, entries)
+        if PERSONA_PACK in self.ticked:
+            profile = replace(profile, persona=" ".join(self.persona.text().split()))
+        return reduce(with_pack, self.ticked, profile)
 
     def follow_up(self, parent: QWidget, session: Session) -> None:
         """What a bias can't do for “Don't speak for me”, to paste into the frontend."""
-        if packs.PERSONA_PACK not in self.ticked:
+        if PERSONA_PACK not in self.ticked:
             return
         dialog = Dialog(parent, session, "Don't speak for me")
         intro = "A mild bias on your name helps, and these two do the rest. Paste each in."
@@ -89,12 +85,7 @@ class PackChoice(QWidget):
         self.description.setText(pack.description)
         name = self.persona.text().strip() or "(your persona's name)"
         self.contents.show_rows(packs.pack_entries(pack.id, name))
-        self.persona.setVisible(pack.needs_persona or packs.PERSONA_PACK in self.ticked)
-
-    def _show_pattern(self) -> None:
-        chosen = [entry.text for entry in self.contents.selected() if entry.mode is Mode.PATTERN]
-        self.pattern.setText(f"The whole pattern: {chosen[0]}" if chosen else "")
-        self.pattern.setVisible(bool(chosen))
+        self.persona.setVisible(pack.needs_persona or PERSONA_PACK in self.ticked)
 
 
 def _state(on: bool) -> Qt.CheckState:
@@ -102,8 +93,8 @@ def _state(on: bool) -> Qt.CheckState:
 
 
 def _cells(entry: Entry) -> tuple[str, str]:
-    first, *others = patterns.expand(entry.text) if entry.mode is Mode.PATTERN else [entry.text]
-    return f"{first} (+{len(others)} more)" if others else first, strength(entry.bias)
+    where = " (in narration)" if entry.narration_only else ""
+    return entry.text + where, strength(entry.bias)
 
 
 def show(parent: QWidget, session: Session) -> None:
@@ -111,9 +102,9 @@ def show(parent: QWidget, session: Session) -> None:
     choice = PackChoice(recommend=False, profile=session.current)
 
     def add() -> None:
-        before = len(session.current.entries)
+        before = {entry.key for entry in session.current.entries}
         if dialog.edit("Add starter packs", choice.apply):
-            added = len(session.current.entries) - before
+            added = sum(entry.key not in before for entry in session.current.entries)
             session.noted.emit(f"Added {counted(added, 'entry', 'entries')}.")
             dialog.accept()
             choice.follow_up(parent, session)
