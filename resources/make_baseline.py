@@ -1,54 +1,56 @@
-"""Derive what mining compares with: counts of runs, and rates of sentence shapes, in fiction.
+"""Derive what mining compares with: counts of runs and of frames in fiction.
 
-    python resources/make_baseline.py ../shared/prose/human ../shared/prose/languages
+    python resources/make_baseline.py NOVELS TALES OTHERS MODELS
 
-The first folder holds English novels, one .txt file each, and the second one file for each other
-language, such as de.txt. Run it again after any change to how mining cuts, folds or hashes tokens.
+NOVELS holds English novels, one .txt file each. TALES holds content_2008.json to content_2011.json
+from docs/data/scp/tales in github.com/scp-data/scp-api. OTHERS has one file for each other
+language, such as de.txt, and MODELS one file of English stories for each model. Run it again after
+any change to how mining cuts, folds or hashes tokens.
 """
 
 import argparse
+import html
 import json
 import re
 from pathlib import Path
 
 import numpy as np
 
-from ltbias_gui.mining.constructions import HUMAN_RATES
+from ltbias_gui.mining import frames
+from ltbias_gui.mining.baseline import Baseline
 from ltbias_gui.mining.corpus import Corpus
-from ltbias_gui.mining.hits import count_hits
-from ltbias_gui.mining.language import prose_table
+from ltbias_gui.mining.language import FOLDER, prose_table
 from ltbias_gui.mining.repeats import repeats
+from ltbias_gui.mining.scoring import LEAST_RATIO
 from ltbias_gui.mining.values import Message
-from ltbias_gui.profile import Entry, Mode
 
+CREDIT = re.compile(r'" by (.+?), from the SCP Wiki\..*Licensed under CC BY-SA')
 LEAST_BOOKS = 2  # what only one book has is its cast or its subject
+LEAST_ENGLISH_FRAMES = 6
+LEAST_HABIT = 5
+LEAST_MODELS = 4
 PARTS = 20
 MODELS_OVER_USE = 10
 """The Japanese text is by models, so it holds their clichés. A run with two content words is
 assumed to be this many times rarer in human prose. Runs with fewer are mostly grammar."""
 CONTENT_WORD = re.compile("[\u3005\u30a1-\u30fc\u3400-\u9fff]+")
 
-CONSTRUCTIONS = {
-    "en": (
-        "not *, but",
-        "not just *, but",
-        "(wasn't|isn't|weren't|aren't) just *, (it|they)",
-        "a (mix|mixture|blend) of * and",
-        "(somewhere|something) between * and",
-        "equal parts * and",
-        "less * and more",
-        "the kind of * that",
-        "as if the * itself",
-        "no *, no *, (just|only)",
-        "(smelled|smells|tasted|tastes) of * and",
-    ),
-    "de": ("nicht *, sondern", "(eine|einer) Mischung aus * und", "irgendwo zwischen * und"),
-    "es": ("no *, sino", "una mezcla de * y", "a medio camino entre * y"),
-    "fr": ("non pas *, mais", "un mélange de * et", "quelque part entre * et"),
-    "ru": ("не *, а", "не просто *, а", "(смесь|смесью) * и"),
-    "zh": ("不是*，而是", "像是*，又像是", "带着(一丝|几分)*的", "仿佛*一般"),
-}
-"""Japanese has none, for lack of human prose to measure them in."""
+
+def tales(folder):
+    """The pages that state their licence, and their authors."""
+    found, authors = [], set()
+    for path in sorted(folder.glob("content_*.json")):
+        for name, page in json.loads(path.read_bytes()).items():
+            story, _, licence = page["raw_content"].partition('<div class="licensebox">')
+            if credit := CREDIT.search(as_text(licence)):
+                paragraphs = re.findall(r"<p>(.*?)</p>", story, re.DOTALL)
+                found.append(Message("\n".join(map(as_text, paragraphs)), name))
+                authors.add(credit[1])
+    return found, sorted(authors, key=str.casefold)
+
+
+def as_text(markup):
+    return html.unescape(re.sub(r"<[^>]*>", "", markup))
 
 
 def in_parts(text, parts=PARTS):
@@ -58,49 +60,75 @@ def in_parts(text, parts=PARTS):
     return [Message("".join(lines[cuts[n] : cuts[n + 1]]), str(n)) for n in range(parts)]
 
 
-def write_table(books, language, path):
-    corpus = Corpus(books)
-    hashes, counts = [], []
+def run_counts(corpus, language):
     for runs in repeats(corpus, 3 if language == "en" else 2):
         shared = runs.chats >= LEAST_BOOKS
         found = runs.counts[shared].astype(np.float32)
         if language == "ja":
             texts = ("".join(corpus.terms[term] for term in run) for run in runs.terms[shared])
             found[[len(CONTENT_WORD.findall(text)) > 1 for text in texts]] /= MODELS_OVER_USE
-        hashes.append(runs.hashes[shared])
-        counts.append(found)
-    distinct, slots = np.unique(np.concatenate(hashes), return_inverse=True)
-    np.savez_compressed(
-        path,
-        hash_steps=np.diff(distinct, prepend=0).astype(np.uint32),  # steps compress better
-        counts=np.bincount(slots, np.concatenate(counts)).astype(np.float32),
-        words=corpus.words,
-    )
-    return f"{len(distinct):,} runs from {corpus.words:,} tokens"
+        yield runs.hashes[shared], found
 
 
-def construction_rates(books, language):
-    """One that never occurs counts as half an occurrence."""
-    entries = [Entry(text, mode=Mode.PATTERN) for text in CONSTRUCTIONS[language]]
-    usage = count_hits(books, entries, (), language)
-    return {e.text: round(1e4 * max(usage.hits[e.key], 0.5) / usage.words, 4) for e in entries}
+def frame_counts(books, language):
+    for each in frames.Skeleton([book.text for book in books], language).frames():
+        hashes, counts = np.unique(each.hashes, return_counts=True)
+        listed = counts >= (LEAST_ENGLISH_FRAMES if language == "en" else 2)
+        yield hashes[listed], counts[listed]
+
+
+def habit_counts(models):
+    """What several models write far oftener than the people in the table that was just written."""
+    corpus = Corpus(models)
+    baseline = Baseline(corpus, "en")
+    for runs in repeats(corpus, LEAST_HABIT):
+        over_used = runs.counts >= LEAST_RATIO * baseline.rates(runs) * corpus.words
+        listed = over_used & (runs.chats >= LEAST_MODELS)
+        yield runs.hashes[listed], runs.counts[listed]
+
+
+def arrays(name, parts):
+    hashes, counts = map(np.concatenate, zip(*parts, strict=True))
+    distinct, slots = np.unique(hashes, return_inverse=True)
+    return {
+        # Steps compress better than the hashes themselves.
+        f"{name}_hash_steps": np.diff(distinct, prepend=0).astype(np.uint32),
+        f"{name}_counts": np.bincount(slots, counts).astype(np.float32),
+    }
+
+
+def write_table(books, language, path, models=()):
+    corpus = Corpus(books)
+    tables = arrays("runs", run_counts(corpus, language))
+    if language in frames.LANGUAGES:
+        tables |= arrays("frames", frame_counts(books, language))
+    np.savez_compressed(path, words=corpus.words, **tables)
+    if models:
+        tables |= arrays("habits", habit_counts(models))
+        np.savez_compressed(path, words=corpus.words, **tables)
+    sizes = (f"{len(tables[name]):,} {name.split('_')[0]}" for name in tables if "counts" in name)
+    return f"{', '.join(sizes)} from {corpus.words:,} tokens"
+
+
+def books_in(folder):
+    return [Message(path.read_text("utf-8"), path.stem) for path in sorted(folder.glob("*.txt"))]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("english", type=Path)
-    parser.add_argument("others", type=Path)
+    for name in ("novels", "tales", "others", "models"):
+        parser.add_argument(name, type=Path)
     arguments = parser.parse_args()
-    novels = sorted(arguments.english.glob("*.txt"))
-    if len(novels) < LEAST_BOOKS:
-        parser.error(f"{arguments.english} needs at least {LEAST_BOOKS} .txt files")
-    prose = {"en": [Message(novel.read_text("utf-8"), novel.name) for novel in novels]}
-    for path in sorted(arguments.others.glob("*.txt")):
-        prose[path.stem] = in_parts(path.read_text("utf-8"))
-    for language, books in prose.items():
-        print(language, write_table(books, language, prose_table(language)))
-    rates = {language: construction_rates(prose[language], language) for language in CONSTRUCTIONS}
-    HUMAN_RATES.write_text(json.dumps(rates, ensure_ascii=False, indent=2) + "\n", "utf-8")
+    novels, models = books_in(arguments.novels), books_in(arguments.models)
+    modern, authors = tales(arguments.tales)
+    if not (novels and modern and models):
+        parser.error("one of the folders holds none of the files that it should")
+    (FOLDER / "AUTHORS.txt").write_text("".join(f"{name}\n" for name in authors), "utf-8")
+    print(
+        f"en: {len(modern)} tales,", write_table(novels + modern, "en", prose_table("en"), models)
+    )
+    for book in books_in(arguments.others):
+        print(f"{book.chat}:", write_table(in_parts(book.text), book.chat, prose_table(book.chat)))
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from ltbias_gui.cli.arguments import (
     switch,
 )
 from ltbias_gui.cli.common import answer, open_workspace, say, stored
-from ltbias_gui.library.lists import mining
+from ltbias_gui.library import mining
 from ltbias_gui.library.profiles import profiles
 from ltbias_gui.mining import packs
 from ltbias_gui.mining.values import Finding

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import wordfreq
@@ -43,18 +44,40 @@ class _Table:
         return np.where(self._hashes[at] == hashes, self._values[at], default)
 
 
+class StoredTable(NamedTuple):
+    counts: _Table
+    words: int
+    """In the prose that was counted."""
+    least: float
+    """A lower count is not listed."""
+
+    def rates(self, hashes: Hashes) -> Floats:
+        """For what is not listed, half of the most that it could be."""
+        return self.counts.get(hashes, self.least / 2) / self.words
+
+
+def stored_table(language: str, name: str) -> StoredTable:
+    """`name` is "runs" or "frames" of human prose, or "habits" of models."""
+    if prose_table(language).exists():
+        with np.load(prose_table(language)) as stored:
+            if f"{name}_counts" in stored:
+                hashes = np.cumsum(stored[f"{name}_hash_steps"], dtype=np.uint32)
+                counts = stored[f"{name}_counts"]
+                return StoredTable(_Table(hashes, counts), int(stored["words"]), counts.min())
+    return StoredTable(_Table(np.zeros(0, np.uint32), np.zeros(0)), _WORDS_WITHOUT_PROSE, 1)
+
+
 class Baseline:
     """Rates are per token: a word, or in Chinese and Japanese a letter."""
 
     def __init__(self, corpus: Corpus, language: str) -> None:
         self._corpus = corpus
-        self._prose, self._size = _Table(np.zeros(0, np.uint32), np.zeros(0)), _WORDS_WITHOUT_PROSE
-        if prose_table(language).exists():
-            with np.load(prose_table(language)) as stored:
-                hashes = np.cumsum(stored["hash_steps"], dtype=np.uint32)
-                self._prose, self._size = _Table(hashes, stored["counts"]), int(stored["words"])
+        self._prose, self._size, _ = stored_table(language, "runs")
+        self._habits = stored_table(language, "habits").counts
         listed = wordfreq.get_frequency_dict(language) if language in LANGUAGES else {}
-        self.today = np.array([_frequency(term, listed) for term in corpus.terms])
+        self.today = np.array(
+            [sum(_frequency(form, listed) for form in forms) for forms in corpus.forms()]
+        )
         """By term: its share of present-day text of all kinds."""
         self.faintest = 0.5 / self._size
         """The lowest rate that the prose can vouch for."""
@@ -67,7 +90,7 @@ class Baseline:
         self._dictionary = _dictionary(corpus, listed) if language in UNSPACED else None
 
     def rates(self, runs: Repeats) -> Floats:
-        """The prose is a century old, so it alone would make a cliché of every "phone call".
+        """Most of the prose is a century old, and would make a cliché of every "phone call".
 
         A phrase is taken to have gained as much as the word in it that has gained most.
         """
@@ -84,6 +107,10 @@ class Baseline:
             in_prose = self._prose.get(runs.hashes, expected) / self._size
             rates = in_prose * self._newness[runs.terms].max(axis=1)
         return rates
+
+    def are_habits(self, runs: Repeats) -> Flags:
+        """Whether several models over-use each in stories that have nothing to do with these."""
+        return self._habits.get(runs.hashes, 0) > 0
 
     def are_words(self, runs: Repeats) -> Flags:
         """For runs of letters: whether each is one listed word."""

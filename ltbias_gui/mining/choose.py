@@ -11,21 +11,23 @@ import numpy as np
 from ltbias_gui.mining.corpus import LONGEST, Corpus, Ints
 from ltbias_gui.mining.language import UNSPACED, language_of
 from ltbias_gui.mining.scoring import Scored, shortlist
-from ltbias_gui.mining.values import EXAMPLES, Finding, Kind, Message
+from ltbias_gui.mining.values import Finding, Kind, Message
+from ltbias_gui.mining.wordings import OVERLAP_SHARE, with_wordings
 from ltbias_gui.mining.words import ARTICLES, BREAK, NEVER_FIRST, NEVER_LAST, rough_stem, terms_of
 from ltbias_gui.progress import Progress, quiet
 from ltbias_gui.text.words import fold
 
-_TURNS = (Kind.PHRASE, Kind.WORD) * 4 + (Kind.WORD, Kind.NAME)
+_TURNS = (Kind.PHRASE,) * 3 + (Kind.WORD,) + (Kind.PHRASE,) * 4 + (Kind.WORD, Kind.NAME)
 """The kinds take turns, because their baselines differ and so their scores don't compare."""
 _UNSPACED_TURNS = (Kind.PHRASE, Kind.PHRASE, Kind.WORD) * 3 + (Kind.NAME,)
 """A word of two letters is seldom a cliché by itself."""
 _SHORTLIST_PER_RESULT = 20
 _SHORTLIST_PER_IGNORED = 4
 _LEAST_SHORTLIST = 4000
+_RESULTS_PER_SPARE = 3
+_LEAST_SPARE = 10
 _MOST_NAMES = 200
 _WHOLE_SHARE = 0.5
-_OVERLAP_SHARE = 1 / 3
 _REPEAT_SHARE = 0.9
 _LONGEST_REPEAT = 300
 
@@ -51,24 +53,25 @@ def mine(
         return lambda done, step: progress(start + (done or 0) * (end - start), step)
 
     progress(0, "Reading words")
-    corpus = Corpus(messages, stage(0, 0.5))
+    corpus = Corpus(messages, stage(0, 0.4))
     if top < 1 or not corpus.words:
         return []
     names = {*cast, *(message.character for message in messages)}
     size = max(_LEAST_SHORTLIST, _SHORTLIST_PER_RESULT * top)
     size += _SHORTLIST_PER_IGNORED * len(ignored)
     language = language or language_of(messages)
-    runs = _whole(shortlist(corpus, language, names, size, stage(0.5, 0.9)))
+    runs = _whole(shortlist(corpus, language, names, size, stage(0.4, 0.7)))
     chooser, turns = _Chooser(corpus, ignored), _TURNS
     if language in UNSPACED:
         runs, turns = _without_cast(corpus, runs, names), _UNSPACED_TURNS
         chooser.keep_clear_of([run for run in runs if run.kind is Kind.NAME][:_MOST_NAMES])
         runs = [run for run in runs if run.kind is not Kind.NAME or run.may_be_stock_name]
-    chosen = []
-    for run, positions in islice(chooser.in_turns(runs, turns), top):
-        chosen.append(_describe(corpus, run, positions))
-        progress(0.9 + 0.1 * len(chosen) / top, "Finding examples")
-    return chosen
+    spare = top // _RESULTS_PER_SPARE + _LEAST_SPARE  # some turn out to be wordings of others
+    chosen = [
+        Finding(_spelling(corpus, run, positions), run.kind, run.ratio)
+        for run, positions in islice(chooser.in_turns(runs, turns), top + spare)
+    ]
+    return with_wordings(chosen, messages, language, stage(0.7, 1))[:top]
 
 
 def _without_cast(corpus: Corpus, runs: list[Scored], cast: Collection[str]) -> list[Scored]:
@@ -146,7 +149,7 @@ class _Chooser:
             places = self._places(run)
             positions = places[:, 0]
             taken = self._covered[places] | (self._named[places] & (run.kind is not Kind.NAME))
-            if taken.any(axis=1).mean() > _OVERLAP_SHARE:
+            if taken.any(axis=1).mean() > OVERLAP_SHARE:
                 continue
             # An ignored run still takes its ground, or its fragments would move up in its place.
             # Two or three letters take none: they are often a piece of several clichés.
@@ -178,16 +181,14 @@ class _Chooser:
             self._covered[positions] = True
 
 
-def _describe(corpus: Corpus, run: Scored, positions: Ints) -> Finding:
+def _spelling(corpus: Corpus, run: Scored, positions: Ints) -> str:
+    """The commonest wording, with a capital only if it is a name or always has one."""
     spellings = corpus.spellings(positions, len(run.terms))
     totals: Counter[str] = Counter()
     for text, count in spellings.items():
         totals[fold(text)] += count
-    shown: dict[str, str] = {}
-    wants_capital = run.kind is Kind.NAME
-    for text in sorted(spellings, key=lambda s: (s[0].isupper() != wants_capital, -spellings[s])):
-        shown.setdefault(fold(text), text)
-    variants = tuple(shown[variant] for variant, _ in totals.most_common())
-    picks = np.unique(np.linspace(0, len(positions) - 1, EXAMPLES).astype(int))
-    examples = tuple(corpus.example(at, len(run.terms)) for at in positions[picks].tolist())
-    return Finding(variants[0], run.kind, run.count, run.chats, run.ratio, variants, examples)
+    commonest = totals.most_common(1)[0][0]
+    return max(
+        (text for text in spellings if fold(text) == commonest),
+        key=lambda text: (text[0].isupper() == (run.kind is Kind.NAME), spellings[text]),
+    )

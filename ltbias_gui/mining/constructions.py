@@ -2,63 +2,157 @@
 
 from __future__ import annotations
 
-import json
-import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
 
-from ltbias_gui.mining.language import FOLDER
-from ltbias_gui.mining.values import EXAMPLES, Example, Finding, Kind, Message
-from ltbias_gui.profile import Entry, Mode
+import numpy as np
+import wordfreq
+
+from ltbias_gui.mining.baseline import stored_table
+from ltbias_gui.mining.corpus import Ints
+from ltbias_gui.mining.frames import LANGUAGES, LONGEST_SIDE, STOP, Frames, Skeleton
+from ltbias_gui.mining.repeats import Hashes
+from ltbias_gui.mining.values import LEAST_COUNT, Finding, Kind, Message
+from ltbias_gui.mining.wordings import OVERLAP_SHARE, with_wordings
+from ltbias_gui.mining.words import ARTICLES, COMMA, ENDINGS, PRONOUN, spell, term_of
 from ltbias_gui.progress import Progress, quiet
-from ltbias_gui.text.matcher import Matcher
-from ltbias_gui.text.patterns import GAP, expand
-from ltbias_gui.text.words import count_words, fold
+from ltbias_gui.text.words import is_unspaced
 
-HUMAN_RATES = FOLDER / "constructions.json"
-"""By language and pattern, per 10,000 words. resources/make_baseline.py has the patterns."""
-_SENTENCE = re.compile(r"[^.!?。！？\n]+")
-_LEAST_COUNT = 3
+MOST_SHAPES = 15
+_SAMPLE_CHARACTERS = 5_000_000
+_TOKENS_PER_REQUIRED_USE = 50_000
 _LEAST_RATIO = 2.0
+_LEAST_EVIDENCE = 6.0
+_LIFT = 3.0
+"""How much oftener than by chance the two sides of a frame must come together."""
+_TIE = 0.1
+"""The share of one side's uses that must have the other."""
+_COMMONEST_FILLING = 0.4
+_SMALL_WORD = 8e-4
+_NEGATIONS = frozenset(("isn't", "wasn't", "aren't", "weren't", "didn't", "doesn't", "never"))
+_NEVER_TELLING = ARTICLES | {PRONOUN, STOP, COMMA}
+_CHANCES = 4
+"""About how many widths a gap can have before a mark ends it."""
+
+
+@dataclass(frozen=True)
+class _Shape:
+    starts: Ints
+    closers: Ints
+    before: int
+    after: int
+    ratio: float
+    score: float
 
 
 def over_used(
     messages: Sequence[Message], language: str, progress: Progress = quiet
 ) -> list[Finding]:
-    """The most over-used first."""
-    human: dict[str, float] = json.loads(HUMAN_RATES.read_bytes()).get(language, {})
-    if not human:
+    """The most over-used first. They are sought in a sample, and counted in all the messages."""
+    if language not in LANGUAGES or not messages:
         return []
-    matcher = Matcher([Entry(pattern, mode=Mode.PATTERN) for pattern in human], (), language)
-    phrases = (fold(phrase) for pattern in human for phrase in expand(pattern))
-    shapes = [[part.strip() for part in GAP.split(phrase)] for phrase in phrases]
-    uses: dict[str, list[tuple[Message, int, int]]] = defaultdict(list)
-    words = 0
-    for done, message in enumerate(messages):
-        progress(done / len(messages), "Counting sentence shapes")
-        words += count_words(message.text)
-        for at, sentence in _holding_a_shape(fold(message.text), shapes):
-            for start, end, entry in matcher.find(sentence):
-                uses[entry.text].append((message, at + start, at + end))
-    findings = []
-    for pattern, found in uses.items():
-        ratio = 1e4 * len(found) / words / human[pattern]
-        if len(found) >= _LEAST_COUNT and ratio >= _LEAST_RATIO:
-            chats = len({message.chat for message, *_ in found})
-            shown = found[:: len(found) // EXAMPLES][:EXAMPLES]
-            examples = tuple(Example.at(message.text, *span) for message, *span in shown)
-            findings.append(
-                Finding(pattern, Kind.CONSTRUCTION, len(found), chats, ratio, (pattern,), examples)
-            )
-    return sorted(findings, key=lambda finding: -finding.ratio)
+    progress(None, "Looking for sentence shapes")
+    step = 1 + sum(len(message.text) for message in messages) // _SAMPLE_CHARACTERS
+    skeleton = Skeleton([message.text for message in messages[::step]], language)
+    judge = _ShapeJudge(skeleton, language)
+    shapes = [shape for frames in skeleton.frames() for shape in judge.shapes(frames)]
+    found = [
+        Finding(_pattern(skeleton, shape), Kind.CONSTRUCTION, shape.ratio)
+        for shape in islice(_apart(shapes), 2 * MOST_SHAPES)
+    ]
+    return with_wordings(found, messages, language, progress)[:MOST_SHAPES]
 
 
-def _holding_a_shape(text: str, shapes: list[list[str]]) -> Iterator[tuple[int, str]]:
-    """The few sentences that hold every part of a shape, and where they start."""
-    present = [parts for parts in shapes if all(part in text for part in parts)]
-    for found in _SENTENCE.finditer(text) if present else ():
-        sentence = found[0]
-        for first, *rest in present:
-            if first in sentence and all(part in sentence for part in rest):
-                yield found.start(), sentence
-                break
+class _ShapeJudge:
+    def __init__(self, skeleton: Skeleton, language: str) -> None:
+        self._skeleton = skeleton
+        self._human = stored_table(language, "frames")
+        self._size = int((~skeleton.is_mark).sum())
+        self._least = max(LEAST_COUNT, self._size // _TOKENS_PER_REQUIRED_USE)
+        self._uses = {n: _times(skeleton.runs(n)) for n in range(1, LONGEST_SIDE + 1)}
+        listed = wordfreq.get_frequency_dict(language).items()
+        small = {term_of(word) for word, rate in listed if rate > _SMALL_WORD}
+        self._small = small | skeleton.links | ENDINGS | _NEGATIONS
+
+    def shapes(self, frames: Frames) -> Iterator[_Shape]:
+        order = np.argsort(frames.hashes, kind="stable")
+        hashes, firsts, counts = np.unique(
+            frames.hashes[order], return_index=True, return_counts=True
+        )
+        start, closer = frames.starts[order[firsts]], frames.closers[order[firsts]]
+        openings, closings = self._uses[frames.before][start], self._uses[frames.after][closer]
+        by_chance = _CHANCES * openings * closings / len(self._skeleton.tokens)
+        tied = counts >= np.maximum(_LIFT * by_chance, _TIE * np.minimum(openings, closings))
+        expected = self._human.rates(hashes) * self._size
+        ratios = counts / expected
+        evidence = counts * np.log(ratios) - counts + expected
+        fits = tied | (self._skeleton.tokens[start] == 0)
+        fits &= (counts >= self._least) & (ratios >= _LEAST_RATIO) & (evidence >= _LEAST_EVIDENCE)
+        for row in np.flatnonzero(fits):
+            uses = order[firsts[row] : firsts[row] + counts[row]]
+            starts, closers = frames.starts[uses], frames.closers[uses]
+            opening = self._skeleton.terms_at(starts[0], frames.before)
+            closing = self._skeleton.terms_at(closers[0], frames.after)
+            ends_vary = self._varies(starts + frames.before) and self._varies(closers - 1)
+            if ends_vary and self._is_a_shape(opening, closing):
+                figures = float(ratios[row]), float(evidence[row])
+                yield _Shape(starts, closers, frames.before, frames.after, *figures)
+
+    def _is_a_shape(self, opening: list[str], closing: list[str]) -> bool:
+        """Its sides are grammar and not subject, and more than the "the" that any sentence has."""
+        first, last = (
+            [term for term in side if term not in _NEVER_TELLING] for side in (opening, closing)
+        )
+        if not first or closing[-1] == PRONOUN:
+            return False
+        if opening[0] == STOP:  # a whole sentence, which would be ordinary with a subject
+            return set(first) <= self._small and PRONOUN not in opening and opening[1] == first[0]
+        if not last or not set(last) <= self._small | set(first):
+            return False
+        weighty = set(first) - self._small - set(last)
+        return len(weighty) <= (closing[0] in self._skeleton.links)
+
+    def _varies(self, places: Ints) -> bool:
+        """A gap that nearly always begins or ends in one way is part of a phrase."""
+        commonest = np.bincount(self._skeleton.tokens[places]).max()
+        return bool(commonest <= max(1, _COMMONEST_FILLING * len(places)))
+
+
+def _times(hashes: Hashes) -> Ints:
+    _, slots, counts = np.unique(hashes, return_inverse=True, return_counts=True)
+    return counts[slots]
+
+
+def _apart(shapes: list[_Shape]) -> Iterator[_Shape]:
+    """The best first, without those that are mostly a better one's sentences again."""
+    taken: set[int] = set()
+    for shape in sorted(shapes, key=lambda shape: -shape.score):
+        closers = set(shape.closers.tolist())
+        if len(closers & taken) <= OVERLAP_SHARE * len(closers):
+            taken |= closers
+            yield shape
+
+
+def _pattern(skeleton: Skeleton, shape: _Shape) -> str:
+    def side(starts: Ints, length: int) -> str:
+        spellings = Counter(
+            spell([_plain(skeleton, at) for at in range(start, start + length)])
+            for start in starts.tolist()
+        )
+        return spellings.most_common(1)[0][0]
+
+    is_sentence = int(skeleton.tokens[shape.starts[0]] == 0)
+    opening = side(shape.starts + is_sentence, shape.before - is_sentence)
+    closing = side(shape.closers, shape.after)
+    if STOP not in closing and not opening.startswith(("I ", "I'")):
+        opening = opening[0].lower() + opening[1:]
+    if is_unspaced(opening):
+        return f"{opening}*{closing.replace(', ', '，').replace(',', '，').replace('.', '。')}"
+    return f"{opening} *{'' if closing[0] in ',.' else ' '}{closing}"
+
+
+def _plain(skeleton: Skeleton, at: int) -> str:
+    term = skeleton.terms[skeleton.tokens[at]]
+    return {STOP: STOP, COMMA: ","}.get(term, skeleton.written[at].replace("’", "'"))

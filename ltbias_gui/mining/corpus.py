@@ -1,4 +1,4 @@
-"""Messages as one array of token numbers, with the way back to their text."""
+"""Messages as one array of token numbers."""
 
 from __future__ import annotations
 
@@ -7,14 +7,17 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from hashlib import blake2b
-from itertools import count, islice
+from itertools import count, repeat
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ltbias_gui.mining.values import Example, Message
-from ltbias_gui.mining.words import BREAK, COMMA, ENDINGS, TOKEN, spell, term_of
+from ltbias_gui.mining.stories import stories
+from ltbias_gui.mining.values import Message
+from ltbias_gui.mining.words import BREAK, COMMA, DEFINITE, ENDINGS, TOKEN, spell, term_of
 from ltbias_gui.progress import Progress, quiet
+from ltbias_gui.text.english import inflections
+from ltbias_gui.text.words import fold
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -24,8 +27,6 @@ LONGEST = 18
 """Tokens in a phrase: words, commas and endings, or the letters of a script without spaces."""
 _PASSAGE_CHARACTERS = (600, 12_000)
 _PASSAGES_WANTED = 60
-_LONE_SHARE = 0.8
-_SCENES = 6
 _CHUNK = 1 << 20
 _CUTS = (re.compile(r"\n"), re.compile(r"[.!?] |[。！？]"), re.compile(r"\s"))
 
@@ -38,9 +39,7 @@ class Corpus:
         gap = numbers["\n"]
         written = array("i", [gap])
         starts, chats = [], []
-        self._passages: list[tuple[str, int, int]] = []
         for chat, text, start, end in _passages(messages, progress):
-            self._passages.append((text, start, end))
             starts.append(len(written))
             chats.append(chat)
             written.extend(map(numbers.__getitem__, TOKEN.findall(text, start, end)))
@@ -67,7 +66,11 @@ class Corpus:
         """By passage."""
         sizes = np.diff(self.starts, append=len(written) - LONGEST)
         self.chats = len(set(chats))
-        self.story_of = _stories(self.chat_of, sizes)
+        self.capitals, inside = self._capitals()
+        """By term: how often it has a capital."""
+        self.is_name = self.is_word & (inside > self.counts - self.capitals)
+        characters = {message.chat: message.character for message in messages}
+        self.story_of = stories(self.chat_of, sizes, list(characters.values()), self._mentions())
         self.story_sizes = np.bincount(self.story_of, sizes)
 
     def flags(self, test: Callable[[str], bool]) -> Flags:
@@ -76,7 +79,7 @@ class Corpus:
     def passage_at(self, positions: Ints) -> Ints:
         return np.searchsorted(self.starts, positions, "right") - 1
 
-    def capitals(self) -> tuple[Floats, Floats]:
+    def _capitals(self) -> tuple[Floats, Floats]:
         """By term: how often it has a capital at all, and how often in mid-sentence."""
         is_capital = np.array([token[0].isupper() for token in self._spellings])
         anywhere, inside = np.zeros((2, len(self.terms)))
@@ -85,6 +88,32 @@ class Corpus:
             anywhere += np.bincount(self.tokens[at], minlength=len(self.terms))
             inside += np.bincount(self.tokens[at[self.tokens[at - 1] > 0]], minlength=len(inside))
         return anywhere, inside
+
+    def _mentions(self) -> Ints:
+        """The chat and the term of each name, without the surname that may follow it."""
+        named = np.concatenate([self.is_name[part] for part in _chunks(self.tokens)])
+        at = np.flatnonzero(named[1:] & ~named[:-1]) + 1
+        return np.column_stack((self.chat_of[self.passage_at(at)], self.tokens[at]))
+
+    def definite_shares(self) -> Floats:
+        """By term: how often it names one known thing, as in "the doorframe" or "her old mug"."""
+        points = np.array([fold(token) in DEFINITE for token in self._spellings])
+        is_noun = self.flags(lambda term: any(map(str.endswith, inflections(term), repeat("s"))))
+        is_of = self.flags("of".__eq__)
+        definite = np.zeros(len(self.terms))
+        for start in range(2, len(self.tokens) - 1, _CHUNK):
+            at = np.arange(start, min(start + _CHUNK, len(self.tokens) - 1))
+            pointed = points[self._written[at - 1]] | points[self._written[at - 2]]
+            at = at[pointed & ~is_of[self.tokens[at + 1]]]
+            definite += np.bincount(self.tokens[at], minlength=len(definite))
+        return definite * is_noun / np.maximum(self.counts, 1)
+
+    def forms(self) -> list[set[str]]:
+        """By term: the folded words that were counted as it."""
+        forms: list[set[str]] = [set() for _ in self.terms]
+        for token, term in zip(self._spellings, self._term_of.tolist(), strict=True):
+            forms[term].add(fold(token))
+        return forms
 
     def find(self, phrase: Sequence[int]) -> Ints:
         """Where a run of terms starts."""
@@ -103,30 +132,10 @@ class Corpus:
             for row, times in zip(distinct.tolist(), counts.tolist(), strict=True)
         }
 
-    def example(self, position: int, length: int) -> Example:
-        passage = int(np.searchsorted(self.starts, position, "right")) - 1
-        text, *span = self._passages[passage]
-        skipped = position - int(self.starts[passage])
-        tokens = list(islice(TOKEN.finditer(text, *span), skipped, skipped + length))
-        return Example.at(text, tokens[0].start(), tokens[-1].end())
-
 
 def _chunks(numbers: NDArray[np.int32]) -> Iterator[NDArray[np.int32]]:
     """numpy widens an index array to 64 bits, which for the whole corpus would triple its size."""
     return (numbers[start : start + _CHUNK] for start in range(0, len(numbers), _CHUNK))
-
-
-def _stories(chat_of: Ints, sizes: Ints) -> Ints:
-    """By passage, the stretch of text that may have a subject of its own.
-
-    That is its chat, unless one chat is nearly all there is: then its scenes can be compared only
-    with each other.
-    """
-    stories = chat_of * _SCENES
-    for chat in np.flatnonzero(np.bincount(chat_of, sizes) > _LONE_SHARE * sizes.sum()):
-        inside = np.flatnonzero(chat_of == chat)
-        stories[inside] += np.arange(len(inside)) * _SCENES // len(inside)
-    return stories
 
 
 def _passages(

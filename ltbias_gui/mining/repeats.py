@@ -29,6 +29,9 @@ class Repeats:
     counts: Ints
     passages: Ints
     chats: Ints
+    stories: Ints
+    reach: Floats
+    """The share of all text that is in those stories."""
     spread: Floats
     """The passages that hold it, less those by which one story outdoes the others."""
 
@@ -53,12 +56,14 @@ def repeats(corpus: Corpus, least: int, progress: Progress = quiet) -> Iterator[
 
 def _grow(corpus: Corpus, positions: Ints, common: Flags, least: int) -> Iterator[Repeats]:
     passages = corpus.passage_at(positions)
+    by_story = np.argsort(corpus.story_of[passages], kind="stable")
+    positions, passages = positions[by_story], passages[by_story]
     runs = np.zeros(len(positions), np.int64)
     for length in range(1, LONGEST + 1):
         last = corpus.tokens[positions + (length - 1)]
         usable = np.flatnonzero(common[last])
         keys = runs[usable] * len(common) + last[usable]
-        order = np.argsort(keys, kind="stable")  # keeps each run's places in reading order
+        order = np.argsort(keys, kind="stable")  # keeps each run's places by story
         counts = np.diff(np.flatnonzero(_changes(keys[order])), append=len(keys))
         kept = usable[order[np.repeat(counts >= least, counts)]]
         if not len(kept):
@@ -78,7 +83,7 @@ def run_hashes(term_hashes: NDArray[np.uint64]) -> Hashes:
     return (mixed >> np.uint64(32)).astype(np.uint32)
 
 
-def _spread(corpus: Corpus, runs: Ints, passages: Ints) -> tuple[Ints, Ints, Floats]:
+def _spread(corpus: Corpus, runs: Ints, passages: Ints) -> tuple[Ints, Ints, Ints, Floats, Floats]:
     """A story counts for no more than the rate in all other stories makes plausible.
 
     That takes its own subject down to about one passage, and leaves a habit of the model alone.
@@ -93,7 +98,8 @@ def _spread(corpus: Corpus, runs: Ints, passages: Ints) -> tuple[Ints, Ints, Flo
     runs, size = runs[firsts], corpus.story_sizes[stories[firsts]]
     rate_elsewhere = (in_all[runs] - in_story + 0.5) / (corpus.story_sizes.sum() - size + 1)
     counted = np.minimum(in_story, 1 + _ALLOWANCE * size * rate_elsewhere)
-    return in_all, chats, np.bincount(runs, counted).astype(np.float64)
+    reach = np.bincount(runs, size) / corpus.story_sizes.sum()
+    return in_all, chats, np.bincount(runs), reach, np.bincount(runs, counted).astype(np.float64)
 
 
 def _changes(values: Ints) -> Flags:

@@ -12,9 +12,10 @@ from ltbias_gui.mining.baseline import Baseline
 from ltbias_gui.mining.corpus import Corpus, Flags, Floats
 from ltbias_gui.mining.language import UNSPACED
 from ltbias_gui.mining.repeats import Repeats, repeats
-from ltbias_gui.mining.values import Kind
+from ltbias_gui.mining.values import LEAST_COUNT, Kind
 from ltbias_gui.mining.words import (
     ARTICLES,
+    COMMA,
     LETTERS_OF_A_PHRASE,
     NEVER_FIRST,
     NEVER_LAST,
@@ -25,7 +26,6 @@ from ltbias_gui.progress import Progress
 from ltbias_gui.text.words import is_unspaced, script
 
 MAX_WORDS = 9
-LEAST_COUNT = 3
 LEAST_RATIO = 4.0
 _WORDS_PER_REQUIRED_HIT = 400_000
 _LEAST_EVIDENCE = 13.0
@@ -35,6 +35,9 @@ _CAST_SHARE = 0.5
 _CAST_CHAT_SHARE = 0.8
 _CAST_SHARE_IF_IN_MOST_CHATS = 0.15
 _EVERYDAY = 1e-5
+_SMALL_WORD = 1e-3
+_ONE_WEIGHTY_WORD = 0.7
+_UNFAMILIAR = 0.6
 _LONGEST_WORD = 30
 _UNKNOWN = 3e-7
 
@@ -44,7 +47,6 @@ class Scored:
     terms: tuple[int, ...]
     kind: Kind
     count: int
-    chats: int
     ratio: float
     score: float
     may_be_stock_name: bool
@@ -60,10 +62,12 @@ def shortlist(
     for runs in repeats(corpus, least, progress):
         human = judge.baseline.rates(runs)
         ratios = runs.counts / corpus.words / np.maximum(human, judge.baseline.faintest)
-        scores = _scores(runs, human * corpus.words)
+        plain = _scores(runs, human * corpus.words)
+        habits = plain * _evenness(corpus, runs) ** 2 * judge.manner(runs)
         stock = _may_be_stock_names(corpus, runs)
-        columns = (runs.terms, runs.counts, runs.chats, ratios, scores, stock)
         for kind, fits in judge.kinds(runs).items():
+            scores = plain if kind is Kind.NAME else habits
+            columns = (runs.terms, runs.counts, ratios, scores, stock)
             kept = best[kind]
             bar = kept[-1].score if len(kept) == size else 0
             rows = np.flatnonzero(fits & (scores > bar))
@@ -84,11 +88,21 @@ def _scores(runs: Repeats, expected: Floats) -> Floats:
     return np.where((runs.spread >= 2) & (counted * log_ratio >= _LEAST_EVIDENCE), scores, 0)
 
 
+def _evenness(corpus: Corpus, runs: Repeats) -> Floats:
+    """How far a run reaches, as a share of how far it would if it fell by chance."""
+    shares, times = np.unique(corpus.story_sizes / corpus.story_sizes.sum(), return_counts=True)
+    passages, slots = np.unique(runs.passages, return_inverse=True)
+    by_chance = (1 - (1 - shares) ** passages[:, None]) @ (shares * times)
+    evenness: Floats = np.minimum(runs.reach / by_chance[slots], 1)
+    return evenness
+
+
 def _may_be_stock_names(corpus: Corpus, runs: Repeats) -> Flags:
     """A name that is in one chat, or on every page, is the cast's even if nobody listed it."""
     in_most_chats = runs.chats >= _CAST_CHAT_SHARE * corpus.chats
     cast_share = np.where(in_most_chats, _CAST_SHARE_IF_IN_MOST_CHATS, _CAST_SHARE)
-    return (runs.chats >= _NAME_CHATS) & (runs.passages < cast_share * len(corpus.starts))
+    spread = np.minimum(runs.chats, runs.stories)
+    return (spread >= _NAME_CHATS) & (runs.passages < cast_share * len(corpus.starts))
 
 
 class _Judge:
@@ -106,16 +120,30 @@ class _Judge:
         self._too_short = corpus.flags(lambda term: len(term) < 3)
         self._telling = corpus.is_word & ~corpus.flags((ARTICLES | {PRONOUN}).__contains__)
 
-        capitals, inside = corpus.capitals()
-        lower = corpus.counts - capitals
+        self._weighty = self._telling & (self.baseline.today < _SMALL_WORD)
+        self._things = corpus.definite_shares()
+        self._comma = corpus.flags(COMMA.__eq__)
+        self._speaks = corpus.flags(terms_of("said asked").__contains__)
+        self._pronoun = corpus.flags(PRONOUN.__eq__)
+
+        lower = corpus.counts - corpus.capitals
         unusual = self.baseline.today < _EVERYDAY
         cast_words = {term for name in cast for term in terms_of(name)}
         listed = corpus.flags(cast_words.__contains__)
-        capitalised = (inside > lower) | (unusual & (lower == 0))
+        capitalised = corpus.is_name | (unusual & (lower == 0))
         if language == "de":  # where every noun has a capital
             capitalised &= self.baseline.today < _UNKNOWN
-        self._name = self._telling & (capitalised | (listed & (capitals > lower)))
+        self._name = self._telling & (capitalised | (listed & (corpus.capitals > lower)))
         self._cast = listed & (self._name | unusual)
+
+    def manner(self, runs: Repeats) -> Floats | float:
+        """Below 1 for what is likelier to be the story's furniture than a manner of telling it."""
+        if self._by_letters:
+            return 1.0
+        familiar = np.where(self.baseline.are_habits(runs), 1, _UNFAMILIAR)
+        if runs.terms.shape[1] == 1:
+            return familiar * (1 - self._things[runs.terms[:, 0]])
+        return familiar * np.where(self._weighty[runs.terms].sum(axis=1) > 1, 1, _ONE_WEIGHTY_WORD)
 
     def kinds(self, runs: Repeats) -> dict[Kind, Flags]:
         corpus, terms = self._corpus, runs.terms
@@ -130,6 +158,9 @@ class _Judge:
             return {Kind.NAME: sound & names[:, 0] & invented, Kind.WORD: sound & ~names[:, 0]}
         # "Elara said" is only Elara again; a name that hardly occurs elsewhere is part of a phrase.
         sound &= ~(names & (corpus.counts[terms] > 1.5 * runs.counts[:, None])).any(axis=1)
+        if terms.shape[1] > 2:  # "said, her voice low" is "voice low" again
+            leads_in = self._speaks[terms[:, 0]] | self._pronoun[terms[:, 2]]
+            sound &= ~(leads_in & self._comma[terms[:, 1]])
         phrase = (
             (invented | ~names.any(axis=1))
             & ((self._telling[terms] & ~names).sum(axis=1) >= 2)

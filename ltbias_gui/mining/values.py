@@ -8,6 +8,7 @@ from datetime import datetime
 from enum import StrEnum
 
 EXAMPLES = 3
+LEAST_COUNT = 3
 _CONTEXT = 160
 _SENTENCE_END = re.compile(
     r"""(?<!\b[MD]r)(?<!\bMrs)(?<!\bMs)[.!?…]["”’'*_)]*(?= +["“‘'*_(]*[^\sa-z])"""
@@ -65,11 +66,11 @@ class Finding:
     text: str
     """The commonest spelling, just as it occurs; for a construction, its pattern."""
     kind: Kind
-    count: int
-    """Of all its variants together, in any case."""
-    chats: int
     ratio: float
     """How many times commoner it is here than in human prose."""
-    variants: tuple[str, ...]
-    """`text`, then the spellings that occur with other pronouns."""
-    examples: tuple[Example, ...]
+    count: int = 0
+    """Of all its wordings together: what its entry would catch."""
+    chats: int = 0
+    variants: tuple[str, ...] = ()
+    """`text`, then its other wordings, the commonest first."""
+    examples: tuple[Example, ...] = ()

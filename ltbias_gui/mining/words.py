@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from ltbias_gui.mining.values import Message
+from ltbias_gui.text import english
 from ltbias_gui.text.words import UNSPACED_LETTERS, fold, is_unspaced
 
 _SURFACE_FORM = re.compile(r" ?[^\W\d_]+(?:['’][^\W\d_]+)*")
@@ -30,6 +31,7 @@ PRONOUN = "<pronoun>"
 REFLEXIVE = "<self>"
 ENDINGS = frozenset(("'s", "'d", "'ll", "'re", "'ve", "'m"))
 ARTICLES = frozenset(("a", "an", "the"))
+DEFINITE = frozenset(("the", "my", "your", "his", "her", "its", "our", "their", "'s"))
 
 _CLASSES = {
     **dict.fromkeys(("i", "you", "he", "she", "we", "they", "me", "him", "us", "them"), PRONOUN),
@@ -51,8 +53,13 @@ def term_of(token: str) -> str:
     """What a token is counted as."""
     lower = fold(token)
     if lower == COMMA or lower in ENDINGS or _IS_WORD(lower):
-        return _CLASSES.get(lower, lower)
+        return _CLASSES.get(lower) or _base_form(lower)
     return BREAK
+
+
+def _base_form(word: str) -> str:
+    """One spelling for all forms of an English word, so that a tense is never a cliché."""
+    return min((word, *english.inflections(word)), key=lambda form: (len(form), form))
 
 
 def terms_of(text: str) -> tuple[str, ...]:

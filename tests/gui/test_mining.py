@@ -4,7 +4,7 @@ from itertools import permutations
 from ltbias_gui.gui.dialogs.packs import PackChoice
 from ltbias_gui.gui.panels.entry_model import Column
 from ltbias_gui.library.library import Library
-from ltbias_gui.profile import BAN, Entry, LastExport
+from ltbias_gui.profile import BAN, Entry
 
 FILLERS = [" ".join(words) for words in permutations(["go", "on", "then", "now", "well"], 3)]
 
@@ -29,7 +29,7 @@ def write_chats(folder):
         (folder / f"{chat}.jsonl").write_text("\n".join(map(json.dumps, lines)))
 
 
-def test_mining_adds_ignores_protects_and_charts(user, tmp_path, home):
+def test_mining_adds_ignores_protects_and_tunes(user, tmp_path, home):
     write_chats(tmp_path / "chats")
     user.start("sparkling", model="smollm2")
     user.command("mine")
@@ -43,22 +43,19 @@ def test_mining_adds_ignores_protects_and_charts(user, tmp_path, home):
     assert list(Library(home).settings.get("ignored", {})) == [second.text]
     user.click("Protect 2 names")
     assert set(user.stored().protected) == {"Mira", "Robin"}
-    assert len(dialog.trend.chart.bars) == 12
-    assert "Too early to tell" in dialog.trend.verdict.text()
     assert not user.stored().chat_counts
     user.click("Tune my plan")
+    assert user.stored().chat_counts
     user.click("Close")
+    user.wait_for_counts()
     assert user.cells(Column.CHATS) == ["0", "24"]
 
 
-def test_does_it_help_marks_when_the_profile_took_effect(user, tmp_path, home):
+def test_what_the_list_already_catches_is_left_out(user, tmp_path):
     write_chats(tmp_path / "chats")
-    exported = LastExport("llamacpp", "", "", "", "2026-07-01T00:00:00+00:00")
-    user.start(Entry("chuckled", BAN), model="smollm2", last_export=exported)
+    user.start(Entry("chuckled", BAN), model="smollm2")
     user.session.remember(chats=[str(tmp_path / "chats")])
-    page = user.command("mine").trend
-    assert [bar.divides for bar in page.chart.bars] == [False] * 6 + [True] + [False] * 6
-    assert [bar.marked for bar in page.chart.bars[7:]] == [True] * 6
+    user.command("mine")
     assert user.top.tables[0].model().index(0, 3).data() == "works"
     assert not any("chuckled" in found.text for found in user.top.tables[0].rows)
 

@@ -10,9 +10,13 @@ from benchmarks.mining import planted_rank, quality
 from ltbias_gui.formats.chats.reading import read_chats
 from ltbias_gui.mining.choose import mine
 from ltbias_gui.mining.corpus import LONGEST, Corpus
+from ltbias_gui.mining.hits import count_hits
 from ltbias_gui.mining.repeats import repeats
 from ltbias_gui.mining.values import Message
+from ltbias_gui.mining.wordings import entry_for
 from ltbias_gui.mining.words import NEVER_FIRST, TOKEN, spell, term_of, word_counts
+from ltbias_gui.profile import CHATS
+from ltbias_gui.text.words import fold
 
 FILLER = (
     "good old long little great other last such much many well time man day house room door "
@@ -57,17 +61,23 @@ def test_quality_on_models_that_the_method_was_not_made_on(scoring, shared):
     assert {finding.text: finding.kind for finding in scoring[1]}["Elara"] == "name"
 
 
-def test_texts_are_literal_and_counts_are_true(scoring):
-    whole = "\n".join(message.text for message in scoring[0])
-    lower = whole.lower().replace("’", "'")
-    for finding in scoring[1]:
+def test_texts_are_literal_and_counts_are_those_of_the_entries(scoring):
+    messages, findings = scoring
+    whole = "\n".join(message.text for message in messages)
+    entries = list(map(entry_for, findings))
+    hits = count_hits(messages, entries).hits
+    assert [finding.count for finding in findings] == [hits[entry.key] for entry in entries]
+    for finding in findings:
         assert all(variant in whole for variant in finding.variants)
-        forms = [variant.lower().replace("’", "'") for variant in finding.variants]
-        # Mining takes "rust-chipped" for a word of its own, and this search doesn't.
-        count = sum(len(re.findall(rf"{form}\b(?<!\w{form})", lower)) for form in forms)
-        assert 0.85 * count <= finding.count <= count
-        for example in finding.examples:
-            assert example.match.lower().replace("’", "'") in forms
+        assert {fold(each.match) for each in finding.examples} <= set(map(fold, finding.variants))
+
+
+def test_wordings_are_one_finding():
+    wordings = ["Her jaw tightened.", "His jaw tightens.", "Her jaw visibly tightened."]
+    [finding] = found(stories(*wordings * 2, "Then, jaw tightening, go.", times=21), "jaw")
+    assert (finding.text, finding.count) == ("jaw tightened", 21)
+    assert {"His jaw tightens", "Her jaw visibly tightened"} < set(finding.variants)
+    assert (entry_for(finding).inflect, entry_for(finding).source) == (True, CHATS)
 
 
 @pytest.mark.parametrize("phrase", ["the velvet arithmetic of regret", "Zorblat hummed a tune"])

@@ -3,12 +3,9 @@ import random
 import pytest
 
 from benchmarks.mining import PLANTED_IN, held_out_ranks
-from ltbias_gui.library.lists.mining import entry_for
 from ltbias_gui.mining.choose import mine
-from ltbias_gui.mining.constructions import over_used
 from ltbias_gui.mining.language import caveat, language_of
-from ltbias_gui.mining.values import Finding, Kind, Message
-from ltbias_gui.profile import BAN, CHATS, Mode
+from ltbias_gui.mining.values import Kind, Message
 
 LETTERS = "山水风云花草树木天地日月人手口心走看听说大小红白东西南北门窗桌椅"
 
@@ -72,23 +69,3 @@ def test_a_planted_phrase_in_text_that_the_baseline_has_not_seen(shared, tmp_pat
 def test_the_language_is_told_and_a_weak_baseline_is_admitted(text, language, warned):
     assert language_of([Message("OK"), *[Message(text)] * 3]) == language
     assert bool(caveat(language)) == warned
-
-
-def test_a_sentence_shape_is_reported_only_above_the_human_rate():
-    uses = [Message(f"It was not {w}, but hope.", w) for w in ("fear", "cold dread", "anger")]
-    [found] = over_used(uses, "en")
-    assert (found.text, found.count, found.chats) == ("not *, but", 3, 3)
-    assert found.ratio == pytest.approx(1e4 * 3 / 19 / 2.63, rel=0.01)
-    assert found.examples[1].match == "not cold dread, but"
-    assert not over_used([*uses, Message("word " * 10_000)], "en")
-    assert (entry_for(found).mode, BAN < entry_for(found).bias < 0) == (Mode.PATTERN, True)
-
-
-def test_variants_are_added_as_one_pattern():
-    variants = ("down her spine", "Down my spine", "down his spine")
-    entry = entry_for(Finding(variants[0], Kind.PHRASE, 9, 3, 50, variants, ()))
-    assert (entry.text, entry.mode, entry.source) == (
-        "down (her|my|his) spine",
-        Mode.PATTERN,
-        CHATS,
-    )

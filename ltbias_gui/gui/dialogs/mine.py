@@ -1,4 +1,4 @@
-"""Find clichés in the user's chats, and see whether the profile helps."""
+"""Find clichés in the user's chats."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QTabWidget, QTextBrowser, QWidget
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.dialogs.base import Dialog, pick_files, pick_folder
-from ltbias_gui.gui.dialogs.mine_trend import TrendPage
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import (
@@ -25,16 +24,17 @@ from ltbias_gui.gui.widgets.basic import (
 )
 from ltbias_gui.gui.widgets.flow import Flow
 from ltbias_gui.gui.widgets.tables import Table
-from ltbias_gui.library.lists import mining
+from ltbias_gui.library import mining
 from ltbias_gui.library.profiles.editing import adding
 from ltbias_gui.mining.values import Finding, Kind
+from ltbias_gui.mining.wordings import entry_for
 from ltbias_gui.profile import Profile
 from ltbias_gui.text.wording import counted, quoted, rate_text
 
 _TOP = 200
 _COLUMNS = {"Cliché": 0, "Count": 6, "Over-use": 9, "If added": 15, "Also stops": 17}
 _TIPS = (
-    "Versions with his, her or my are counted and added together.",
+    "Its wordings are counted and added together.",
     "How often it occurs in these chats.",
     "How many times commoner it is here than in human prose.",
     "Whether it would work with this profile's model and destination.",
@@ -66,7 +66,6 @@ class MineDialog(Dialog):
         )
         empty = "Choose your SillyTavern folder, chat files or plain text. They are only read."
         self.tables = [Table(name, _COLUMNS, self._cells, empty, _TIPS) for name in _TABS]
-        self.trend = TrendPage()
         self.examples = named(QTextBrowser(), "Examples")
         self.examples.setMaximumHeight(_EXAMPLE_LINES * self.fontMetrics().lineSpacing())
         self.add = button("Add (A)", self._add, "Add the selected clichés.", primary=True)
@@ -78,7 +77,6 @@ class MineDialog(Dialog):
             table.on_selection(self._show_examples)
             on_key(table, "A Return Enter", self._add)
             on_key(table, "I Del", self._ignore)
-        self.tabs.addTab(self.trend, "Does it help?")
         self.tabs.currentChanged.connect(self._enter_tab)
         for combo in (self.model, self.character):
             combo.setMinimumContentsLength(12)
@@ -159,7 +157,6 @@ class MineDialog(Dialog):
         self.job.banner.say(Tone.WARNING, " ".join(chats.notes[:3]))
         self.tune.setVisible(bool(results.replies))
         self._list()
-        self.trend.show_trend(results.trend)
         self._enter_tab()
         self.tabs.currentWidget().setFocus()
 
@@ -183,7 +180,7 @@ class MineDialog(Dialog):
         fresh = [
             found
             for found in self._found
-            if found.text not in self._dismissed and mining.entry_for(found).identity not in listed
+            if found.text not in self._dismissed and entry_for(found).identity not in listed
         ]
         for table, kinds in zip(self.tables, _TABS.values(), strict=True):
             table.empty_text = "Nothing new stands out here."
@@ -197,7 +194,7 @@ class MineDialog(Dialog):
         assert self.results
         prospect = self.results.prospects[found.text]
         figures = f"{found.count:,}", f"{rate_text(found.ratio)}×"
-        return mining.entry_for(found).text, *figures, prospect.note, prospect.collateral
+        return found.text, *figures, prospect.note, prospect.collateral
 
     def _selected(self) -> list[Finding]:
         table = self.tabs.currentWidget()
@@ -207,8 +204,6 @@ class MineDialog(Dialog):
         table = self.tabs.currentWidget()
         if isinstance(table, Table) and not table.selected():
             table.select_row(0)
-        for action in (self.add, self.ignore):
-            action.setVisible(table is not self.trend)
         self._show_examples()
 
     def _show_examples(self) -> None:
@@ -226,7 +221,7 @@ class MineDialog(Dialog):
 
     def _add(self) -> None:
         if selected := self._selected():
-            entries = [mining.entry_for(found) for found in selected]
+            entries = [entry_for(found) for found in selected]
             self.edit(f"Add {quoted(e.text for e in entries)}", lambda p: adding(p, entries))
             self._advance()
 

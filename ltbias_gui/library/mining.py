@@ -13,20 +13,16 @@ from ltbias_gui.library.delivery.first_use import in_use_since
 from ltbias_gui.library.library import Library
 from ltbias_gui.library.status import preview
 from ltbias_gui.library.workspace import Workspace
-from ltbias_gui.mining import constructions
 from ltbias_gui.mining.hits import count_hits
 from ltbias_gui.mining.language import caveat, language_of
 from ltbias_gui.mining.trend import Trend, trend
-from ltbias_gui.mining.values import Finding, Kind
+from ltbias_gui.mining.values import Finding
+from ltbias_gui.mining.wordings import entry_for
 from ltbias_gui.mining.words import word_counts
 from ltbias_gui.plan.views import Row
-from ltbias_gui.profile import BAN, CHATS, DEFAULT_BIAS, Entry, Mode, Profile
+from ltbias_gui.profile import Profile
 from ltbias_gui.text.matcher import Matcher
 from ltbias_gui.text.words import fold
-
-_BIASES = {Kind.PHRASE: BAN, Kind.NAME: BAN, Kind.WORD: DEFAULT_BIAS, Kind.CONSTRUCTION: -3.0}
-"""People use the words and sentence shapes too, so those only get rarer."""
-_MOST_CHOICES = 6
 
 
 class MiningRequest(NamedTuple):
@@ -57,6 +53,7 @@ class Results(NamedTuple):
 def search(workspace: Workspace, request: MiningRequest, profile: Profile | None = None) -> Results:
     """Changes nothing, and stores nothing."""
     from ltbias_gui.mining.choose import mine  # noqa: PLC0415 (loads numpy)
+    from ltbias_gui.mining.constructions import over_used  # noqa: PLC0415 (loads numpy)
 
     library, progress = workspace.library, workspace.progress
     chats = _read(workspace, request)
@@ -70,7 +67,7 @@ def search(workspace: Workspace, request: MiningRequest, profile: Profile | None
         cast=chats.characters + chats.personas,
         progress=progress,
     )
-    shapes = constructions.over_used(messages, language, progress)
+    shapes = over_used(messages, language, progress)
     shapes = [found for found in shapes if found.text not in unwanted]
     chats = replace(chats, messages=(), notes=(*chats.notes, *filter(None, [caveat(language)])))
     results = Results(findings, shapes, chats, len(messages))
@@ -92,7 +89,7 @@ def _is_caught(found: Finding, matcher: Matcher) -> bool:
     """A mild entry for one of its words doesn't make it needless to ban the phrase."""
     text = found.examples[0].match
     return any(
-        match.end - match.start == len(text) or match.entry.bias <= _BIASES[found.kind]
+        match.end - match.start == len(text) or match.entry.bias <= entry_for(found).bias
         for match in matcher.find(text)
     )
 
@@ -114,18 +111,6 @@ def count_for_tuning(
 def _read(workspace: Workspace, request: MiningRequest) -> Chats:
     chats = read_chats(request.paths, workspace.progress, request.encoding)
     return chats.filtered(request.model, request.character)
-
-
-def entry_for(found: Finding) -> Entry:
-    """One row: "down her spine" and "down my spine" become "down (her|my) spine"."""
-    slots = []
-    for words in zip(*(variant.split() for variant in found.variants), strict=True):
-        spellings = {fold(word): word for word in reversed(words)}
-        choices = [spellings[word] for word in dict.fromkeys(map(fold, words))][:_MOST_CHOICES]
-        slots.append(f"({'|'.join(choices)})" if len(choices) > 1 else words[0])
-    text = " ".join(slots)
-    mode = Mode.PATTERN if text != found.text or found.kind is Kind.CONSTRUCTION else Mode.WORD
-    return Entry(text, _BIASES[found.kind], mode, tags=("mined",), source=CHATS)
 
 
 def ignored(library: Library) -> list[str]:
