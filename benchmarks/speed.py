@@ -1,6 +1,6 @@
-"""Start-up and command-line times, each beside its baseline. Run it on a quiet machine.
+"""Export times, each beside its baseline. Run it on a quiet machine.
 
-xvfb-run python benchmarks/speed.py
+python benchmarks/speed.py
 """
 
 from __future__ import annotations
@@ -16,45 +16,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from ltbias_gui.files import DATA, Home
-from ltbias_gui.library.library import Library
-from ltbias_gui.profile import BAN, Entry, Profile
+from ltbias_gui.files import DATA
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 RUNS = 15
-REPORT = """
-import os
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QApplication, QMainWindow
-def report():
-    print(flush=True)
-    os._exit(0)
-"""
-EMPTY_WINDOW = f"""{REPORT}
-class Empty(QMainWindow):
-    def paintEvent(self, event):
-        QTimer.singleShot(0, report)
-app = QApplication([])
-window = Empty()
-window.resize(1280, 720)
-window.show()
-app.exec()
-"""
-# Until the list is on the screen. The menus, the link and the relay load after that.
-OUR_WINDOW = f"""{REPORT}
-def show(window, original=QMainWindow.show):
-    window.painted.connect(lambda: setattr(window, "complete", report))
-    original(window)
-QMainWindow.show = show
-from ltbias_gui.__main__ import main
-main()
-"""
-# Until it takes clicks and keys.
-READY_WINDOW = f"""{REPORT}
-QApplication.exec = lambda app: report()
-from ltbias_gui.__main__ import main
-main()
-"""
 BARE_SCRIPT = """
 import json, sys
 from tokenizers import Tokenizer
@@ -73,7 +38,6 @@ def cliches(count):
 
 
 def seconds(command, home, before=None):
-    """Until the program's first output, or its end if `command` is not a window."""
     if before:
         before()
     start = time.perf_counter()
@@ -84,8 +48,7 @@ def seconds(command, home, before=None):
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,
     ) as process:
-        is_window = REPORT in str(command[1])
-        output = process.stdout.readline() if is_window else process.communicate()[0]
+        output = process.communicate()[0]
         taken = time.perf_counter() - start
     if process.returncode or not output:
         raise SystemExit(f"This failed: {command}")
@@ -97,8 +60,6 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         home, cold_home = folder / "home", folder / "cold"
-        entries = tuple(Entry(text, BAN) for text in cliches(500))
-        Library(Home.at(home)).profiles.create(Profile("Five hundred", "llama3", entries=entries))
         tokenizer = folder / "tokenizer.json"
         tokenizer.write_bytes(
             lzma.decompress((SHARED / "vocab/llama3.tokenizer.json.xz").read_bytes())
@@ -111,9 +72,6 @@ def main():
             return ["-m", "ltbias_gui", "export", folder / f"{count}.txt", *flags]
 
         cases = {
-            "empty window": (["-c", EMPTY_WINDOW], home),
-            "window": (["-c", OUR_WINDOW], home),
-            "ready": (["-c", READY_WINDOW], home),
             "bare script": (["-c", BARE_SCRIPT, tokenizer, folder / "300.txt"], home),
             "warm": (export(300), home),
             "cold": (export(300), cold_home, lambda: shutil.rmtree(cold_home, ignore_errors=True)),
@@ -123,8 +81,6 @@ def main():
     median = {name: statistics.median(each[name] for each in rounds[1:]) for name in cases}
     print("| What | Time | Baseline | Ratio |\n|---|---|---|---|")
     for title, ours, baseline in (
-        ("Start to a painted window, 500 entries", "window", "empty window"),
-        ("Until it takes input", "ready", "empty window"),
         ("Export 300 entries, warm", "warm", "bare script"),
         ("The same, empty caches", "cold", "bare script"),
         ("Export 3,000 entries", "tenfold", "warm"),

@@ -74,6 +74,7 @@ def _asked(workspace: Workspace, args: Namespace) -> tuple[Profile, ExportReques
 
 
 def _with_options(request: ExportRequest, args: Namespace) -> ExportRequest:
+    request = replace(request, details=args.details)
     if args.merge:
         request = replace(request, merge=args.merge, again=False)
     if args.tag:
@@ -93,7 +94,7 @@ def _report(prepared: Prepared, *, in_full: bool) -> None:
     )
     say(*(f"{number}. {step}" for number, step in enumerate(made.steps, 1)))
     say(*(f"{extra.title}:\n{extra.text}" for extra in made.extras))
-    if in_full and made.prompt:
+    if made.prompt:
         say(f"Prompt text for the entries that have no effect:\n{made.prompt}")
 
 

@@ -85,10 +85,8 @@ def audit(routing: Routing, chat_vocabulary: Vocabulary | None = None) -> Audit:
             rate = sum(hit.rate or 0 for hit in hits)
         hits.sort(key=lambda hit: -(hit.rate or 0))
         words = ", ".join(list(dict.fromkeys(hit.word for hit in hits))[:4])
-        row = explainer.row(planned)
-        ours = AuditSide(
-            row.hits or "skipped", row.collateral or ("none" if row.hits else ""), row.rate
-        )
+        row, sent = explainer.row(planned), explainer.sends(planned)
+        ours = AuditSide(sent or "skipped", row.collateral or ("none" if sent else ""), row.rate)
         rows.append(AuditRow(planned.entry.text, AuditSide(sends, words or "none", rate), ours))
     rows.sort(key=lambda row: -row.theirs.rate)
     their_rate = sum(ledger.collateral(token) for token, down in suppressed.items() if down)

@@ -111,7 +111,7 @@ class StringChoice:
         found = listed_wordings.worth_listing(draft.entry, setting.language, listed)
         rate = sum(listed_wordings.rate_of(text) for text, _ in found) + BENEFIT_OF_DOUBT
         gains: dict[str, float] = {}
-        for text, share in sorted(found, key=lambda wording: len(wording.text)):
+        for text, share in sorted(found, key=lambda wording: len(wording[0])):
             # "air thick with" needs its space, or it would stop "hair thick with".
             lead = "" if rule.by_tokens or not setting.string_bans.ends_other_words(text) else " "
             for string in (lead + each for each in strings_for(text, rule)):

@@ -92,7 +92,8 @@ class Explainer:
         pieces = self._shown_pieces(self._usual_ids(entry)[:_MOST_PIECES])
         return Row(entry.text, pieces=tuple(pieces))
 
-    def row(self, planned: EntryPlan) -> Row:
+    def sends(self, planned: EntryPlan) -> str:
+        """The first few tokens and strings that go out."""
         text = fold(planned.entry.text)
         shown = [f"“{s}”" if fold(s) != text else "string ban" for s in planned.strings[:1]]
         shown += [visible(self._piece(token)) for token in planned.tokens[:3]]
@@ -100,6 +101,9 @@ class Explainer:
             shown.append(f"+{more:,}")
         if not shown and planned.status is not Status.NO_EFFECT:
             shown.append(planned.forms[0].route.value)
+        return "  ".join(shown)
+
+    def row(self, planned: EntryPlan) -> Row:
         words = ", ".join(hit.word for hit in self.hits(planned, 3)) if planned.collateral else ""
         ids = self._usual_ids(planned.entry, planned.forms[0])[:_MOST_PIECES]
         if not planned.stems:  # it names tokens, and each is a form of its own
@@ -108,7 +112,6 @@ class Explainer:
             text=planned.entry.text,
             status=planned.status,
             note=sentences.note(planned, relay=bool(self._relay)),
-            hits="  ".join(shown),
             collateral="unknown" if planned.collateral is None else words,
             rate=(planned.collateral or 0.0) if words else 0.0,
             pieces=tuple(self._shown_pieces(ids)),

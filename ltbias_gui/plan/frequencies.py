@@ -19,6 +19,7 @@ _OTHER_WORDS = 80_000
 _FICTION_SHARE = 0.65
 """In English, the weight of counts from fiction against wordfreq's general ones."""
 _RAREST = 0.0003
+_RAREST_EVERYDAY = 0.05
 _CHAT_PRIOR_WORDS = 10_000
 _CHAT_SHARE_LIMIT = 0.7
 
@@ -53,7 +54,8 @@ def surface_rates(
     """A reply is in one language, so each form has the highest of its rates in any of them."""
     rates: dict[str, float] = {}
     for each in languages:
-        rates |= each | {text: max(each[text], rates[text]) for text in each.keys() & rates.keys()}
+        higher = {text: rates[text] for text in rates if rates[text] > each.get(text, 0)}
+        rates = each | higher if higher else each
     if rates and chats and chats.words:
         rates = {text: rate * (1 - chats.share) for text, rate in rates.items()}
         for text, count in chats.surfaces.items():
@@ -62,7 +64,7 @@ def surface_rates(
 
 
 def everyday_words(language: str) -> list[str]:
-    commonest = islice(word_list(language), 2 * EVERYDAY_WORDS)
+    commonest = islice(word_list(language, "small"), 2 * EVERYDAY_WORDS)
     words = [word for word, _ in commonest if word[0].isalpha()]
     twins = sum("ß" in word for word in words[:EVERYDAY_WORDS])
     words = words[: EVERYDAY_WORDS + twins]
@@ -74,7 +76,8 @@ def everyday_words(language: str) -> list[str]:
 
 def everyday_in_fiction(rates: dict[str, float]) -> list[str]:
     """The same by the English `rates`, in which stories are counted, and without names."""
-    ranked = sorted((text for text in rates if text[0] == " "), key=rates.__getitem__, reverse=True)
+    spaced = [text for text, rate in rates.items() if rate > _RAREST_EVERYDAY and text[0] == " "]
+    ranked = sorted(spaced, key=rates.__getitem__, reverse=True)
     return [text[1:] for text in ranked[:EVERYDAY_WORDS] if text.islower()]
 
 
@@ -86,7 +89,8 @@ def rates_in(language: str) -> dict[str, float]:
     if language != "en":  # too little fiction to say that a word is rare, only that it is common
         return general | {text: max(rate, general.get(text, 0)) for text, rate in fiction.items()}
     rates = {text: (1 - _FICTION_SHARE) * rate for text, rate in general.items()}
-    return rates | {text: _FICTION_SHARE * r + rates.get(text, 0) for text, r in fiction.items()}
+    rates |= {text: _FICTION_SHARE * r + rates.get(text, 0) for text, r in fiction.items()}
+    return rates
 
 
 def _general_rates(language: str) -> dict[str, float]:
@@ -107,8 +111,10 @@ def _general_rates(language: str) -> dict[str, float]:
             rates[word] = rate
             continue
         capital = capitalised(word)
-        surfaces = (" " + word, " " + capital, capital, word)
-        for surface, part in zip(surfaces, cases.get(word, otherwise), strict=True):
-            if rate * part >= _RAREST:
-                rates[surface] = rates.get(surface, 0) + rate * part
-    return rates
+        spaced, spaced_capital, bare_capital, bare = cases.get(word, otherwise)
+        if capital == word:  # a script without capitals
+            spaced = spaced_capital = spaced + spaced_capital
+            bare = bare_capital = bare + bare_capital
+        rates[" " + word], rates[" " + capital] = rate * spaced, rate * spaced_capital
+        rates[capital], rates[word] = rate * bare_capital, rate * bare
+    return {text: rate for text, rate in rates.items() if rate >= _RAREST}

@@ -17,7 +17,7 @@ from ltbias_gui.text.languages import BY_SCRIPT, LONGEST_RUN, running_text
 from ltbias_gui.text.words import fold, script
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
-_LAYOUT = 7
+_LAYOUT = 8
 
 
 class Lexicon:
@@ -30,8 +30,8 @@ class Lexicon:
         def floats(name: str) -> memoryview[float]:
             return memoryview(tables[name]).cast("d")
 
-        self._spellings: list[str] = tables["spellings"].splitlines()
-        self._folded = fold(tables["spellings"]).splitlines()
+        self._written: str = tables["spellings"]
+        self._folded = fold(self._written).splitlines()
         self._numbers = dict(zip(self._folded, range(len(self._folded)), strict=True))
         self.languages = languages
         self.everyday_words: frozenset[str] = tables["everyday_words"]
@@ -66,6 +66,10 @@ class Lexicon:
         tables = build_tables(vocabulary, sorted(languages), chats)
         write_cache(path, marshal.dumps(tables))
         return cls(tables, languages)
+
+    @cached_property
+    def _spellings(self) -> list[str]:
+        return self._written.splitlines()
 
     def covers(self, text: str) -> bool:
         """Whether the word list can speak for this text. Punctuation belongs to no word."""
@@ -112,7 +116,8 @@ class Lexicon:
 
     def spelt_with(self, letters: str, *, start: bool, end: bool) -> Iterator[tuple[str, float]]:
         """The words that contain these letters (at their start or end), commonest first."""
-        needle = "\n" * start + letters + "\n" * end
+        needle = f"\n{letters}" if start else letters
+        needle = f"{needle}\n" if end else needle
         for number in self._searchable.holding(needle.encode()) if letters else ():
             yield self._spellings[number], self._word_rate[number]
 

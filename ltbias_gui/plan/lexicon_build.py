@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import chain
+from itertools import chain, count
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,7 @@ def build_tables(
     surfaces = list(rates)
     rate = np.fromiter(rates.values(), np.float64, len(surfaces))
     bare = [surface if surface[0].isalpha() else surface[1:] for surface in surfaces]
+    firsts = list(map(itemgetter(0), surfaces))
     word, spellings, word_rate = _group_by_word(bare, rate)
 
     encoded = vocabulary.encode_many(surfaces)
@@ -45,7 +47,8 @@ def build_tables(
     size = np.fromiter(map(len, vocabulary.tokens), np.int64, len(vocabulary))[token]
     ends = np.concatenate([[0], np.cumsum(size)])
     end = ends[1:] - ends[np.cumsum(counts) - counts][surface]
-    lead = np.array([0 if s[0].isalpha() else len(s[0].encode()) for s in surfaces], np.int64)
+    leads = {first: 0 if first.isalpha() else len(first.encode()) for first in set(firsts)}
+    lead = np.fromiter(map(leads.__getitem__, firsts), np.int64, len(surfaces))
     inside = end > lead[surface]
     starts = (end - size <= lead[surface])[inside]
     token, surface = token[inside], surface[inside]
@@ -76,19 +79,16 @@ def build_tables(
 def _group_by_word(bare: list[str], rate: Any) -> tuple[Any, list[str], Any]:
     """Number the words, commonest first, each shown in its commonest spelling."""
     numbers: dict[str, int] = {}
-    spellings: list[str] = []
-    word = np.zeros(len(bare), np.int64)
+    folded = fold("\n".join(bare)).split("\n")
+    # A word's first number is the place of its first surface.
+    places = np.fromiter(map(numbers.setdefault, folded, count()), np.int64, len(bare))
     order = np.argsort(-rate, kind="stable")
-    found = []
-    for index in order.tolist():
-        number = numbers.setdefault(fold(bare[index]), len(numbers))
-        if number == len(spellings):
-            spellings.append(bare[index])
-        found.append(number)
-    word[order] = found
-    word_rate = np.bincount(word, rate, len(spellings))
-    ranking = np.argsort(-word_rate, kind="stable")
-    return np.argsort(ranking)[word], [spellings[i] for i in ranking.tolist()], word_rate[ranking]
+    _, commonest, in_order = np.unique(places[order], return_index=True, return_inverse=True)
+    word = in_order[np.argsort(order)]
+    word_rate = np.bincount(word, rate)
+    ranking = np.lexsort((commonest, -word_rate))
+    spellings = [bare[index] for index in order[commonest[ranking]].tolist()]
+    return np.argsort(ranking)[word], spellings, word_rate[ranking]
 
 
 def _everyday_tokens(
@@ -96,16 +96,19 @@ def _everyday_tokens(
 ) -> dict[int, list[str]]:
     """The tokens of each word in a sentence, and any that is the word with a capital."""
     found = defaultdict(list)
-    for word, language in words.items():
-        capital = capitalised(word)
-        lower = word if is_unspaced(word) else " " + word
-        tokens = vocabulary.encode(lower) if lower in rates else []  # not a German noun
-        for text in (" " + capital, capital) if capital != word else ():
-            ids = vocabulary.encode(text)
+    spelt = [
+        (word if is_unspaced(word) else " " + word, " " + capitalised(word), capitalised(word))
+        for word in words
+    ]
+    texts = list(chain.from_iterable(spelt))
+    encoded = dict(zip(texts, vocabulary.encode_many(texts), strict=True))
+    for (word, language), (lower, *capitals) in zip(words.items(), spelt, strict=True):
+        tokens = list(encoded[lower]) if lower in rates else []  # not a German noun
+        for text in capitals if word not in capitals else ():
             usual = rates.get(text, 0) > rates.get(lower, 0) * (0.8 if language == "de" else 1.4)
             long_enough = len(word) >= _SHORTEST_WITH_CAPITAL or lower not in rates
-            if long_enough and (usual or len(ids) == 1):
-                tokens += ids
+            if long_enough and (usual or len(encoded[text]) == 1):
+                tokens += encoded[text]
         for token in set(tokens):
             found[token].append(word)
     return dict(found)

@@ -1,14 +1,15 @@
-"""A cliché's wordings, where they must be listed one by one: as string bans or in a prompt."""
+"""A cliché's wordings, where they must be listed one by one: as string bans or in a prompt.
+
+This is a seam: a list without wordings is planned without loading the matcher.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from ltbias_gui.profile import Entry, Mode
-from ltbias_gui.text import english, patterns, wordings
-from ltbias_gui.text.common_wordings import Wording, commonest
-from ltbias_gui.text.matcher import Matcher
-from ltbias_gui.text.words import WORD, fold, words_of
+from ltbias_gui.text import english, patterns
+from ltbias_gui.text.words import WORD, fold, script, words_of
 
 _MOST, _MOST_IN_ALL = 30, 4500
 """For one entry and for a list. More would slow a server, and each would add under a hundredth."""
@@ -17,7 +18,11 @@ _MOST, _MOST_IN_ALL = 30, 4500
 def varies(entry: Entry, language: str) -> bool:
     """Whether it is a phrase that covers more than can be listed."""
     is_a_word = entry.mode is Mode.WORD and WORD.fullmatch(entry.text.strip())
-    return entry.inflect and not is_a_word and wordings.has_wordings(entry, language)
+    if is_a_word or not entry.inflect:
+        return False
+    from ltbias_gui.text.wordings import has_wordings  # noqa: PLC0415
+
+    return has_wordings(entry, language)
 
 
 def needs_context(entry: Entry) -> bool:
@@ -25,21 +30,26 @@ def needs_context(entry: Entry) -> bool:
     as a sentence of its own. Ids and strings would stop it there too."""
     if entry.narration_only or not (entry.inflect and entry.text.rstrip().endswith(".")):
         return entry.narration_only
+    from ltbias_gui.text.matcher import Matcher  # noqa: PLC0415
+
     texts = patterns.parse(entry.text).examples if entry.mode is Mode.PATTERN else ()
     texts = texts or (entry.text,)
     return not Matcher([entry], language="en").find(f"It is said that {texts[0].lower()}")
 
 
-def worth_listing(entry: Entry, language: str, listed: int = 1) -> list[Wording]:
-    """The commonest, and fewer of them the more entries are `listed`."""
+def worth_listing(entry: Entry, language: str, listed: int = 1) -> Sequence[tuple[str, float]]:
+    """The commonest, with their shares of its uses. The more entries are `listed`, the fewer."""
+    from ltbias_gui.text.common_wordings import commonest  # noqa: PLC0415
+
     return commonest(entry, language)[: min(_MOST, _MOST_IN_ALL // max(listed, 1))]
 
 
 def share_holding(entry: Entry, language: str, texts: Iterable[str]) -> float | None:
     """About how much of the cliché's use holds one of the texts. None where nothing has been
     counted to go by: outside English, and for a pattern with a gap."""
-    found = commonest(entry, language)
-    if not found or not wordings.is_english(found[0].text, language):
+    found = worth_listing(entry, language)
+    is_english = language == "en" or all(map(english.knows, words_of(entry.text)))
+    if not (found and is_english and script(entry.text) == "LATIN"):
         return None
     needles = [fold(text) for text in texts]
     spelt = ((fold(text), share) for text, share in found)

@@ -94,7 +94,7 @@ def _listed_uses(plan: Plan, text: str, places: list[_Place]) -> Iterator[Span]:
             yield Span(start, end, Mark.SLIPS, _why_not(planned, text[start:end]))
     for start, end, entry in Matcher(wider, plan.profile.protected, "en").find(text):
         if not any(at in by_offset for at in range(start, end)):
-            why = f"“{entry.text}”: its inflections are not ticked"
+            why = f"“{entry.text}”: its other endings are not covered"
             if fold(text[start:end]) != fold(entry.text.strip()):
                 yield Span(start, end, Mark.SLIPS, why)
 

@@ -70,10 +70,8 @@ class Row(NamedTuple):
     status: Status = Status.OFF
     note: str = "off"
     """The status in a few words, such as "needs the relay"."""
-    hits: str = ""
-    """The tokens and strings that go out."""
     collateral: str = ""
-    """A few of the other words that they hit, or "unknown"."""
+    """A few of the other words that its tokens and strings hit, or "unknown"."""
     rate: float = 0.0
     pieces: tuple[str, ...] = ()
     """The first tokens of its usual form, with visible spaces; none without a tokenizer."""

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from ltbias_gui.files import DATA, read_cache, write_cache
 from ltbias_gui.text import english
-from ltbias_gui.text.words import is_unspaced, script, words_of
+from ltbias_gui.text.words import fold, is_unspaced, script, words_of
 
 LANGUAGES = {
     "en": "English", "ar": "Arabic", "bn": "Bengali", "bg": "Bulgarian", "ca": "Catalan",
@@ -54,6 +54,14 @@ _SURE, _NEARLY_SURE, _LIKELY = 0.9, 0.75, 0.6
 _LIKELIEST = 6
 _KANA = ("HIRAGANA", "KATAKANA")
 _VIETNAMESE = re.compile("[ơư\u1ea0-\u1ef9]")
+_LETTERS = {
+    "es": "áéíñóúü", "fr": "àâçèéêëîïôùûœ", "de": "äöüß", "pt": "àáâãçéêíóôõú", "it": "àèéìòù",
+    "pl": "ąćęłńóśźż", "tr": "âçğıîöşûü", "nl": "éëï", "sv": "åäö", "cs": "áčďéěíňóřšťúůýž",
+    "ro": "ăâîșțşţ", "hu": "áéíóöőúüű", "fi": "äö", "da": "åæø", "nb": "åæø", "sh": "čćđšž",
+    "sk": "áäčďéíĺľňóôŕšťúýž", "ca": "àçèéíïòóúü", "sl": "čšž", "lt": "ąčęėįšųūž",
+    "lv": "āčēģīķļņšūž", "is": "áæðéíóöúýþ",
+}  # fmt: skip
+"""Beyond A to Z. They rule most languages out before a dictionary is loaded."""
 
 
 def word_list(language: str, size: str = "best") -> Iterator[tuple[str, float]]:
@@ -146,7 +154,8 @@ def _among(
     if "en" in choices:
         telling = [text for text in texts if not (text.isascii() and text.istitle())]
         if not telling and not known:  # names, or German nouns
-            return _look_up(tuple(texts), tuple(texts), (), ("de",), enough, cache) or ["en"]
+            nouns = tuple(text for text in texts if len(text) > 7 and not _is_english(text))
+            return _look_up(nouns, nouns, (), ("de",), len(texts) / 2, cache) or ["en"]
         left = sample = [text for text in telling if not _is_english(text)]
         if len(telling) - len(left) > max(enough - 1, len(left) * 2 / 3) or len(left) < enough:
             found.append("en")
@@ -200,8 +209,10 @@ def _look_up(
 @lru_cache(maxsize=32)
 def _likeliest(text: str, choices: tuple[str, ...]) -> str:
     """Each dictionary takes about half a second to load, so not all are asked if one fits."""
+    letters = set(fold(text))
+    fits = {code: len(letters.intersection(_LETTERS.get(code, ""))) for code in choices}
     shares = {"": _LIKELY}
-    for number, code in enumerate(choices, 1):
+    for number, code in enumerate((c for c in choices if fits[c] == max(fits.values())), 1):
         shares[code] = _share(text, code)
         if max(shares.values()) >= (_SURE if number < _LIKELIEST else _NEARLY_SURE):
             break

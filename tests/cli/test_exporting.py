@@ -32,7 +32,7 @@ def test_a_mismatch_fails_check_and_needs_force(cli, tmp_path):
 
 
 def test_a_shared_profile_comes_back_whole(cli):
-    cli("new Noir --model llama3 --aim careful --protect Tom --pack formatting --add smirk")
+    cli("new Noir --model llama3 --aim careful --protect Tom --pack asterisks --add smirk")
     cli("export Noir --to ltbias -o noir.json")
     cli("import noir.json --name Copy")
     assert cli("diff Noir Copy --json") == {"differences": []}

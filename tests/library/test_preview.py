@@ -74,7 +74,7 @@ def test_each_entry_has_a_row(workspace):
     off = Entry("delve", enabled=False)
     rows = preview.rows(workspace, PROFILE.with_entries([*PROFILE.entries, off]))
     assert [row.note for row in rows.values()] == ["works", "needs the relay", "off"]
-    assert rows[TAPESTRY.key].hits.startswith("␣tape")
+    assert (rows[TAPESTRY.key].pieces, rows[TAPESTRY.key].biased) == (("␣tape", "stry"), (0,))
     assert rows[TAPESTRY.key].collateral.startswith("tape")
 
 

@@ -120,6 +120,5 @@ def test_entries_that_the_chats_never_use_can_be_pruned(workspace):
     )
     smirk, gossamer = Entry("smirk"), Entry("gossamer")
     profile = profile_of([smirk, gossamer], {"model": "smollm2", "chat_counts": counts})
-    assert preview.overview(workspace, profile).chat_hits == {smirk.key: 7, gossamer.key: 0}
     (problem,) = found(workspace, profile, "unused")
     assert (problem.entries, problem.fix.action) == ((gossamer.key,), Action.TIDY)

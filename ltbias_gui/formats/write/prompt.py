@@ -72,11 +72,6 @@ class Prompt(NamedTuple):
         return f"[Style: {requests}]" if requests else ""
 
 
-def prompt_text(entries: Iterable[Entry]) -> tuple[str, tuple[Loss, ...]]:
-    prompt = choose(entries, {})
-    return prompt.text, prompt.losses
-
-
 def choose(entries: Iterable[Entry], in_chats: Mapping[str, float]) -> Prompt:
     """Name each of the worst clichés once. `in_chats` has rates in the user's chats, by key."""
     wordings, wordless, macros = [], [], []

@@ -10,12 +10,14 @@ from dataclasses import replace
 from ltbias_gui import profile_json
 from ltbias_gui.backends import plain_number
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.read.reader import read_text
 from ltbias_gui.formats.write.export import ExportDraft, Job
 from ltbias_gui.formats.write.losses import loss, partial_loss
 from ltbias_gui.profile import Entry, Mode
 
-_COLUMNS = ("text", "bias", "mode", "enabled", "inflect", "tags", "note", "vocabulary", "sequence")
+_COLUMNS = (
+    *("text", "bias", "mode", "enabled", "inflect", "tags", "note", "vocabulary", "sequence"),
+    *("spared", "narration_only"),
+)
 # The apostrophe is here too, so that a reader can always take exactly one off.
 _FORMULA = re.compile(r" *[=+\-@'\t\r\n]")
 # A longer line could be taken for prose.
@@ -51,12 +53,12 @@ def spreadsheet(job: Job) -> ExportDraft:
     entries = job.profile.entries
     table = io.StringIO()
     csv.writer(table).writerows([_COLUMNS, *map(_row, entries)])
-    split = (entry.text for entry in entries if any(";" in tag for tag in entry.tags))
+    split = (entry.text for entry in entries if ";" in "".join(entry.tags + entry.spared))
     losses = (
         *partial_loss(
             "your choice of its tokens is lost", (e.text for e in entries if e.overrides)
         ),
-        *partial_loss("a semicolon splits its tag", split),
+        *partial_loss("a semicolon splits its tag or spared wording", split),
     )
     notes = ["An apostrophe in front of a cell keeps it from running as a formula. Leave it there."]
     if job.profile.protected:
@@ -77,6 +79,8 @@ def _lines(entries: list[Entry], unquoted: set[str]) -> str:
 
 def _misread(text: str, entries: list[Entry]) -> set[str]:
     """A plain list has no escapes, so a line may come back as a heading, a pattern or in parts."""
+    from ltbias_gui.formats.read.reader import read_text  # noqa: PLC0415 (seam: the readers)
+
     try:
         read = [row.entry for group in read_text(text).groups for row in group.rows]
     except LtbiasError:
@@ -96,6 +100,8 @@ def _row(entry: Entry) -> tuple[object, ...]:
         _cell(entry.note),
         _cell(entry.vocabulary),
         _yes_no(entry.sequence),
+        _cell(";".join(entry.spared)),
+        _yes_no(entry.narration_only),
     )
 
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from ltbias_gui.formats.destinations import Destination, Frontend
-from ltbias_gui.formats.write import frontends, novelai, prompt, requests, sharing, sillytavern
+from ltbias_gui.formats.write import frontends, novelai, requests, sharing, sillytavern
 from ltbias_gui.formats.write.export import Export, ExportDraft, Job
 from ltbias_gui.formats.write.losses import ExportOutcome, outcome_of_plan, outcome_of_text
 from ltbias_gui.formats.write.names import next_name
@@ -32,8 +33,8 @@ _FROM_ENTRIES: dict[str, Callable[[Job], ExportDraft]] = {
     "sillytavern-novelai": novelai.sillytavern,
     "agnai": novelai.agnai,
     "antislop": requests.antislop,
-    "authors-note": prompt.authors_note,
-    "world-info": prompt.world_info,
+    "authors-note": lambda job: _prompt().authors_note(job),
+    "world-info": lambda job: _prompt().world_info(job),
     "ltbias": sharing.profile,
     "text": sharing.plain_text,
     "csv": sharing.spreadsheet,
@@ -49,17 +50,20 @@ def write(
     merge: Path | None = None,
     folder: Path | None = None,
     file: Path | None = None,
-    in_chats: Mapping[str, float] = {},
+    in_chats: Mapping[str, float] | None = None,
 ) -> Export:
     """`plan` is the one for this destination, or None if it needs none.
 
     The export's name is new to `folder`, and `file` is where it will be saved if not under that
-    name. Nothing is written to the disk.
+    name. With the entries' rates `in_chats`, it comes with prompt text for those that have no
+    effect. Nothing is written to the disk.
     """
     preset = preset_for(destination, merge)
     name = next_name(destination, profile, plan, preset, folder)
     file_name = name + destination.suffix
-    job = Job(destination, profile, name, file or (folder or Path()) / file_name, preset, in_chats)
+    job = Job(
+        destination, profile, name, file or (folder or Path()) / file_name, preset, in_chats or {}
+    )
     if plan:
         draft = _FROM_PLAN.get(destination.format, requests.request)(job, plan)
         outcome = outcome_of_plan(plan)
@@ -84,7 +88,7 @@ def write(
         steps=draft.steps,
         notes=tuple(filter(None, (_about_ids(plan) if plan else "", *draft.notes, *cautions))),
         extras=draft.extras,
-        prompt=prompt.choose(unmet, in_chats).text,
+        prompt=_prompt().choose(unmet, in_chats).text if unmet and in_chats is not None else "",
     )
 
 
@@ -92,6 +96,12 @@ def sent_text(destination: Destination, profile: Profile, in_chats: Mapping[str,
     """For a destination that needs no plan: its export, apart from the name and the preset."""
     job = Job(destination, profile, "", Path(), Preset("", {}), in_chats)
     return _FROM_ENTRIES[destination.format](job).text
+
+
+def _prompt() -> Any:
+    from ltbias_gui.formats.write import prompt  # noqa: PLC0415 (seam: most exports need none)
+
+    return prompt
 
 
 def _summary(outcome: ExportOutcome, *, planned: bool) -> str:

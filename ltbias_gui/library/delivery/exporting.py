@@ -16,7 +16,6 @@ from ltbias_gui.formats.write.export import Export
 from ltbias_gui.formats.write.names import name_part
 from ltbias_gui.formats.write.preset import later_copies
 from ltbias_gui.formats.write.writers import sent_text, write
-from ltbias_gui.library.delivery import asking, linking
 from ltbias_gui.library.delivery.first_use import note_use
 from ltbias_gui.library.library import Library, destination_of
 from ltbias_gui.library.tokenizer_match import TokenizerMatch, Verdict
@@ -47,6 +46,8 @@ class ExportRequest:
     """The file that the profile was read from, if it is not a stored one."""
     again: bool = False
     """Take the newest copy of the preset, since the user may have changed their samplers."""
+    details: bool = True
+    """Add prompt text for the entries that have no effect."""
 
 
 class Prepared(NamedTuple):
@@ -101,7 +102,9 @@ def prepare(workspace: Workspace, profile: Profile, request: ExportRequest) -> P
         merge = _newest_preset(library, profile, destination, merge)
     folder = request.file.parent if request.file else request.folder
     is_prompt = destination.abilities.prompts
-    in_chats = asking.rates_in_chats(library, profile, fresh=is_prompt)
+    in_chats = (
+        _in_chats(library, profile, fresh=is_prompt) if is_prompt or request.details else None
+    )
     export = write(
         destination, chosen, plan, merge=merge, folder=folder, file=request.file, in_chats=in_chats
     )
@@ -202,11 +205,6 @@ def is_stale(workspace: Workspace, profile: Profile, plan: Plan | None = None) -
         return True
 
 
-def stale_keys(workspace: Workspace) -> set[str]:
-    listed = workspace.library.profiles.listing().profiles
-    return {profile.key for profile in listed if is_stale(workspace, profile)}
-
-
 def update_all(workspace: Workspace) -> list[Update]:
     """Repeat each stale export. One that fails doesn't hold up the others."""
     updates = []
@@ -248,6 +246,12 @@ def _update(workspace: Workspace, profile: Profile) -> Update:
     return Update(profile.name, prepared.path, message)
 
 
+def _in_chats(library: Library, profile: Profile, *, fresh: bool) -> dict[str, float]:
+    from ltbias_gui.library.delivery import asking  # noqa: PLC0415 (seam: prompt text and chats)
+
+    return asking.rates_in_chats(library, profile, fresh=fresh)
+
+
 def _plan(workspace: Workspace, profile: Profile, destination: Destination) -> Plan | None:
     if not destination.needs_plan:
         return None
@@ -260,7 +264,7 @@ def _digest(library: Library, profile: Profile, destination: Destination, plan: 
         biases = sorted((token, float(bias)) for token, bias in plan.biases.items())
         sent = (biases, sorted(plan.strings + plan.regexes))
     else:
-        sent = sent_text(destination, profile, asking.rates_in_chats(library, profile, fresh=False))
+        sent = sent_text(destination, profile, _in_chats(library, profile, fresh=False))
     return hashlib.sha256(repr(sent).encode()).hexdigest()[:16]
 
 
@@ -270,6 +274,8 @@ def _newest_preset(
     """The user may have exported their preset anew, or changed it in SillyTavern itself."""
     folders = [chosen.parent]
     if presets := _SILLYTAVERN_PRESETS.get(destination.format):
+        from ltbias_gui.library.delivery import linking  # noqa: PLC0415 (seam: the link)
+
         folders += [user / presets for user in linking.links(library)]
     copies = later_copies(chosen, name_part(profile.name), folders)
     for path in copies:

@@ -11,7 +11,6 @@ from typing import NamedTuple
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import existing_path
 from ltbias_gui.library.profiles.editing import for_model, ids_as_text, token_entries
-from ltbias_gui.library.status import preview
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.plan.result import EntryPlan, Route
@@ -131,6 +130,8 @@ def move(
     as_text = replace(profile, entries=tuple(entries), last_export=None)
     copy = replace(as_text, model="", destination=destination or profile.destination)
     copy = for_model(copy, model, found)
+    from ltbias_gui.library.status import preview  # noqa: PLC0415 (seam: an export needs none)
+
     before, rows_before = workspace.plan(as_text), preview.rows(workspace, as_text)
     after, rows_after = workspace.plan(copy), preview.rows(workspace, copy)
     changes = []

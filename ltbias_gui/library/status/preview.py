@@ -7,13 +7,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.library import chat_counts
 from ltbias_gui.library.delivery import exporting
 from ltbias_gui.library.library import destination_of
 from ltbias_gui.library.status import forecast, problems
-from ltbias_gui.library.status.views import OnModel
-from ltbias_gui.library.status.views import Overview as Overview
-from ltbias_gui.library.status.views import setback as setback
+from ltbias_gui.library.status.views import OnModel, Overview, setback
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan import audit as auditing
 from ltbias_gui.plan.explain import Explainer
@@ -23,7 +20,6 @@ from ltbias_gui.plan.trial import try_on
 from ltbias_gui.plan.views import EntryView, Row, Span
 from ltbias_gui.profile import DEFAULT_BIAS, Entry, Mode, Origin, Profile
 from ltbias_gui.text.languages import detect
-from ltbias_gui.text.words import fold
 from ltbias_gui.vocab import name_key
 
 MOST_FORMS = 80
@@ -33,8 +29,6 @@ def overview(workspace: Workspace, profile: Profile) -> Overview:
     plan, by_key = forecast.routing(workspace, profile).plan, rows(workspace, profile)
     found = problems.problems(workspace, profile)
     counts = Counter(row.status for row in by_key.values())
-    chats = chat_counts.load(workspace.library.home, profile.chat_counts)
-    texts = ((entry.key, fold(entry.text)) for entry in plan.profile.entries)
     return Overview(
         profile=profile.key,
         headline=forecast.headline(plan, found),
@@ -43,7 +37,6 @@ def overview(workspace: Workspace, profile: Profile) -> Overview:
         verdict=workspace.verdict(profile, plan),
         problems=tuple(found),
         languages=plan.languages,
-        chat_hits={key: chats.hits[text] for key, text in texts if chats and text in chats.hits},
         planned=plan.vocabulary is not None,
         ids=len(plan.biases),
         strings=len(plan.strings),

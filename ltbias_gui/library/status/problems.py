@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from ltbias_gui.library import chat_counts
 from ltbias_gui.library.delivery import linking
 from ltbias_gui.library.library import destination_of
+from ltbias_gui.library.lists import pack_updates
 from ltbias_gui.library.profiles import tidying
 from ltbias_gui.library.profiles.editing import ids_as_text
 from ltbias_gui.library.status import forecast
@@ -32,6 +33,7 @@ def problems(workspace: Workspace, profile: Profile) -> list[Problem]:
     if plan.vocabulary:
         found += _ids(workspace, plan, plan.vocabulary)
     found += (problem for check in _CHECKS for problem in check(routing))
+    found += pack_updates.offers(profile)
     found += _untidy(workspace, profile, plan)
     order = list(Severity)
     return sorted(found, key=lambda problem: order.index(problem.severity))

@@ -31,7 +31,6 @@ class Overview(NamedTuple):
     verdict: Verdict
     problems: tuple[Problem, ...]
     languages: tuple[str, ...]
-    chat_hits: dict[str, int]
     planned: bool
     """There is a tokenizer, and so there can be ids."""
     ids: int

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from ltbias_gui.plan import listed_wordings
 from ltbias_gui.plan.checks.common import names, setting_all, tip
 from ltbias_gui.plan.problem import Fix, Problem
 from ltbias_gui.plan.result import EntryPlan, Status
@@ -37,6 +38,7 @@ def _suppressed_words(routing: Routing) -> list[tuple[EntryPlan, str]]:
         for planned in routing.plan.entries
         if planned.entry.mode is Mode.WORD and planned.entry.bias < 0
         if planned.status is not Status.NO_EFFECT
+        and not routing.plan.abilities.prompts
         and planned.stems
         and WORD.fullmatch(planned.stems[0])
     ]
@@ -83,9 +85,9 @@ def inflections(routing: Routing) -> Iterator[Problem]:
         owners = [planned for planned, _ in alive]
         message = (
             f"The model can still write {quoted(w for _, words in alive for w in words)}: "
-            f"inflections are off for {names(owners)}."
+            f"other endings are not covered for {names(owners)}."
         )
-        fix = setting_all("Tick inflections", owners, inflect=True)
+        fix = setting_all("Cover their endings", owners, inflect=True)
         yield tip("inflections", owners, message, fix)
 
 
@@ -137,13 +139,14 @@ def not_inflected(routing: Routing) -> Iterator[Problem]:
         for planned in plan.entries
         if planned.entry.inflect and planned.entry.mode is Mode.WORD and len(planned.stems) == 1
         if not is_inflected(planned.entry.text, plan.language)
+        if not listed_wordings.varies(planned.entry, plan.language)
     ]
     if plain:
         message = (
-            f"Inflections are not done for {names(plain)}: outside English, ltbias inflects only "
-            "single words, and not in every language. List the other forms, or use a pattern."
+            f"ltbias can't inflect the language of {names(plain)}. List the other forms, or use "
+            "a pattern."
         )
-        fix = setting_all("Untick inflections", plain, inflect=False)
+        fix = setting_all("Match them as typed", plain, inflect=False)
         yield tip("not-inflected", plain, message, fix)
 
 
