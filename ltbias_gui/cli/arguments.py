@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.destinations import DESTINATIONS
 from ltbias_gui.formats.read.reading import Numbers
-from ltbias_gui.profile import DEFAULT_BIAS, Aim, Mode, parse_bias
+from ltbias_gui.profile import Aim, Mode, parse_bias
 from ltbias_gui.text.languages import AUTO, LANGUAGES, OTHER
 
 
@@ -68,11 +68,12 @@ MODEL = option("--model", "a model name, a family id, or a tokenizer file, model
 TOKENIZER = option("--tokenizer", "like --model; by default the model's own")
 SERVER = option("--server", required=True, metavar="URL")
 SERVER_MODEL = option("--server-model", "where the server has several", default="", metavar="NAME")
-BIAS = option("--bias", "for entries without one (-5)", type=_bias, default=DEFAULT_BIAS)
+BIAS = option("--bias", "for entries without one (-5)", type=_bias)
+INFLECT = switch("--inflect", "cover a word's endings and a phrase's wordings")
 TYPING = (
     BIAS,
     choice("--mode", Mode, "how the text is matched (word)", default=Mode.WORD.value),
-    switch("--inflect", "cover a word's endings and a phrase's wordings"),
+    INFLECT,
 )
 ENCODING = option("--encoding", "the file's text encoding, such as cp1250", metavar="NAME")
 READING = (

@@ -40,7 +40,7 @@ def say(*lines: str) -> None:
 
 
 def answer(args: Namespace, data: object, lines: Iterable[str]) -> None:
-    if args.json or args.json_first:
+    if args.json:
         print(json.dumps(data, ensure_ascii=False, indent=2))
     else:
         for line in lines:

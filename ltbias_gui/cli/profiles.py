@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from ltbias_gui.cli.arguments import (
-    BIAS,
     MODEL,
     NAME,
     PLANNING,
@@ -35,11 +34,13 @@ from ltbias_gui.cli.common import (
 )
 from ltbias_gui.cli.import_source import file_entries
 from ltbias_gui.errors import LtbiasError
+from ltbias_gui.library.lists.importing import everyday
 from ltbias_gui.library.models import models
 from ltbias_gui.library.profiles import editing, profiles, versions
 from ltbias_gui.library.status import preview
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.mining import packs
+from ltbias_gui.plan import common_entries
 from ltbias_gui.profile import Entry, Profile, bias_label
 from ltbias_gui.text import patterns
 from ltbias_gui.text.wording import listed, quoted
@@ -136,6 +137,9 @@ def _edited(
         line = read_typed(args, text, workspace.library.target(profile).vocabulary or "")
         entries = [replace(entry, own=own) for entry in line.entries]
         profile = editing.listing(profile, entries, line.weighted, **asked)
+        if common := everyday(entries, profile):
+            rates = {entry.text: common[entry.key] for entry in entries if entry.key in common}
+            say(f"common-entry: {common_entries.warning(rates)}")
     return profile
 
 
@@ -228,8 +232,7 @@ def merge(args: Namespace) -> None:
 
 _EDITING = (
     repeated("--add", "TEXT", "add a word or phrase, or change one that is listed"),
-    BIAS._replace(settings=BIAS.settings | {"default": None}),
-    *(flag for flag in TYPING if flag is not BIAS),
+    *TYPING,
     repeated("--pack", "ID", "add a starter pack"),
     option("--persona", "the name of the character that you play"),
     repeated("--character", "NAME", "use this profile for chats with that character"),

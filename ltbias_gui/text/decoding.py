@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import codecs
-import re
 from dataclasses import dataclass
 
 from ltbias_gui.errors import LtbiasError
@@ -25,10 +24,6 @@ LEGACY_ENCODINGS = {
     "cp949": "Korean (Windows-949)",
 }
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-# Short Western lists are taken for Baltic too often, so that one has to be asked for.
-_DETECTED = {*_UNICODE, *LEGACY_ENCODINGS} - {"cp1257"}
-_OTHER_ALPHABETS = {"cp1251", "cp1253", "cp1255", "cp1256", "cp874"}
-"""Their words are whole runs of high bytes. Without one, “déjà vu” is not to be “dйjа vu”."""
 
 
 @dataclass(frozen=True)
@@ -44,9 +39,11 @@ def decode(content: bytes, source: str, encoding: str | None = None) -> Decoded:
     """`source` is what messages call the file; `encoding` is the user's own choice."""
     import chardet  # noqa: PLC0415 (heavy)
 
-    possible = _DETECTED if re.search(rb"[\xc0-\xff]{3}", content) else _DETECTED - _OTHER_ALPHABETS
     taken = encoding or chardet.detect(
-        content, max_bytes=len(content) + 1, include_encodings=possible, compat_names=False
+        content,
+        max_bytes=len(content) + 1,
+        include_encodings={*_UNICODE, *LEGACY_ENCODINGS},
+        compat_names=False,
     ).get("encoding")
     if taken is None:
         raise LtbiasError(

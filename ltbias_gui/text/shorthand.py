@@ -35,6 +35,11 @@ def alternatives(text: str) -> list[str]:
     text = _SLASHED.sub(lambda m: f"({m[1].replace('/', '|')})" if m[1] else m[0], text)
     parts = re.split(r" / (?![^\[\]()]*[\])])", text)
     lengths = [len(part.split()) for part in parts]
+    if len(parts) == 2 and min(lengths) > 1 and not set(parts[0].split()) & set(parts[1].split()):
+        raise LtbiasError(
+            f"“{text}” may be two phrases, or one with a choice. "
+            "Write them on two lines, or the choice as (jumps|ticks)."
+        )
     if set(lengths[1:-1]) - {1} or min(lengths) > 1 or max(lengths) == 1 or parts[0] in parts[1]:
         return parts
     start, _, parts[0] = parts[0].rpartition(" ")
@@ -49,8 +54,8 @@ def resolved(text: str) -> tuple[str, bool]:
     bare = re.sub(r"^(?:re|regex):(?=\S)", "", text)
     if bare != text or "\x08" in text or expressions.looks_like_regex(text):
         return patterns.check(as_expression(bare, ignore_case=True)).text, True
-    if _STEM.search(text) and not re.search(r"(?<!\w)\*\w", text):  # else it closes an *action*
-        return patterns.check(_with_stems(text)).text, True
+    if not re.search(r"(?<!\w)\*\w", text):  # else a star after a word closes an *action*
+        text = _STEM.sub("(*)", text)
     gapped = _with_gaps(text)
     if gapped != text:
         text = _without_edges(gapped, text)
@@ -67,24 +72,6 @@ def as_expression(source: str, *, ignore_case: bool) -> str:
     return f"/{bare}/i" if ignore_case or bare != source else f"/{bare}/"
 
 
-def _with_stems(text: str) -> str:
-    """`knuckl* whit*` as a regular expression, in which each stem takes any ending."""
-    gap = rf"\S+(?: \S+){{0,{patterns.MOST_GAP_WORDS - 1}}}"
-    phrases = [
-        " ".join(
-            gap if word == "*" else r"\w*".join(map(_escaped, _STEM.split(word)))
-            for word in phrase.split()
-        )
-        for phrase in patterns.expand(_with_gaps(text).lstrip("* "))
-    ]
-    source = phrases[0] if len(phrases) == 1 else f"(?:{'|'.join(phrases)})"
-    return rf"/\b{source}\b/i" if text[-1].isalnum() else rf"/\b{source}/i"
-
-
-def _escaped(text: str) -> str:
-    return re.sub("['’]", "['’]", re.escape(text))
-
-
 def _with_gaps(text: str) -> str:
     """With a lone star for each placeholder. One that stands alone, as `[OOC]` does, is text."""
     gapped = _BLANK.sub("\0", text)
@@ -94,7 +81,7 @@ def _with_gaps(text: str) -> str:
     gapped = re.sub(rf"(?<={_UNSPACED})(?:{_DOTS}|[～~])(?={_UNSPACED})", "\0", gapped)
     if count_words(gapped) > 1 or re.search(rf", ?{_DOTS}$", gapped):  # "Well..." is as written
         gapped = re.sub(rf"^{_DOTS} ?(?=\w)|(?<=[\w)]),? ?{_DOTS}$", " \0 ", gapped)
-    if "\0" not in gapped or not re.search(r"[^\W\d_]", gapped):
+    if "\0" not in gapped or (gapped.count("\0") == 1 and not re.search(r"[^\W\d_]", gapped)):
         return text
     return re.sub(r" (?=[,.])", "", " ".join(re.sub(r"\0(?: *\0)*", "*", gapped).split()))
 
@@ -109,11 +96,11 @@ def _placeholder_letters(text: str) -> str:
 
 def _without_edges(gapped: str, written: str) -> str:
     """A gap at the edge says nothing, and a plain phrase goes where a pattern can't."""
-    inner = re.sub(r"^(?:an? |the )?\*,? ?|,? ?\*[.。]?$", "", gapped, flags=re.IGNORECASE)
+    inner = re.sub(r"^(?:an? |the )?\*[,.]? ?|,? ?\*[.。]?$", "", gapped, flags=re.IGNORECASE)
     words = [word for word in words_of(inner) if english.word_rate(word) < _EVERYDAY]
     if words or count_words(inner) > 1:
         return inner
-    if gapped.endswith("*."):  # the shape of a whole sentence: "Not X."
+    if gapped.endswith("*.") and gapped[0] != "*":  # the shape of a whole sentence: "Not X."
         return gapped
     raise LtbiasError(
         f"“{written}” would match nearly everything. Give it more words beside the placeholder."

@@ -13,13 +13,15 @@ from typing import Any, NamedTuple
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.profile import BAN, MAX_TEXT, Entry, Mode, bias_label
-from ltbias_gui.text import expressions, patterns, shorthand
+from ltbias_gui.text import english, expressions, patterns, shorthand
 from ltbias_gui.text.numerals import MINUS, to_ids, to_number
 from ltbias_gui.text.wording import quoted
 from ltbias_gui.text.words import count_words, is_unspaced
 
 LONGEST_ITEM = MAX_TEXT + 100
 
+_RARE = 1
+"""Uses in 10,000 words. Two rarer words with a comma are two entries."""
 _CLOSERS = dict(zip("\"“”„'‘«`「", ('"”', '”"“', "”", "“”", "'", "’", "»", "`", "」"), strict=True))
 _QUOTED = (
     rf"""(?:["“„「«](?:\\.|[^\\]){{0,{LONGEST_ITEM}}}?["”“」»]"""
@@ -55,6 +57,7 @@ _REMARK = re.compile(
     """,
     re.VERBOSE,
 )
+_PLACEHOLDER = re.compile(r"(?<![A-Za-z])[*XY](?![A-Za-z])|\[[a-z ]+\]|…|\.\.\.")
 _ID_LIST = re.compile(r"\[?\s*[0-9]{1,9}(?:[\s,]+[0-9]{1,9})*[\s,]*\]?")
 _AROUND_PROSE = ' *_"“”„«»「」『』,;:，；：、'
 
@@ -101,7 +104,7 @@ def of_prose(text: str, bias: float = BAN) -> Entry:
     plain = " ".join(re.sub(r"(?<!\w)[*_]+|[*_]+(?!\w)", "", text).split()).strip(_AROUND_PROSE)
     if not re.fullmatch(r"[A-Z]\S*(?: \S+){0,2}\w\.", plain):  # "A beat." is a sentence shape
         plain = re.sub(r"^[.…!?—–\s]+(?=\w)|(?<=\w)[.。…!?！？—–]+$", "", plain)
-    return Entry(_normal(plain or text.strip()), -abs(bias), inflect=True)
+    return Entry(normalised(plain or text.strip()), -abs(bias), inflect=True)
 
 
 def of_command(text: str) -> list[Entry]:
@@ -119,9 +122,19 @@ def retyped(entry: Entry, text: str) -> dict[str, Any]:
     if len(line.entries) > 1:
         texts = quoted(each.text for each in line.entries)
         raise LtbiasError(f"A row holds one entry, but this is {texts}. Add the others as rows.")
-    names = ("text", "mode", "bias", "ids", "note")
+    names = ("text", "mode", "bias", "ids", "note", "inflect")
     changed = {name: getattr(line.entries[0], name) for name in names}
     return changed | {"overrides": (), "spared": (), "source": ""}
+
+
+def can_inflect(entry: Entry) -> bool:
+    """Whether `inflect` means anything for it."""
+    return entry.mode in (Mode.WORD, Mode.PATTERN) and not expressions.is_expression(entry.text)
+
+
+def is_sentence_shape(pattern: str) -> bool:
+    """As `Not *.` is. Only with its wordings does it keep to whole sentences."""
+    return pattern[0].isupper() and "*." in pattern and not expressions.is_expression(pattern)
 
 
 def is_several(text: str) -> bool:
@@ -194,15 +207,23 @@ def is_list(parts: list[str], *, is_announced: bool = False) -> bool:
         return False
     if any(re.search(r"[^\W\d]{2}[.!?:。：] ", part) for part in sample):
         return False
+    is_sentence = parts[-1].rstrip('*"”')[-1:] in ".!?" and sum(lengths) > 2 * len(lengths)
+    gives_examples = parts[0][0].isupper() and lengths[0] > 3 and max(lengths[1:]) < 3
+    if is_sentence or gives_examples:  # "Replies that open with Well, So, Now"
+        return False
     if len(parts) > 3:
         return True
     if len({part.lower() for part in parts}) < len(parts) or parts[0] in parts[1]:
         return False
-    if any(re.search(r"(?<![A-Za-z])[*XY](?![A-Za-z])|…|\.\.\.", part) for part in parts):
+    if any(map(_PLACEHOLDER.search, parts)):
         return False  # "not X, but Y"
-    if is_announced or is_unspaced(parts[0]):
+    if is_unspaced(parts[0]):
+        return max(lengths) < 4
+    if is_announced:
         return len(parts) == 3 or max(lengths) < 4
-    return len(parts) == 3 and not re.match(r"(?:and|or|but) ", parts[-1])
+    if len(parts) == 2:
+        return all(" " not in part and english.word_rate(part.lower()) < _RARE for part in parts)
+    return not re.match(r"(?:and|or|but) ", parts[-1])
 
 
 def item_of(text: str, *, bare_numbers: bool = False) -> TypedItem:
@@ -237,7 +258,7 @@ def meanings(text: str) -> list[tuple[str, Mode]]:
             f"“{text[:60]}” has a number that can't be told from its phrase. "
             "Write it as “smirk: -5”, or put the phrase in quotes."
         )
-    text = _normal(text if inner is None else inner.replace('""', '"'))
+    text = normalised(text if inner is None else inner.replace('""', '"'))
     if text != text.strip():
         return [(text, Mode.EXACT)]
     found = map(shorthand.resolved, shorthand.alternatives(text[: patterns.MAX_LENGTH]))
@@ -260,6 +281,8 @@ def _with_number(text: str, bare_numbers: bool) -> TypedItem:
     written = next(value for name, value in found.groupdict().items() if name != "text" and value)
     if (number := to_number(written.rstrip(".,"))) is None:
         return TypedItem(text)
+    if found.lastgroup == "dashed" and number <= -BAN:  # larger ones are counts
+        number = -abs(number)
     return TypedItem(found["text"], number, number < 0 or written[0] == "+")
 
 
@@ -276,8 +299,9 @@ def _bias_of(item: TypedItem) -> dict[str, Any]:
 
 def _entry(text: str, mode: Mode, like: Entry, vocabulary: str) -> Entry:
     if mode is not Mode.IDS:
-        has_wordings = mode in (Mode.WORD, Mode.PATTERN) and not expressions.is_expression(text)
-        return Entry(text, like.bias, mode, inflect=like.inflect and has_wordings)
+        entry = Entry(text, like.bias, mode)
+        inflect = like.inflect or (mode is Mode.PATTERN and is_sentence_shape(text))
+        return replace(entry, inflect=inflect and can_inflect(entry))
     if not _ID_LIST.fullmatch(text.strip()):
         raise LtbiasError(f"Token ids are whole numbers, such as [1234, 567], not “{text}”.")
     return Entry.of_ids(map(int, re.findall("[0-9]+", text)), like.bias, vocabulary)
@@ -296,7 +320,7 @@ def _unshown(text: str) -> str:
     return text.replace("␣", " ").replace("↵", "\n")
 
 
-def _normal(text: str) -> str:
+def normalised(text: str) -> str:
     """Web pages and Macs write some spaces and accents as no model does."""
     if text.isascii() or not text.strip():
         return text

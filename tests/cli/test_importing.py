@@ -48,7 +48,35 @@ def test_headings_and_the_source_become_tags_and_advice_must_be_asked_for(cli, t
 
 
 def test_a_split_at_commas_is_named_and_can_be_undone(cli, tmp_path):
-    (tmp_path / "line.txt").write_text("mind, body, and soul")
+    (tmp_path / "line.txt").write_text("mind, body, soul")
     assert len(cli("show line.txt --json")["entries"]) == 3
     assert "--commas keep" in cli.said
     assert len(cli("show line.txt --commas keep --json")["entries"]) == 1
+
+
+def test_a_list_that_comes_again_shows_its_changes_and_keeps_the_users(cli, tmp_path):
+    (tmp_path / "slop.txt").write_text("smirk\npurr: -2\nozone: -2\norbs\nmaw")
+    cli("import slop.txt --bias ban --inflect")
+    cli("edit slop --remove orbs --add", "ozone: -9")
+    (tmp_path / "slop.txt").write_text("smirk\npurr: -3\nozone: -3\norbs\nthrum")
+    cli("import slop.txt --into slop")
+    assert "1 new, 1 changed, 1 gone, 1 kept as you have it, 1 left out before" in cli.said
+    assert "gone: “maw”" in cli.said
+    assert len(cli("show slop --json")["entries"]) == 5
+    cli("import slop.txt --into slop --remove-gone")
+    assert [(e["text"], e["bias"], e["inflect"]) for e in cli("show slop --json")["entries"]] == [
+        ("smirk", -100, True),
+        ("purr", -3, True),
+        ("ozone", -9, True),
+        ("thrum", -100, True),
+    ]
+    cli("import slop.txt")
+    assert "--into" in cli.said
+
+
+def test_everyday_language_is_warned_of(cli, tmp_path):
+    (tmp_path / "slop.txt").write_text("smirk\nmore")
+    cli("import slop.txt")
+    assert "common-entry: “more” is everyday language" in cli.said
+    cli("edit slop --add But")
+    assert "common-entry: “But”" in cli.said

@@ -2,7 +2,6 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
 from ltbias_gui.gui.dialogs.import_rows import OUTCOME, PHRASE, STRENGTH
-from ltbias_gui.gui.widgets.tables import Table
 from ltbias_gui.profile import BAN, Entry, Mode
 from tests.gui.conftest import LEFT, drop
 
@@ -106,4 +105,59 @@ def test_a_dropped_file_makes_a_profile_or_says_why_not(user, tmp_path):
     drop(user, tmp_path / "Mine.json")
     user.click("Import")
     assert (user.stored().name, user.stored().model) == ("Mine", "L3-8B-Stheno-v3.2")
-    assert user.cells(1, user.command("audit").findChild(Table)) == ["␣a  ␣testament  ␣to"]
+
+
+def test_a_new_profile_keeps_what_the_models_file_proved(user, tmp_path):
+    user.start("smirk", model_architecture="recurrent", max_ids=50)
+    (tmp_path / "Mine.txt").write_text("her mind raced\n/ozone/i")
+    drop(user, tmp_path / "Mine.txt")
+    user.click("Other wordings")
+    user.click("Import")
+    made = user.stored()
+    assert (made.name, made.model_architecture, made.max_ids) == ("Mine", "recurrent", 50)
+    assert [entry.inflect for entry in made.entries] == [True, False]
+
+
+def test_a_row_in_doubt_is_shown_beside_its_line_and_taken_with_a_click(user):
+    user.start()
+    user.paste("Ban:\nozone\n\nDon't ban:\nrain")
+    dialog = user.top
+    user.click_row(2, dialog.table, column=STRENGTH)
+    assert dialog.text.textCursor().block().text() == "rain"
+    tick(user, 3)
+    user.click("Import")
+    assert user.texts() == ["ozone", "rain"]
+
+
+def test_everyday_rows_are_named_and_unticked_at_once(user):
+    user.start()
+    user.paste("smirk\nmore\nBut")
+    assert "everyday language" in user.top.common.text()
+    assert user.cells(OUTCOME, user.top.table) == ["new", *["new · everyday language"] * 2]
+    user.click("Untick them")
+    assert not user.top.common.isVisible()
+    user.click("Import")
+    assert user.texts() == ["smirk"]
+
+
+def test_a_list_that_comes_again_is_shown_by_its_changes(user, tmp_path):
+    user.start()
+    path = tmp_path / "slop.txt"
+    path.write_text("smirk: -2\npurr: -2\norbs: -2\nmaw: -2")
+    drop(user, path)
+    tick(user, 2)
+    user.click("Import")
+    path.write_text("smirk: -2\npurr: -3\norbs: -2\nthrum: -2")
+    dialog = drop(user, path)
+    assert "1 new, 1 changed, 1 gone, 1 left out before, 1 listed" in dialog.heading.text()
+    assert user.cells(PHRASE, dialog.table) == [
+        *("New", "thrum", "Changed", "purr", "Gone", "maw", "Left out before", "Listed already")
+    ]
+    tick(user, 5)
+    assert user.cells(OUTCOME, dialog.table)[1:6:2] == [
+        "new",
+        "replaces rarer −2",
+        "will be removed",
+    ]
+    user.click("Import")
+    assert (user.texts(), biases(user)) == (["smirk", "purr", "thrum"], [-2, -3, -2])

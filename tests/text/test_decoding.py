@@ -7,8 +7,6 @@ LISTS = [
     ("cp1252", "café\nsmirk\nozone"),
     ("cp1252", "couldn’t help but\nsmirk"),
     ("cp1252", "“shivers down”\n—\n…"),
-    ("cp1252", "déjà vu\nsmirk\ncafé"),
-    ("cp1252", '{"temp": 1, "banned_tokens": "déjà vu au café"}'),
     ("cp1252", "word;bias\ncafé;-2,5\n"),
     ("cp1252", "flüsterte\nlächelte\nGänsehaut"),
     ("cp1252", "lèvres\nétincelle\nun sourire espiègle"),

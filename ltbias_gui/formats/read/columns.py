@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
+from ltbias_gui.formats.read import headings, items
 from ltbias_gui.formats.read.draft import ImportDraft, Place, quote
-from ltbias_gui.formats.read.headings import NUMBER_ROLES, TEXT_ROLES, Role, meaning_of, role_of
-from ltbias_gui.formats.read.items import find_number
-from ltbias_gui.formats.read.numbers import to_number
+from ltbias_gui.formats.read.headings import NUMBER_ROLES, TEXT_ROLES, Role, Stance, role_of
 from ltbias_gui.formats.read.reading import Numbers
+from ltbias_gui.text.numerals import to_number
+from ltbias_gui.text.typed import find_number
 
 Cells = tuple[Place, list[str]]
-UNNAMED = "has no column headed “word” or “phrase”"
 
 _SAMPLE = 500
 _WIDEST = 200
+_ID = re.compile(r"\s*-?[0-9]+(\.0+)?\s*")
 _BLANK = {"", "-", "–", "—", "n/a", "na", "none", "null", "default", "true", "~"}
 _YES = "yes y true 1 x on ja wahr oui vrai si sí sim verdadero verdadeiro vero waar ✓ ✔"
 _NO = "no n false 0 off nein falsch non faux falso não onwaar"
@@ -43,9 +44,9 @@ def switch(draft: ImportDraft, text: str, place: Place, *, default: bool) -> boo
 
 
 def read_rows(
-    draft: ImportDraft, header: Sequence[str], rows: Sequence[Cells], add: Callable[..., None]
+    draft: ImportDraft, header: Sequence[str], rows: Sequence[Cells], *, has_lists: bool = False
 ) -> None:
-    """`add` is like `Draft.add_typed`. Any further column of text is a doubtful group."""
+    """With `has_lists`, a cell is read like a line of a guide, which may hold several items."""
     draft.expect(len(rows))
     width = min(len(header) or max((len(row) for _, row in rows[:_SAMPLE]), default=0), _WIDEST)
     roles = [role_of(cell(header, at)) for at in range(width)]
@@ -58,10 +59,15 @@ def read_rows(
     text, number = _text_and_number(roles, filled, wordy, numeric)
     if text is None:
         raise draft.refusal(rows[0][0] if rows else "", "no column holds phrases.")
-    named = meaning_of(cell(header, number))
-    meaning = "bias" if named is Numbers.BIAS else "number"
+    is_signed = any((to_number(each) or 0) < 0 for each in (filled[number] if number else ()))
+    is_bare = is_signed or (not header and width < 3) or roles[text] is Role.ID
+    title = cell(header, text) if text in wordy or not draft.is_guide else ""
+    draft.heading = table = _judged(draft, title, is_bare=is_bare)
+    named = Numbers.__members__.get((role_of(cell(header, number)) or Role.OTHER).name)
+    is_bias = named is Numbers.BIAS and (is_signed or table.stance is not Stance.AVOID)
     draft.named = draft.named or (None if named is Numbers.BIAS else named)
     note, tags, enabled = (_first(roles, role) for role in (Role.NOTE, Role.TAGS, Role.ENABLED))
+    variants, listed = _first(roles, Role.VARIANTS), []
     for place, cells in rows:
         phrase, written = cell(cells, text), cell(cells, number).strip()
         if surplus := "".join(cells[width:]).strip():  # a comma that should have been quoted
@@ -69,28 +75,45 @@ def read_rows(
                 phrase, written = found["text"], found[found.lastgroup or 0]
             else:
                 draft.note("Cells beyond the last column were left out", place, surplus)
-        if roles[text] is not Role.PHRASE and re.fullmatch(r"\s*-?[0-9]+(\.0+)?\s*", phrase):
+        if roles[text] in (None, Role.ID, Role.TOKEN) and _ID.fullmatch(phrase):
             draft.add_ids(phrase, place, draft.value(written, place))
             continue
-        add(
-            draft,
-            phrase,
-            place,
-            note=cell(cells, note).strip(),
-            tags=tuple(filter(None, map(str.strip, re.split("[;,]", cell(cells, tags))))),
-            enabled=switch(draft, cell(cells, enabled), place, default=True),
-            **{meaning: None if written.lower() in _BLANK else draft.value(written, place)},
-        )
-    table = draft.heading
-    for at in sorted({*wordy, *numeric} - {text, number, note, tags, enabled}):
-        name = cell(header, at) or f"column {at + 1}"
+        value = None if written.lower() in _BLANK else draft.value(written, place)
+        more = {
+            "note": cell(cells, note).strip(),
+            "tags": tuple(filter(None, map(str.strip, re.split("[;,]", cell(cells, tags))))),
+            "enabled": switch(draft, cell(cells, enabled), place, default=True),
+            "bias" if is_bias or written.startswith("+") else "number": value,
+        }
+        forms = map(str.strip, re.split("[;,]", cell(cells, variants)))
+        listed += [items.Listed(place, each, more) for each in (phrase, *forms) if each]
+    if has_lists:
+        items.add_lines(draft, listed, as_typed=is_signed)
+    else:  # under a key such as "avoid", strings may describe habits
+        items.add_items(draft, listed, as_typed=table.names_words or not table.name)
+    for at in sorted({*wordy, *numeric} - {text, number, note, tags, enabled, variants}):
         draft.heading = table
         draft.note("Not used", f"column {at + 1}", cell(header, at) or filled[at][0])
-        if at in wordy and roles[at] in (None, *TEXT_ROLES) and len(rows) < _SAMPLE:
+        if at in wordy and roles[at] is None and len(rows) < _SAMPLE:
+            name = cell(header, at) or f"column {at + 1}"
             draft.heading = replace(table.below(name), doubt="is another column")
             for place, cells in rows:
                 if cell(cells, at).strip():
-                    add(draft, cell(cells, at), place)
+                    draft.add_typed(cell(cells, at).strip(), place)
+
+
+def _judged(draft: ImportDraft, title: str, *, is_bare: bool) -> headings.Heading:
+    """The heading of a table whose column of phrases has that title."""
+    heading, role = draft.heading, role_of(title)
+    if role in TEXT_ROLES:
+        heading = replace(
+            heading, names_words=heading.names_words or headings.speaks_of_words(title)
+        )
+        if role in (Role.FIND, Role.REPLACE) or headings.stance_of(title) is Stance.AVOID:
+            heading = replace(heading, stance=Stance.AVOID)
+    elif not is_bare:
+        heading = replace(heading, doubt="has no column headed “word” or “phrase”")
+    return draft.judged(heading)
 
 
 def _first(roles: Sequence[Role | None], *wanted: Role) -> int | None:

@@ -10,14 +10,14 @@ from typing import Any, NamedTuple
 
 from ltbias_gui import profile_json
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.read import doubts, items, lists, novelai, sillytavern, snippets, syntax
+from ltbias_gui.formats.read import items, lists, novelai, sillytavern, snippets, syntax
 from ltbias_gui.formats.read.draft import ImportDraft, quote
-from ltbias_gui.formats.read.headings import Heading
-from ltbias_gui.formats.read.numbers import to_ids
+from ltbias_gui.formats.read.headings import Heading, Stance
 from ltbias_gui.formats.read.reading import OWN_PROFILE, ImportRow
-from ltbias_gui.formats.read.shorthand import as_expression
 from ltbias_gui.formats.read.trees import read_tree
 from ltbias_gui.profile import BAN, Mode, Origin
+from ltbias_gui.text.numerals import to_ids
+from ltbias_gui.text.shorthand import as_expression
 
 _SECTIONS = {
     "oai_settings": "Chat Completion",
@@ -36,7 +36,8 @@ _KINDS = {
     "SillyTavern text-completion preset": {"temp", "genamt", "send_banned_tokens"},
     "SillyTavern regex scripts": {"findRegex"},
     "mikupad document": {"logitBias", "bannedTokens"},
-    "chat log or request": {"mes", "chat_metadata", "messages", "role"},
+    "KoboldCpp settings": {"gendefaults", "model_param", "contextsize"},
+    "chat log or request": {"mes", "chat_metadata", "messages", "role", "conversations"},
     "character card": {"first_mes", "spec_version", "char_persona"},
     "lorebook": {"keysecondary", "content"},
 }
@@ -80,6 +81,8 @@ def read_document(draft: ImportDraft, document: Any) -> None:
         return
     top, keys = draft.heading, _first_object(document)
     kind = next((kind for kind, marks in _KINDS.items() if marks & set(keys)), "")
+    if any(isinstance(value, dict) and "override" in value for value in keys.values()):
+        kind = "TabbyAPI preset"
     draft.call(kind[:1].upper() + kind[1:])
     draft.why_empty = f"This {kind or 'data'} has no biases or bans, and no list of phrases."
     if "bias_preset_selected" in keys and "bias_presets" not in keys:
@@ -92,12 +95,13 @@ def read_document(draft: ImportDraft, document: Any) -> None:
     draft.model = next(filter(None, map(_model, holders)), "")
     for field in fields:
         name = f"{_SECTIONS.get(field.section, '')} {field.key}".strip()
-        draft.heading = Heading(name, is_exact=True)
+        draft.heading = Heading(name, names_words=True)
         if field.value:
             _read_field(draft, field)
     draft.call("Request or settings" if fields else "")
     if not kind:
-        read_tree(draft, document, Heading(doubt=doubts.SETTINGS) if fields else top)
+        draft.is_guide |= bool(fields)
+        read_tree(draft, document, top)
 
 
 def _first_object(document: Any) -> dict[str, Any]:
@@ -140,17 +144,18 @@ def _taken(node: Any, source: str, section: str = "", depth: int = 0) -> Iterato
             yield _Field(key, _unpacked(value["override"] if is_override else value), node, section)
         elif key == "custom_include_body" and KNOWN_KEY.search(str(value)):  # SillyTavern's YAML
             yield from _taken(syntax.parse_yaml(str(value), source), source, section, depth + 1)
+        elif key == "gendefaults":
+            yield from _taken(_unpacked(value), source, section, depth + 1)
         elif key != "prompts":
             yield from _taken(value, source, key if key in _SECTIONS else section or key, depth + 1)
 
 
 def _unpacked(value: Any) -> Any:
-    """mikupad, and settings pasted from a form, keep JSON inside a string."""
-    if isinstance(value, str) and re.match(r'\s*(?:\{\s*["\'\d}]|\[\s*["\'\[{\]])', value):
+    """JSON inside a string, as KoboldCpp and forms keep it. mikupad packs some values twice."""
+    if isinstance(value, str) and re.match(r'\s*(?:"[\[{]|\{\s*["}]|\[\s*["\[{\]])', value):
         with suppress(LtbiasError):
-            inner, end = syntax.parse_near_json(value.strip(), "")
-            return inner if end == len(value.strip()) else value
-    return value
+            return _unpacked(syntax.parse_json(value, ""))
+    return "" if value == '""' else value
 
 
 def _read_field(draft: ImportDraft, field: _Field) -> None:
@@ -186,12 +191,12 @@ def _biases(draft: ImportDraft, field: _Field) -> None:
     value = field.value
     if isinstance(value, dict) and field.key == "bias_presets":
         for name, rows in value.items():
-            draft.heading = Heading(name, is_exact=True)
+            draft.heading = Heading(name)
             sillytavern.read_biases(draft, _listed(draft, rows), Origin.CHAT_BIAS)
     elif isinstance(value, dict) and isinstance(value.get("bias"), dict):
         _mikupad(draft, value["bias"])
     elif isinstance(value, dict):
-        lists.read_phrases(draft, list(value.items()), lists.BIASES)
+        lists.read_id_map(draft, value)
     elif isinstance(value, str) and snippets.read_snippet(draft, value):
         return
     elif all(isinstance(row, list) for row in _listed(draft, value)):
@@ -216,7 +221,7 @@ def _mikupad(draft: ImportDraft, rows: dict[str, Any]) -> None:
 
 def _bans(draft: ImportDraft, field: _Field) -> None:
     """`banned_tokens` is one string in SillyTavern, phrases in KoboldCpp and ids in TabbyAPI."""
-    value, draft.heading = field.value, replace(draft.heading, bias=BAN)
+    value, draft.heading = field.value, replace(draft.heading, stance=Stance.AVOID, bias=BAN)
     if isinstance(value, list) and all(isinstance(row, str) for row in value):
         for count, text in enumerate(value, 1):  # a server bans the very text, brackets and all
             draft.add_literal(text, f"row {count}")
@@ -233,4 +238,6 @@ def _bans(draft: ImportDraft, field: _Field) -> None:
             elif line.strip() and field.key.endswith("banned_tokens"):
                 sillytavern.read_ban(draft, line, f"line {count}")
             elif line.strip():
-                items.add_line(draft, line.strip(), f"line {count}", items.Habits())
+                items.add_lines(
+                    draft, [items.Listed(f"line {count}", line.strip(), {})], as_typed=True
+                )

@@ -4,26 +4,35 @@ from __future__ import annotations
 
 import math
 import re
-import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.read import doubts, numbers
+from ltbias_gui.formats.read import numbers
 from ltbias_gui.formats.read.headings import Heading, Stance
 from ltbias_gui.formats.read.reading import Choices, Group, ImportRow, Numbers, Reading
-from ltbias_gui.formats.read.shorthand import as_pattern
 from ltbias_gui.formats.read.syntax import LimitError, too_many
-from ltbias_gui.profile import BAN, FORCE, MAX_ENTRIES, MAX_TEXT, Entry, Mode, Origin, Profile
-from ltbias_gui.text import patterns
+from ltbias_gui.profile import (
+    BAN,
+    DEFAULT_BIAS,
+    FORCE,
+    MAX_ENTRIES,
+    MAX_TEXT,
+    Entry,
+    Mode,
+    Origin,
+    Profile,
+)
+from ltbias_gui.text import patterns, typed
+from ltbias_gui.text.numerals import to_ids, to_number
 
 Place = int | str
 """A line number, or a place under the heading, such as "row 3"."""
 
 _PLACES_SHOWN = 4
-_ESSAY_ROWS = 30
+_NO_SIGN = "has no plus sign, so it may not be a boost"
 _GARBLED = re.compile("[\0-\x08\x0b-\x1f\x7f-\xa0\xad\u200b\u200e\u200f\ufeff\ufffd]|â€|Ã[\xa0-¿]")
 
 
@@ -39,17 +48,17 @@ class ImportDraft:
     named: Numbers | None = None
     """What the file's headings call its numbers."""
     commas: bool | None = None
-    is_markdown: bool = False
     is_guide: bool = False
-    """It has prose beside its lists, so some lists may be its author's advice."""
+    """It is more than a plain list, so a list in it needs a heading that says what it is."""
     why_empty: str = "It holds no words or phrases."
     rows: list[tuple[Heading, ImportRow]] = field(default_factory=list)
     faults: list[LtbiasError] = field(default_factory=list)
     _notes: dict[str, dict[str, None]] = field(default_factory=dict)
 
     @contextmanager
-    def part(self, heading: Heading) -> Iterator[None]:
-        """A fault in one table or block costs only that part, as long as there is another."""
+    def part(self, heading: Heading, doubt: str = "") -> Iterator[None]:
+        """A fault in one table or block costs only that part, as long as there is another.
+        A `doubt` holds for all its rows."""
         self.heading, start = heading, len(self.rows)
         try:
             yield
@@ -59,6 +68,14 @@ class ImportDraft:
             del self.rows[start:]
             self.faults.append(error)
             self.note(f"A part was left out. {error}")
+        if doubt:
+            self.rows[start:] = [(replace(h, doubt=doubt), row) for h, row in self.rows[start:]]
+
+    def judged(self, heading: Heading) -> Heading:
+        """With a doubt, unless its rows are plainly meant to be suppressed or boosted."""
+        if heading.stance is Stance.ASIDE or (heading.stance is Stance.NONE and self.is_guide):
+            return replace(heading, doubt=heading.doubt or "has no heading that says to avoid it")
+        return heading
 
     def call(self, kind: str) -> None:
         """The first reader to name the format is right."""
@@ -86,16 +103,9 @@ class ImportDraft:
         if written in (None, ""):
             self.note("Rows without a value got the default bias", place)
             return None
-        if (number := numbers.to_number(written)) is None:
+        if (number := to_number(written)) is None:
             raise self.refusal(place, f"{quote(written)} stands where a number should.")
         return number
-
-    def doubt_about(self, text: str, *, quoted: bool = False) -> str:
-        if len(text) > MAX_TEXT:
-            return doubts.PROSE
-        if self.heading.is_exact or not text or (as_pattern(text) or " ")[0] == "/":
-            return ""
-        return doubts.about(text, self.heading.stance, in_guide=self.is_guide, quoted=quoted)
 
     def add(self, text: str, place: Place, bias: float | None = None, **more: Any) -> None:
         """One row as it is. `more` has fields of the `ImportRow` and of its `Entry`."""
@@ -104,25 +114,27 @@ class ImportDraft:
             self.note(f"Rows without text, or over {MAX_TEXT} characters, were left out", place)
             return
         self.expect(1)
-        if "{{" in text and "}}" in text:
+        if re.search(r"\{\{(?!char\}|user\}).*\}\}", text):
             self.note("Macros are kept as text, and ltbias does not fill them in", place, text)
         if _GARBLED.search(text):
             self.note("These hold invisible or garbled characters, so check them", place, text)
         heading, number = self.heading, more.pop("number", None)
         written, doubt = more.pop("written", ""), more.pop("doubt", "")
         if number is not None and (heading.stance is Stance.BOOST or "ids" in more):
-            bias, number, doubt = number, None, doubt.removeprefix(doubts.NO_SIGN)
-        bias = next(each for each in (bias, heading.bias, self.choices.bias) if each is not None)
-        if heading.stance is Stance.KEEP and number is None:
-            more["enabled"] = False
+            bias, number = number, None
+        if bias is None and (heading.bias or 0) > 0 and heading.stance is not Stance.BOOST:
+            doubt = doubt or _NO_SIGN
+        given = (bias, heading.bias, self.choices.bias)
+        bias = next((each for each in given if each is not None), DEFAULT_BIAS)
         if heading.tag:
             more["tags"] = (heading.tag, *more.get("tags", ()))
-        entry = Entry(text, self._clamped(bias), **more)
-        self.rows.append((heading, ImportRow(entry, self._where(place), written, doubt, number)))
+        entry, line = Entry(text, self._clamped(bias), **more), place if type(place) is int else 0
+        row = ImportRow(entry, self._where(place), written, doubt, number, line)
+        self.rows.append((heading, row))
 
     def add_ids(self, given: object, place: Place, bias: float | None = None, **more: Any) -> None:
         """One token id, or a list of them."""
-        if not (ids := numbers.to_ids(given) or numbers.to_ids([given])):
+        if not (ids := to_ids(given) or to_ids([given])):
             raise self.refusal(place, f"{quote(given)} is not a token id or a list of ids.")
         if len(ids) == 1 and "mode" not in more:
             more["sequence"] = False
@@ -130,38 +142,35 @@ class ImportDraft:
 
     def add_literal(self, text: str, place: Place, bias: float | None = None, **more: Any) -> None:
         """A word or phrase. Spaces at its edge make it exact."""
-        if text.strip() and not text.isascii():  # as web pages and Macs write it, but no model does
-            text = unicodedata.normalize("NFC", re.sub("[\xa0\u202f]", " ", text))
-        if text != text.strip():
-            more["mode"] = Mode.EXACT
-        self.add(text, place, bias, **more)
-
-    def add_phrase(self, text: str, place: Place, bias: float | None = None, **more: Any) -> None:
-        """A literal, or a pattern if it is written as one."""
-        if len(text) > MAX_TEXT or (pattern := as_pattern(text)) is None:
-            self.add_literal(text, place, bias, **more)
-        else:
-            more["written"] = more.get("written") or ("" if pattern == text else text)
-            self.add_pattern(pattern, place, bias, **more)
+        more |= {"mode": Mode.EXACT} if text != text.strip() else {}
+        self.add(typed.normalised(text), place, bias, **more)
 
     def add_typed(self, text: str, place: Place, bias: float | None = None, **more: Any) -> None:
-        """A phrase, or a token in the notation that frontends share: {Elara} or [558]."""
-        if numbers.to_ids(text):
-            self.add_ids(text, place, bias, **more)
-        elif re.fullmatch(r"\{[^{}|]+\}", text):
-            self.add(text[1:-1], place, bias, mode=Mode.EXACT, **more)
-        else:
-            more["doubt"] = more.get("doubt") or self.doubt_about(text)
-            self.add_phrase(text, place, bias, **more)
+        """As the add box reads it. What can't be read stays as it is, unticked, to be mended."""
+        try:
+            meanings = typed.meanings(text) if len(text) <= MAX_TEXT else [(text, Mode.WORD)]
+        except LtbiasError as error:
+            self.add(text, place, bias, **more | {"doubt": _unreadable(error)})
+            return
+        for phrase, mode in meanings:
+            is_changed = phrase != (typed.unquote(text) or text).strip("*")
+            fields = more | {"written": more.get("written") or (text if is_changed else "")}
+            if mode is Mode.IDS:
+                self.add_ids(phrase, place, bias, **more)
+            elif mode is Mode.PATTERN:
+                fields |= {"origin": Origin.NONE, "inflect": typed.is_sentence_shape(phrase)}
+                self.add(phrase, place, bias, mode=mode, **fields)
+            else:
+                self.add(
+                    phrase, place, bias, **fields | ({} if mode is Mode.WORD else {"mode": mode})
+                )
 
     def add_pattern(self, text: str, place: Place, bias: float | None, **more: Any) -> None:
-        """One that is refused stays as plain text, unticked, for the user to mend."""
         try:
             patterns.check(text)
             more |= {"mode": Mode.PATTERN, "origin": Origin.NONE}
         except LtbiasError as error:
-            why = str(error).rpartition("” ")[2].rstrip(".")
-            more["doubt"] = more.get("doubt") or f"is a pattern that {why}"
+            more["doubt"] = _unreadable(error)
         self.add(text, place, bias, **more)
 
     def _clamped(self, bias: float) -> float:
@@ -173,17 +182,15 @@ class ImportDraft:
         under: dict[Heading, list[ImportRow]] = {}
         for heading, row in self.rows:
             under.setdefault(heading, []).append(row)
-        doubtful = sum(bool(heading.doubt or row.doubt) for heading, row in self.rows)
-        is_essay = self.is_markdown and doubtful > max(_ESSAY_ROWS, len(self.rows) / 2)
-        groups = [self._group(heading, rows, is_essay) for heading, rows in under.items()]
+        groups = [Group(each.name, tuple(rows), each.doubt) for each, rows in under.items()]
         sure = [row for group in groups if not group.doubt for row in group.rows]
-        if self.faults and not sure:
+        if self.faults and not groups:
             raise self.faults[0]
         self.heading = Heading()
-        meaning, question = self._meaning([r for r in sure if r.doubt in ("", doubts.NO_SIGN)])
+        meaning, question = self._meaning([row for row in sure if not row.doubt])
         for at, (name, found, doubt) in enumerate(groups):
             meant = None if doubt else meaning
-            rows = tuple(self._with_bias(row, meant, is_open=bool(question)) for row in found)
+            rows = tuple(self._with_bias(row, meant) for row in found)
             groups[at] = Group(name, rows, doubt)
             for row in rows[:1] if doubt else rows:
                 if why := doubt or row.doubt:
@@ -195,19 +202,6 @@ class ImportDraft:
         kind, answers = self.kind or "List of phrases", (meaning, question, self.commas)
         return Reading(kind, tuple(groups), tuple(notes), *answers, "", self.profile, self.model)
 
-    def _group(self, heading: Heading, rows: list[ImportRow], is_essay: bool) -> Group:
-        """What most rows are, the group is. They lose that doubt, so that one tick takes all."""
-        doubt, caught = heading.doubt, [row.doubt for row in rows if row.doubt in doubts.CATCHING]
-        if heading.stance is Stance.ADVICE or (self.is_markdown and heading.stance is Stance.KEEP):
-            doubt = doubt or doubts.ADVICE
-        elif len(caught) > len(rows) * (0.4 if self.is_guide else 0.5):
-            doubt = doubt or caught[0]
-        elif is_essay and heading.stance in (Stance.NONE, Stance.RULES):
-            doubt = doubt or "has no heading that announces a list"
-        if doubt:
-            rows = [replace(r, doubt="") if r.doubt in doubts.CATCHING else r for r in rows]
-        return Group(heading.name, tuple(rows), doubt)
-
     def _meaning(self, rows: list[ImportRow]) -> tuple[Numbers | None, str]:
         """What the numbers mean, and the question to ask if that isn't certain."""
         if not (values := [row.number for row in rows if row.number is not None]):
@@ -217,15 +211,21 @@ class ImportDraft:
         explained = f"The numbers were read as {meaning.label}."
         if meaning is not Numbers.BIAS or max(values) > 0:
             self.note(explained)
-        sure = sure and not (meaning is Numbers.BIAS and not answer and any(r.doubt for r in rows))
+        sure = sure and (bool(answer) or all(numbers.as_bias(n, meaning, -1) <= 0 for n in values))
         return meaning, "" if sure else f"What do the numbers beside the phrases mean? {explained}"
 
-    def _with_bias(self, row: ImportRow, meaning: Numbers | None, *, is_open: bool) -> ImportRow:
+    def _with_bias(self, row: ImportRow, meaning: Numbers | None) -> ImportRow:
+        """A number without a sign boosts only once the user has said what it means."""
         if row.number is None:
             return row
         bias = self._clamped(numbers.as_bias(row.number, meaning, row.entry.bias))
-        doubt = row.doubt if is_open and bias > 0 else row.doubt.removeprefix(doubts.NO_SIGN)
+        doubt = row.doubt or (_NO_SIGN if bias > 0 and not self.choices.numbers else "")
         return replace(row, entry=replace(row.entry, bias=bias), doubt=doubt)
+
+
+def _unreadable(error: LtbiasError) -> str:
+    """The parser's messages quote the text, and then say what is wrong with it."""
+    return str(error).partition("” ")[2].rstrip(".") or "can't be read"
 
 
 def quote(value: object) -> str:

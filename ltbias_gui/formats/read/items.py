@@ -1,181 +1,212 @@
-"""One line of a typed list: its items, and the number or remark beside each."""
+"""The lines under one heading. A plain list is taken as typed. In any other document, only short
+items that are written alike come in on, and only where the heading asks for it."""
 
 from __future__ import annotations
 
 import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from ltbias_gui.formats.read import doubts, shorthand
 from ltbias_gui.formats.read.draft import ImportDraft, Place
-from ltbias_gui.formats.read.headings import ABOUT, Stance
-from ltbias_gui.formats.read.numbers import MINUS, to_number
+from ltbias_gui.formats.read.headings import Stance, speaks_of_words, stance_of
 from ltbias_gui.formats.read.syntax import unescape
-from ltbias_gui.profile import MAX_TEXT
+from ltbias_gui.text import expressions, typed
 from ltbias_gui.text.words import count_words
 
-LONGEST = MAX_TEXT + 100
-_QUOTED = rf"""(?:["“„「«](?:\\.|[^\\]){{0,{LONGEST}}}?["”“」»]|['‘`].{{0,{LONGEST}}}?['’`])"""
-_ONE_OF_QUOTED = rf"""({_QUOTED}(?![\w"])(?<![^\\]""))[\s,;，、/]*(?:and |or )?"""
-_ALL_QUOTED = re.compile(
-    rf"((?>{_ONE_OF_QUOTED}){{2,}}+)(?:\.(?: .*)?|[{MINUS}→(（#:]\s*[^\d\s-].*)?"
+NO_ITEM = "is not plainly a word or phrase"
+NO_LIST = "is not plainly a list of words or phrases"
+
+_SAMPLE = 400
+_LABELLED = re.compile(
+    r"\**([^\W\d_][\w /&'’()+−-]{0,40}|[-−+][\d.]{1,6})\**(?::\**\s|：\**)\s*(?![-−+]?\d|ban$)(.+)"
 )
-_QUOTES = dict(zip("\"“”„'‘«`「", ('"”', '”"“', "”", "“”", "'", "’", "»", "`", "」"), strict=True))
-_SIGN = f"[{MINUS}+]"
-_DIGITS = r"(?:\d{1,3}(?:[ \xa0\u202f]\d{3})+|\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?%?"
-_VALUE = rf"(?:{_SIGN}?{_DIGITS}|-inf(?:inity)?)"
-_LABEL = r"(?:(?:bias|value|weight)\s*[:=]?\s*)?"
-_NUMBER_AFTER = re.compile(
-    rf"""(?P<text>.*?\S)(?:
-        \s*(?:=>|->|→|[:=：\t|;]|(?<!\d),|,(?=\s|{_SIGN}))(?<!\d:(?=\d))
-            \s*{_LABEL}"?(?P<set>{_VALUE}|(?<!,)(?<!,\s)ban(?:ned)?)"?
-      | \s*\({_LABEL}(?P<round>{_VALUE})(?:x|\s\w+)?\) | \s+\[(?P<square>{_SIGN}{_DIGITS})\]
-      | \s+[{MINUS}]\s+(?P<dashed>{_VALUE}) | \s+[x×](?P<times>\d+)
-      | (?:\s+|(?<=["”]))(?P<signed>{_SIGN}{_DIGITS}|-inf(?:inity)?) | \s+(?P<bare>{_DIGITS})
-    )""",
-    re.VERBOSE | re.IGNORECASE,
+_EXPLAINED = re.compile(r"(.{1,100}?\S)(?:\s+[-–—=]{1,2}\s+|:\s+)([^\W\d].*|[\"“(].*)")
+_CODE = re.compile(
+    r"""://|\]\(|\w.*[{;]$|^[\w.]+ ?= ?\S|^[a-z]+(?:_[a-z\d]+)+\b|\w.*\*\*|\S [→+] \S|\\"|"\]$"""
+    r"|^(?:def|import) |\w\((?:\w+\..*)?\)$"
 )
-_NUMBER_BEFORE = re.compile(
-    rf"(?:(?P<signed>{_SIGN}{_DIGITS})|(?P<bare>{_DIGITS})[x×]?)(?:\s*[:=\t;]\s*|,?\s+|,)"
-    r"(?P<text>\D.*)"
+_NO_ITEM_SIGN = re.compile(r'["“”`:：,，()]|\*\*|\w[.!?。]|^\[[^]]*\]$|^any ')
+_ORDER = re.compile(
+    r"(?:Avoid|Use|Do not use|Don.t use) \S+ \S|(?:You are|Do not|Never|Always|Write|Keep) .* .*\.$"
 )
-_REMARK = re.compile(
-    rf"""({_QUOTED}|\*\*.+?\*\*),?\s*(?:[{MINUS}:：]\s|\#|//|(?<=:\*\*))\s*(\S.*)
-    | (.*?\S)(?:\s+(?:\#|//|<-+)\s+(\S.*) | \s*(?:->|=>|→)\s*(\S.*)
-              | (?:\s+\(|（)([^()|]*[^\W\d_][^()|]*)[)）])""",
-    re.VERBOSE,
-)
-EXPLAINED = re.compile(r"(.*?\S)(?:\s+[-–—=]\s+|:\s+)([^\W\d].*|[\"“(].*)")
 
 
-class Habits(NamedTuple):
-    """What most lines of a list do, which settles the lines that could go either way."""
-
-    many_a_line: bool = True
-    bare_numbers: bool = False
-    minus_signs: bool = False
-    explained: bool = False
-    end_commas: bool = False
+class Listed(NamedTuple):
+    place: Place
+    text: str
+    more: dict[str, Any]
+    """What the row's other cells say."""
 
 
-def unquote(text: str) -> str | None:
-    """What the quotes around `text` hold; None if it isn't in quotes."""
-    return text[1:-1] if len(text) > 1 and text[-1] in _QUOTES.get(text[0], "") else None
+class _Form(Enum):
+    QUOTED = auto()
+    LOWER_CASE = auto()
+    CAPITALISED = auto()
 
 
-def is_one_quote(text: str) -> bool:
-    return unquote(text) is not None and sum(map(text.count, {text[0], text[-1]})) <= 2
+def most(texts: Sequence[str], test: Callable[[str], object]) -> bool:
+    sample = texts[:: len(texts) // _SAMPLE + 1]
+    return sum(bool(test(text[:5000])) for text in sample) * 2 > len(sample)
 
 
-def find_number(text: str) -> re.Match[str] | None:
-    """With the group "bare", the number may be part of the phrase."""
-    if len(text) > LONGEST or is_one_quote(text) or not re.search(r"\d|ban|inf", text):
+def add_lines(draft: ImportDraft, lines: Sequence[Listed], *, as_typed: bool) -> None:
+    """Lines of text, each with one item or several."""
+    heading = draft.heading
+    labelled = {at for at, line in enumerate(lines) if is_labelled(line.text)}
+    plain = [line for at, line in enumerate(lines) if at not in labelled]
+    rows = list(_items(draft, plain, as_typed))
+    add_items(draft, rows, as_typed=as_typed, is_series=len(rows) > 3 * len(plain))
+    for at in sorted(labelled):
+        draft.heading = heading
+        _add_labelled(draft, lines[at], as_typed)
+
+
+def is_labelled(line: str) -> bool:
+    """Whether it is a label, a colon and a list."""
+    if not (found := _LABELLED.fullmatch(line[:5000])):
+        return False
+    return _is_list(found[2]) or (speaks_of_words(found[1]) and stance_of(found[1]) is Stance.AVOID)
+
+
+def _items(draft: ImportDraft, lines: Sequence[Listed], as_typed: bool) -> Iterator[Listed]:
+    """What most lines do settles those that could go either way."""
+    texts = [line.text for line in lines]
+    are_lists = bool(texts[1:]) and most(texts, _is_list)
+    are_explained = most(texts, _EXPLAINED.fullmatch)
+    has_end_commas = most(texts[:-1] or texts, lambda text: text[-1] in ",;，、")
+    is_alone = are_lists or not texts[1:]
+    is_announced = are_lists or (is_alone and draft.heading.names_words)
+    for at, (place, line, more) in enumerate(lines, 1):
+        is_code = has_end_commas or (line[-1] == "," and typed.is_one_quote(line[:-1]))
+        text = (line.rstrip(",;，、 ") or line) if is_code else line
+        if 1 < at == len(lines) and not text[0].isupper():  # the list's own full stop
+            text = re.sub(r"(?<=\w\w)[.。]$", "", text)
+        if explained := _explanation(text):
+            if are_explained if as_typed else text.lstrip("*")[0].islower():
+                text, more = explained[1], {"note": explained[2], "written": line} | more
+            elif " " not in explained[1] and re.search(": | - ", text):
+                more = {"doubt": "may be a phrase with a remark"} | more
+        for item in _split(draft, text, is_announced=is_announced, is_alone=is_alone):
+            if is_code and typed.unquote(item):
+                item = item[0] + unescape(item[1:-1]) + item[-1]
+            yield Listed(place, item, more if item is text else {"written": line} | more)
+
+
+def _explanation(text: str) -> re.Match[str] | None:
+    """For "delve - overused", which the parser leaves whole, since a phrase may hold a dash."""
+    found = _EXPLAINED.fullmatch(text)
+    if not found or typed.unquote(text) is not None or expressions.looks_like_regex(text):
         return None
-    return _NUMBER_AFTER.fullmatch(text) or _NUMBER_BEFORE.fullmatch(text)
+    return found if typed.item_of(text).text == text else None
 
 
-def _split_number(text: str, habits: Habits) -> tuple[str, dict[str, Any]]:
-    found = find_number(text)
-    if not found or (found["bare"] and not habits.bare_numbers and unquote(found["text"]) is None):
-        return text, {}
-    how, written = next(pair for pair in found.groupdict().items() if pair[0] != "text" and pair[1])
-    if (number := to_number(written.rstrip(".,"))) is None:
-        return text, {}
-    number = -abs(number) if how == "dashed" and habits.minus_signs else number
-    doubt = doubts.NO_SIGN if number > 0 and written[0] != "+" else ""
-    return found["text"], {"number": number, "doubt": doubt}
-
-
-def parts_of(text: str) -> tuple[list[str], bool]:
-    """The items that a line would have if it were a list, and whether it surely is one."""
-    number = find_number(text)
-    if is_one_quote(number["text"] if number else text) or not re.search("[,;|\t，、；\"“']", text):
-        return [text], True
-    if quotes := _ALL_QUOTED.fullmatch(text):
-        return re.findall(_ONE_OF_QUOTED, quotes[1]), True
-    if (remark := _REMARK.fullmatch(text[:LONGEST])) and not (
-        remark[6] or "," in (remark[3] or "")
-    ):
-        return [text], True  # "delve -> dig, explore"
-    marks = next((m for m in ("\t", ";；", "|") if re.search(rf"(?!\|\S)[{m}] ?.", text)), ",，、")
-    item = (  # quotes, brackets and decimal commas are not split
-        rf"\s*+((?:{_QUOTED}(?=\s*(?:[{marks}:=]|$)))?(?:[^{marks}(（\[{{]++|(?<=\d),(?=\d)"
-        rf"|[{marks}]\s*{_SIGN}{_DIGITS}(?=[{marks}]|$)"
-        r"|[(（][^()]{0,200}?[)）]|\[[^\[\]]{0,200}\]|\{[^{}]{0,200}\}|[(（\[{])*+)"
-    )
-    parts = list(filter(None, map(str.strip, re.findall(item, text)))) or [text]
-    if len(parts) > 1 and all((n := find_number(part)) and not n["bare"] for part in parts[:50]):
-        return parts, True
-    if len(parts) < 4 and number and not number["bare"]:
-        return [text], True  # "low, soft: -5"
-    return parts, marks in "\t|" or ("、" in text and text[-1] != "。")
-
-
-def is_list(parts: list[str]) -> bool:
-    """Two parts are a list only if each is one word: "maybe, just maybe" is a phrase."""
-    if len(parts) < 3 or (len(parts) == 3 and len({part.lower() for part in parts}) < 3):
-        return len(parts) == 2 and all(" " not in part and count_words(part) < 4 for part in parts)
-    words = count_words(re.sub(r"\([^()]*\)|/ ?\w+", "", " ".join(parts[:400]))) / len(parts[:400])
-    has_stop = any(re.search(r"[^\W\d]{2}[.!?:。][*\"”]*(?: |$)", part) for part in parts[-400:])
-    return words <= (2 if has_stop else 5)
-
-
-def add_line(draft: ImportDraft, line: str, place: Place, habits: Habits, **more: Any) -> None:
-    if line[-1:] in ",;" and (habits.end_commas or find_number(line[:-1]) or unquote(line[:-1])):
-        line = line.rstrip(",; ") or line
-    parts, splits = ([line], True) if habits.explained else parts_of(line)
-    if parts[1:] and not splits:
-        is_likely = (habits.many_a_line or len(parts) > 3) and is_list(parts)
-        is_likely = is_likely or (habits.many_a_line and ";" in line and line[-1] != ".")
-        if is_likely or not draft.doubt_about(line):
-            splits = is_likely if draft.choices.commas is None else draft.choices.commas
-            draft.commas = draft.commas or splits
-    if is_split := splits and len(parts) > 1:
-        draft.expect(len(parts))
-        parts[-1] = re.sub(r"^(?:and|or) (?=\S)|^etc\.?$|(?<=\w)[.。]$", "", parts[-1])
-        habits, more["written"] = habits._replace(end_commas=True), line[:LONGEST]
-    for part in filter(None, parts) if is_split else [line]:
-        _add_item(draft, part, place, habits, more)
-
-
-def _add_item(
-    draft: ImportDraft, item: str, place: Place, habits: Habits, more: dict[str, Any]
+def add_items(
+    draft: ImportDraft, rows: Sequence[Listed], *, as_typed: bool, is_series: bool = False
 ) -> None:
-    text, found = _split_number(item, habits)
-    remark = len(text) < LONGEST and not is_one_quote(text) and _REMARK.fullmatch(text)
-    remark = remark or (habits.explained and unquote(text) is None and EXPLAINED.fullmatch(text))
-    if remark:
-        text, note = filter(None, remark.groups())
-        text, before = _split_number(text.rstrip(",") or text, habits)
-        found |= before | {"note": note}
-    if remark or (found and habits.bare_numbers):
-        found["written"] = item
-    more = found | {name: value for name, value in more.items() if value not in ("", None)}
-    # "**Be brief** - because…" and a guide's "Source: …" are no phrases with a remark.
-    is_point = draft.is_guide and draft.heading.stance is not Stance.AVOID and text[:1].isupper()
-    is_point = is_point or bool(re.match(r"\*\*\W*[A-Z]\S*[ :]", text))
-    if remark and item[-1] != ")" and (is_point or ABOUT.fullmatch(text.strip("*: "))):
-        text, more = item, {"doubt": doubts.ADVICE}
-    elif unquote(text) is None and re.search(rf"[:=\s]{_SIGN}\d|\t", text):
-        more["doubt"] = "has a number that can't be told from its phrase"
-    elif text.isascii() and text.isdigit() and more.get("number", 0) < 0:
-        text, more["written"] = f"[{text}]", item
-    if habits.end_commas and unquote(text):  # copied out of code
-        text = text[0] + unescape(text[1:-1]) + text[-1]
-    _add_text(draft, text, place, more)
+    """`is_series` says that they stood in one line, as descriptions seldom do."""
+    draft.expect(len(rows))
+    texts = [row.text for row in rows]
+    bare = bool(texts[1:]) and most(texts, lambda t: (n := typed.find_number(t)) and n["bare"])
+    items = [typed.item_of(text, bare_numbers=bare) for text in texts]
+    if as_typed:
+        are_plain = [_is_short(item.text) for item in items]
+    else:
+        are_plain = _written_alike(
+            list(map(_form, items)), are_named=is_series or draft.heading.names_words
+        )
+    is_list = sum(are_plain) * 2 >= len(rows)
+    if not is_list:
+        draft.heading = replace(draft.heading, doubt=draft.heading.doubt or NO_LIST)
+    for (place, written, cells), item, is_plain in zip(rows, items, are_plain, strict=True):
+        more: dict[str, Any] = {"note": item.note, "written": written if item.note else ""}
+        if item.number is not None:
+            more["bias" if item.has_sign and item.number > 0 else "number"] = item.number
+        more |= {name: value for name, value in cells.items() if value not in ("", None)}
+        if is_list and not is_plain:
+            more["doubt"] = NO_ITEM
+        elif written.endswith(")") and _is_list(item.note):  # "gaze (softens, hardens)"
+            more["doubt"] = "may only go with the words in its brackets"
+        text = item.text
+        if text.isascii() and text.isdigit() and more.get("number", 0) < 0:
+            text = f"[{text}]"
+        elif not as_typed:  # a guide writes *orbs*, and "Moreover,"
+            text = re.sub(r"^([*_])([^*_]+)\1$", r"\2", text)
+            text = re.sub(r"(?<=\w\w)(?:,|\.\.\.|…)(?=[\"”]?$)", "", text)
+        draft.add_typed(text, place, **more)
 
 
-def _add_text(draft: ImportDraft, text: str, place: Place, more: dict[str, Any]) -> None:
-    """Without its bold marks and quotes, and with its alternatives and placeholders resolved."""
-    emphasis = r"(\*\*|__|[*_])" if draft.is_markdown else r"(\*\*|__)"
-    text = re.sub(rf"^{emphasis}([^*_]*\w[^*_]*)\1$", r"\2", text).strip()
-    quoted = unquote(text) is not None
-    text = text[1:-1].replace('""', '"') if quoted else text
-    if doubt := draft.doubt_about(text, quoted=quoted):
-        more["doubt"] = doubt
-        draft.add_literal(text, place, **more)
-        return
-    for choice in shorthand.alternatives(text):
-        phrase = shorthand.with_gaps(choice) if draft.is_markdown else choice
-        more["written"] = more.get("written") or ("" if phrase == text else text)
-        add = draft.add_phrase if quoted else draft.add_typed
-        add(phrase, place, **more)
+def _add_labelled(draft: ImportDraft, line: Listed, as_typed: bool) -> None:
+    """ "Verbs: smirk, purr" names a list, but "voice: drops, cracks" does not."""
+    label, rest = (part.strip("* ") for part in re.split("[:：]", line.text, maxsplit=1))
+    texts = _split(draft, re.sub(r"(?<=\w)\.$", "", rest), is_announced=True, is_alone=True)
+    below = draft.heading.below(label)
+    is_named = below.names_words or stance_of(label) is not Stance.NONE
+    if not is_named and (label[0].islower() or len(texts) < 5):
+        draft.heading = replace(below, doubt="may only go with the word before the colon")
+    else:
+        draft.heading = draft.judged(below)
+    rows = [line._replace(text=text) for text in texts]
+    add_items(draft, rows, as_typed=as_typed and bool(rows[1:]), is_series=len(rows) > 3)
+
+
+def _is_list(text: str) -> bool:
+    parts, is_certain = typed.parts_of(text)
+    return len(parts) > 1 and (is_certain or typed.is_list(parts, is_announced=True))
+
+
+def _split(draft: ImportDraft, text: str, *, is_announced: bool, is_alone: bool) -> list[str]:
+    """Among lines of one item each, it takes four parts to make a line a list."""
+    parts, is_certain = typed.parts_of(text)
+    if len(parts) < 2 or is_certain:
+        return typed.items_of(text) if parts[1:] else [text]
+    splits = draft.choices.commas
+    if splits is None:
+        splits = (is_alone or len(parts) > 3) and typed.is_list(parts, is_announced=is_announced)
+    if not draft.heading.doubt and (splits or not draft.is_guide):
+        draft.commas = draft.commas or splits
+    return typed.items_of(text, splits)
+
+
+def _written_alike(forms: list[_Form | None], *, are_named: bool) -> list[bool]:
+    """ "Long sentences" under "Avoid" describes a habit, so capitals need to be called phrases."""
+    counts, taken = Counter(forms), {_Form.QUOTED}
+    if counts[_Form.QUOTED] * 2 <= len(forms):
+        taken.add(_Form.LOWER_CASE)
+    if are_named and counts[_Form.CAPITALISED] * 2 > len(forms):
+        taken.add(_Form.CAPITALISED)
+    return [form in taken for form in forms]
+
+
+def _form(item: typed.TypedItem) -> _Form | None:
+    """None unless it is short, and neither a sentence nor code."""
+    text = re.sub(r"^(\*\*|[*_])([^*]+?):?\1$", r"\2", item.text)
+    inner, words = typed.unquote(text), _length(text)
+    if expressions.looks_like_regex(inner or text):
+        return _Form.QUOTED
+    if inner is not None and typed.is_one_quote(text):
+        return _Form.QUOTED if words <= (5 if re.search(r"\w[.。]$", inner) else 12) else None
+    if not 0 < words <= 8 or _is_code(text) or _NO_ITEM_SIGN.search(text):
+        return None
+    if text[0].isupper():  # with a remark or a number, it is likelier a label
+        return _Form.CAPITALISED if words <= 6 and not item.note and item.number is None else None
+    return _Form.LOWER_CASE if text[0].isalpha() or text[0] in "[{*.…" else None
+
+
+def _is_short(text: str) -> bool:
+    """In a plain list, even a sentence is somebody's cliché."""
+    if _is_code(text) or _ORDER.match(text):
+        return False
+    return len(text) < 40 or _length(text) <= 20 or expressions.looks_like_regex(text)
+
+
+def _length(text: str) -> int:
+    """In words, without the alternatives."""
+    return count_words(re.sub(r"[|/] ?[\w' ]+(?=[|/)\]}])| ?/ ?\w+", "", text[:2000]))
+
+
+def _is_code(text: str) -> bool:
+    is_own = typed.unquote(text.strip("*")) is not None or text.startswith("**")
+    return bool(_CODE.search(text[:2000])) and not (is_own or expressions.looks_like_regex(text))

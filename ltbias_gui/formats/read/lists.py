@@ -9,12 +9,10 @@ from typing import Any
 from ltbias_gui.formats.read import columns, sillytavern
 from ltbias_gui.formats.read.draft import ImportDraft, quote
 from ltbias_gui.formats.read.headings import TEXT_ROLES, role_of
-from ltbias_gui.formats.read.numbers import to_ids, to_number, work_out
+from ltbias_gui.formats.read.numbers import work_out
 from ltbias_gui.formats.read.reading import Numbers
 from ltbias_gui.profile import BAN, FORCE, Mode, Origin
-
-BIASES = ("token", "bias")
-"""The header for a map whose keys are ids or texts, and whose numbers are surely biases."""
+from ltbias_gui.text.numerals import to_ids, to_number
 
 _RISU_ID = re.compile(r"\[\[([0-9]+)\]\]")
 _RISU_ESCAPES = {"n": "\n", "r": "\r", "\\": "\\"}
@@ -47,10 +45,22 @@ def read_pairs(draft: ImportDraft, rows: list[Any], *, risu: bool = False) -> No
             draft.add(text, place, bias, mode=Mode.EXACT)
 
 
+def read_id_map(draft: ImportDraft, biases: dict[str, Any]) -> None:
+    """OpenAI's map. Some servers also take a text in place of an id."""
+    draft.call("Token ids with biases")
+    draft.expect(len(biases))
+    for key, value in biases.items():
+        place = f"key {quote(key)}"
+        add = draft.add_ids if re.fullmatch(r"-?[0-9]+", key) else draft.add_literal
+        add(str(key), place, draft.value(value, place))
+
+
 def read_list(draft: ImportDraft, rows: list[Any]) -> None:
     draft.expect(len(rows))
     are_numbers = all(isinstance(row, list) and row and str not in map(type, row) for row in rows)
     are_sequences = are_numbers and all(map(to_ids, rows))
+    if are_numbers or all(type(row) is int for row in rows):
+        draft.heading = draft.judged(draft.heading)
     if sillytavern.is_bias_list(rows):
         sillytavern.read_biases(draft, rows, Origin.CHAT_BIAS)
     elif any(isinstance(row, dict) and (len(row) != 1 or role_of(*row)) for row in rows):
@@ -64,8 +74,21 @@ def read_list(draft: ImportDraft, rows: list[Any]) -> None:
         if are_sequences:
             draft.note("Each row was read as a token id and its bias, so these are boosts.")
         read_pairs(draft, rows, risu=not are_numbers)
+    elif _are_variant_groups(rows):
+        draft.call("Groups of variants")
+        read_phrases(draft, [text for group in rows for text in group])
     else:
         read_phrases(draft, rows)
+
+
+def _are_variant_groups(rows: list[Any]) -> bool:
+    """Pairs are a phrase and its replacement, unless they share a word's beginning."""
+    if not all(isinstance(row, list) and all(type(each) is str for each in row) for row in rows):
+        return False
+    if any(to_number(each) is not None for row in rows for each in row[1:]):
+        return False
+    starts = [[{word[:4] for word in text.lower().split()} for text in row] for row in rows]
+    return all(len(row) < 2 or any(row[0] & other for other in row[1:]) for row in starts)
 
 
 def _is_risu(draft: ImportDraft, rows: list[Any]) -> bool:
@@ -77,16 +100,14 @@ def _is_risu(draft: ImportDraft, rows: list[Any]) -> bool:
     return len(values) == len(rows) and (has_ids or meaning == (Numbers.BIAS, True))
 
 
-def read_phrases(
-    draft: ImportDraft, rows: list[Any], header: tuple[str, str] | None = None
-) -> None:
+def read_phrases(draft: ImportDraft, rows: list[Any], number_name: str = "") -> None:
     """Each alone, or with a number or a replacement. YAML's "- smirk: -5" is a map of one."""
     pairs = (next(iter(row.items())) if isinstance(row, dict) else row for row in rows)
     table = [list(row) if isinstance(row, (list, tuple)) else [row] for row in pairs]
     table = [sorted(row, key=lambda cell: not isinstance(cell, str)) for row in table]
     has_numbers = any(to_number(row[1]) is not None for row in table if row[1:])
-    header = header or ("phrase", "value" if has_numbers else "note")
-    _read_table(draft, [*header, *[""] * (max(map(len, table)) - 2)], table)
+    header = ("text", number_name or ("value" if has_numbers else "note"))
+    _read_table(draft, [*header, *[""] * (max(map(len, table), default=0) - 2)], table)
 
 
 def _read_records(draft: ImportDraft, rows: list[Any]) -> None:
@@ -98,7 +119,7 @@ def _read_records(draft: ImportDraft, rows: list[Any]) -> None:
 
 def _read_table(draft: ImportDraft, header: Sequence[str], table: list[list[Any]]) -> None:
     rows = [(f"row {count}", list(map(_as_cell, row))) for count, row in enumerate(table, 1)]
-    columns.read_rows(draft, header, rows, ImportDraft.add_typed)
+    columns.read_rows(draft, header, rows)
 
 
 def _as_cell(value: object) -> str:

@@ -1,4 +1,4 @@
-"""Numbers as people write them, and what a number beside a phrase means."""
+"""What a number beside a phrase means."""
 
 from __future__ import annotations
 
@@ -7,9 +7,6 @@ from collections.abc import Sequence
 
 from ltbias_gui.formats.read.reading import Numbers
 from ltbias_gui.profile import BAN, FORCE
-from ltbias_gui.text.numerals import MINUS as MINUS
-from ltbias_gui.text.numerals import to_ids as to_ids
-from ltbias_gui.text.numerals import to_number as to_number
 
 
 def work_out(values: Sequence[float], named: Numbers | None) -> tuple[Numbers, bool]:

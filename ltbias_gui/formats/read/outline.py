@@ -1,46 +1,50 @@
-"""Typed lists and Markdown. The lines, bullets or table under each heading become a group."""
+"""Typed lists, Markdown and scripts: which lines are headings, prose, lists, tables or code."""
 
 from __future__ import annotations
 
 import html
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
-from functools import partial
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from ltbias_gui.formats.read import columns, doubts, items, sillytavern
+from ltbias_gui.formats.read import columns, items, sillytavern
 from ltbias_gui.formats.read.draft import ImportDraft
-from ltbias_gui.formats.read.headings import ABOUT, Heading, Stance, stance_of
+from ltbias_gui.formats.read.headings import Heading, Stance, only_sorts
+from ltbias_gui.text import typed
 from ltbias_gui.text.words import count_words
 
+_LABEL_LEVEL = 9
+"""Below the title and Markdown's six levels. Bullets with bullets under them come next."""
+_INTRODUCTION = 4
+"""Lines of prose that a plain list may have around it."""
 _DIVIDER = re.compile(r"(?=.*\|)(?=.*-)[-|:+ ]{3,}")
-_SAMPLE = 400
-_LABEL_LEVEL = 7
+_RULE = re.compile(r"|[-=_~━─#]{3,}|</\w{6,}>|\[/?list\]")
 _BULLET = re.compile(
-    r"(?:>\s*)*(?:(?:[-*+–—]|\(?\d{1,6}[.)]|\(?[a-z][.)])\s+(?:\[[ xX]\]\s+|[❌✗🚫] )?"
-    r"|[•·▪◦‣●○■□☐✓✔❌]\s*|\[\*\]\s*|\d{1,6}[.)、](?=[^\W\d]|[\"“]))(?=\S)|>+\s*(?=[\w\"“])"
+    r"(?:>\s*)*(?:(?:[-*+–—]|\(?\d{1,6}[.)]|\(?[a-z][.)])\s+(?:\[[ xX]\]\s+|[❌✗✘🚫] ?)?"
+    r"|[•·▪◦‣●○■□☐❌✗✘🚫]\s*|\[\*\]\s*|\d{1,6}[.)、](?=[^\W\d]|[\"“])|-(?=[^\W\d]{4}|[\"“]))(?=\S)"
+    r"|>+\s*(?=[\w\"“])"
 )
-_TIGHT_BULLET = re.compile(r"[-*](?=[^\W\d]|[\"“])(?!.*\*$)|\d{1,6}\s*[-–:\t]\s*(?=[^\W\d]|[\"“])")
+_NUMBERED = re.compile(r"\d{1,6}\s*[-–:\t]\s*(?=[^\W\d]|[\"“])|-(?=[^\W\d])")
 _HEADING = re.compile(
     r"(#+|//+)\s*+(?P<a>[^#/].*)|<!--(?P<b>.*)-->|[-=*~━─]{2,}+\s++(?P<c>\w.*?)\s[-=*~━─]{2,}"
-    r"|[*_]*+(?P<d>[^\W\d_].*?|[-−+][\d.]{1,6})[*_]*[:：][*_]*|<(?P<e>\w*(?:ban|words|phrases|slop)\w*)>"
+    r"|[*_]*+(?P<d>[^\W\d_].*?|[-−+][\d.]{1,6})[*_]*[:：][*_]*"
+    r"|(?P<f>\w+) ?= ?[\[({]|<(?P<e>\w*(?:ban|words|phrases|slop)\w*)>"
 )
 _MARKED = re.compile(r"\*\*[^*]+\*\*|\[[^\W\d][^\[\]/|]*\]|【.*】")
-_LABELLED = re.compile(
-    r"\**([^\W\d_][\w /&'’()+−-]{0,40}|[-−+][\d.]{1,6})\**(?::\**\s|：\**)\s*((?![-−+]?\d).+)"
-    r"|(Avoid|Never use|Do not use|Don.t use) [\w ]{0,30}([\"“].*)"
-)
 _TITLE = re.compile(r"[A-Z].*\b(?:[Ww]ords|[Pp]hrases|[Ll]ist)|(?i:words?|phrases?|text|tokens?)")
+_APART = re.compile(r"[A-Z]\S* [^\d,:]+$")
+_SENTENCE_END = re.compile(r"[^\W\d]{2}[.!?][*\"”»)]*(?: |$)|[。！？]")
 
 
 class LineKind(Enum):
+    HEADING = auto()
     TEXT = auto()
     BULLET = auto()
     TABLE = auto()
-    ASIDE = auto()
+    PROSE = auto()
     BLOCK = auto()
 
 
@@ -57,55 +61,109 @@ Outline = dict[tuple[Heading, LineKind], list[SourceLine]]
 def outline_of(draft: ImportDraft, lines: Sequence[SourceLine]) -> Outline:
     """The lines of each kind under each heading, without their bullets."""
     outline: Outline = {}
-    above, in_table, has_hashes = {0: draft.heading}, False, False
-    tight, has_title = len(lines) > 1 and _most(lines, _TIGHT_BULLET.match), _has_title(lines)
-    for at, (line, after) in enumerate(pairwise([*lines, SourceLine(0, "")])):
-        text, below, level = _unescaped(line.text.strip()), after.text.strip(), 0
-        opens = below and (not at or lines[at - 1].number < line.number - 1)
-        in_table = "|" in text and (in_table or bool(_DIVIDER.fullmatch(below)))
-        if line.read or in_table:
-            kind, text = LineKind.BLOCK if line.read else LineKind.TABLE, line.text.strip()
-        elif (has_title and not at) or re.fullmatch(r"|[-=_~━─#]{3,}|</\w{6,}>|\[/?list\]", text):
-            kind = LineKind.ASIDE
-        elif bullet := _BULLET.match(text) or (tight and _TIGHT_BULLET.match(text)):
-            kind, text = LineKind.BULLET, text[bullet.end() :]
-            level = (
-                _LABEL_LEVEL + 1 if _BULLET.match(below) and text.rstrip("*")[-1:] in ":：" else 0
-            )
-        elif len(text) < 600 and (found := _HEADING.fullmatch(text)) and (below or found[1]):
-            level = len(found[1]) if text[0] == "#" else _LABEL_LEVEL
-            text, has_hashes = found[found.lastgroup or 0], has_hashes or level < _LABEL_LEVEL
-        elif opens and _is_heading(text, below, touches=after.number == line.number + 1):
-            level = _LABEL_LEVEL
-        else:  # as it is, in case this is SillyTavern's ban box
-            kind, text = LineKind.TEXT, line.text
-        if level:  # the title of a whole guide says little about each of its parts
-            above = {n: heading for n, heading in above.items() if n < level and n != 1}
-            title = re.sub(r"[*`]|^\[|\]$|[【】]", "", text).strip(" #=:：")
-            above[level] = above[max(above)].below(title)
+    above = {0: draft.heading}
+    for line, kind, level in _classified(lines):
+        depth = level or (_depth(line) if kind is LineKind.BULLET else 1000)
+        if kind is LineKind.PROSE and above[max(above)].stance is Stance.AVOID:
+            depth = _LABEL_LEVEL  # what follows is not what the label announced
+        ended = [above.pop(n) for n in list(above) if n >= depth]
+        if kind is LineKind.HEADING:
+            title = re.sub(r"[*`]|^\[|\]$|[【】]", "", line.text).strip(" #=:：")
+            # "Use instead:" holds for the labels that follow it, too.
+            goes_on = level == _LABEL_LEVEL and ended and ended[0].stance is Stance.ASIDE
+            above[level] = (ended[0] if goes_on else above[max(above)]).below(title)
             draft.note("Headings and comments are not entries", line.number, title)
         else:
+            text = line.text.strip() if kind is not LineKind.TEXT else line.text
             outline.setdefault((above[max(above)], kind), []).append(line._replace(text=text))
-    kinds = {kind for _, kind in outline}
-    draft.is_markdown |= LineKind.TABLE in kinds or (has_hashes and LineKind.BULLET in kinds)
-    draft.is_guide |= draft.is_markdown and LineKind.TEXT in kinds
     return outline
 
 
-def _has_title(lines: Sequence[SourceLine]) -> bool:
-    """A title is set off by the list's only blank line, or calls it words, phrases or a list."""
-    gaps = [n for n, (a, b) in enumerate(pairwise(lines[:_SAMPLE]), 1) if b.number > a.number + 1]
-    first = lines[0].text.strip() if lines[1:] else ""
-    is_set_off = gaps == [1] and re.fullmatch(r"[A-Z]\S* [^\d:]+", first)
-    return bool(is_set_off or (lines[2:] and _TITLE.fullmatch(first)))
+def _classified(lines: Sequence[SourceLine]) -> Iterator[tuple[SourceLine, LineKind, int]]:
+    """Each line without its mark, its kind and, for a heading, its level."""
+    is_numbered = bool(lines[1:]) and items.most([line.text for line in lines], _NUMBERED.match)
+    kinds, edge = dict(_prose_and_titles(lines)), SourceLine(-1, "")
+    opening = [line.text for line in lines[:4] if not _RULE.fullmatch(line.text.strip())][:2]
+    has_title = [text[:1] for text in opening] == ["#", "#"]
+    in_table, item_depth = False, 0
+    for before, line, after in zip([edge, *lines], lines, [*lines[1:], edge], strict=False):
+        text, below = _unescaped(line.text.strip()), after.text.strip()
+        in_table = "|" in text and (in_table or bool(_DIVIDER.fullmatch(below)))
+        if line.read or in_table:
+            yield line, LineKind.BLOCK if line.read else LineKind.TABLE, 0
+        elif _RULE.fullmatch(text) or (text in ("]", ")", "}") and before.text[-1:] in "\"',"):
+            continue
+        elif bullet := _BULLET.match(text) or (is_numbered and _NUMBERED.match(text)):
+            text, depth = text[bullet.end() :], _depth(line)
+            line = line._replace(text=text.rjust(len(text) + depth - _depth(edge)))
+            if 0 < item_depth < depth or (has_title and bullet[0].strip() == ">"):
+                yield line, LineKind.PROSE, 0  # a remark on the item above, or an example
+            elif _BULLET.match(below) and _is_label(text, has_children=_depth(after) > depth + 1):
+                item_depth = 0
+                yield line, LineKind.HEADING, depth
+            else:
+                item_depth = depth + 1
+                yield line, LineKind.BULLET, 0
+            continue
+        elif len(text) < 600 and (found := _HEADING.fullmatch(text)) and (below or found[1]):
+            level = _LABEL_LEVEL if text[0] != "#" else min(len(found[1]), 6) + 1
+            is_comment = before.number == line.number - 1 and before.text.startswith(f"{found[1]} ")
+            if not (is_comment and count_words(text) > 3):
+                title = line._replace(text=found[found.lastgroup or 0])
+                yield title, LineKind.HEADING, 1 if has_title and before is edge else level
+        elif before.number < line.number - 1 and _is_marked(text, line, after):
+            yield line, LineKind.HEADING, _LABEL_LEVEL
+        else:
+            kind = kinds.get(line.number, LineKind.TEXT)
+            yield line, kind, _LABEL_LEVEL if kind is LineKind.HEADING else 0
+        item_depth = 0
 
 
-def _is_heading(text: str, below: str, *, touches: bool) -> bool:
+def _depth(line: SourceLine) -> int:
+    return _LABEL_LEVEL + 1 + len(line.text) - len(line.text.lstrip())
+
+
+def _is_label(bullet: str, *, has_children: bool) -> bool:
+    is_name = (not bullet[0].islower() or only_sorts(bullet)) and typed.unquote(bullet) is None
+    return bullet.rstrip("*")[-1:] in ":：" or (has_children and is_name)
+
+
+def _prose_and_titles(lines: Sequence[SourceLine]) -> Iterator[tuple[int, LineKind]]:
+    """By line number: paragraphs, and what stands apart from a list that is single-spaced."""
+    runs = [list(run) for _, run in groupby(enumerate(lines), lambda p: p[1].number - p[0])]
+    is_single_spaced = sum(len(run) == 1 for run in runs) * 2 < len(lines)
+    for run in runs:
+        loose = [line for _, line in run if not _is_marked_up(line.text.strip())]
+        texts = [line.text.strip() for line in loose]
+        if texts and _is_paragraph(texts):
+            yield from ((line.number, LineKind.PROSE) for line in loose)
+        elif len(texts) == 1 and is_single_spaced and _APART.match(texts[0]):
+            is_title = texts[0][-1].isalnum() and loose[0] is run[0][1] and run is not runs[-1]
+            yield loose[0].number, LineKind.HEADING if is_title else LineKind.PROSE
+    if lines[1:] and _TITLE.fullmatch(lines[0].text.strip()):
+        yield lines[0].number, LineKind.HEADING
+
+
+def _is_marked_up(text: str) -> bool:
+    is_marked = _BULLET.match(text) or _HEADING.fullmatch(text[:600]) or text[:1] in "|"
+    return bool(is_marked) or items.is_labelled(text)
+
+
+def _is_paragraph(texts: list[str]) -> bool:
+    """Most of its lines are long, and no lists. Without sentences, they must be longer."""
+    is_written = not texts[0][0].islower() and any(map(_SENTENCE_END.search, texts[:50]))
+    longest = 7 if is_written else 14
+    return items.most(texts, lambda t: count_words(t) > longest and not typed.is_several(t[:500]))
+
+
+def _is_marked(text: str, line: SourceLine, after: SourceLine) -> bool:
     """For a line with space above it: underlined, in bold or brackets, or just above bullets."""
+    below = after.text.strip()
     if _MARKED.fullmatch(text):
-        return not text.islower() and not _MARKED.fullmatch(below)
-    leads = _BULLET.match(below) and len(text.split()) < 6 and text[-1].isalnum()
-    return touches and bool(leads or below.startswith(("===", "---"))) and ":" not in text
+        return bool(below) and not text.islower() and not _MARKED.fullmatch(below)
+    leads = re.match(r"(?:[-*•]|1[.)]) ", below) and len(text.split()) < 6 and text[-1].isalnum()
+    is_over = bool(leads or below.startswith(("===", "---")))
+    return is_over and after.number == line.number + 1 and ":" not in text
 
 
 def _unescaped(text: str) -> str:
@@ -114,91 +172,61 @@ def _unescaped(text: str) -> str:
     return text if re.search(r"\\[a-zA-Z]|^/", text) else re.sub(r"\\([][*_#>!+=-])", r"\1", text)
 
 
-def _most(lines: Sequence[SourceLine], test: Callable[[str], object], share: float = 0.6) -> bool:
-    sample = lines[:: len(lines) // _SAMPLE + 1]
-    return sum(bool(test(line.text[:5000].strip())) for line in sample) > share * len(sample)
-
-
-def read_outline(
-    draft: ImportDraft, outline: Outline, *, is_script: bool, is_ban_box: bool
-) -> None:
-    loose = [line for (_, kind), run in outline.items() if kind is LineKind.TEXT for line in run]
-    is_story = len(loose) > 100 and not draft.is_guide and _most(loose, _is_paragraph, 0.3)
-    draft.call("Markdown document" if draft.is_markdown else "")
-    unlisted = doubts.PROSE if is_story else doubts.SETTINGS if is_script else ""
+def read_outline(draft: ImportDraft, outline: Outline, text: str, *, is_ban_box: bool) -> None:
+    sizes = {k: sum(len(run) for (_, kind), run in outline.items() if kind is k) for k in LineKind}
+    is_markdown = sizes[LineKind.TEXT] < sum(sizes.values()) and re.search(r"^#+ ", text, re.M)
+    listed = sizes[LineKind.TEXT] + sizes[LineKind.BULLET]
+    most_prose = 0 if is_markdown else max(_INTRODUCTION, listed / 10)
+    stances = {each.stance for each, _ in outline if each.name}
+    is_unsure = any(
+        e.stance is Stance.NONE and e.name and not only_sorts(e.name) for e, _ in outline
+    )
+    draft.is_guide |= (
+        sizes[LineKind.PROSE] > most_prose
+        or (is_unsure and Stance.AVOID in stances)
+        or sizes[LineKind.BLOCK] > 1
+        or (bool(sizes[LineKind.TABLE]) and len(outline) > 1)
+    )
+    draft.call("Markdown document" if is_markdown else "Document" if draft.is_guide else "")
     for (heading, kind), run in outline.items():
+        draft.heading = draft.judged(heading)
         if kind is LineKind.TABLE:
-            _read_table(draft, heading, run, is_alone=len(outline) == 1)
+            _read_tables(draft, heading, run)
         elif kind is LineKind.BLOCK:
-            for read in filter(None, (line.read for line in run)):
-                with draft.part(heading):
-                    read()
-        elif kind is LineKind.ASIDE or is_story or (kind is LineKind.TEXT and is_script):
-            draft.heading = Heading(doubt=unlisted or "is a title or divider")
+            for _, name, read in run:
+                with draft.part(heading, doubt="" if name else draft.judged(heading).doubt):
+                    if read:
+                        read()
+        elif kind is LineKind.PROSE or (
+            kind is LineKind.TEXT and (heading, LineKind.BLOCK) in outline
+        ):
+            draft.heading = replace(heading, doubt="is not part of a list")
             for line in run:
                 draft.add(line.text.strip(), line.number)
         elif is_ban_box:
-            draft.heading = replace(heading, is_exact=True)
             sillytavern.read_pasted_bans(draft, [line[:2] for line in run])
         else:
-            listed = sum(
-                len(outline.get((heading, k), ())) for k in (LineKind.BULLET, LineKind.TABLE)
-            )
-            listed += 2 * ((heading, LineKind.BLOCK) in outline)
-            is_aside = kind is LineKind.TEXT and len(run) <= listed
-            _read_run(draft, heading, run, "stands beside the list" if is_aside else "")
+            as_typed = not (draft.is_guide or is_markdown)
+            items.add_lines(draft, list(map(_listed, run)), as_typed=as_typed)
     draft.call("Plain list")
 
 
-def _is_paragraph(text: str) -> bool:
-    return count_words(text) > 11 and text[-1] in '.!?”"»。」'
+def _listed(line: SourceLine) -> items.Listed:
+    text = _unescaped(line.text.strip())
+    if good := re.fullmatch('[✅✓✔👍]\ufe0f? ?(\\w.*|["“].*)', text):
+        return items.Listed(line.number, good[1], {"doubt": "is marked as good"})
+    return items.Listed(line.number, text, {})
 
 
-def _read_run(
-    draft: ImportDraft, heading: Heading, lines: Sequence[SourceLine], doubt: str
-) -> None:
-    several = len(lines) > 1
-    habits = items.Habits(
-        many_a_line=not several or _most(lines, lambda t: items.is_list(items.parts_of(t)[0]), 0.5),
-        bare_numbers=several and _most(lines, lambda t: (n := items.find_number(t)) and n["bare"]),
-        minus_signs=_most(lines, re.compile(r"[-−–]\d").search, 0),
-        explained=several and _most(lines, lambda text: items.EXPLAINED.fullmatch(text[:600])),
-        end_commas=_most(lines[:-1] or lines, lambda text: text[-1] in ",;", 0.5),
-    )
-    for line in lines:
-        text = _unescaped(line.text.strip())
-        label, rest = filter(None, m.groups()) if (m := _LABELLED.fullmatch(text)) else ("", text)
-        if stance_of(label) in (Stance.AVOID, Stance.LIST):
-            rest = re.sub(r"(?<=\w)\.$", "", rest)
-        # "Verbs: smirk, purr" names a list, while "delve: dig, explore" explains a word.
-        names = not label[:1].islower() or label[-1] == "s" or stance_of(label) is not Stance.NONE
-        parts, sure = items.parts_of(rest) if label or doubt else ([], False)
-        if names and not ABOUT.fullmatch(label) and parts[1:] and (sure or items.is_list(parts)):
-            draft.heading = heading.below(label.strip()) if label else heading
-            if draft.is_guide and label.count(" ") > 1 and stance_of(label) is Stance.NONE:
-                draft.heading = replace(draft.heading, doubt=doubts.PROSE)
-            items.add_line(draft, rest, line.number, items.Habits())
-        elif doubt:
-            draft.heading = replace(heading, doubt=doubt)
-            draft.add(text, line.number)
-        else:
-            draft.heading = heading
-            items.add_line(draft, text, line.number, habits)
-
-
-def _read_table(
-    draft: ImportDraft, heading: Heading, lines: list[SourceLine], *, is_alone: bool
-) -> None:
+def _read_tables(draft: ImportDraft, heading: Heading, lines: list[SourceLine]) -> None:
     starts = [at - 1 for at, line in enumerate(lines) if at and _DIVIDER.fullmatch(line.text)]
+    draft.is_guide |= len(starts) > 1
     for start, end in pairwise([*starts, len(lines)]):
-        rows = [(line.number, _cells(line.text)) for line in lines[start:end]]
+        rows: list[columns.Cells] = [(line.number, _cells(line.text)) for line in lines[start:end]]
         del rows[1:2]
         header = [] if any(map(columns.is_number, rows[0][1])) else rows.pop(0)[1]
-        stance = heading.below(columns.cell(header, 0)).stance
-        is_sure = stance is Stance.AVOID or columns.names_phrases(header)
-        doubt = "" if is_sure or (is_alone and not starts[1:]) else columns.UNNAMED
-        with draft.part(replace(heading, stance=stance, doubt=doubt)):
-            columns.read_rows(draft, header, rows, partial(items.add_line, habits=items.Habits()))
+        with draft.part(heading):
+            columns.read_rows(draft, header, rows, has_lists=True)
 
 
 def _cells(line: str) -> list[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -14,40 +14,34 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import read_bytes
 from ltbias_gui.formats.read import documents, sillytavern, syntax, tables
 from ltbias_gui.formats.read.draft import ImportDraft
-from ltbias_gui.formats.read.headings import Stance, stance_of
 from ltbias_gui.formats.read.outline import LineKind, SourceLine, outline_of, read_outline
 from ltbias_gui.formats.read.reading import Choices, Reading
 from ltbias_gui.formats.read.snippets import read_snippet
-from ltbias_gui.profile import MAX_ENTRIES, check_bias
+from ltbias_gui.profile import MAX_ENTRIES
 from ltbias_gui.text.decoding import LEGACY_ENCODINGS, decode, unify_lines
 
 _INVISIBLE = re.compile("^[\ufeff\u200b]+|[\ufeff\u200b]$", re.MULTILINE)
 _HALF_A_CHARACTER = re.compile(r"(?i)(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..|[\ud800-\udfff]")
 _MARKUP = re.compile(r"\s*(?:<(?:!doctype|html|\?xml|head|body|table|ul|svg)\b|\{\\rtf)", re.I)
 _FRONT_MATTER = re.compile(r"---\n(?:\w.*:.*\n(?:[ -].*\n)*?){1,30}?---\n(?=\s*#)")
-_SCRIPT = re.compile(r"^(?:def \w+\(|(?:export )?(?:const|function) \w+ ?[=(]|#!/)", re.MULTILINE)
-_GAP = r"(?:\s++|(?://|\#)[^\n]*+|/\*(?s:.*?)\*/)*+"
 _BLOCK = re.compile(
-    rf"""^[ \t]*+(?:(?:```+|~~~+)[\w+ -]*|\[code\])[ \t]*\n
+    r"""^[ \t]*+(?:(?:```+|~~~+)[\w+ -]*|\[code\])[ \t]*\n
         (?P<fenced>(?s:.*?))(?:^[ \t]*+(?:```+|~~~+|\[/code\])[ \t]*$|\Z)
-    | (?:^[ \t]*+|(?<![\w])(?P<name>\w++)["']?(?::[ ]?[\w\[\]<>, ]{{1,40}}(?==))?
-        [ ]*(?P<sign>[:=])\s*(?:new[ ]Set\(|(?:frozen)?set\()?)
-      (?=\[{_GAP}(?:r?["'“‘]|[\[{{(]{_GAP}(?:r?["'“‘\w\[]|\Z)|\d+\s*,?\s*\n|\d+,\s*(?:-|false))
-        | \{{{_GAP}(?:["'“‘]|[\w ]++[:=])
-        | \({_GAP}["'“‘][^\n]{{0,500}}?["'”’]\s*,)""",
+    | (?: ^[ \t]*+ | (?<=-d[ ]')
+        | ^[\w \t]{0,20}?["']?\b(?P<name>\w++)["']?(?::[ ]?[\w\[\]<>, ]{1,40}(?==))?[ ]*[:=]\s* )
+      (?= \{\s*(?:["'“]\w|[^\W\d]\w*:|//) | (?:\[\s*)++(?:[{"'“]|//|\d+,\s*(?:-|false)) )
+    """,
     re.VERBOSE | re.MULTILINE,
 )
-"""A code fence, or the start of a bracketed list, perhaps under its name in a script."""
+"""A code fence, or the start of a list or map in brackets, perhaps under its name in a script."""
 _YAML_LINE = re.compile(r"""[ \t#\]}]|$|- |---|(?:[\w.-]+(?: [\w.-]+){0,3}|"[^"]*"):(?:\s|$)""")
 _YAML_SIGN = re.compile(
     r"""^\ +[\w"'][^:\n]{0,60}:(?:\ |$) | ^[\w .-]+:\ *[\[{] | ^\w+:\ +\S.*\n+\w+:\n\ *-
     | ^\ *-\ +(?:phrases?|text|words?|token|term|name|pattern):\ | ^[a-z_]+:\n(?:\#.*\n)*\ +-\ """,
     re.VERBOSE | re.MULTILINE,
 )
-_BRACKETED = re.compile(
-    r"(?=.*,)[\[{(](?=\s*[^\W\d])((?:[\w ]+: (?=[^\W\d]))?[^\[\]{}():\"#/]++)[\]})]", re.DOTALL
-)
-_IN_A_STRING = re.compile(r'"(?:\s*[\[{]+(?:\s|\\[nrt])*(?:\\"|\[)|\\".*\\n).*"|[\[{]*+\\".*')
+_BRACKETED = re.compile(r"(?=.*,)\[(?=\s*[^\W\d])([^\[\]{}()\"#/]++)\]", re.DOTALL)
+_SOURCE_SHOWN = 1_000_000
 
 
 def read_file(path: Path, choices: Choices | None = None) -> Reading:
@@ -64,7 +58,6 @@ def read_text(
 ) -> Reading:
     """`source` is what messages call the text."""
     draft = ImportDraft(source, choices or Choices())
-    check_bias(draft.choices.bias)
     _refuse_at_once(text, source)
     text = _HALF_A_CHARACTER.sub(lambda found: found[1] or "\ufffd", text)
     # Its cells may look like any other format, or hold a return.
@@ -74,7 +67,7 @@ def read_text(
             _read(draft, _INVISIBLE.sub("", unify_lines(text)).rstrip("\0\x1a"))
     except RecursionError as error:  # lists inside strings inside lists
         raise syntax.too_deep(source) from error
-    return draft.finish()
+    return replace(draft.finish(), text=unify_lines(text[:_SOURCE_SHOWN]))
 
 
 def _refuse_at_once(text: str, source: str) -> None:
@@ -93,11 +86,7 @@ def _read(draft: ImportDraft, text: str) -> None:
     """From the strictest format to the loosest."""
     if not (whole := text.strip()):
         draft.why_empty = "It is empty."
-    elif _IN_A_STRING.fullmatch(whole) and (inner := syntax.unescape(whole)) != whole:
-        _read(draft, inner)
-    elif whole[0] == '"' and "[" not in whole and re.search(r'"[\s,]*\]$', whole[-50:]):
-        _read(draft, f"[{whole}")
-    elif bare := _BRACKETED.fullmatch(whole) or re.fullmatch(r"(?:```|')([\[{].*)(?:```|')", whole):
+    elif bare := _BRACKETED.fullmatch(whole):
         _read(draft, bare[1])
     elif isinstance(document := _parsed(whole, text, draft.source), (list, dict)):
         documents.read_document(draft, document)
@@ -108,13 +97,17 @@ def _read(draft: ImportDraft, text: str) -> None:
 
 def _parsed(whole: str, text: str, source: str) -> Any:
     """None if the text as a whole is neither JSON nor YAML."""
-    if whole[0] in "[{":
-        with suppress(LtbiasError):
-            return syntax.parse_json(whole, source)
-    elif re.match(r'["“][^\n"”]{1,500}["”]\s*:', whole):  # its braces were left behind
-        with suppress(LtbiasError):
-            inside, end = syntax.parse_near_json(f"{{{whole}\n}}", source)
-            return inside if end >= len(whole) else None
+    if whole[0] in '[{"':
+        # Also JSON Lines, JSON in a string, and rows that were copied without their brackets.
+        rows = whole.removesuffix(",").replace("}\n{", "},\n{")
+        for attempt in (whole, f"{{{rows}}}" if whole[0] == '"' else f"[{rows}]"):
+            try:
+                found = syntax.parse_json(attempt, source)
+            except syntax.LimitError:
+                raise
+            except LtbiasError:
+                continue
+            return _parsed(found, found, source) if found and type(found) is str else found
     elif ":" in text and all(map(_YAML_LINE.match, text.split("\n"))):
         text = text.expandtabs(2).replace("\xa0", " ")  # which editors and web pages bring in
         if documents.KNOWN_KEY.search(text) or re.search(r": &\w|\n *- phrase:", text):
@@ -131,37 +124,38 @@ def _read_lines(draft: ImportDraft, text: str) -> None:
     lines = list(_lines(draft, text))
     draft.expect(len(lines) * 9 // 10)  # leaves room for headings and comments
     outline = outline_of(draft, lines)
-    kinds = {kind for _, kind in outline} - {LineKind.ASIDE}
-    loose = [
-        line.text for (_, kind), run in outline.items() if kind is LineKind.TEXT for line in run
-    ]
-    if kinds == {LineKind.TEXT} and read_snippet(draft, "\n".join(loose)):
+    kinds = {kind for _, kind in outline}
+    loose = [line.text for (_, k), run in outline.items() if k is LineKind.TEXT for line in run]
+    is_text = kinds <= {LineKind.TEXT, LineKind.PROSE}
+    if is_text and read_snippet(draft, "\n".join(loose) or text):
         return
-    is_ban_box = kinds == {LineKind.TEXT} and sillytavern.is_ban_box(loose)
-    if is_ban_box or kinds & {LineKind.BLOCK, LineKind.TABLE} or not tables.read_table(draft, text):
-        is_script = any(line.read and line.text for line in lines) or bool(_SCRIPT.search(text))
-        read_outline(draft, outline, is_script=is_script, is_ban_box=is_ban_box)
+    if is_text and len(loose) * 2 >= len(lines) and sillytavern.is_ban_box(loose):
+        read_outline(draft, outline, text, is_ban_box=True)
+    elif kinds & {LineKind.BLOCK, LineKind.TABLE} or not tables.read_table(draft, text):
+        read_outline(draft, outline, text, is_ban_box=False)
 
 
 def _lines(draft: ImportDraft, text: str) -> Iterator[SourceLine]:
     """A code fence or a bracketed list counts as one line. Its text is its name, in a script."""
     at, since, number = 0, 0, 1
-    read: Callable[[], object]
     while found := _BLOCK.search(text, at):
-        name, at = found["name"] or "", max(found.end(), found.start() + 1)
-        is_known = documents.is_known(name)
-        if name and not is_known and stance_of(name) not in (Stance.AVOID, Stance.LIST):
-            continue
-        yield from _plain_lines(text[since : found.start()], number)
-        number += text.count("\n", since, found.start())
-        if found["fenced"] is None:
-            value, at = syntax.parse_near_json(text, draft.source, found.end())
-            read = partial(documents.read_document, draft, {name: value} if name else value)
+        name, start, at = found["name"] or "", found.start(), found.end()
+        first = number + text.count("\n", since, start)
+        if found["fenced"] is not None:
+            read = partial(_read, draft, "\n" * first + found["fenced"])
         else:
-            read = partial(_read, draft, "\n" * number + found["fenced"])
-        yield SourceLine(number, name if is_known or found["sign"] == "=" else "", read)
-        number += text.count("\n", found.start(), at)
-        since = at = at + len(re.split(r"[^\]}),; ]", text[at : at + 20])[0])
+            try:
+                value, breaks = syntax.parse_json5(text[at:], draft.source, first)
+            except LtbiasError:
+                if documents.is_known(name) or not (name or text[:start].strip()):
+                    raise
+                at += 1  # in a guide or a script, it is just more text
+                continue
+            at += len("\n".join(text[at:].split("\n", breaks + 1)[: breaks + 1]))
+            read = partial(documents.read_document, draft, {name: value} if name else value)
+        yield from _plain_lines(text[since:start], number)
+        yield SourceLine(first, name, read)
+        number, since = first + text.count("\n", start, at), at
     yield from _plain_lines(text[since:], number)
 
 

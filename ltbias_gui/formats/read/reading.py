@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from ltbias_gui.profile import DEFAULT_BIAS, Entry, Profile
+from ltbias_gui.profile import Entry, Profile
 
 OWN_PROFILE, OWN_CSV = "ltbias profile", "ltbias CSV"
 
@@ -33,12 +33,14 @@ class Numbers(StrEnum):
 class Choices:
     """The user's answers. Where one is None, the reader takes the likeliest and says so."""
 
-    bias: float = DEFAULT_BIAS
+    bias: float | None = None
     """For rows that have none."""
     numbers: Numbers | None = None
     commas: bool | None = None
     """Whether the commas in a line separate entries."""
     encoding: str | None = None
+    inflect: bool | None = None
+    """Whether the rows cover their wordings."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +53,8 @@ class ImportRow:
     """Why it is left out unless the user ticks it."""
     number: float | None = None
     """What stood beside it, if that need not be a bias."""
+    line: int = 0
+    """In the source text; 0 if it isn't known."""
 
 
 class Group(NamedTuple):
@@ -78,6 +82,8 @@ class Reading:
     """The legacy encoding that was taken, if any."""
     profile: Profile | None = None
     model: str = ""
+    text: str = ""
+    """The source, to show beside the rows."""
 
     @property
     def is_own(self) -> bool:
@@ -88,3 +94,7 @@ class Reading:
         """The rows that are beyond doubt, repeats and zeros too."""
         sure = (group for group in self.groups if not group.doubt)
         return tuple(row.entry for group in sure for row in group.rows if not row.doubt)
+
+    @property
+    def unsure_entries(self) -> tuple[Entry, ...]:
+        return tuple(row.entry for g in self.groups for row in g.rows if g.doubt or row.doubt)

@@ -9,10 +9,10 @@ from typing import Any
 from ltbias_gui.formats.read import novelai
 from ltbias_gui.formats.read.draft import ImportDraft, Place, quote
 from ltbias_gui.formats.read.headings import Heading
-from ltbias_gui.formats.read.items import parts_of
-from ltbias_gui.formats.read.numbers import to_ids
-from ltbias_gui.formats.read.shorthand import as_expression
 from ltbias_gui.profile import BAN, Mode, Origin
+from ltbias_gui.text.numerals import to_ids
+from ltbias_gui.text.shorthand import as_expression
+from ltbias_gui.text.typed import parts_of
 
 _IGNORED = "SillyTavern ignores text in square brackets, but here it is kept"
 _SPACED = "Spaces outside the quotes were dropped; in SillyTavern they ban each token instead"
@@ -20,6 +20,9 @@ _MACRO = re.compile(r'\{\{banned \\?"(.{1,500}?)\\?"\}\}', re.IGNORECASE)
 _NOT_IN_BOX = re.compile(r'"[:,;\s].*\d"?$|",$|",? "|(?:\S+ ){15}')
 """Numbers, commas and paragraphs: a typed list, or a story with much dialogue."""
 _AI_OUTPUT = "2"
+_SPELLS_A_WORD = re.compile(r"[^\W\d_]{3}|[\u3040-\u9fff]{2}")
+_LAYOUT = re.compile(r"<\\?/?\w|\\\[|```|\{\{|\$[\d&<]|\[\\s\\S\]|\.[*+]|\w:")
+"""Tags, blocks, labels and captured text, in a script's expression or its replacement."""
 
 
 def is_bias_list(rows: list[Any]) -> bool:
@@ -58,7 +61,7 @@ def read_ban(draft: ImportDraft, line: str, place: Place) -> None:
     if _is_quoted(trimmed := line.strip()):
         if trimmed != line:
             draft.note(_SPACED, place, line)
-        draft.add_phrase(trimmed[1:-1], place, BAN, origin=Origin.STRING_BAN)
+        draft.add_typed(trimmed, place, BAN, origin=Origin.STRING_BAN)
     elif to_ids(trimmed):
         draft.add_ids(trimmed, place, BAN, origin=Origin.TOKEN_BAN)
     elif line[0] + line[-1] == "[]":
@@ -111,11 +114,13 @@ def take_macros(draft: ImportDraft, text: str) -> str:
 def read_regex_script(
     draft: ImportDraft, source: str, script: dict[str, Any], in_preset: bool
 ) -> None:
-    """What a script replaces in replies is what its author never wants to read."""
+    """Words that a script takes out of replies are words that its author never wants to read."""
     placement = script.get("placement")
     on_replies = not isinstance(placement, list) or _AI_OUTPUT in map(str, placement)
-    is_layout = re.search(r"<\\?/?\w+[ >]", f"{source} {script.get('replaceString')}")
-    is_ban = on_replies and not (is_layout or in_preset or script.get("promptOnly"))
+    letters = re.sub(r"\\[pPu]\{?\w+|\\.|\[.*?\]|/[a-z]*$|\(\?<\w+>", " ", source)
+    is_layout = _LAYOUT.search(f"{source} {script.get('replaceString')}")
+    is_ban = on_replies and _SPELLS_A_WORD.search(letters) and not is_layout
+    is_ban = is_ban and not (in_preset or script.get("promptOnly"))
     doubt = "" if is_ban else "may only change how a chat looks"
     draft.heading = Heading("Regex scripts", doubt=doubt)
     place, pattern = quote(script.get("scriptName")), as_expression(source, ignore_case=False)

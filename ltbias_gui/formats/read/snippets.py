@@ -6,18 +6,21 @@ import re
 
 from ltbias_gui.formats.read import lists
 from ltbias_gui.formats.read.draft import ImportDraft
-from ltbias_gui.formats.read.numbers import MINUS
 from ltbias_gui.profile import BAN
+from ltbias_gui.text.numerals import MINUS
 
 LITE_SEPARATOR = "||$||"
 
 _FLAG = re.compile(r"(?<![^\s\"'])(?:--logit[-_]bias|-l)[\s=\"',]+(\d+)([-+][\w.+-]+)")
-_PAIR = re.compile(rf"([0-9]+)\s*:\s*([{MINUS}+]?(?:\d+(?:\.\d+|,\d+(?=\s*$))?|inf))", re.M)
+_IN_CODE = re.compile(r"(?:^|logit_bias\W{1,6})\{([^{}]*)\}")
+_PAIR = re.compile(rf"\"?([0-9]+)\"?\s*:\s*([{MINUS}+]?(?:\d+(?:\.\d+|,\d+(?=\s*$))?|inf))", re.M)
 _TWO_COLUMNS = re.compile(r"(?:\d+[,;\t ]+(?:\d\d?|100) *(?:\n|$)){2,}")
 
 
 def read_snippet(draft: ImportDraft, text: str) -> bool:
     """False if `text` is none of them."""
+    if found := _IN_CODE.search(text.strip()):  # Python's map, whose keys JSON can't have
+        text = found[1]
     if LITE_SEPARATOR in text and not re.search(r'^"|"\s*$', text.strip(), re.MULTILINE):
         read_lite_bans(draft, text)
     elif flags := _FLAG.findall(text):

@@ -1,4 +1,4 @@
-"""Text to lists and maps: strict JSON, JSON as people paste it, and YAML."""
+"""Text to lists and maps: JSON, JSON5 and YAML, each by its library."""
 
 from __future__ import annotations
 
@@ -15,21 +15,6 @@ MAX_BYTES = 50_000_000
 MAX_DEPTH = 64
 MAX_JSON5 = 300_000
 """Characters. json5 is pure Python, and reads about 40,000 a second."""
-
-_END = r"(?=[ \t]*(?:[,:=\]})\n\#]|//|/\*|$))"
-_TOKEN = re.compile(
-    rf"""(?P<gap>(?:[\s,;]++|(?://|\#)[^\n]*+|/\*(?s:.*?)\*/)*+)(?:
-      (?P<set>\{{(?=\s*(?:"[^"\n]*"|'[^'\n]*')\s*[,}}])) | (?P<open>[\[{{(]) | (?P<close>[\]}})])
-    | (?P<colon>:|=>?)
-    | r?(?P<string>"(?:[^"\\\n]++|\\.)*+"(?!\w)|'(?:[^'\\\n]++|\\.)*+'(?!\w))
-    | (?:['“”„‘’`]|"(?=[^"\n]*[“”]))(?P<curly>[^\n]{{0,2000}}?)["'“”‘’`]{_END}
-    | (?P<key>[\w$][\w$ .'’-]{{0,200}}+)(?=[:=])
-    | (?P<bare>[-+−–]?(?:(?<=[-+−– ])\d+,\d+(?=[ \t]*[}}\n])|[\w.]++(?:(?<=\d[eE])[-+]\d+)?))
-    )?""",
-    re.VERBOSE,
-)
-_NEXT_VALUE = {"[": re.compile(r"\[(?![^\W\d])"), "{": re.compile(r"\{"), "(": re.compile(r"\(")}
-_PYTHON = {"True": "true", "False": "false", "None": "null", "-inf": "-Infinity"}
 
 
 class _Repeat(str):
@@ -68,70 +53,31 @@ def parse_json(text: str, source: str) -> Any:
         raise LtbiasError(f"{source} is not valid JSON. {error}.") from error
 
 
-def parse_near_json(text: str, source: str, start: int = 0) -> tuple[Any, int]:
-    """The bracketed value at `start`, or a list of several in a row, and where they end."""
-    mended, end = _mend(text, source, start)
-    try:
-        values = json.loads(mended, object_pairs_hook=_as_object)
-    except ValueError:
-        import json5  # noqa: PLC0415 (heavy)
+def parse_json5(text: str, source: str, first_line: int = 1) -> tuple[Any, int]:
+    """The value with which the text begins, and the number of line breaks in it."""
+    import json5  # noqa: PLC0415 (heavy)
 
-        if len(mended) > MAX_JSON5:
-            raise _not_json(source, text[:start], "it is too long to mend") from None
-        values, error, at = json5.parse(mended, object_pairs_hook=_as_object)
-        if error:
-            why = "something here is not a number, a text in quotes, or a name with its value"
-            raise _not_json(source, text[:start] + mended[:at], why) from None
-    return values[0] if len(values) == 1 else values, end
-
-
-def _mend(text: str, source: str, at: int) -> tuple[str, int]:
-    """Supplies what JSON5 insists on: commas, straight quotes, and no Python. Lines stay."""
-    parts, closers, after_value = ["["], list[str](), False
-    first = text[at]
-    while token := _TOKEN.match(text, at):
-        kind = token.lastgroup or ""
-        is_done = after_value and not closers
-        if is_done and not _NEXT_VALUE[first].match(text, token.end("gap")):
-            break
-        if kind == "gap":
-            ended = token.end() == len(text)
-            why = "it ends too soon" if ended else "a quotation mark is missing, or one too many"
-            raise _not_json(source, text[: at if ended else token.end()], why)
-        if kind in ("open", "set"):
-            closers.append("}" if kind == "open" and token[kind] == "{" else "]")
-            written = "{" if closers[-1] == "}" else "["
-        else:
-            written = closers.pop() if kind == "close" else _as_json5(kind, token[kind])
-        comma = "," if after_value and kind not in ("close", "colon") else ""
-        parts.append(comma + "\n" * token["gap"].count("\n") + written)
-        after_value, at = kind not in ("open", "set", "colon"), token.end()
-        if len(closers) > MAX_DEPTH:
-            raise too_deep(source)
-    return "".join(parts) + "]", at
-
-
-def _as_json5(kind: str, written: str) -> str:
-    if kind == "string":  # a regular expression's \s must outlive the parser
-        return re.sub(r"""(\\[\\"'/nrtu])|\\""", lambda found: found[1] or "\\\\", written)
-    if kind == "colon":
-        return ":"
-    if kind == "bare" and "," not in written:
-        return _PYTHON.get(written, re.sub("[−–]", "-", written))
-    return json.dumps(written.strip() if kind == "key" else written)
-
-
-def _not_json(source: str, before: str, why: str) -> LtbiasError:
-    line = before.count("\n") + 1
-    return LtbiasError(f"{source}, line {line}: this looks like JSON, but {why}.")
+    head = _keeping_escapes(text[:MAX_JSON5].rstrip())
+    value, error, end = json5.parse(head, object_pairs_hook=_as_object, consume_trailing=False)
+    lines = head.count("\n", 0, end)
+    if error:
+        why = "a quotation mark, comma or bracket is wrong here. Quotes must be straight"
+        if not head[end:].strip():
+            why = "it ends too soon" if len(text) <= MAX_JSON5 else "it is not strict JSON"
+        raise LtbiasError(f"{source}, line {first_line + lines}: this looks like JSON, but {why}.")
+    return value, lines
 
 
 def unescape(text: str) -> str:
-    """The inside of a string that was copied out of code. Unknown escapes stay as they are."""
-    inner = text[1:-1] if text[:1] == '"' else text
+    """The inside of a string that was copied out of code."""
     with suppress(ValueError):
-        return str(json.loads('"' + _as_json5("string", inner.replace("\\'", "'")) + '"'))
+        return str(json.loads('"' + _keeping_escapes(text.replace("\\'", "'")) + '"'))
     return text
+
+
+def _keeping_escapes(text: str) -> str:
+    """A parser would drop the backslash of a regular expression's `\\s`."""
+    return re.sub(r"""(\\[\\"'/nrtu])|\\""", lambda found: found[1] or "\\\\", text)
 
 
 def parse_yaml(text: str, source: str) -> Any:

@@ -8,16 +8,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice
-from typing import Any
 
 from ltbias_gui.formats.read.columns import Cells, cell, is_number, names_phrases, read_rows, switch
-from ltbias_gui.formats.read.draft import ImportDraft, Place, quote
+from ltbias_gui.formats.read.draft import ImportDraft, quote
 from ltbias_gui.formats.read.headings import Role, role_of
-from ltbias_gui.formats.read.items import find_number, unquote
 from ltbias_gui.formats.read.reading import OWN_CSV
 from ltbias_gui.profile import MAX_ENTRIES, Mode
+from ltbias_gui.text.typed import find_number
 
 OWN_HEADER = re.compile(r'"?text"?([,;\t])"?bias"?\1"?mode\b')
 _SAMPLE = 200
@@ -56,7 +54,6 @@ def read_table(draft: ImportDraft, text: str) -> bool:
         elif cells != header:
             rows.append((place, cells))
     draft.why_empty = "The table has headings but no rows."
-    draft.heading = replace(draft.heading, is_exact=bool(header))
     if is_own:
         _read_own(draft, header, rows)
     elif rows:
@@ -120,14 +117,16 @@ def _read(draft: ImportDraft, text: str, header: list[str], rows: list[Cells]) -
     has_tokens = role_of(cell(header, 0)) is Role.TOKEN
     in_quotes = set(re.findall(r'(?<![^\n,;|\t ])"( [^"\n]*|[^"\n]* )"', text))
 
-    def add(draft: ImportDraft, written: str, place: Place, **more: Any) -> None:
+    def trimmed(written: str) -> str:
         """Spaces around a phrase count only inside quotes, or before a token."""
         is_token = written in in_quotes or (has_tokens and written == f" {written.strip()}")
-        phrase = written if is_token else written.strip()
-        draft.add_typed(unquote(phrase) or _unguard(phrase, "=+-@"), place, **more)
+        return written if is_token else _unguard(written.strip(), "=+-@")
 
     draft.call("Table")
-    read_rows(draft, header, rows, add)
+    for _, cells in rows:
+        if not header or len(cells) <= len(header):  # a longer row may be joined again
+            cells[:] = map(trimmed, cells)
+    read_rows(draft, header, rows)
 
 
 def _unguard(text: str, guarded: str = "=+-@'\t\r\n") -> str:
@@ -154,6 +153,8 @@ def _read_own(draft: ImportDraft, header: list[str], rows: list[Cells]) -> None:
             inflect=switch(draft, row["inflect"], place, default=False),
             sequence=switch(draft, row["sequence"], place, default=False),
             tags=tuple(filter(None, map(str.strip, row["tags"].split(";")))),
+            narration_only=switch(draft, row["narration_only"], place, default=False),
+            spared=tuple(filter(None, map(str.strip, row["spared"].split(";")))),
             note=row["note"],
             source=row["source"].strip(),
             vocabulary=row["vocabulary"].strip(),

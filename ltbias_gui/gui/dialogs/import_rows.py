@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,15 +10,16 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QFont, QMouseEvent
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.read.reading import Group, ImportRow, Reading
+from ltbias_gui.formats.read.reading import ImportRow
 from ltbias_gui.gui.theme import Tone, colours
 from ltbias_gui.gui.widgets.basic import on_key, tip
 from ltbias_gui.gui.widgets.icons import Icon, icon
 from ltbias_gui.gui.widgets.strength import strength
 from ltbias_gui.gui.widgets.tables import DISPLAY, TOOLTIP, Index, TableModel, TableView
-from ltbias_gui.library.lists import importing
-from ltbias_gui.library.profiles.editing import retyped, shown_text
+from ltbias_gui.library.lists.import_updates import RowState, RowUpdate
+from ltbias_gui.library.lists.importing import ShownGroup
 from ltbias_gui.profile import Entry, Mode, bias_label, parse_bias
+from ltbias_gui.text.typed import retyped, shown_text
 
 PHRASE, STRENGTH, OUTCOME = range(3)
 _Role = Qt.ItemDataRole
@@ -27,17 +28,18 @@ _MATCHES = {Mode.EXACT: "exactly this", Mode.IDS: "token ids", Mode.PATTERN: "a 
 
 
 @dataclass(eq=False)
-class _Pick:
+class Pick:
     row: ImportRow
     entry: Entry
     on: bool
+    is_touched: bool = False
     edits: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(eq=False)
 class _Heading:
-    group: Group
-    picks: list[_Pick]
+    group: ShownGroup
+    picks: list[Pick]
     is_open: bool
 
     @property
@@ -51,41 +53,43 @@ class ImportRows(TableModel):
 
     def __init__(self) -> None:
         super().__init__(["Phrase", "Strength", "What happens"])
+        self.picks: list[Pick] = []
         self._groups: list[_Heading] = []
-        self._outcomes: dict[str, str] = {}
+        self._updates: dict[str, RowUpdate] = {}
+        self._taken: Collection[str] = ()
+        self._common: Collection[str] = ()
 
-    @property
-    def entries(self) -> list[Entry]:
-        return [pick.entry for each in self._groups for pick in each.picks if pick.on]
-
-    @property
-    def left_out(self) -> int:
-        return sum(not pick.on for each in self._groups for pick in each.picks)
-
-    def show_reading(self, reading: Reading) -> None:
+    def show_groups(self, groups: Iterable[ShownGroup]) -> None:
         """The user's ticks and edits outlast an answer, wherever the row is still the same."""
-        before = {
-            (each.group.name, pick.row.place, pick.row.entry.text): pick
-            for each in self._groups
-            for pick in each.picks
-            if pick.edits or pick.on == bool(pick.row.doubt or each.group.doubt)
-        }
+        before = {(p.row.place, p.row.entry.text): p for p in self.picks if p.is_touched}
         self._groups = []
-        for group in sorted(reading.groups, key=lambda group: bool(group.doubt)):
-            picks = [_Pick(row, row.entry, not (row.doubt or group.doubt)) for row in group.rows]
+        for group in groups:
+            picks = [Pick(row, row.entry, group.is_ticked and not row.doubt) for row in group.rows]
             for pick in picks if before else ():
-                if old := before.get((group.name, pick.row.place, pick.entry.text)):
-                    pick.on, pick.edits = old.on, old.edits
+                if old := before.get((pick.row.place, pick.entry.text)):
+                    pick.on, pick.edits, pick.is_touched = old.on, old.edits, True
                     pick.entry = replace(pick.entry, **old.edits)
-            is_open = not group.doubt or len(reading.groups) == 1
-            self._groups.append(_Heading(group, picks, is_open))
+            self._groups.append(_Heading(group, picks, group.is_open))
+        self.picks = [pick for each in self._groups for pick in each.picks]
         self._lay_out()
 
-    def show_outcomes(self, outcomes: dict[str, str]) -> None:
-        """By entry key, for the rows that won't simply be added."""
-        self._outcomes = outcomes
+    def show_outcomes(
+        self, updates: Iterable[RowUpdate], taken: Collection[str], common: Collection[str]
+    ) -> None:
+        """`taken` and `common` hold the keys of the rows that take effect, and are everyday."""
+        self._updates = {update.entry.key: update for update in updates}
+        self._taken, self._common = taken, common
         if self.rows:
             self.dataChanged.emit(self.index(0, PHRASE), self.index(len(self.rows) - 1, OUTCOME))
+
+    def untick(self, keys: Collection[str]) -> None:
+        self._tick(self.picks, lambda pick: pick.on and pick.entry.key not in keys)
+
+    def _tick(self, picks: Iterable[Pick], is_on: Callable[[Pick], bool]) -> None:
+        for pick in picks:
+            if (on := is_on(pick)) != pick.on:
+                pick.on, pick.is_touched = on, True
+        self.changed.emit()
 
     def fold(self, number: int) -> bool:
         """False if that row is no heading."""
@@ -95,9 +99,14 @@ class ImportRows(TableModel):
         self._lay_out()
         return True
 
+    def source_row(self, number: int) -> ImportRow:
+        item = self.rows[number]
+        pick: Pick = item.picks[0] if isinstance(item, _Heading) else item
+        return pick.row
+
     def _lay_out(self) -> None:
         self.beginResetModel()
-        rows: list[_Heading | _Pick] = []
+        rows: list[_Heading | Pick] = []
         for each in self._groups:
             is_needed = each.group.name or each.group.doubt or len(self._groups) > 1
             rows += [each] if is_needed else []
@@ -109,8 +118,11 @@ class ImportRows(TableModel):
         flags = super().flags(index)
         if index.column() == PHRASE:
             flags |= Qt.ItemFlag.ItemIsUserCheckable
-        if index.isValid() and index.column() != OUTCOME and type(self.rows[index.row()]) is _Pick:
-            flags |= Qt.ItemFlag.ItemIsEditable
+        if index.isValid() and index.column() != OUTCOME and type(self.rows[index.row()]) is Pick:
+            update = self._updates.get(self.rows[index.row()].entry.key)
+            flags |= (
+                Qt.ItemFlag.NoItemFlags if update and update.mine else Qt.ItemFlag.ItemIsEditable
+            )
         return flags
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
@@ -118,14 +130,15 @@ class ImportRows(TableModel):
         is_heading = isinstance(item, _Heading)
         if role in (DISPLAY, TOOLTIP):
             text = (self._heading_cells(item) if is_heading else self._cells(item))[column]
-            place = "" if is_heading else f" ({item.row.place})"
+            place = "" if is_heading or not item.row.place else f" ({item.row.place})"
             return text if role == DISPLAY else tip(text + place)
         if role == _Role.EditRole:
             return shown_text(item.entry) if column == PHRASE else bias_label(item.entry.bias)
         if role == _Role.CheckStateRole and column == PHRASE:
             return _State.Checked if item.on else _State.Unchecked
         if role == _Role.ForegroundRole and (column == OUTCOME or not (is_heading or item.on)):
-            return QColor(colours().muted)
+            is_common = not is_heading and item.entry.key in self._common
+            return QColor(colours().warning if is_common else colours().muted)
         if role == _Role.DecorationRole and column == PHRASE and type(self.rows[0]) is _Heading:
             if not is_heading:
                 return QColor(Qt.GlobalColor.transparent)  # indents it
@@ -139,38 +152,48 @@ class ImportRows(TableModel):
     def _heading_cells(self, heading: _Heading) -> tuple[str, str, str]:
         ticked, doubt = sum(pick.on for pick in heading.picks), heading.group.doubt
         count = f"{ticked:,} of {len(heading.picks):,}"
-        why = f"left out: {doubt}" if doubt and not ticked else ""
-        return heading.group.name or "Without a heading", count, why
+        return heading.group.name or "Without a heading", count, "" if ticked else doubt
 
-    def _cells(self, pick: _Pick) -> tuple[str, str, str]:
-        entry, row = pick.entry, pick.row
-        outcome = self._outcomes.get(entry.key, "new" if entry.enabled else "new, switched off")
-        if not pick.on:
-            outcome = f"left out: {row.doubt}" if row.doubt else "left out"
-        written = row.written[1:-1] if re.fullmatch('"[^"]*"', row.written) else row.written
-        details = (_MATCHES.get(entry.mode), written and f"from “{written}”")
-        said = ", ".join(filter(None, (outcome, *details)))
-        return shown_text(entry), strength(entry.bias) if entry.enabled else "off", said
+    def _cells(self, pick: Pick) -> tuple[str, str, str]:
+        entry, written = pick.entry, pick.row.written
+        details = (
+            self._outcome(pick),
+            entry.key in self._common and "everyday language",
+            _MATCHES.get(entry.mode),
+            written and f"from “{written}”",
+        )
+        return shown_text(entry), _strength(entry), " · ".join(each for each in details if each)
+
+    def _outcome(self, pick: Pick) -> str:
+        update = self._updates.get(pick.entry.key)
+        is_taken = pick.entry.key in self._taken
+        if update and update.state is RowState.GONE:
+            return "will be removed" if is_taken else "stays; tick to remove it"
+        if update and update.mine and update.state is not RowState.SAME:
+            mine = update.mine
+            yours = "" if mine.identity == pick.entry.identity else f"“{shown_text(mine)}”, "
+            return f"replaces {_strength(mine)}" if is_taken else f"stays {yours}{_strength(mine)}"
+        if not pick.on and not (update and update.mine):
+            return pick.row.doubt or "left out"
+        return "new" if is_taken or pick.edits else "listed already"
 
     def setData(self, index: Index, value: Any, role: int = _Role.EditRole) -> bool:
         item = self.rows[index.row()]
         if role == _Role.CheckStateRole and isinstance(item, _Heading):
-            wanted = [] if item.on else importing.rows_of(item.group)
-            keys = {row.entry.key for row in wanted}
-            for pick in item.picks:
-                pick.on = pick.entry.key in keys
+            on, are_all_in_doubt = not item.on, all(pick.row.doubt for pick in item.picks)
+            self._tick(item.picks, lambda pick: on and (are_all_in_doubt or not pick.row.doubt))
         elif role == _Role.CheckStateRole:
-            item.on = not item.on
+            self._tick([item], lambda pick: not pick.on)
         elif value != self.data(index, _Role.EditRole):
             try:
                 is_text = index.column() == PHRASE
-                edits = retyped(item.entry, value) if is_text else _strength(value)
+                edits = retyped(item.entry, value) if is_text else _reweighted(value)
                 item.entry = replace(item.entry, **edits)
             except LtbiasError as error:
                 self.refused.emit(str(error))
                 return False
-            item.edits, item.on = item.edits | edits, True
-        self.changed.emit()
+            item.edits, item.is_touched = item.edits | edits, True
+            self._tick([item], lambda pick: True)
         return True
 
 
@@ -178,7 +201,7 @@ class ImportTable(TableView):
     """A click on a heading, other than on its tick box, folds its group. So does Ctrl+Right."""
 
     def __init__(self, rows: ImportRows) -> None:
-        super().__init__("What was understood", rows, (0, 15, 0), "Nothing to import.")
+        super().__init__("What was understood", rows, (0, 14, 0), "Nothing to import.")
         self._rows = rows
         on_key(self, "Ctrl+Left Ctrl+Right", lambda: self._fold(self.currentIndex().row()))
 
@@ -195,5 +218,9 @@ class ImportTable(TableView):
             self.verticalScrollBar().setValue(place)
 
 
-def _strength(text: str) -> dict[str, Any]:
+def _strength(entry: Entry) -> str:
+    return strength(entry.bias) if entry.enabled else "off"
+
+
+def _reweighted(text: str) -> dict[str, Any]:
     return {"bias": parse_bias(text), "enabled": True}

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QSplitter, QWidget
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.read.reading import Choices, Numbers, Reading
 from ltbias_gui.gui.dialogs.base import Dialog, pick_files
 from ltbias_gui.gui.dialogs.import_rows import ImportRows, ImportTable
+from ltbias_gui.gui.dialogs.import_source import SourceText
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import (
@@ -25,12 +26,14 @@ from ltbias_gui.gui.widgets.basic import (
     sentence,
     text_box,
 )
-from ltbias_gui.gui.widgets.strength import BiasControl, strength
-from ltbias_gui.library.lists import importing
-from ltbias_gui.library.lists.import_merging import merge
+from ltbias_gui.gui.widgets.strength import BiasControl
+from ltbias_gui.library.lists import import_updates, importing
+from ltbias_gui.library.lists.import_updates import ListUpdate, RowState
+from ltbias_gui.library.profiles import editing
 from ltbias_gui.plan.problem import Action
-from ltbias_gui.profile import Mode, Profile
+from ltbias_gui.profile import MAX_NAME, Mode, Profile
 from ltbias_gui.text.decoding import LEGACY_ENCODINGS
+from ltbias_gui.text.typed import can_inflect
 from ltbias_gui.text.wording import counted
 
 _NEW, _ADD = "new", "add"
@@ -60,13 +63,12 @@ class _Question(Combo):
 
 class ImportDialog(Dialog):
     def __init__(self, window: QWidget, session: Session, source: Path | str) -> None:
-        file_name = source.name if isinstance(source, Path) else importing.PASTED
+        file_name = source.name if isinstance(source, Path) else import_updates.PASTED
         super().__init__(window, session, f"Import: {file_name}")
         self._source = source
-        self._reading: Reading | None = None
-        self._added = 0
+        self._found: importing.ReadList | None = None
         self.heading = label(file_name, Tone.HEADING, wrap=True)
-        self.banner = Banner()
+        self.banner, self.common = Banner(), Banner()
         self.encoding = _Question("Read as", LEGACY_ENCODINGS | {"utf-8": "Unicode (UTF-8)"})
         self.numbers = _Question(
             "The numbers are", {n.value: n.label.capitalize() for n in Numbers}
@@ -76,11 +78,21 @@ class ImportDialog(Dialog):
         )
         self.rows = ImportRows()
         self.table = ImportTable(self.rows)
+        self.text = SourceText()
+        sides = QSplitter()
+        for side, share in ((self.table, 2), (self.text, 1)):
+            sides.addWidget(side)
+            sides.setStretchFactor(sides.count() - 1, share)
+        sides.setSizes([2000, 1000])
         self.notes = text_box("Notes on the file", read_only=True)
         self.notes.setMaximumHeight(self.fontMetrics().height() * 6)
         self._notes = Disclosure("", self.notes)
         self.bias = BiasControl(title="Rows without a number")
-        self.inflect = named(QCheckBox("Endings too"), "Endings", "Also smirks for smirk.")
+        self.inflect = named(
+            QCheckBox("Other wordings too"),
+            "Wordings",
+            "Also “smirks” for “smirk”, and “his mind is racing” for “her mind raced”.",
+        )
         profile = session.profile
         into = [(_ADD, f"Add to “{profile.name}”")] if profile else []
         self.into = Combo("Import into", [*into, (_NEW, "Make a new profile")])
@@ -93,44 +105,53 @@ class ImportDialog(Dialog):
         self.confirm = button("Import", self._import, primary=True)
 
         questions = (self.encoding, self.numbers, self.commas)
-        for signal in (*(each.activated for each in questions), self.bias.chosen):
+        answers = (*(each.activated for each in questions), self.bias.chosen, self.inflect.clicked)
+        for signal in answers:
             signal.connect(self._read)
-        for signal in (self.rows.changed, self.into.activated, self.theirs_win.clicked):
-            signal.connect(self._merge)
+        for signal in (self.rows.changed, self.theirs_win.clicked):
+            signal.connect(self._show_outcomes)
+        self.into.activated.connect(self._show_rows)
+        self.table.selectionModel().currentRowChanged.connect(self._show_source)
         self.rows.refused.connect(self.job.banner.fail)
         self.present(
             self.heading,
             self.banner,
+            self.common,
             *(each.line for each in questions),
-            self.table,
+            sides,
             self._notes,
             row(self.bias, self.inflect, grow=self.bias),
             row(self.into, self.name, self.tag),
-            grow=self.table,
+            grow=sides,
             buttons=(self.theirs_win, None, self.closer("Cancel"), self.confirm),
-            size=(min(860, max(660, window.width() - 40)), 640),
+            size=(min(1040, max(660, window.width() - 40)), 640),
         )
-        for each in (self._notes, self.theirs_win):
+        for each in (self._notes, self.theirs_win, self.text):
             each.hide()
         self._read()
 
     def _read(self) -> None:
+        """The first time, the answers are left open, for those of an earlier import to fill."""
         self.confirm.setEnabled(False)
         choices = Choices(
-            self.bias.value,
+            self.bias.value if self._found else None,
             Numbers(self.numbers.answer) if self.numbers.answer else None,
             self.commas.answer == _SPLIT if self.commas.answer else None,
             self.encoding.answer or None,
+            self.inflect.isChecked() if self._found else None,
         )
-        self.job.run(self._show, importing.read_job, self._source, choices)
+        profile = self.session.find(self.profile_key or "")
+        self.job.run(self._show, importing.read_for, self._source, choices, profile)
 
-    def _show(self, reading: Reading) -> None:
-        if self._reading is None:
-            name = importing.name_for(reading, self._source)
-            self.name.setText(name)
-            if reading.profile:
-                self.into.select(_NEW)
-        self._reading = reading
+    def _show(self, found: importing.ReadList) -> None:
+        reading, is_first = found.reading, self._found is None
+        self._found = found
+        if is_first:
+            self.name.setText(importing.name_for(reading, self._source))
+            self.bias.show_bias(found.record.bias)
+            self.inflect.setChecked(found.record.inflect)
+            if found.is_known or reading.profile:
+                self.into.select(_ADD if found.is_known else _NEW)
         self.encoding.offer(reading.encoding)
         self.numbers.offer(reading.numbers)
         self.commas.offer({True: _SPLIT, False: _KEEP, None: None}[reading.commas])
@@ -138,10 +159,15 @@ class ImportDialog(Dialog):
         self.notes.setPlainText("\n".join(map(sentence, reading.notes)))
         self._notes.set_title(f"{counted(len(reading.notes), 'note')} on how this was read")
         self._notes.setVisible(bool(reading.notes and reading.groups))
-        self.rows.show_reading(reading)
-        biases = {row.entry.bias for group in reading.groups for row in group.rows}
-        self.bias.setVisible(not reading.profile and self.bias.value in biases)
-        self._merge()
+        unsure = reading.unsure_entries
+        self.text.setPlainText(reading.text if unsure else "")
+        self.text.setVisible(bool(unsure))
+        entries = (*reading.entries, *unsure)
+        self.bias.setVisible(
+            not reading.profile and any(e.bias == self.bias.value for e in entries)
+        )
+        self.inflect.setVisible(not reading.profile and any(map(can_inflect, entries)))
+        self._show_rows()
         self.confirm.setFocus()
 
     def _caution(self, reading: Reading) -> str:
@@ -156,62 +182,94 @@ class ImportDialog(Dialog):
             return "Lines were split at their commas. Check that no phrase was cut in two."
         return reading.question
 
-    def _merge(self) -> None:
-        if (reading := self._reading) is None:
+    def _target(self, reading: Reading) -> Profile:
+        listed = self.session.find(self.profile_key or "")
+        name = self.name.text().strip() or importing.name_for(reading, self._source)
+        if listed and self.into.key == _ADD:
+            return listed
+        return importing.empty_profile(reading, name[:MAX_NAME], listed)
+
+    def _show_rows(self) -> None:
+        if self._found:
+            reading = self._found.reading
+            update = self._found.compare(self._target(reading), reading.entries)
+            self.rows.show_groups(importing.shown_groups(reading, update))
+            self._show_outcomes()
+
+    def _show_source(self) -> None:
+        if (number := self.table.currentIndex().row()) >= 0 and self.text.isVisible():
+            self.text.show_row(self.rows.source_row(number))
+
+    def _update(self, found: importing.ReadList, profile: Profile) -> tuple[ListUpdate, set[str]]:
+        """What the ticks do to the profile, and the keys of the rows that take effect. A row that
+        was edited here is remembered as the list has it, and added as the user's."""
+        ticked = {pick.entry.key for pick in self.rows.picks if pick.on and not pick.edits}
+        reading = found.reading
+        taken_unsure = (entry for entry in reading.unsure_entries if entry.key in ticked)
+        entries = sorted((*reading.entries, *taken_unsure), key=lambda entry: entry.key in ticked)
+        update = found.compare(profile, importing.tagged(entries, [self.tag.text()]))
+        keeps_mine = not (update.earlier or self.theirs_win.isChecked())
+        unchanged = update.keys(RowState.SAME, *([RowState.YOURS] if keeps_mine else []))
+        return update, (ticked & update.keys(*RowState)) - unchanged
+
+    def _show_outcomes(self) -> None:
+        if (found := self._found) is None:
             return
-        target = self.session.find(self.profile_key or "") if self.into.key == _ADD else None
-        own, entries = target.entries if target else (), self.rows.entries
-        merged = merge(own, entries, replace=self.theirs_win.isChecked())
-        mine = {entry.identity: entry for entry in own}
-        outcomes = dict.fromkeys((entry.key for entry in merged.duplicates), "listed already")
-        for kept, other in merged.conflicts:
-            outcomes[other.key] = f"stays {strength(kept.bias) if kept.enabled else 'off'}"
-        for entry in entries if own else ():
-            if entry.identity in mine:
-                outcomes.setdefault(entry.key, "replaces yours")
-        self.rows.show_outcomes(outcomes)
-        self._added = len(merged.added)
-        counts = {
-            "new": self._added,
-            "listed already": len(entries) - self._added,
-            "left out": self.rows.left_out,
-        }
+        update, taken = self._update(found, self._target(found.reading))
+        picks = self.rows.picks
+        added = [
+            pick.entry for pick in picks if pick.on and (pick.edits or pick.entry.key in taken)
+        ]
+        adding = (taken & found.common.keys()) - update.keys(RowState.GONE)
+        fresh = [entry for entry in added if entry.key in adding]
+        common = {entry.key for entry in fresh if entry.enabled}
+        self.rows.show_outcomes(update.rows, taken, common)
+        untick = (
+            "Untick them" if len(common) > 1 else "Untick it",
+            lambda: self.rows.untick(common),
+        )
+        self.common.say(Tone.WARNING, found.warning(fresh), untick)
+        ticked = sum(pick.on for pick in picks)
+        new = len(added) - len(taken & update.keys(RowState.YOURS))
+        counts = {"new": new, "listed already": ticked - new, "left out": len(picks) - ticked}
         said = ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
-        self.heading.setText(f"{reading.kind}: {said}" if said else reading.kind)
-        self.name.setVisible(target is None)
-        self.theirs_win.setVisible(any(c.kept.identity in mine for c in merged.conflicts))
-        self.inflect.setVisible(not reading.profile and any(e.mode is Mode.WORD for e in entries))
-        self.confirm.setEnabled(bool(entries or reading.profile))
+        if update.earlier:
+            self.heading.setText(f"Since the last import: {update.summary}")
+        else:
+            self.heading.setText(": ".join(filter(None, (found.reading.kind, said))))
+        self.name.setVisible(self.into.key == _NEW)
+        self.theirs_win.setVisible(not update.earlier and bool(update.having(RowState.YOURS)))
+        self.confirm.setEnabled(bool(ticked or update.earlier or found.reading.profile))
 
     def _import(self) -> None:
-        if (reading := self._reading) is None:
+        if (found := self._found) is None:
             return
-        entries, tag, inflect = self.rows.entries, self.tag.text(), self.inflect.isChecked()
-        if tag or inflect:
-            entries = [*importing.labelled(reading, entries, self._source, [tag], inflect=inflect)]
-        text = f"Import {counted(len(entries), 'entry', 'entries')}"
-        theirs_win = self.theirs_win.isChecked()
+        ticked = [pick.entry for pick in self.rows.picks if pick.on]
+        edited = [pick.entry for pick in self.rows.picks if pick.on and pick.edits]
+        before = self._target(found.reading)
 
-        def add(profile: Profile) -> Profile:
-            return profile.with_entries(merge(profile.entries, entries, replace=theirs_win).entries)
+        def imported(profile: Profile) -> Profile:
+            if found.reading.profile and self.into.key == _NEW:
+                return profile.with_entries(importing.tagged(ticked, [self.tag.text()]))
+            update, taken = self._update(found, profile)
+            profile = update.apply(profile, taken)
+            return editing.adding(profile, importing.tagged(edited, [self.tag.text()]))
 
+        text = f"Import {found.record.source}"
         try:
             if self.into.key == _NEW:
-                like = self.session.profile
-                made = importing.new_profile(reading, entries, self.name.text(), like)
-                self.session.create(text, made)
-            elif not self.edit(text, add):
+                self.session.create(text, imported(before))
+            elif not self.edit(text, imported):
                 return
         except LtbiasError as error:
             self.job.banner.fail(str(error))
             return
         self.accept()
-        if entries and all(entry.mode is Mode.IDS and not entry.vocabulary for entry in entries):
+        if ticked and all(entry.mode is Mode.IDS and not entry.vocabulary for entry in ticked):
             self.session.requested.emit(Action.NAME_IDS)
         else:
-            audit = " Tools › Audit shows what SillyTavern sends for this list by itself."
-            added = f"Added {counted(self._added, 'entry', 'entries')}."
-            self.session.noted.emit(added + (audit if any(e.origin for e in entries) else ""))
+            added = {e.key for e in self.session.entries} - {e.key for e in before.entries}
+            self.session.noted.emit(f"Added {counted(len(added), 'entry', 'entries')}.")
 
 
 def show(window: QWidget, session: Session, source: Path | str) -> None:

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from ltbias_gui.profile import Entry, ImportedList, ImportedRow, Profile, identity_of, new_key
 
+PASTED = "Pasted list"
 _SURE_OVERLAP = 10
 """Rows that a list of another name must share with an earlier one to be its next version."""
 
@@ -40,7 +41,8 @@ class RowUpdate(NamedTuple):
 @dataclass(frozen=True)
 class ListUpdate:
     record: ImportedList
-    """The list's name and how it was read. `apply` fills in the rows."""
+    """The list's name and how it was read. `apply` fills in the rows, and stores it unless it is
+    a short paste, which could not be told again."""
     earlier: ImportedList | None
     rows: tuple[RowUpdate, ...]
 
@@ -81,22 +83,27 @@ class ListUpdate:
                 entries[key] = replace(entries[key], source=source)
             row = ImportedRow(entry.text, entry.mode, entry.bias, entry.enabled, key)
             remembered.append(was if was and state is RowState.GONE else row)
+        profile = profile.with_entries(entries.values())
+        if source == PASTED and len(remembered) < _SURE_OVERLAP:
+            return profile
         replaced = (self.earlier.source,) if self.earlier else ()
         others = (each for each in profile.imports if each.source not in (source, *replaced))
-        imports = (*others, replace(self.record, rows=tuple(remembered)))
-        return replace(profile, entries=tuple(entries.values()), imports=imports)
+        return replace(profile, imports=(*others, replace(self.record, rows=tuple(remembered))))
 
 
 def compare(
-    profile: Profile, entries: Sequence[Entry], record: ImportedList, unsure: Iterable[Entry] = ()
+    profile: Profile, entries: Sequence[Entry], record: ImportedList, unsure: Sequence[Entry] = ()
 ) -> ListUpdate:
     """`entries` are the list's rows now. Its `unsure` rows count if they were taken before."""
-    earlier = earlier_import(profile, entries, record.source)
+    earlier = earlier_import(profile, entries or unsure, record.source)
     before = {identity_of(row.text, row.mode): row for row in earlier.rows} if earlier else {}
     by_key = {entry.key: entry for entry in profile.entries}
     by_aim = {_aim(entry): entry for entry in profile.entries}
-    rows = []
-    for entry in without_repeats([*(e for e in unsure if _name(e) in before), *entries]):
+    rows, names = [], set(map(_name, entries))
+    taken_before = (
+        entry for entry in unsure if _name(entry) in before and _name(entry) not in names
+    )
+    for entry in without_repeats([*entries, *taken_before]):
         was = before.pop(_name(entry), None)
         mine = by_key.get(was.key if was else "") or by_aim.get(_aim(entry))
         rows.append(RowUpdate(_state(entry, mine, was), entry, mine, was))
@@ -115,7 +122,7 @@ def earlier_import(profile: Profile, entries: Sequence[Entry], source: str) -> I
     for record in (*profile.imports, *_unrecorded(profile, source)):
         common = len(names & {identity_of(row.text, row.mode) for row in record.rows})
         is_renamed = common >= max(_SURE_OVERLAP, 0.7 * len(record.rows), 0.5 * len(names))
-        if common > most and (record.source == source or is_renamed):
+        if common > most and (record.source == source != PASTED or is_renamed):
             best, most = record, common
     return best
 

@@ -5,51 +5,138 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.read.reading import Choices, Group, ImportRow, Reading
-from ltbias_gui.library.lists.import_merging import merge
-from ltbias_gui.profile import MAX_NAME, Entry, Mode, Profile
+from ltbias_gui.formats.read.reading import Choices, Group, ImportRow, Numbers, Reading
+from ltbias_gui.library.lists import import_updates
+from ltbias_gui.library.lists.import_updates import PASTED, ListUpdate, RowState
+from ltbias_gui.plan import common_entries
+from ltbias_gui.profile import DEFAULT_BIAS, MAX_NAME, Entry, ImportedList, Profile
+from ltbias_gui.text.languages import AUTO
+from ltbias_gui.text.typed import can_inflect
 from ltbias_gui.text.wording import quoted
+from ltbias_gui.text.words import script
 
-PASTED = "Pasted list"
 _NAMES_SHOWN = 30
 
 
+class ReadList(NamedTuple):
+    reading: Reading
+    """Its rows have their source, also as a tag."""
+    record: ImportedList
+    """The list's name, and the answers with which it was read."""
+    common: dict[str, float]
+    """By key: the uses in 10,000 words of the rows that are everyday language."""
+    is_known: bool
+    """The profile had it before."""
+
+    def compare(self, profile: Profile, entries: Sequence[Entry]) -> ListUpdate:
+        return import_updates.compare(profile, entries, self.record, self.reading.unsure_entries)
+
+    def warning(self, entries: Iterable[Entry]) -> str:
+        """About those among the entries that are everyday language."""
+        texts = {entry.key: entry.text for entry in entries if entry.enabled}
+        rates = {texts[key]: rate for key, rate in self.common.items() if key in texts}
+        return common_entries.warning(rates) if rates else ""
+
+
+class ShownGroup(NamedTuple):
+    """A group of the preview, and how it starts."""
+
+    name: str
+    rows: Sequence[ImportRow]
+    doubt: str
+    is_ticked: bool
+    is_open: bool
+
+
 def read(source: Path | str, choices: Choices) -> Reading:
-    """A path is a file; a string is pasted text."""
+    """A path is a file; a string is pasted text. The rows get their source."""
     from ltbias_gui.formats.read import reader  # noqa: PLC0415 (seam)
 
     if isinstance(source, Path):
-        return reader.read_file(source, choices)
-    return reader.read_text(source, choices=choices)
+        reading = reader.read_file(source, choices)
+    else:
+        reading = reader.read_text(source, choices=choices)
+    tags = (name_for(reading, source),) if isinstance(source, Path) and not reading.is_own else ()
 
+    def labelled(row: ImportRow) -> ImportRow:
+        entry = replace(
+            row.entry,
+            source=row.entry.source if reading.is_own else _source_name(source),
+            tags=tuple(dict.fromkeys((*row.entry.tags, *tags))),
+            inflect=row.entry.inflect or bool(choices.inflect and can_inflect(row.entry)),
+        )
+        return replace(row, entry=entry)
 
-def read_job(workspace: object, source: Path | str, choices: Choices) -> Reading:
-    """For the preview, whose rows already have their source, also as a tag."""
-    reading, groups = read(source, choices), []
-    for group in reading.groups:
-        entries = (row.entry for row in group.rows)
-        tagged = labelled(reading, entries, source, [source_tag(reading, source)])
-        rows = (replace(row, entry=entry) for row, entry in zip(group.rows, tagged, strict=True))
-        groups.append(group._replace(rows=tuple(rows)))
+    groups = (group._replace(rows=tuple(map(labelled, group.rows))) for group in reading.groups)
     return replace(reading, groups=tuple(groups))
+
+
+def read_for(
+    workspace: object, source: Path | str, choices: Choices, profile: Profile | None
+) -> ReadList:
+    """If the profile had the list before, the answers of that time fill the open ones."""
+    reading, name = read(source, choices), _source_name(source)
+    rows = reading.entries or reading.unsure_entries
+    if earlier := profile and import_updates.earlier_import(profile, rows, name):
+        answers = replace(
+            choices,
+            bias=earlier.bias if choices.bias is None else choices.bias,
+            inflect=earlier.inflect if choices.inflect is None else choices.inflect,
+            numbers=choices.numbers or next((n for n in Numbers if n == earlier.numbers), None),
+            commas=earlier.commas if choices.commas is None else choices.commas,
+        )
+        reading, choices = read(source, answers), answers
+    bias = DEFAULT_BIAS if choices.bias is None else choices.bias
+    record = ImportedList(
+        name, (), bias, bool(choices.inflect), choices.numbers or "", choices.commas
+    )
+    every = (*reading.entries, *reading.unsure_entries)
+    return ReadList(reading, record, everyday(every, profile), bool(earlier))
+
+
+def everyday(entries: Sequence[Entry], profile: Profile | None) -> dict[str, float]:
+    """By key: the uses in 10,000 words of the entries that are everyday language.
+
+    Telling the languages of the Latin alphabet apart can take a minute, so unless the profile
+    names one, they are left to its plan.
+    """
+    language = profile.language if profile else AUTO
+    if language == AUTO and any(script(entry.text) == "LATIN" for entry in entries):
+        language = "en"
+    return common_entries.among(entries, language)
+
+
+def shown_groups(reading: Reading, update: ListUpdate) -> list[ShownGroup]:
+    """The file's own groups, those in doubt last. A list that comes again is grouped by what has
+    become of its rows."""
+    shown, placed = [], {row.entry.key for row in update.rows} if update.earlier else set()
+    rows = {row.entry.key: row for group in reading.groups for row in group.rows}
+    for state in RowState if update.earlier else ():
+        found = [
+            rows.get(each.entry.key, ImportRow(each.entry, "")) for each in update.having(state)
+        ]
+        is_news = state in (RowState.NEW, RowState.CHANGED)
+        is_open = is_news or state is RowState.GONE
+        sure = [replace(row, doubt="") for row in found]
+        shown.append(
+            ShownGroup(state.capitalize(), sure, "", is_news or state is RowState.SAME, is_open)
+        )
+    is_open = not reading.entries and sum(len(group.rows) for group in reading.groups) < 200
+    for name, listed, doubt in sorted(reading.groups, key=lambda group: bool(group.doubt)):
+        if update.earlier:
+            listed = tuple(r for r in listed if (doubt or r.doubt) and r.entry.key not in placed)
+        shown.append(ShownGroup(name, listed, doubt, not doubt, is_open or not doubt))
+    return [group for group in shown if group.rows]
 
 
 def name_for(reading: Reading, source: Path | str) -> str:
     if reading.profile:
         return reading.profile.name
-    return _printable(source.stem) if isinstance(source, Path) else PASTED
-
-
-def source_tag(reading: Reading, source: Path | str) -> str:
-    """The file's name. What ltbias wrote comes back as it was."""
-    return name_for(reading, source) if isinstance(source, Path) and not reading.is_own else ""
-
-
-def rows_of(group: Group) -> list[ImportRow]:
-    """What the user gets by picking a group: all but the rows with a doubt of their own."""
-    return [row for row in group.rows if not row.doubt]
+    name = _printable(source.stem) if isinstance(source, Path) else PASTED
+    return " ".join(name.split())[:MAX_NAME] or "Imported"
 
 
 def chosen_entries(reading: Reading, names: Sequence[str]) -> tuple[Entry, ...]:
@@ -57,55 +144,29 @@ def chosen_entries(reading: Reading, names: Sequence[str]) -> tuple[Entry, ...]:
     known = [group.name for group in reading.groups]
     if unknown := [name for name in names if name not in known]:
         raise LtbiasError(f"There is no list “{unknown[0]}”. It has {list_names(reading.groups)}.")
-    groups = [group for group in reading.groups if group.name in names]
-    return tuple(row.entry for g in groups for row in rows_of(g)) if names else reading.entries
+    rows = (row for group in reading.groups if group.name in names for row in group.rows)
+    return tuple(row.entry for row in rows if not row.doubt) if names else reading.entries
 
 
 def list_names(groups: Iterable[Group]) -> str:
-    return quoted((group.name for group in groups), _NAMES_SHOWN) or "no lists"
+    return quoted(dict.fromkeys(group.name for group in groups), _NAMES_SHOWN) or "no lists"
 
 
-def labelled(
-    reading: Reading,
-    entries: Iterable[Entry],
-    source: Path | str,
-    tags: Iterable[str] = (),
-    *,
-    inflect: bool = False,
-) -> tuple[Entry, ...]:
-    """With their source, and the tags and inflections that the user asked for."""
-    name = _printable(source.name) if isinstance(source, Path) else PASTED
-    added = [tag.strip() for tag in tags if tag.strip()]
-    return tuple(
-        replace(
-            entry,
-            source=entry.source if reading.is_own else name,
-            tags=tuple(dict.fromkeys((*entry.tags, *added))),
-            inflect=entry.inflect or (inflect and entry.mode is Mode.WORD),
-        )
-        for entry in entries
-    )
+def tagged(entries: Iterable[Entry], tags: Iterable[str]) -> tuple[Entry, ...]:
+    if not (added := [tag.strip() for tag in tags if tag.strip()]):
+        return tuple(entries)
+    return tuple(replace(e, tags=tuple(dict.fromkeys((*e.tags, *added)))) for e in entries)
 
 
-def new_profile(
-    reading: Reading, entries: Sequence[Entry], name: str, like: Profile | None = None
-) -> Profile:
-    """A shared ltbias profile keeps its settings. Any other list gets the model of `like`."""
-    name = " ".join(name.split())[:MAX_NAME] or "Imported"
+def empty_profile(reading: Reading, name: str, like: Profile | None = None) -> Profile:
+    """A shared ltbias profile keeps its settings. Any other list gets the set-up of `like`."""
     if reading.profile:
-        return replace(
-            reading.profile, name=name, entries=tuple(entries), last_export=None, shared_list=""
-        )
-    made = Profile(name, model=reading.model, entries=merge((), entries).entries)
+        return replace(reading.profile, name=name, entries=(), last_export=None, shared_list="")
     if like is None:
-        return made
-    return replace(
-        made,
-        model=like.model,
-        model_vocabulary=like.model_vocabulary,
-        tokenizer=like.tokenizer,
-        destination=like.destination,
-    )
+        return Profile(name, model=reading.model)
+    model = ("model", "model_vocabulary", "model_architecture", "tokenizer")
+    fields = (*model, "destination", "aim", "max_ids", "max_strings", "persona")
+    return Profile(name, **{field: getattr(like, field) for field in fields})
 
 
 def as_profile(reading: Reading, path: Path, names: Sequence[str] = ()) -> Profile:
@@ -113,7 +174,12 @@ def as_profile(reading: Reading, path: Path, names: Sequence[str] = ()) -> Profi
     entries = chosen_entries(reading, names)
     if not entries and not reading.profile:
         raise LtbiasError(f"{path} has no entries.")
-    return new_profile(reading, labelled(reading, entries, path), name_for(reading, path))
+    kept = entries if reading.profile else import_updates.without_repeats(entries)
+    return empty_profile(reading, name_for(reading, path)).with_entries(kept)
+
+
+def _source_name(source: Path | str) -> str:
+    return _printable(source.name) if isinstance(source, Path) else PASTED
 
 
 def _printable(name: str) -> str:

@@ -9,27 +9,9 @@ from typing import Any, NamedTuple
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library.library import Library, destination_of
 from ltbias_gui.profile import Entry, Mode, Profile, bias_label, folded_name, new_key
-from ltbias_gui.text import patterns, typed
 from ltbias_gui.text.wording import quoted
 from ltbias_gui.text.words import is_whole_text
 from ltbias_gui.vocab import Architecture, Confidence, Identity, Vocabulary
-
-
-def typed_entries(
-    text: str, bias: float, mode: Mode = Mode.WORD, *, inflect: bool = True, vocabulary: str = ""
-) -> list[Entry]:
-    return typed.read_line(text, Entry("…", bias, inflect=inflect), vocabulary, mode).entries
-
-
-def line_entries(text: str, like: Entry, vocabulary: str = "") -> list[Entry]:
-    return typed.read_line(text, like, vocabulary).entries
-
-
-def is_meant_as_pattern(text: str) -> bool:
-    return patterns.is_pattern(text) or bool(patterns.offered(text))
-
-
-checked, shown_text, retyped = typed.checked, typed.shown_text, typed.retyped
 
 
 def adding(profile: Profile, entries: Iterable[Entry]) -> Profile:

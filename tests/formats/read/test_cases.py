@@ -16,9 +16,10 @@ EXPECTED = [line.split("\t")[:3] for line in LINES if not line.startswith("#")]
 @pytest.mark.parametrize(("name", "wanted", "unwanted"), EXPECTED, ids=[row[0] for row in EXPECTED])
 def test_what_comes_in(name, wanted, unwanted):
     on = [entry for entry in read_file(CASES / name).entries if entry.enabled]
-    suppressed = {e.text for e in on if e.bias < 0 and e.mode is not Mode.PATTERN}
+    suppressed = {e.text.strip() for e in on if e.bias < 0}
+    literal = {e.text for e in on if e.mode is not Mode.PATTERN or e.text.startswith("/")}
     assert set(filter(None, wanted.split(" ¦ "))) <= suppressed
-    assert not set(unwanted.split(" ¦ ")) & suppressed
+    assert not set(unwanted.split(" ¦ ")) & (literal & suppressed)
     boosted = [entry.text for entry in on if entry.bias > 0]
     assert boosted == (["rain", "fog"] if name == "encourage-heading.txt" else [])
 
@@ -27,6 +28,10 @@ def test_what_comes_in(name, wanted, unwanted):
     ("name", "prose", "found"),
     [
         ("optional-ending.txt", "He smirks; a chuckle.", ["smirks", "chuckle"]),
+        ("placeholder-brackets.txt", "Al let out a sigh", ["let out a sigh"]),
+        ("placeholder-x.txt", "So the weight of it settled", ["the weight of it settled"]),
+        ("stem-wildcards.txt", "His fingers traced it", ["fingers traced"]),
+        ("dots-as-gap.txt", "It's not only red but also hot", ["not only red but also"]),
         ("wildcard.txt", "Two pools of ink.", ["pools of ink"]),
         (
             "slash-alternatives.md",

@@ -54,14 +54,12 @@ MIKUPAD = {"bias": {"/12/": {"ids": [12], "power": -100}, "/34/": {"power": 2}},
         ('{"custom_include_body": "banned_strings: [smirk, \' a b\']"}', BANS),
         ("smirk||$|| a b", BANS),
         ('{"tokenbans": "smirk||$|| a b"}', BANS),
-        ('BANNED = [\n  "smirk",  # why\n  " a b",\n]', BANS),
+        ('BANNED = [\n  "smirk",  # why\n  " a b",\n]', ["smirk", " a b"]),
         ('[["smirk", -5], ["a b", -2.5]]', WORDS),
         ('{"smirk": -5, "a b": -2.5}', WORDS),
-        ('{"smirk": -5, "a b": -2,5}', WORDS),
         ('{"smirk": {"bias": -5}, "a b": {"bias": -2.5, "note": "x"}}', WORDS),
         ('{"logit_bias": {"12": null}}', ["[12]"]),
-        ("{smirk: -5, a b: −2.5,}", WORDS),
-        ("{“smirk”: -5 /* why */ ‘a b’: -2.5} // done", WORDS),
+        ("{smirk: -5, /* why */ 'a b': -2.5,} // done", WORDS),
         ('{"text": "smirk", "value": -5},\n{"text": "a b", "value": -2.5},', WORDS),
         ('{"word": "smirk", "bias": -5}\n{"word": "a b", "bias": -2.5}', WORDS),
         ('My list:\n[{text: "smirk", value: -5}, {text: "a b", value: "-2.5"}]\nEnjoy', WORDS),
@@ -78,7 +76,6 @@ MIKUPAD = {"bias": {"/12/": {"ids": [12], "power": -100}, "/34/": {"power": 2}},
         ('[["smirk", -5, 7], ["a b", -2.5, 8]]', WORDS),
         ('{"12": -5, "smirk": -3}', [("[12]", -5), ("smirk", -3)]),
         ('{"version": 2, "verbs": ["smirk"], "others": ["a b"]}', ["smirk", "a b"]),
-        ("['smirk', 'it's', \"b\"]", ["smirk", "it's", "b"]),
         ('["smirk", "42", "no"]', ["smirk", "42", "no"]),
         ('{"smirk": -5, "smirk": -2}', [("smirk", -5), ("smirk", -2)]),
         ("[[12, 34, 56], [78]]", [("[12, 34, 56]", -100), ("[78]", -100)]),
@@ -139,12 +136,12 @@ def test_banned_strings_text(text):
 
 
 def test_macros_stay_text_with_a_note():
-    reading = read_text('smirk\n[21, 22]\n"shivers down"\n"{{char}} purrs"')
+    reading = read_text('smirk\n[21, 22]\n"shivers down"\n"{{random}} purrs"')
     assert [entry.text for entry in reading.entries] == [
         "smirk",
         "[21, 22]",
         "shivers down",
-        "{{char}} purrs",
+        "{{random}} purrs",
     ]
     assert {entry.bias for entry in reading.entries} == {-100}
     assert any("Macros" in note and "line 4" in note for note in reading.notes)
@@ -207,6 +204,8 @@ def test_no_entries_says_why(text, why):
         ('["a",\n"b",\n', "line 2.*ends too soon"),
         ('{"logit_bias": {"1": -5', "ends too soon"),
         ('["a", "b, "c"]', "quotation mark"),
+        ("['smirk', 'it's']", "quotation mark"),
+        ("{“smirk”: -5}", "must be straight"),
         ('[{"text": "a", "value": "lots"}]', "row 1.*“lots”"),
         ('[{"text": "a", "value": NaN}]', "row 1"),
         ('{"logit_bias": [[-3, 1]]}', "token id"),

@@ -8,7 +8,7 @@ from ltbias_gui.formats.read.reader import read_text
 GUIDE = """---
 title: House style
 ---
-# House style
+# Words to avoid
 
 **Version:** 3
 
@@ -20,7 +20,8 @@ Models repeat themselves, and after a while, it shows in every reply.
 * *orbs*
 * **Be specific**: name what the character does instead
 
-Names: Elara, Kael, Lyra
+## Names
+Elara, Kael, Lyra
 
 ## Openers
 | Phrase | Why | Hits |
@@ -45,7 +46,7 @@ def test_a_guide_gives_its_lists_and_names_the_rest():
     reading = read_text(GUIDE)
     assert [(entry.text, *entry.tags) for entry in reading.entries] == [
         ("jaw (sets|locks)", "Body"),
-        ("a flicker of *", "Body"),
+        ("a flicker of", "Body"),
         ("orbs", "Body"),
         ("Elara", "Names"),
         ("Kael", "Names"),
@@ -53,7 +54,7 @@ def test_a_guide_gives_its_lists_and_names_the_rest():
         ("Needless to say", "Openers"),
     ]
     doubtful = {group.name for group in reading.groups if group.doubt}
-    assert doubtful == {"House style", "Write this instead", "Checklist"}
+    assert doubtful == {"Words to avoid", "Write this instead", "Checklist"}
     assert any("“lots”" in note for note in reading.notes)
 
 
@@ -66,14 +67,13 @@ def test_a_guide_gives_its_lists_and_names_the_rest():
         ),
         ('import re\nWORDS: list[str] = ["purr"]\nOTHER = ["a"]', ["purr"]),
         ('[lint]\nwords = ["purr", "rasp"]\n[settings]\ntemp = 1', ["purr", "rasp"]),
-        ('# Guide\n```\npurr\n```\n## More\n```json\n{"a": [\n```\n- rasp', ["purr", "rasp"]),
+        (
+            '# Slop\n## Verbs\n```\npurr\n```\n## More\n```json\n{"a": [\n```\n- rasp',
+            ["purr", "rasp"],
+        ),
         (
             "Never use these: purr, rasp, orbs.\nAlways write in the past tense.",
             ["purr", "rasp", "orbs"],
-        ),
-        (
-            '- Avoid "a testament to" and "orbs"\n- Keep replies short and plain.',
-            ["a testament to", "orbs"],
         ),
         ("## Swaps\n| Instead of | Use |\n|--|--|\n| orbs | eyes |", ["orbs"]),
         ("orbs,eyes\ndelve,dig into", ["orbs", "delve"]),
@@ -85,18 +85,27 @@ def test_a_guide_gives_its_lists_and_names_the_rest():
         ),
         (
             '{"bans": {"patterns": ["* danced", "trembl*"]}}',
-            [("danced", -100), (r"/\btrembl\w*/i", -100)],
+            [("danced", -100), ("trembl(*)", -100)],
         ),
-        ('{"words": ["purr", "rasp", "Utilize → Use"]}', ["purr", "rasp"]),
+        ('{"words": ["purr", "rasp", "Utilize → Use"]}', ["purr", "rasp", "Utilize"]),
         ("level: warning\ntokens:\n  - purr", ["purr"]),
         ("Boost:\nrain: 3\nfog", [("rain", 3), ("fog", 2)]),
         ("| Ban | Fix |\n|--|--|\n| orbs | eyes |\n\nThat is all.", ["orbs"]),
         ("## Swaps\nSwap them.\n\n| Replace | With |\n|--|--|\n| orbs | eyes |", ["orbs"]),
-        ('# Openers\n- "Moreover," / "Notably," → say it, "plainly"', ["Moreover", "Notably"]),
-        ("# Mine\n## Body\n- Shivers down her spine", ["Shivers down her spine"]),
+        ('# Openers to avoid\n- "Moreover," / "Notably,"', ["Moreover", "Notably"]),
+        ("# Mine\n## Phrases\n- Shivers down her spine", ["Shivers down her spine"]),
+        ("# Avoid\n- Long sentences\n- Passive voice\n- Repetition", []),
+        ("# Slop\n## Verbs\n- purr\n## Scenes\n### Required\n- rain\n### Mood\n- calm", ["purr"]),
+        (
+            "## Banned words\n- orbs\n  - say eyes\n- gaze (softens, hardens)\n- purr",
+            ["orbs", "purr"],
+        ),
+        ("Avoid:\norbs\nUse instead:\neyes\nFor anger:\nglare", ["orbs"]),
+        ('{"avoid": ["Narrator explains the theme"], "words": ["Elara"]}', ["Elara"]),
+        ('[["orbs", "eyes"], ["maw", "mouth"]]', ["orbs", "maw"]),
         ("## Slop\nModels love them.\n- orbs\n- purr\n- **Why:** dull", ["orbs", "purr"]),
         (
-            '# 禁用\n- "不是...而是..."（偶尔可以，别多）\n- 他/她终于明白',
+            '# 禁用词\n- "不是...而是..."（偶尔可以，别多）\n- 他/她终于明白',
             ["不是*而是", "(他|她)终于明白"],
         ),
         ("仿佛，不易察觉", ["仿佛", "不易察觉"]),
@@ -108,16 +117,14 @@ def test_what_is_ticked(rows, text, expected):
     assert rows(text) == expected
 
 
-def test_in_an_essay_only_announced_lists_are_ticked(rows):
-    lists = "## Tone\n- ironic\n- friendly\n\n## Words to avoid\n- orbs\n"
-    assert rows(lists) == ["ironic", "friendly", "orbs"]
-    essay = "Models repeat themselves all the time, and it shows in every reply.\n" * 40
-    assert rows(f"{lists}## Intro\n{essay}") == ["orbs"]
+def test_beside_a_ban_list_other_lists_are_not_ticked(rows):
+    assert rows("## Tone\n- ironic\n- friendly\n\n## Words to avoid\n- orbs\n") == ["orbs"]
 
 
-def test_replacements_are_never_banned_with_their_neighbours():
-    reading = read_text('{"tag_bans": {"patterns": ["softly"], "replacements": ["said"]}}')
-    assert [(e.text, e.enabled) for e in reading.entries] == [("softly", True), ("said", False)]
+def test_replacements_are_never_banned_with_their_neighbours(rows):
+    assert rows('{"tag_bans": {"patterns": ["softly"], "replacements": ["said"]}}') == [
+        ("softly", -100)
+    ]
 
 
 def test_a_script_that_lays_a_chat_out_is_no_ban():

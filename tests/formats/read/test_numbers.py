@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from ltbias_gui.formats.read.numbers import to_number
 from ltbias_gui.formats.read.reader import read_text
 from ltbias_gui.formats.read.reading import Choices, Numbers
+from ltbias_gui.text.numerals import to_number
 
 
 def pairs(values):

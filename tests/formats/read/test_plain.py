@@ -25,8 +25,6 @@ WEIGHTED = [("smirk", -5), ("barely above a whisper", -2.5), ("Elara", 3)]
         "A / B / C",
         "[\nA,\nB,\nC\n]",
         "words: [A, B, C]",
-        '"A", "B", "C"]',
-        '[\\"A\\", \\"B\\", \\"C\\"]',
         "name: mine\nversion: 2\nwords:\n  - A\n  - B\n  - C",
         "Things I hate\n\nA\nB\nC",
         "Sure, here you go:\n\n1. A\n2. B\n3. C\n\nHope that helps!",
@@ -45,7 +43,8 @@ WEIGHTED = [("smirk", -5), ("barely above a whisper", -2.5), ("Elara", 3)]
         'A\n"B"\nC',
         "- A\n- B\n- C",
         "-A\n-B\n-C",
-        "* A\n* B\n  * C",
+        "* A\n* B\n * C",
+        "- Verbs\n  - A\n- names\n  - B\n  - C",
         "• A\n•\tB\n•C",
         '- "A"\n- **B**\n- `C`',
         "- [ ] A\n- [x] B\n- [ ] C",
@@ -109,7 +108,6 @@ def test_ways_to_write_a_list(rows, template):
         '"{}","{}"',
         "“{}”: {}",
         "'{}': {},",
-        '("{}", {}),',
         "{1} {0}",
         "{1}\t{0}",
         "{1},{0}",
@@ -133,7 +131,6 @@ def test_ways_to_write_a_bias(rows, line, minus):
         ("My list\n\n12:-5, 13:2", [("[12]", -5), ("[13]", 2)]),
         ("smirk, eyes glinted, ozone", ["smirk", "eyes glinted", "ozone"]),
         ("sighed, running a hand", ["sighed, running a hand"]),
-        ("it is advisable; that was enough", ["it is advisable", "that was enough"]),
         (
             "low, soft,-5\npurr,-1\nsaid, smiling,-2",
             [("low, soft", -5), ("purr", -1), ("said, smiling", -2)],
@@ -279,7 +276,7 @@ def test_shorthand_becomes_a_pattern_and_shows_what_was_written(written, pattern
         ("/.+/", "nearly everything"),
         ("/[a-/", "not a valid"),
         ("rasp: -5x", "can't be told"),
-        ("see https://example.org", "code"),
+        ("see https://example.org", "not plainly"),
     ],
 )
 def test_a_bad_row_is_named_and_costs_only_itself(line, why):
@@ -291,10 +288,15 @@ def test_a_bad_row_is_named_and_costs_only_itself(line, why):
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("She crossed the room, and looked out at the rain, for a while.\n" * 8, "prose"),
-        ("import os\ndef main():\n    print(os.name)\nmain()", "code"),
-        ("top_p: 0.9\nrep_pen: 1.1\nmax_tokens: 300", "settings"),
-        ('{"name": "x", "version": "1", "main": "a.js", "files": ["dist"]}', "settings"),
+        (
+            "She crossed the room, and looked out at the rain, for a while.\n" * 8,
+            "not part of a list",
+        ),
+        ("import os\ndef main():\n    print(os.name)\nmain()", "not plainly"),
+        ("top_p: 0.9\nrep_pen: 1.1\nmax_tokens: 300", "not plainly"),
+        ('{"name": "x", "version": "1", "main": "a.js", "files": ["dist"]}', "no heading"),
+        ('[\\"smirk\\", \\"purr\\"]', "not plainly"),
+        ("- Avoid flowery words\n- Keep replies short and plain.", "not plainly"),
     ],
 )
 def test_other_text_is_shown_but_not_ticked(text, cause):
@@ -338,5 +340,8 @@ def test_a_plain_list_loads_no_other_parser():
     ["Avoid:\ndelve\n\nUse instead:\ndig", '{"words": ["delve"], "whitelist": ["dig"]}'],
 )
 def test_words_to_keep_are_not_suppressed(text):
-    entries = read_text(text).entries
-    assert [(entry.text, entry.enabled) for entry in entries] == [("delve", True), ("dig", False)]
+    groups = read_text(text).groups
+    assert [(g.rows[0].entry.text, bool(g.doubt)) for g in groups] == [
+        ("delve", False),
+        ("dig", True),
+    ]

@@ -4,7 +4,7 @@ import pytest
 
 from ltbias_gui.formats.read.reader import read_file, read_text
 from ltbias_gui.formats.read.reading import Numbers
-from ltbias_gui.library.lists.import_merging import merge
+from ltbias_gui.library.lists.import_updates import without_repeats
 from ltbias_gui.profile import Entry, Mode
 
 
@@ -61,7 +61,7 @@ def test_settings_give_every_list(shared):
 
 def test_settings_without_row_ids_import_and_take_a_fifth_entry(shared):
     entries = read_file(shared / "files" / "st-settings-default.json").entries
-    assert len({entry.key for entry in merge(entries, [Entry("ozone")]).entries}) == 5
+    assert len({entry.key for entry in (*entries, Entry("ozone"))}) == 5
 
 
 def test_a_novel_is_no_list(shared):
@@ -76,4 +76,4 @@ def test_an_id_of_unknown_origin_is_kept_for_the_planner_to_flag():
 
 def test_a_repeated_flag_merges_into_one_entry():
     entries = read_text("-l 10877-inf -l 5-inf -l 10877-inf").entries
-    assert (len(entries), len(merge([], entries).entries)) == (3, 2)
+    assert (len(entries), len(without_repeats(entries))) == (3, 2)

@@ -12,27 +12,27 @@ OWN = "text,bias,mode,enabled,inflect,tags,note,vocabulary,sequence\n"
     "text",
     [
         'phrase,bias\nsmirk,-5\n"maybe, just maybe",-2.5\ncafé,3',
-        'smirk,-5\n"maybe, just maybe",-2.5\ncafé,3',
+        'smirk,-5\n"maybe, just maybe",-2.5\ncafé,+3',
         "phrase,bias\nsmirk,-5\nmaybe, just maybe,-2.5\ncafé,3",
         'phrase,bias\nsmirk,-5\n"maybe, just maybe",-2,5\ncafé,3',
         'phrase, bias\nsmirk, -5\n"maybe, just maybe", "-2,5"\ncafé, +3',
         "Bias;Word\n-5;smirk\n-2,5;maybe, just maybe\n3;café",
         "sep=;\nword;bias\nsmirk;-5\nmaybe, just maybe;-2,5\ncafé;3",
-        "smirk;-5\nmaybe, just maybe;-2,5\ncafé;3",
-        "Ding;Stärke\nsmirk;-5\nmaybe, just maybe;-2,5\ncafé;3",
+        "smirk;-5\nmaybe, just maybe;-2,5\ncafé;+3",
+        "Ding;Stärke\nsmirk;-5\nmaybe, just maybe;-2,5\ncafé;+3",
         "My word list;;\nExported 2025-01-02;;\n;;\nword;bias;\nsmirk;-5;\n;;\n"
         "maybe, just maybe;-2,5;\ncafé;3;\nTotal;-4,5;",
-        "Things I hate\n\nsmirk\t-5\nmaybe, just maybe\t-2.5\ncafé\t3",
+        "Things I hate\n\nsmirk\t-5\nmaybe, just maybe\t-2.5\ncafé\t+3",
         "#\tcount\tlogit bias\tbanned phrase\n1\t900\t-5\tsmirk\n"
         "2\t80\t-2.5\tmaybe, just maybe\n3\t7\t3\tcafé",
-        "1;verb;smirk;-5\n2;verb;maybe, just maybe;-2.5\n3;noun;café;3",
+        "1;verb;smirk;-5\n2;verb;maybe, just maybe;-2.5\n3;noun;café;+3",
         "id;replacement;word;value\n7;smile;smirk;-5\n"
-        "8;perhaps;maybe, just maybe;-2.5\n9;bar;café;3",
+        "8;perhaps;maybe, just maybe;-2.5\n9;bar;café;+3",
         "word;bias\nsmirk;-5\nword;bias\n# comment\nmaybe, just maybe;-2.5\ncafé;3",
         "| Phrase | Bias |\n|:--|--:|\n| `smirk` | −5 |\n"
         "| **maybe, just maybe** | -2.5 |\n| café | 3 |",
         "Word | Bias\n--- | ---\nsmirk | -5\nmaybe, just maybe | -2.5\ncafé | 3",
-        "| smirk | -5 |\n| maybe, just maybe | -2.5 |\n| café | 3 |",
+        "| smirk | -5 |\n| maybe, just maybe | -2.5 |\n| café | +3 |",
     ],
 )
 def test_ways_to_save_a_table(rows, text):
