@@ -45,7 +45,7 @@ _TENSES = (
 _MOST_VARIED = 3
 _MOST_WORDS = 20
 _LEAST_SHARE = 0.005
-_NOTHING_PUT_IN = 0.88
+_NOTHING_PUT_IN = 0.92
 """How often no word comes between two that could have one."""
 _WITHOUT_COUNTS = 0.5
 _UNSEEN = 0.01
@@ -54,6 +54,8 @@ _LESS_CONTEXT = 0.4
 _TRUST = 0.7
 """As a power, it evens out the rates, since the table lacks whatever is rare."""
 _AS_TYPED = 2.0
+_OTHER_TENSE = 0.08
+"""The least share of each. The counts are from stories in the past tense, and roleplay isn't."""
 
 
 class Wording(NamedTuple):
@@ -91,6 +93,10 @@ def _of_phrase(text: str, language: str) -> list[Wording]:
         return [Wording(text, _WITHOUT_COUNTS)]
     units = _trimmed(without_names(units), phrases)
     rates = {variant: _rate(variant, units) for variant in _variants(units, phrases)}
+    total = sum(rates.values())
+    for variant in rates:
+        if _is_other_tense(variant, units):
+            rates[variant] = max(rates[variant], _OTHER_TENSE * total)
     open_gaps = sum(bool(step.gap.reach) for step in phrases[0].steps)
     scale = _NOTHING_PUT_IN**open_gaps / sum(rates.values())
     shares = defaultdict[str, float](float)
@@ -127,6 +133,26 @@ def _variants(units: list[Typed], phrases: tuple[Phrase, ...]) -> Iterator[tuple
             forms = ()
         choices.append([unit._replace(word=form) for form in forms] or [unit])
     return product(*choices)
+
+
+def _is_other_tense(variant: tuple[Typed, ...], typed: list[Typed]) -> bool:
+    """Whether it is the typed phrase, or that with its verb in the present or with "-ing"."""
+    changed = [index for index, unit in enumerate(variant) if unit != typed[index]]
+    if len(changed) != 1:
+        return not changed
+    word, before = variant[changed[0]].word, typed[: changed[0]]
+    if typed[changed[0]].kind not in TELLING:
+        return bool(word)
+    grammar = english.grammar(typed[changed[0]].word)
+    if not grammar or word in grammar.nouns or word not in grammar.verbs:
+        return False
+    subject = next((unit.word for unit in before if unit.kind in TELLING), "")
+    is_base = {f"{word}s", f"{word}es", f"{word[:-1]}ies"} & set(grammar.verbs)
+    if word.endswith("ing") and not is_base:
+        return True
+    if is_base:
+        return not subject or subject.endswith("s")
+    return word.endswith("s") and not subject.endswith("s")
 
 
 def _rate(variant: tuple[Typed, ...], typed: list[Typed]) -> float:

@@ -15,7 +15,17 @@ from typing import NamedTuple
 
 from ltbias_gui.text import english
 from ltbias_gui.text.kinds import BE, NEGATED, TELLING
-from ltbias_gui.text.phrases import ANY_WORD, JOINED, ONE_WORD, WIDE, Gap, Phrase, Step, Typed
+from ltbias_gui.text.phrases import (
+    ANY_WORD,
+    JOINED,
+    ONE_WORD,
+    WIDE,
+    Gap,
+    Phrase,
+    Step,
+    Typed,
+    without_outer_marks,
+)
 
 MOST_SENTENCE_WORDS = 12
 
@@ -92,7 +102,7 @@ def wordings(typed: Sequence[Typed]) -> list[Phrase]:
     if not telling:
         return []
     if not is_sentence and (telling > 1 or units[0].kind == "n"):
-        units = _without_outer_marks(units)
+        units = without_outer_marks(units)
     variants = islice(_negations(units), _MOST_VARIANTS)
     return [_phrase(variant, telling, is_sentence) for variant in variants]
 
@@ -121,11 +131,6 @@ def _is_name(unit: Typed) -> bool:
     if unit.kind != "N" or not unit.word.isalpha():
         return False
     return not english.grammar(unit.word) and not english.is_written_small(unit.word)
-
-
-def _without_outer_marks(units: list[Typed]) -> list[Typed]:
-    words = [index for index, unit in enumerate(units) if unit.kind not in ",-.Qq"]
-    return units[words[0] : words[-1] + 1]
 
 
 def _negations(units: list[Typed]) -> Iterator[list[Typed]]:
@@ -227,6 +232,10 @@ def _role(unit: Typed, previous: Typed, following: list[Typed], *, in_noun_phras
         return _Role.MODIFIER
     if unit.kind == "r":
         return _Role.MODIFIER if in_noun_phrase else _Role.OTHER
+    is_plural = next_one.word.endswith("s") and next_one.word != min(next_nouns, default="")
+    acts = next_one.kind != "j" and (not next_nouns or (previous.kind == "a" and is_plural))
+    if nouns and next_verbs and acts and unit.kind not in "gl":  # "chill ran", "a chill runs"
+        return _Role.NOUN
     describes = next_one.kind in "jwN" or (next_one.kind == "g" and not nouns)
     if describes and (unit.kind == "j" or (in_noun_phrase and not nouns and unit.kind != "N")):
         return _Role.MODIFIER
@@ -237,7 +246,6 @@ def _role(unit: Typed, previous: Typed, following: list[Typed], *, in_noun_phras
     if not nouns or previous.kind in "nbx" or unit.kind == "g" or next_one.kind in "aeph":
         return _Role.VERB
     is_subject = next_one.kind in "ob" or next_one.word in _AUXILIARY
-    is_subject = is_subject or (bool(next_verbs) and not next_nouns)
     return _Role.NOUN if is_subject else _Role.EITHER
 
 
@@ -262,7 +270,7 @@ def _needs(first: _Word, room: _Room, *, is_alone: bool) -> str:
     if is_owned:
         return f"[phs]{_MODIFIERS}"
     if kinds.endswith("n"):
-        return "[nN][rb]{0,2}"
+        return "[nN][rb]{0,2}" if first.typed.kind in TELLING else "[nhN]"
     if room is _Room.NONE:
         return kinds[-1]
     return kinds[-1] + _MODIFIERS if is_alone else ""

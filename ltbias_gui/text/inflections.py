@@ -12,19 +12,18 @@ from ltbias_gui.text.words import capitalised, script, words_of
 
 _INFLECTED = frozenset(languages.LANGUAGES) - {"bn", "ja", "ko", "ta", "ur", "vi", "zh"}
 
-_THEIR_CODES = {"sh": "hbs", "fil": "tl"}
 _WORDS_IN_USE = 80_000
 _MOST = 12
 
 
-def inflections(word: str, language: str) -> list[str]:
+def inflections(word: str, language: str, most: int = _MOST) -> list[str]:
     """For a folded word of `language`, or of English, or of its own script's usual language."""
     language = _language_of(word, language)
     if language != "en" and language in _INFLECTED:
         lemmas, forms = _lemmas(language), _forms_in_use(language)
         lemma = lemmas.get(word) or lemmas.get(capitalised(word)) or word
         if others := [form for form in forms.get(lemma, ()) if form != word]:
-            return others[:_MOST]
+            return others[:most]
     return english.inflections(word)
 
 
@@ -32,7 +31,7 @@ def is_inflected(text: str, language: str) -> bool:
     """Whether ltbias looks for other forms of this word or phrase."""
     words, language = words_of(text), _language_of(text, language)
     in_english = language == "en" or all(map(english.knows, words))
-    return in_english or (len(words) == 1 and language in _INFLECTED)
+    return in_english or language in _INFLECTED
 
 
 def _language_of(text: str, language: str) -> str:
@@ -62,7 +61,9 @@ def _lemmas(language: str) -> Mapping[str, str]:
         StreamDictionaryFactory,
     )
 
-    return StreamDictionaryFactory().get_dictionary(_THEIR_CODES.get(language, language))
+    return StreamDictionaryFactory().get_dictionary(
+        languages.SIMPLEMMA_CODES.get(language, language)
+    )
 
 
 @lru_cache(maxsize=2)

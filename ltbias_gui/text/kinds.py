@@ -24,6 +24,7 @@ SINGLY = f"{UNSPACED_LETTERS}\uac00-\ud7af"
 
 TELLING = "lrjgwN"
 """The kinds of word that carry meaning. The others are small words."""
+MARKS = ",-.Qq"
 BE = ("is", "was", "are", "were", "am", "be", "been", "being", "'s", "'re", "'m")
 NEGATED = {
     ("can", "could"): ("can't", "couldn't", "cannot"),

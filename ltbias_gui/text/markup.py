@@ -25,7 +25,7 @@ _KINDS_OF_MARKUP = (
     # A fence lasts to the end if nothing closes it. Other marks must be closed soon to count.
     rf"(?:(?<=(?:^|\n)[ \t>]{{0,8}})|(?=`+[a-z0-9+#-]{{0,20}}[ \t]?\r?\n))"
     rf"(?<fence>`{{3,}})(?!`){_REST}(?:\k<fence>`*|{_END})",
-    r"(?<ticks>`+)(?!`)[^\n]{0,200}?[^`\n]\k<ticks>(?!`)",
+    r"(?<ticks>`+)(?!`)(?:(?!\n\s*\n|(?<!`)\k<ticks>(?!`))[\s\S]){1,600}(?<!`)\k<ticks>(?!`)",
     rf"(?<![^\n])~~~[a-z]{{1,20}}\r?\n{_REST}(?:~~~|{_END})",
     r"(?<![^\n])~~~\r?\n(?!\s*\n)(?:(?!\n~~~)[\s\S]){0,600}\n~~~",  # or a break between scenes
     rf"<!--{_REST}(?:-->|{_END})",

@@ -130,6 +130,7 @@ class _Reading:
         self.markup = markup_in(text, final=final)
         # A stream is this far behind only while a long match of an expression is undecided.
         since = 0 if len(text) - start >= MOST_HELD else max(0, start - _LOOK_BACK)
+        self.is_cut = since > 0
         self.prose = prose_of(text, self.markup, since, final=final)
         self.raw = View(text, since, len(text))
         self.undecided = self.prose.start_of(len(self.prose.text)) if not final else len(text)
@@ -210,20 +211,21 @@ class _Search:
     def _by_expression(
         self, reading: _Reading, view: View, refused: dict[str, str]
     ) -> Iterator[_Found]:
-        text = view.text
+        text, final = view.text, reading.final
+        first = 1 if reading.is_cut else 0  # or `^` would match there
         for wanted in self._expressions:
             assert wanted.expression
             if wanted.entry.key in refused:
                 continue
             try:
-                found = expressions.search(wanted.expression, text, partial=not reading.final)
+                found = expressions.search(wanted.expression, text, first, partial=not final)
             except TimeoutError:
                 why = f"The pattern “{wanted.entry.text}” {expressions.TOO_SLOW}."
                 refused[wanted.entry.key] = why
                 continue
             margin = _LOOKAHEAD if "(?!" in wanted.expression.pattern else 1
             for match in found:
-                if not reading.final and (match.partial or match.end() + margin > len(text)):
+                if not final and (match.partial or match.end() + margin > len(text)):
                     reading.wait_at(view, max(match.start(), len(text) - MOST_HELD))
                 elif NOT_PROSE not in (match[0][0], match[0][-1]):
                     yield match.start(), match.start(), match.end(), wanted

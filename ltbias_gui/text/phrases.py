@@ -12,7 +12,7 @@ from typing import NamedTuple
 import regex
 
 from ltbias_gui.text.cast import MACRO, Cast
-from ltbias_gui.text.kinds import TELLING
+from ltbias_gui.text.kinds import MARKS, TELLING
 from ltbias_gui.text.patterns import ANY_ENDING, GAP, MOST_GAP_WORDS
 from ltbias_gui.text.units import Units
 
@@ -84,6 +84,11 @@ def typed_units(text: str, *, is_pattern: bool = False) -> Iterator[Typed]:
                     bool(units.spaces[index]),
                     units.written(index)[0].isupper(),
                 )
+
+
+def without_outer_marks(units: list[Typed]) -> list[Typed]:
+    words = [index for index, unit in enumerate(units) if unit.kind not in MARKS]
+    return units[words[0] : words[-1] + 1]
 
 
 def as_written(text: str, *, is_pattern: bool = False) -> Phrase:

@@ -6,13 +6,12 @@ import unicodedata
 from collections.abc import Iterable
 
 from ltbias_gui.profile import Entry, Mode
-from ltbias_gui.text import english, languages
+from ltbias_gui.text import languages
 from ltbias_gui.text.inflections import inflections
 from ltbias_gui.text.words import WORD, apostrophe_variants, capitalised, fold, is_unspaced
 
 _INFLECTION_SHARE = 0.3
 _FOLLOWS_A_WORD = ",;:!?—"
-_NEVER_INFLECTED = frozenset({"be", "is", "was", "were", "are", "been", "have", "has", "had"})
 
 
 def language_of(entries: Iterable[Entry], chosen: str) -> str:
@@ -27,30 +26,14 @@ def main_language(found: Iterable[str]) -> str:
 
 
 def stems(entry: Entry, language: str) -> list[str]:
-    """The entry's text and, if asked for, its inflections; before case and spaces are varied."""
+    """The entry's text and, for one word with `inflect`, its other forms."""
     if entry.mode is not Mode.WORD:
         return [entry.text]
     text = unicodedata.normalize("NFC", entry.text.strip())
-    if not entry.inflect:
+    if not (entry.inflect and WORD.fullmatch(text)):
         return [text]
-    if WORD.fullmatch(text):
-        others = inflections(fold(text), language)
-        return [text, *(capitalised(word) if text[0].isupper() else word for word in others)]
-    return [text, *_phrase_inflections(text)]
-
-
-def _phrase_inflections(text: str) -> list[str]:
-    """Inflect one word at a time, keeping only what models are seen to write."""
-    matches = list(WORD.finditer(text))
-    words = [fold(match.group()) for match in matches]
-    found = []
-    for index, match in enumerate(matches):
-        for other in () if words[index] in _NEVER_INFLECTED else english.inflections(words[index]):
-            changed = [*words[:index], other, *words[index + 1 :]]
-            pairs = [changed[i : i + 2] for i in (index - 1, index) if 0 <= i < len(words) - 1]
-            if pairs and all(english.phrase_rate(pair) for pair in pairs):
-                found.append(text[: match.start()] + other + text[match.end() :])
-    return found
+    others = inflections(fold(text), language)
+    return [text, *(capitalised(word) if text[0].isupper() else word for word in others)]
 
 
 def forms(stem: str, *, inflected: bool = False) -> dict[str, float]:

@@ -9,13 +9,24 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.profile import Entry, Mode
 from ltbias_gui.text import english, english_wordings, patterns
 from ltbias_gui.text.inflections import inflections
+from ltbias_gui.text.kinds import MARKS
 from ltbias_gui.text.markup import without_emphasis
-from ltbias_gui.text.phrases import JOINED, Gap, Phrase, Step, Typed, as_written, typed_units
+from ltbias_gui.text.phrases import (
+    JOINED,
+    Gap,
+    Phrase,
+    Step,
+    Typed,
+    as_written,
+    typed_units,
+    without_outer_marks,
+)
 from ltbias_gui.text.units import Units
 from ltbias_gui.text.words import WORD, script
 
 _SHORTEST_TELLING = 4
 """Letters of a word, or of a whole phrase in Chinese or Japanese."""
+_MOST_FORMS = 40
 _NEXT = Gap(r"[ \n]?")
 _TWO_WORDS = Gap(r"(?:[a-yN](?:,?[a-yN])?)?[ \n]?", 3)
 _TWO_LETTERS = Gap("z{0,2} ?", 2)
@@ -102,6 +113,8 @@ def _stem(forms: tuple[str, ...]) -> str:
 
 def _in_other_language(units: list[Typed], language: str) -> Phrase:
     """Each word in its forms, and up to two more between the first and last telling words."""
+    if sum(unit.kind not in MARKS for unit in units) > 2:
+        units = without_outer_marks(units)
     if any(unit.kind == "z" for unit in units):
         return _letter_by_letter(units)
     telling = [index for index, unit in enumerate(units) if len(unit.word) >= _SHORTEST_TELLING]
@@ -109,7 +122,7 @@ def _in_other_language(units: list[Typed], language: str) -> Phrase:
     for index, unit in enumerate(units):
         forms = _pronouns(unit.word, language) or [unit.word]
         if index in telling and len(forms) == 1:
-            forms += inflections(unit.word, language)
+            forms += inflections(unit.word, language, _MOST_FORMS)
         is_open = len(telling) > 1 and index <= telling[-1] and unit.spaced
         steps.append(Step(_TWO_WORDS if is_open else _NEXT if index else JOINED, tuple(forms)))
     return Phrase(tuple(steps))

@@ -85,3 +85,7 @@ def test_an_expression_that_matches_more_than_is_held_is_still_found():
     ((match, gone),) = streamed(Matcher([pattern("/Once.*forever/")]), text)
     assert text[match.start : match.end] == text[4 : -len(". The end.")]
     assert match.end - gone == pytest.approx(MOST_HELD, abs=10)
+
+
+def test_only_the_beginning_of_the_text_is_its_beginning():
+    assert streamed(Matcher([pattern("/^[^!]*smirk/")]), "Oh! " + "so on " * 60 + "smirk") == []
