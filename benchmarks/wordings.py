@@ -15,6 +15,7 @@ from ltbias_gui.text.matcher import Matcher
 from ltbias_gui.text.words import count_words, fold
 
 PROSE = Path(__file__).resolve().parents[2] / "shared" / "prose"
+FAMILIES = Path(__file__).with_name("cliches.tsv")
 OTHER_LANGUAGES = {
     "de": (
         "ein Schauer lief ihr über den Rücken|ein kalter Schauer läuft mir über den Rücken|"
@@ -87,7 +88,7 @@ def score(rows, folder):
     )
 
 
-def main(path=Path(__file__).with_name("cliches.tsv")):
+def main(path=FAMILIES):
     lines = Path(path).read_text("utf-8").splitlines()
     rows = [line.split("\t") for line in lines if not line.startswith("#")]
     for folder in ("llm-train", "llm-score", "human"):
