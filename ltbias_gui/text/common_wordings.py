@@ -42,6 +42,7 @@ _TENSES = (
     ("couldn't", "can't"), ("didn't", "doesn't", "don't"), ("wasn't", "isn't"),
     ("hadn't", "hasn't"), ("was", "is", ""), ("were", "are", ""),
 )  # fmt: skip
+_MAKE = ("make", "makes", "made", "making")
 _MOST_VARIED = 3
 _MOST_WORDS = 20
 _LEAST_SHARE = 0.005
@@ -123,7 +124,8 @@ def _variants(units: list[Typed], phrases: tuple[Phrase, ...]) -> Iterator[tuple
     choices: list[list[Typed]] = []
     for previous, unit in zip([Typed("", " "), *units], units, strict=False):
         forms: tuple[str, ...] = ()
-        if unit.kind in TELLING and previous.kind not in "xbta":
+        is_asked = previous.kind == "n" and len(choices) > 1 and choices[-2][0].kind == "b"
+        if unit.kind in "lgwN" and previous.kind not in "xbta" and not is_asked:
             forms = next((each for each in steps if unit.word in each), ())
         elif unit.kind in "xb":
             forms = next((each for each in _TENSES if unit.word in each), ())
@@ -175,12 +177,15 @@ def _chance(before: tuple[str, ...], word: str) -> float:
 
 def _words(variant: tuple[Typed, ...], person: _Person) -> Iterator[str]:
     """With every pronoun for this person."""
-    for unit, following in zip(variant, (*variant[1:], Typed("", " ")), strict=True):
+    edge = Typed("", " ")
+    for index, unit in enumerate(variant):
+        previous, _, following, further = (edge, *variant, edge, edge)[index : index + 4]
         roles = [each.index(unit.word) for each in _PEOPLE if unit.word in each]
         if unit.word == "i":
             yield person.subject
-        elif unit.word == "her":
-            yield person.owner if following.kind in TELLING else person.object
+        elif unit.word == "her":  # "made her shiver" and "something in her shifted" own nothing
+            acts = further.kind not in TELLING and (following.kind == "g" or previous.word in _MAKE)
+            yield person.owner if following.kind in TELLING and not acts else person.object
         elif unit.word == "you" and following.kind not in TELLING + "bx":
             yield person.object
         else:

@@ -47,7 +47,7 @@ _ALIKE = (
     ("a", "an"),
     ("my", "your", "his", "her", "its", "our", "their"),
     ("myself", "yourself", "himself", "herself", "ourselves", "themselves"),
-    ("mine", "yours", "hers", "ours", "theirs"),
+    ("mine", "yours", "hers", "ours", "theirs", "his"),
     ("toward", "towards"),
     *NEGATED,
 )
@@ -202,6 +202,8 @@ def _parse(units: list[Typed], telling: int) -> tuple[list[_Word], list[Typed]]:
         is_be = unit.word in BE and (unit.word != "'s" or previous.kind in "nk")
         if unit.kind == "h" and not (following and following[0].kind in TELLING):
             unit = unit._replace(kind="n")
+        if unit.word == "it" and words and previous.kind in TELLING:
+            unit = unit._replace(kind="x")  # "believe it" is not "believe him"
         if unit.kind in "*aephn" or (unit.kind in ",-" and words and following):
             before.append(unit)
         elif is_be and telling > 1 and following and unit.kind != "x":
@@ -266,7 +268,7 @@ def _needs(first: _Word, room: _Room, *, is_alone: bool) -> str:
     if not kinds or room >= _Room.MORE:
         return ""
     if room is _Room.SOME:  # "Mind racing, she…" is one, but not "I don't mind racing"
-        return rf"[aedphs]{_MODIFIERS}[wN]?|[.,Qq#cm\n]{_MODIFIERS}" if is_owned else ""
+        return rf"[phs]{_MODIFIERS}[wN]|[aedphs.,Qq#cm\n]{_MODIFIERS}" if is_owned else ""
     if is_owned:
         return f"[phs]{_MODIFIERS}"
     if kinds.endswith("n"):
@@ -312,7 +314,9 @@ def _between(left: _Word, right: _Word, room: _Room) -> str:
         if left.role is _Role.MODIFIER:
             return f",?c?{_MODIFIERS}"
         if left.role is not _Role.NOUN:
-            return source + "[aed]?" * (room >= _Room.MORE) + _MODIFIERS
+            takes_article = left.role is not _Role.OPENER or right.role is _Role.MODIFIER
+            article = "[aed]?" if takes_article else "(?:aj)?"  # not "playing with the fire truck"
+            return source + article * (room >= _Room.MORE) + _MODIFIERS
     return source
 
 
@@ -330,7 +334,8 @@ def _after(left: _Word, right: _Word, room: _Room) -> str:
     if left.role is not _Role.NOUN:
         choices.append(_after_verb(following, room))
     if left.role is not _Role.VERB and (right.role is not _Role.NOUN or right.before):
-        choices.append(_after_noun(following, room))
+        is_verb = right.role in (_Role.VERB, _Role.EITHER) and not right.typed.word.endswith("ing")
+        choices.append(_after_noun(following, room, before_verb=is_verb))
     return f"(?:{'|'.join(choices)})"
 
 
@@ -343,22 +348,27 @@ def _after_verb(following: str, room: _Room) -> str:
     return f"{manner}|[aep]{_MODIFIERS}w" if room is _Room.MOST else manner
 
 
-def _after_noun(following: str, room: _Room) -> str:
-    if room is _Room.SOME:
-        return _AUXILIARIES
+def _after_noun(following: str, room: _Room, *, before_verb: bool) -> str:
     tail = f"(?:[oi](?:[nh]|[aedph]?{_MODIFIERS}[wjN])?)?"  # "shiver of fear", "air inside"
+    if room is _Room.SOME:
+        return f"(?:i[nh]|{tail}b)?{_AUXILIARIES}"
     if following in "imt":
-        return f"{tail},?k?[rb]{{0,2}}[wgl]?r?"
+        return f"{tail},?k?[rb]{{0,2}}[wglj]?r?"
     if following == "n":
         return ",?k?"
-    return f"{tail},?k?(?:[rbljgt],?c?){{0,3}}"
+    # One comma before a verb begins another clause: "This time, stand still".
+    asides = "(?:[rbljgt],?c?){0,3}"
+    if before_verb and following != ",":
+        return f"{tail}(?:,(?:[rjg],?c?){{1,3}},)?k?{asides}"
+    return f"{tail},?k?{asides}"
 
 
 def _like(kind: str, room: _Room) -> str:
     """What may stand in place of a small word that was typed."""
     modifiers = _MODIFIERS + "[wlN]?" * (room >= _Room.MORE)
     if kind in "ph":
-        return f"(?:{_OWNER}{modifiers}|n)" if kind == "h" else _OWNER + modifiers
+        owned = f"{_OWNER}{'?' * (room is _Room.MOST)}{_MODIFIERS}[wlN]?"
+        return f"(?:{owned}|n)" if kind == "h" else owned
     if kind == "n":
         return _SOMEONE + "[rbs]{0,2}"
     if kind == "b":
@@ -368,7 +378,7 @@ def _like(kind: str, room: _Room) -> str:
     if room <= _Room.LITTLE:
         return kind + modifiers * room
     if room is _Room.SOME:
-        return f"[aed]{modifiers}"
+        return f"[aed{'ph' * (kind == 'a')}]{modifiers}"
     return f"(?:[aedk]|{_OWNER}){'?' * (room is _Room.MOST)}{modifiers}"
 
 

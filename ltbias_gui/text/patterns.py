@@ -34,7 +34,6 @@ _GROUP = re.compile(
     | (?<=[^\W\d_]) \( (?P<ending>'?[a-zà-ÿа-яё]{1,5}) \)""",
     re.VERBOSE,
 )
-_PLACEHOLDER = re.compile(r"(?<![A-Za-z0-9'’-])(?:[XYZ]|\[[XYZ]\]|_{3,})(?![A-Za-z0-9'’-])")
 _SHORT = 30
 _EXAMPLES = 4
 _FILLERS = ("anger", "a quiet word", "fear", "the old days")
@@ -96,15 +95,6 @@ def is_pattern(text: str) -> bool:
         or ("|" in text and ("(" in text or ")" in text))
         or (GAP.search(text, 1) and not re.match(r"\*\S", text))
     )
-
-
-def offered(text: str) -> str | None:
-    """The pattern that "not X, but Y" is shorthand for. A lone "Mr. X" is no such thing."""
-    marks = _PLACEHOLDER.findall(text)
-    pattern = " ".join(_PLACEHOLDER.sub("*", text).strip("* .…。").split())
-    if (len(set(marks)) > 1 or any(len(mark) > 1 for mark in marks)) and GAP.search(pattern):
-        return pattern
-    return None
 
 
 @lru_cache(maxsize=4096)

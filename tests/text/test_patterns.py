@@ -118,20 +118,6 @@ def test_plain_text_is_no_pattern(text):
 
 
 @pytest.mark.parametrize(
-    ("text", "pattern"),
-    [
-        ("not X, but Y", "not *, but"),
-        ("a mix of ___ and ___", "a mix of * and"),
-        ("不是X，而是Y", "不是*，而是"),
-        ("Mr. X said", None),
-        ("X-ray of Y", None),
-    ],
-)
-def test_placeholders_are_offered_as_gaps(text, pattern):
-    assert patterns.offered(text) == pattern
-
-
-@pytest.mark.parametrize(
     ("text", "why"),
     [
         ("/(a/", "not a valid regular expression: missing"),
