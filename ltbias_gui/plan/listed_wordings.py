@@ -57,6 +57,18 @@ def share_holding(entry: Entry, language: str, texts: Iterable[str]) -> float | 
     return sum(share for text, share in spelt if any(n in f" {text}" or text in n for n in needles))
 
 
+def usual_rate(entry: Entry, listed: int) -> float:
+    """Its uses per 10,000 words of model prose; 0 for a shape. A long list goes without wordings."""
+    if entry.mode is Mode.IDS or needs_context(entry):
+        return 0.0
+    if listed < _MOST_IN_ALL / 4 and (entry.mode is Mode.PATTERN or varies(entry, "en")):
+        return sum(rate_of(text) for text, _ in worth_listing(entry, "en"))
+    if entry.mode is Mode.PATTERN:
+        return 0.0
+    forms = english.inflections(fold(entry.text)) if entry.inflect else ()
+    return sum(map(rate_of, (entry.text, *forms)))
+
+
 def rate_of(text: str) -> float:
     """One wording's uses per 10,000 words of model prose."""
     words = words_of(text)

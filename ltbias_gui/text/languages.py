@@ -170,7 +170,7 @@ def _among(
 
 def _is_english(text: str) -> bool:
     words = words_of(text)
-    return sum(map(english.knows, words)) > len(words) / 2
+    return sum(map(english.knows, words)) > len(words) * (0.5 if "".join(words).isascii() else 0.7)
 
 
 def _is_a_piece(text: str) -> bool:
@@ -212,7 +212,8 @@ def _likeliest(text: str, choices: tuple[str, ...]) -> str:
     letters = set(fold(text))
     fits = {code: len(letters.intersection(_LETTERS.get(code, ""))) for code in choices}
     shares = {"": _LIKELY}
-    for number, code in enumerate((c for c in choices if fits[c] == max(fits.values())), 1):
+    possible = [code for code in choices if fits[code] >= max(fits.values()) - 1]  # for a name
+    for number, code in enumerate(sorted(possible, key=lambda code: -fits[code]), 1):
         shares[code] = _share(text, code)
         if max(shares.values()) >= (_SURE if number < _LIKELIEST else _NEARLY_SURE):
             break

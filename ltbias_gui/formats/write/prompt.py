@@ -14,8 +14,7 @@ from ltbias_gui.mining.packs import persona_prompt
 from ltbias_gui.mining.values import Kind
 from ltbias_gui.mining.words import JOINERS, LETTERS_OF_A_PHRASE, NEVER_LAST, rough_stem, terms_of
 from ltbias_gui.plan import common_entries, listed_wordings
-from ltbias_gui.plan.draft import PACK_SOURCES
-from ltbias_gui.profile import Entry, Mode
+from ltbias_gui.profile import STRING_BAN_BIAS, Entry, Mode
 from ltbias_gui.text import patterns
 from ltbias_gui.text.cast import PERSONA_PACK
 from ltbias_gui.text.expressions import is_expression
@@ -23,9 +22,13 @@ from ltbias_gui.text.macros import OTHER_MACRO, defused
 from ltbias_gui.text.words import fold, is_unspaced
 
 MAX_PHRASES = 40
-_TURNS = (Kind.PHRASE, Kind.WORD, Kind.NAME, Kind.CONSTRUCTION, Kind.WORD, *(Kind.PHRASE,) * 3)
+_TURNS = (
+    *(Kind.PHRASE, Kind.WORD, Kind.CONSTRUCTION, Kind.PHRASE, Kind.NAME),
+    *(Kind.PHRASE, Kind.WORD, Kind.CONSTRUCTION, Kind.PHRASE, Kind.PHRASE),
+)
 """The kinds share the places, or banned phrases would take them all."""
 _LITTLE_WORDS = JOINERS | NEVER_LAST | {"down", "up", "in", "on", "at", "to", "with", "is", "was"}
+_BAN_WEIGHT = 3
 _MORE_WORDINGS = 3
 _TYPED_RATE = 1.0
 """What the user typed counts as this many more uses in 10,000 words of their chats."""
@@ -127,34 +130,38 @@ def _with_other_wordings(named: list[_Wording]) -> dict[str, tuple[str, ...]]:
 
 def _by_use(wordings: list[_Wording], in_chats: Mapping[str, float]) -> list[_Wording]:
     """What the user's model writes most comes first, but not everyday words, which always would."""
-    if not in_chats or len(wordings) <= MAX_PHRASES:
+    if len(wordings) <= MAX_PHRASES:
         return wordings
-    everyday = common_entries.among(each.entry for each in wordings if each.entry.key in in_chats)
+    everyday = common_entries.among((each.entry for each in wordings), "en")
 
     def use(wording: _Wording) -> float:
         entry = wording.entry
-        seen = 0 if entry.key in everyday else in_chats.get(entry.key, 0)
-        return seen + (0 if entry.source or entry.origin else _TYPED_RATE)
+        typed = _TYPED_RATE if in_chats and not (entry.source or entry.origin) else 0
+        return -1 if entry.key in everyday else in_chats.get(entry.key, 0) + typed
 
     return sorted(wordings, key=use, reverse=True)
 
 
 def _worst_first(entries: Iterable[Entry]) -> list[Entry]:
-    """What the user typed, then the strongest. Among equals, each source gets its share, and
-    gives it to what models write most. A pack is in that order already."""
+    """What the user typed, then what models write most, and a ban before a milder entry. Where
+    that is not known, as for sentence shapes, each source gets its share in its own order."""
     groups = defaultdict(list)
     for entry in entries:
         if PERSONA_PACK not in entry.tags:  # or characters could not address the user
             groups[entry.source, entry.bias].append(entry)
-    for (source, _), group in groups.items():
-        if source not in PACK_SOURCES and len(group) > MAX_PHRASES:
-            group.sort(key=lambda entry: listed_wordings.rate_of(entry.text), reverse=True)
-    ranked = {
-        entry.key: (bool(entry.source), -abs(entry.bias), place / len(group))
+    listed = sum(map(len, groups.values()))
+
+    def rank(entry: Entry, place: float) -> tuple[bool, float, float, float]:
+        rate = listed_wordings.usual_rate(entry, listed) if listed > MAX_PHRASES else 0.0
+        weight = _BAN_WEIGHT if entry.bias <= STRING_BAN_BIAS else 1
+        return bool(entry.source), -rate * weight, -abs(entry.bias), place
+
+    ranks = {
+        entry.key: rank(entry, place / len(group))
         for group in groups.values()
         for place, entry in enumerate(group)
     }
-    return sorted(chain(*groups.values()), key=lambda entry: ranked[entry.key])
+    return sorted(chain(*groups.values()), key=lambda entry: ranks[entry.key])
 
 
 def _wording(entry: Entry) -> _Wording | None:

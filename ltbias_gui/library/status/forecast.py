@@ -61,7 +61,9 @@ def headline(plan: Plan, found: Sequence[Problem]) -> Headline:
     if plan.abilities.prompts and plan.entries:
         return _without_bias(plan, text, found)
     if problem := by_code.get("bias-ignored") or by_code.get("model-ignores-bias"):
-        return Headline(f"{text} {_first_sentence(problem)}", problem.severity, problem.fix)
+        cure = _better_way(plan, working) if problem.fix in (LINK, RELAY) else None
+        text = f"{text} {_first_sentence(problem)} {cure[0] if cure else ''}"
+        return Headline(text.strip(), problem.severity, problem.fix)
     if problem := by_code.get(TokenizerMatch.MISSING) or by_code.get(TokenizerMatch.UNVERIFIED):
         if waiting := sum(planned.reason is Skip.NO_TOKENIZER for planned in plan.entries):
             need = f"{waiting:,} {'needs' if waiting == 1 else 'need'} the model's tokenizer."

@@ -8,6 +8,7 @@ from itertools import islice
 
 from ltbias_gui.plan import listed_wordings
 from ltbias_gui.plan.checks.common import names, setting_all, tip
+from ltbias_gui.plan.draft import PACK_SOURCES
 from ltbias_gui.plan.problem import Fix, Problem
 from ltbias_gui.plan.result import EntryPlan, Status
 from ltbias_gui.plan.routing import Routing
@@ -38,6 +39,7 @@ def _suppressed_words(routing: Routing) -> list[tuple[EntryPlan, str]]:
         for planned in routing.plan.entries
         if planned.entry.mode is Mode.WORD and planned.entry.bias < 0
         if planned.status is not Status.NO_EFFECT
+        and planned.entry.source not in PACK_SOURCES
         and not routing.plan.abilities.prompts
         and planned.stems
         and WORD.fullmatch(planned.stems[0])

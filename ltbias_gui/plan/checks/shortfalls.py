@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.plan.checks.common import names, setting_all, switching_off, tip, warning
+from ltbias_gui.plan.draft import PACK_SOURCES
 from ltbias_gui.plan.problem import PROMPT_TEXT, Fix, Problem
 from ltbias_gui.plan.result import IDS_MISS, EntryPlan, Plan, Skip, Status
 from ltbias_gui.plan.routing import Routing
@@ -55,6 +56,8 @@ def shortfalls(routing: Routing, *, relay: Fix | None) -> Iterator[Problem]:
 
 
 def _would_work_as_a_ban(routing: Routing, entry: Entry) -> bool:
+    if entry.source in PACK_SOURCES:
+        return False  # it is mild because stories need it now and then
     if not routing.plan.abilities.strings or not STRING_BAN_BIAS < entry.bias < 0:
         return False
     planned = routing.if_it_works(replace(entry, bias=BAN))
