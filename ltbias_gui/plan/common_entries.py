@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from functools import cache
+from functools import cache, lru_cache
 from itertools import takewhile
 
 from ltbias_gui.plan import human_fiction
@@ -72,7 +72,14 @@ def _uses(entry: Entry, language: str) -> dict[str, float]:
     """Nothing unless it is everyday language. Punctuation is a matter of taste."""
     if entry.mode is Mode.IDS or not WORD.search(entry.text):
         return {}
-    word = fold(entry.text.strip())
+    return _look_up(entry.text, entry.mode, entry.inflect, entry.spared, language)
+
+
+@lru_cache(maxsize=12_000)
+def _look_up(
+    text: str, mode: Mode, inflect: bool, spared: tuple[str, ...], language: str
+) -> dict[str, float]:
+    entry, word = Entry(text, mode=mode, inflect=inflect, spared=spared), fold(text.strip())
     if human_fiction.at_most(entry) >= COMMON and not human_fiction.is_name(word):
         found = human_fiction.uses(entry, language) or {}
         if sum(found.values()) >= COMMON:

@@ -46,10 +46,12 @@ def at_most(entry: Entry) -> float:
     """A quick upper limit for `rate`: a phrase is no commoner than its rarest word."""
     if entry.mode is Mode.PATTERN:
         return math.inf
-    words = words_of(entry.text)
-    telling = [word for word in words if english.word_rate(word) < _LITTLE_WORD]
-    counts = (sum(dict(_candidates(word, inflect=entry.inflect)).values()) for word in telling)
-    return min(counts, default=math.inf) * 1e4 / WORDS
+    rarest = min(words_of(entry.text), key=english.word_rate, default="")
+    if not rarest or english.word_rate(rarest) >= _LITTLE_WORD:
+        return math.inf
+    forms = (rarest, *english.inflections(rarest)) if entry.inflect else (rarest,)
+    rows = (_table().get(form + ending) for form in forms for ending in ("", "'s"))
+    return sum(int(count) for row in rows for count in row.split()) * 1e4 / WORDS
 
 
 def is_name(word: str) -> bool:

@@ -58,7 +58,7 @@ def share_holding(entry: Entry, language: str, texts: Iterable[str]) -> float | 
 
 
 def usual_rate(entry: Entry, listed: int) -> float:
-    """Its uses per 10,000 words of model prose; 0 for a shape. A long list goes without wordings."""
+    """Its uses per 10,000 words of model prose; 0 for a shape. In a long list, as it is typed."""
     if entry.mode is Mode.IDS or needs_context(entry):
         return 0.0
     if listed < _MOST_IN_ALL / 4 and (entry.mode is Mode.PATTERN or varies(entry, "en")):

@@ -170,7 +170,7 @@ def _wording(entry: Entry) -> _Wording | None:
         pattern = patterns.parse(text)
         text = next(iter(pattern.phrases or pattern.examples), "")
         text, gaps = patterns.GAP.subn("…", text)
-        has_gap = gaps > 0
+        text, has_gap = text.replace("….", "X."), gaps > 0
     elif entry.mode is Mode.IDS or (entry.mode is Mode.CONTAINING and is_expression(text)):
         return None
     if not (text := " ".join(text.split())):
