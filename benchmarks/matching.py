@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import json
 import lzma
+import os
+import shutil
 import statistics
 import subprocess
 import sys
@@ -60,10 +62,16 @@ def replies(characters):
     return [next(pieces) for _ in range(characters // REPLY)]
 
 
+def clock():
+    """Processor time, with that of finished child processes: other work doesn't change it."""
+    times = os.times()
+    return time.process_time() + times.children_user + times.children_system
+
+
 def timed(work):
-    start = time.perf_counter()
+    start = clock()
     result = work()
-    return time.perf_counter() - start, result
+    return clock() - start, result
 
 
 def bare_script(tokenizer):
@@ -117,10 +125,11 @@ def in_the_page(matcher):
     table = json.dumps(matcher.table(), ensure_ascii=False, separators=(",", ":"))
     words = " ".join(replies(200_000)).split(" ")
     texts = [" ".join(words[start : start + 1000]) for start in range(0, 30_000, 1000)]
+    browser = shutil.which("chromium") or shutil.which("chromium-browser")
     server = ThreadingHTTPServer(("127.0.0.1", 0), partial(Quiet, directory=EXTENSION))
     Thread(target=server.serve_forever, daemon=True).start()
     with server, sync_playwright() as playwright:
-        page = playwright.chromium.launch().new_page()
+        page = playwright.chromium.launch(executable_path=browser).new_page()
         page.goto(f"http://127.0.0.1:{server.server_port}/")
         build, times = page.evaluate(IN_THE_PAGE, [table, texts])
         server.shutdown()

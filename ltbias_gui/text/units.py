@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import accumulate
 
 import regex
@@ -22,6 +23,9 @@ LOOK_BACK = 8
 """The units before a phrase that can bear on it."""
 
 _UNIT = regex.compile(UNIT)
+_ASCII_UNIT = re.compile(UNIT.replace(_LETTER, "[a-z0-9]"))
+"""Twice as quick, for a text with nothing but ASCII, dashes, quotation marks and the like."""
+_OTHER = re.compile(r"[^\0\t\n\r -~\u2010-\u2027]")
 _UNFINISHED = regex.compile(rf"(?:{_LETTER}|')+\Z", regex.REVERSE)
 _LONGEST_WORD = 100
 
@@ -34,7 +38,8 @@ class Units:
         folded = fold(text).replace("ς", "σ")
         last = None if final else _UNFINISHED.match(folded, max(0, len(text) - _LONGEST_WORD))
         self.unfinished = last[0] if last else ""
-        pieces = _UNIT.split(folded[: len(folded) - len(self.unfinished)])
+        unit = _UNIT if _OTHER.search(folded) else _ASCII_UNIT
+        pieces = unit.split(folded[: len(folded) - len(self.unfinished)])
         self.words: list[str] = pieces[1::2]
         self.spaces: list[str] = pieces[::2]
         """The white space before each word, and after the last."""

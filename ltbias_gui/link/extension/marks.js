@@ -57,8 +57,7 @@ function follow(steps, number, place, units) {
 /** Each match as the indexes of its first unit, of its first step and of its last unit. */
 function hitsOf({ needs, lead, steps }, units) {
     const hits = [];
-    const mayStand = ({ forms }) => !forms.length || forms.some((form) => isStem(form) || units.places.has(form));
-    for (const core of steps.every(mayStand) ? placesOf(steps[0].forms, units) : []) {
+    for (const core of placesOf(steps[0].forms, units)) {
         for (const last of follow(steps, 1, core + 1, units)) {
             if (needs && !needs.test(units.before(core))) continue;
             hits.push([core - (lead?.exec(units.before(core))?.[0].length ?? 0), core, last]);
@@ -83,25 +82,26 @@ export class Marker {
     skipped;
     #reader;
     #nameKinds;
+    #contexts;
+    #gaps;
+    #forms;
+    /** For each group of forms: whether it takes words that it doesn't list. */
+    #isOpen;
     #wanted;
     #protected;
 
     constructor(table) {
-        const contexts = table.contexts.map((source) => (source ? new RegExp(`(?:${source})$`) : undefined));
-        const gaps = table.gaps.map(([source, reach]) => ({ fits: new RegExp(`^(?:${source})$`), reach }));
-        const forms = table.forms.map((words) => (words ? words.split(" ") : []));
-        const phraseOf = (row) => {
-            const steps = [];
-            for (let at = 2; at < row.length; at += 2) steps.push({ gap: gaps[row[at]], forms: forms[row[at + 1]] });
-            return { needs: contexts[row[0]], lead: contexts[row[1]], steps };
-        };
+        this.#contexts = table.contexts.map((source) => (source ? new RegExp(`(?:${source})$`) : undefined));
+        this.#gaps = table.gaps.map(([source, reach]) => ({ fits: new RegExp(`^(?:${source})$`), reach }));
+        this.#forms = table.forms.map((words) => (words ? words.split(" ") : []));
+        this.#isOpen = table.forms.map((words) => !words || words.includes("*") || words.includes("{{"));
         this.skipped = [...table.skipped];
         this.#reader = new Reader(table.rules);
         this.#nameKinds = table.rules.nameKinds;
-        this.#protected = table.protected.map(phraseOf);
+        this.#protected = table.protected.map((row) => this.#phraseOf(row));
         this.#wanted = new Set(table.entries.map(([key, text, bias, rows, extras]) => ({
             entry: { key, text, bias },
-            phrases: rows.map(phraseOf),
+            rows,
             namesTheCast: text.includes("{{"),
             ...extras,
         })));
@@ -129,6 +129,7 @@ export class Marker {
         let raw;
         for (const wanted of this.#wanted) {
             const view = wanted.isMarkup ? (raw ??= this.#withUnits(new View(text, []))) : prose;
+            if (!wanted.expression && !wanted.rows.some(view.mayHold)) continue;
             const found = wanted.expression ? this.#byExpression(wanted, view, cast, budget) : this.#byPhrase(wanted, view, cast);
             for (const [first, core, last] of found) {
                 const [start, end] = [view.startOf(first), view.endOf(last)];
@@ -147,8 +148,22 @@ export class Marker {
         return apart(marks);
     }
 
+    #phraseOf(row) {
+        const steps = [];
+        for (let at = 2; at < row.length; at += 2) steps.push({ gap: this.#gaps[row[at]], forms: this.#forms[row[at + 1]] });
+        return { needs: this.#contexts[row[0]], lead: this.#contexts[row[1]], steps };
+    }
+
+    /** `mayHold` tells cheaply whether the text has every word of a phrase somewhere. */
     #withUnits(view) {
-        return Object.assign(view, { units: this.#reader.units(view.text) });
+        const units = this.#reader.units(view.text);
+        const stands = (form) => units.places.has(form);
+        const present = this.#forms.map((forms, number) => this.#isOpen[number] || forms.some(stands));
+        const mayHold = (row) => {
+            for (let at = 3; at < row.length; at += 2) if (!present[row[at]]) return false;
+            return true;
+        };
+        return Object.assign(view, { units, mayHold });
     }
 
     #spelling(text) {
@@ -188,10 +203,10 @@ export class Marker {
 
     // These two give places in the view: where a match begins, its first step does, and it ends.
 
-    #byPhrase(wanted, { text, units }, cast) {
+    #byPhrase(wanted, { text, units, mayHold }, cast) {
         const found = [];
         const exact = wanted.exact && fill(wanted.exact, cast);
-        for (const phrase of wanted.phrases) {
+        for (const phrase of wanted.rows.filter(mayHold).map((row) => this.#phraseOf(row))) {
             for (const [first, core, last] of hitsOf(wanted.namesTheCast ? this.#withCast(phrase, cast) : phrase, units)) {
                 const start = units.starts[first];
                 if (!exact || text.startsWith(exact, start - exact.length + exact.trimStart().length)) {
