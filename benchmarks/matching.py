@@ -33,17 +33,8 @@ from ltbias_gui.text.matcher import Matcher
 EXTENSION = DATA.parent / "link" / "extension"
 REPLY = 2000
 """Characters."""
-IN_THE_PAGE = """async ([table, replies]) => {
-    const { Marker } = await import("./marks.js");
-    const parsed = JSON.parse(table);
-    const timed = (work) => {
-        const start = performance.now();
-        work();
-        return performance.now() - start;
-    };
-    let marker;
-    const build = timed(() => { marker = new Marker(parsed); });
-    return [build, replies.map((reply) => timed(() => marker.find(reply, { char: "Mara" })))];
+LOAD = """async ([table, replies]) => {
+    Object.assign(window, await import("./marks.js"), { table: JSON.parse(table), replies });
 }"""
 
 
@@ -121,6 +112,11 @@ class Quiet(SimpleHTTPRequestHandler):
         pass
 
 
+def thread_time(tools):
+    metrics = tools.send("Performance.getMetrics")["metrics"]
+    return next(metric["value"] for metric in metrics if metric["name"] == "ThreadTime")
+
+
 def in_the_page(matcher):
     table = json.dumps(matcher.table(), ensure_ascii=False, separators=(",", ":"))
     words = " ".join(replies(200_000)).split(" ")
@@ -131,7 +127,18 @@ def in_the_page(matcher):
     with server, sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=browser).new_page()
         page.goto(f"http://127.0.0.1:{server.server_port}/")
-        build, times = page.evaluate(IN_THE_PAGE, [table, texts])
+        page.evaluate(LOAD, [table, texts])
+        tools = page.context.new_cdp_session(page)
+        tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+        def milliseconds(script):
+            before = thread_time(tools)
+            tools.send("Runtime.evaluate", {"expression": f"void ({script})"})
+            return (thread_time(tools) - before) * 1e3
+
+        build = milliseconds("window.marker = new Marker(table)")
+        times = [milliseconds(f"marker.find(replies[{n}], {{ char: 'Mara' }})") for n in range(30)]
+        assert page.evaluate("marker.find(replies[0]).length") == len(matcher.find(texts[0]))
         server.shutdown()
     print(
         f"In Chromium, 1,000 words: {times[0]:.0f} ms at first, {statistics.median(times):.0f} ms "
