@@ -9,7 +9,7 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library.delivery import link_inbox
 from ltbias_gui.library.library import Library
 from ltbias_gui.link import handover, installation, repair
-from ltbias_gui.link.folder import read_setup
+from ltbias_gui.link.folder import read_connection
 from ltbias_gui.profile import Profile
 
 
@@ -34,7 +34,7 @@ class RepairTarget(NamedTuple):
 
 def target(library: Library, profile_key: str) -> RepairTarget:
     """The connection that last used the profile, or else the one that SillyTavern is set to."""
-    users = _users(library)
+    users = link_inbox.users(library)
     used = [
         (reply.time, RepairTarget(user, reply.identity))
         for user in users
@@ -46,7 +46,7 @@ def target(library: Library, profile_key: str) -> RepairTarget:
     for user in users:
         link = installation.read(user)
         is_carried = link and any(each.key == profile_key for each in link.profiles)
-        if is_carried and (identity := read_setup(user).identity):
+        if is_carried and (identity := read_connection(user).identity):
             return RepairTarget(user, identity)
     raise LtbiasError(
         "Repair needs a linked SillyTavern that may use this profile, and that is set to Text "
@@ -68,9 +68,5 @@ def is_on_for(library: Library, profile_key: str) -> bool:
 
 
 def switched_on(library: Library) -> list[RepairTarget]:
-    users = _users(library)
+    users = link_inbox.users(library)
     return [RepairTarget(user, each) for user in users for each in repair.switched_on(user)]
-
-
-def _users(library: Library) -> list[Path]:
-    return [folder.parents[1] for folder in link_inbox.folders(library)]
