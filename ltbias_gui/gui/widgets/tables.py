@@ -88,7 +88,8 @@ class TableView(QTableView):
         digit = self.fontMetrics().horizontalAdvance("0")
         shown = {n: width for n, width in enumerate(self.widths) if not self.isColumnHidden(n)}
         fixed = {n: width * digit + 10 for n, width in shown.items() if width}
-        room, wanted = self.viewport().width(), sum(fixed.values())
+        # The header is as wide as the viewport, which PySide is slow to hand out the first time.
+        room, wanted = self.horizontalHeader().width(), sum(fixed.values())
         shares = {n: self.shares.get(n, 1) for n in shown if n not in fixed}
         sharing, least = sum(shares.values()), digit * _LEAST_SHARE
         scale = max(0.6, min(1, (room - sharing * least) / max(1, wanted)))
