@@ -7,7 +7,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from hashlib import blake2b
-from itertools import count, repeat
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,6 @@ from ltbias_gui.mining.stories import stories
 from ltbias_gui.mining.values import Message
 from ltbias_gui.mining.words import BREAK, COMMA, DEFINITE, ENDINGS, TOKEN, spell, term_of
 from ltbias_gui.progress import Progress, quiet
-from ltbias_gui.text.english import inflections
 from ltbias_gui.text.words import fold
 
 Ints = NDArray[np.int64]
@@ -70,6 +69,7 @@ class Corpus:
         """By term: how often it has a capital."""
         self.is_name = self.is_word & (inside > self.counts - self.capitals)
         characters = {message.chat: message.character for message in messages}
+        self.names_characters = any(characters.values())
         self.story_of = stories(self.chat_of, sizes, list(characters.values()), self._mentions())
         self.story_sizes = np.bincount(self.story_of, sizes)
 
@@ -96,9 +96,8 @@ class Corpus:
         return np.column_stack((self.chat_of[self.passage_at(at)], self.tokens[at]))
 
     def definite_shares(self) -> Floats:
-        """By term: how often it names one known thing, as in "the doorframe" or "her old mug"."""
+        """By term: how often it stands as in "the doorframe" or "her old mug", with no "of"."""
         points = np.array([fold(token) in DEFINITE for token in self._spellings])
-        is_noun = self.flags(lambda term: any(map(str.endswith, inflections(term), repeat("s"))))
         is_of = self.flags("of".__eq__)
         definite = np.zeros(len(self.terms))
         for start in range(2, len(self.tokens) - 1, _CHUNK):
@@ -106,7 +105,7 @@ class Corpus:
             pointed = points[self._written[at - 1]] | points[self._written[at - 2]]
             at = at[pointed & ~is_of[self.tokens[at + 1]]]
             definite += np.bincount(self.tokens[at], minlength=len(definite))
-        return definite * is_noun / np.maximum(self.counts, 1)
+        return definite / np.maximum(self.counts, 1)
 
     def forms(self) -> list[set[str]]:
         """By term: the folded words that were counted as it."""

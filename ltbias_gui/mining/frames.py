@@ -13,13 +13,13 @@ import numpy as np
 from ltbias_gui.mining.corpus import Flags, Ints
 from ltbias_gui.mining.repeats import Hashes, run_hashes
 from ltbias_gui.mining.words import BREAK, COMMA, TOKEN, term_of
+from ltbias_gui.text.english_wordings import MOST_SENTENCE_WORDS
 from ltbias_gui.text.patterns import MOST_GAP_WORDS
 
 STOP = "."
 """A sentence's end. It also stands before a paragraph and a quotation."""
 LONGEST_SIDE = 3
-_LONGEST_SENTENCE_GAP = 12
-_PADDING = 2 * LONGEST_SIDE + _LONGEST_SENTENCE_GAP
+_PADDING = 2 * LONGEST_SIDE + MOST_SENTENCE_WORDS
 _LINKS = {
     "en": "and but or nor yet so than as that which who when until like itself",
     "de": "und aber oder sondern noch als wie dass",
@@ -64,22 +64,24 @@ class Skeleton:
         digests = b"".join(blake2b(term.encode(), digest_size=8).digest() for term in numbers)
         self._hashes = np.frombuffer(digests, "<u8")[self.tokens]
         self.is_mark = self._where(STOP, COMMA, BREAK)
-        self._is_break = self._where(BREAK)
+        self.names = set(terms) - {t for token, t in known.items() if not token[0].isupper()}
+        """The terms that always have a capital."""
         self.links = set(map(term_of, _LINKS[language].split()))
         self._closes = self._where(STOP, COMMA, *self.links)
 
     def frames(self) -> Iterator[Frames]:
         is_stop = self.tokens == 0
         starts, closers = self._gaps(is_stop)
-        ends = is_stop[closers]
         for before, after in product(range(1, LONGEST_SIDE + 1), repeat=2):
             opening = starts[:, None] - np.arange(before, 0, -1)
             closing = closers[:, None] + np.arange(after)
-            is_sentence = is_stop[opening[:, 0]] & ends & (before > 1) & (after == 1)
-            goes_on = ~self.is_mark[opening[:, 0]] & ~self.is_mark[closing[:, -1]]
-            sound = (is_sentence | goes_on) & ~self._is_break[opening].any(axis=1)
-            sound &= ~is_stop[opening[:, 1:]].any(axis=1)
-            sound &= ~self.is_mark[closing[:, 1:]].any(axis=1)
+            sound = ~self.is_mark[np.hstack((opening[:, 1:], closing[:, 1:]))].any(axis=1)
+            is_inside = ~self.is_mark[opening[:, 0]] & ~self.is_mark[closing[:, -1]]
+            is_inside &= starts < closers
+            # A whole sentence is one word and a gap, as "Not *." is, or just two: "A pause."
+            is_sentence = is_stop[opening[:, 0]] & is_stop[closers] & (after == 1)
+            is_sentence &= before == np.where(starts < closers, 2, 3)
+            sound &= is_inside | is_sentence
             sides = np.hstack((self._hashes[opening[sound]], self._hashes[closing[sound]]))
             sides[:, before - 1] += np.uint64(1)  # marks the gap
             yield Frames(before, after, opening[sound, 0], closers[sound], run_hashes(sides))
@@ -95,13 +97,15 @@ class Skeleton:
         """Where each stretch of words that a closer ends begins, and where that closer is."""
         closers = np.flatnonzero(self._closes[:-_PADDING])
         closers = closers[closers >= _PADDING]
-        found = []
-        for width in range(1, _LONGEST_SENTENCE_GAP + 1):
+        stops = closers[is_stop[closers]]
+        starts, ends = [stops], [stops]
+        for width in range(1, MOST_SENTENCE_WORDS + 1):
             closers = closers[~self.is_mark[closers - width]]
             if width > MOST_GAP_WORDS:
                 closers = closers[is_stop[closers]]
-            found.append((closers - width, closers))
-        return np.concatenate([each[0] for each in found]), np.concatenate([e[1] for e in found])
+            starts.append(closers - width)
+            ends.append(closers)
+        return np.concatenate(starts), np.concatenate(ends)
 
     def _where(self, *terms: str) -> Flags:
         return np.isin(self.tokens, [n for n, term in enumerate(self.terms) if term in terms])

@@ -27,7 +27,7 @@ def language_of(messages: Sequence[Message]) -> str:
         by_script["unspaced" if is_unspaced(sample) else script(sample)].append(sample)
     by_script.pop("", None)
     samples: list[str] = max(by_script.values(), key=len, default=[])
-    return next(iter(detect(samples)), OTHER)
+    return next(iter(detect(dict.fromkeys(samples))), OTHER)
 
 
 def prose_table(language: str) -> Path:

@@ -23,14 +23,16 @@ from ltbias_gui.mining.words import (
     terms_of,
 )
 from ltbias_gui.progress import Progress
+from ltbias_gui.text import english
 from ltbias_gui.text.words import is_unspaced, script
 
 MAX_WORDS = 9
 LEAST_RATIO = 4.0
 _WORDS_PER_REQUIRED_HIT = 400_000
-_LEAST_EVIDENCE = 13.0
+LEAST_EVIDENCE = 13.0
 """A log likelihood ratio. It is high because so many runs are tried."""
 _NAME_CHATS = 3
+_LEAST_SCATTER = 0.3
 _CAST_SHARE = 0.5
 _CAST_CHAT_SHARE = 0.8
 _CAST_SHARE_IF_IN_MOST_CHATS = 0.15
@@ -38,6 +40,7 @@ _EVERYDAY = 1e-5
 _SMALL_WORD = 1e-3
 _ONE_WEIGHTY_WORD = 0.7
 _UNFAMILIAR = 0.6
+_ONLY_A_NOUN = 0.7
 _LONGEST_WORD = 30
 _UNKNOWN = 3e-7
 
@@ -85,7 +88,7 @@ def _scores(runs: Repeats, expected: Floats) -> Floats:
     log_ratio = np.log(counted / expected)
     standard_error = 1 / np.sqrt(runs.spread)
     scores = (log_ratio - standard_error - np.log(LEAST_RATIO)) * np.log(runs.spread)
-    return np.where((runs.spread >= 2) & (counted * log_ratio >= _LEAST_EVIDENCE), scores, 0)
+    return np.where((runs.spread >= 2) & (counted * log_ratio >= LEAST_EVIDENCE), scores, 0)
 
 
 def _evenness(corpus: Corpus, runs: Repeats) -> Floats:
@@ -101,8 +104,10 @@ def _may_be_stock_names(corpus: Corpus, runs: Repeats) -> Flags:
     """A name that is in one chat, or on every page, is the cast's even if nobody listed it."""
     in_most_chats = runs.chats >= _CAST_CHAT_SHARE * corpus.chats
     cast_share = np.where(in_most_chats, _CAST_SHARE_IF_IN_MOST_CHATS, _CAST_SHARE)
-    spread = np.minimum(runs.chats, runs.stories)
-    return (spread >= _NAME_CHATS) & (runs.passages < cast_share * len(corpus.starts))
+    scattered = np.minimum(runs.chats, runs.stories) >= _NAME_CHATS
+    if not corpus.names_characters:  # so the leads can't be left out by name
+        scattered &= runs.spread >= _LEAST_SCATTER * runs.passages
+    return scattered & (runs.passages < cast_share * len(corpus.starts))
 
 
 class _Judge:
@@ -121,7 +126,12 @@ class _Judge:
         self._telling = corpus.is_word & ~corpus.flags((ARTICLES | {PRONOUN}).__contains__)
 
         self._weighty = self._telling & (self.baseline.today < _SMALL_WORD)
-        self._things = corpus.definite_shares()
+        grammar = [english.grammar(term) if language == "en" else None for term in corpus.terms]
+        is_noun = np.array([bool(each and each.nouns) for each in grammar])
+        is_verb = np.array([bool(each and each.verbs) for each in grammar])
+        self._style = np.where(is_noun, 1 - corpus.definite_shares(), 1)
+        self._style *= np.where(is_noun & ~is_verb, _ONLY_A_NOUN, 1)
+        self._also_a_word = corpus.flags(lambda t: language == "en" and english.is_written_small(t))
         self._comma = corpus.flags(COMMA.__eq__)
         self._speaks = corpus.flags(terms_of("said asked").__contains__)
         self._pronoun = corpus.flags(PRONOUN.__eq__)
@@ -142,7 +152,7 @@ class _Judge:
             return 1.0
         familiar = np.where(self.baseline.are_habits(runs), 1, _UNFAMILIAR)
         if runs.terms.shape[1] == 1:
-            return familiar * (1 - self._things[runs.terms[:, 0]])
+            return familiar * self._style[runs.terms[:, 0]]
         return familiar * np.where(self._weighty[runs.terms].sum(axis=1) > 1, 1, _ONE_WEIGHTY_WORD)
 
     def kinds(self, runs: Repeats) -> dict[Kind, Flags]:
@@ -155,6 +165,7 @@ class _Judge:
         invented = _may_be_stock_names(corpus, runs)
         if terms.shape[1] == 1:
             sound &= ~self._too_short[terms[:, 0]]
+            invented &= ~self._also_a_word[terms[:, 0]]  # a ban on "Thief" would cost "thief"
             return {Kind.NAME: sound & names[:, 0] & invented, Kind.WORD: sound & ~names[:, 0]}
         # "Elara said" is only Elara again; a name that hardly occurs elsewhere is part of a phrase.
         sound &= ~(names & (corpus.counts[terms] > 1.5 * runs.counts[:, None])).any(axis=1)

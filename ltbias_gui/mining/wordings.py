@@ -27,7 +27,7 @@ def entry_for(found: Finding) -> Entry:
     return Entry(
         found.text,
         _BIASES[found.kind],
-        Mode.PATTERN if is_shape else Mode.WORD,
+        Mode.PATTERN if is_shape and "*" in found.text else Mode.WORD,
         inflect=found.kind is not Kind.NAME,
         tags=("mined",),
         source=CHATS,
