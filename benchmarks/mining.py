@@ -6,6 +6,7 @@ Each timing runs in a fresh process, and includes imports and reading the file.
 """
 
 import argparse
+import json
 import random
 import re
 import sys
@@ -20,13 +21,16 @@ from unittest.mock import patch
 
 import numpy as np
 
+from ltbias_gui.files import Home
 from ltbias_gui.formats.chats.reading import read_chats
+from ltbias_gui.library.library import Library
+from ltbias_gui.library.lists.evidence import evidence, examples
+from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.mining import baseline, constructions
 from ltbias_gui.mining.choose import mine
-from ltbias_gui.mining.hits import count_hits
 from ltbias_gui.mining.language import language_of
-from ltbias_gui.mining.words import word_counts
-from ltbias_gui.profile import Entry
+from ltbias_gui.mining.packs import pack_entries, packs
+from ltbias_gui.profile import Entry, Profile
 from ltbias_gui.text.words import is_unspaced
 from resources.make_baseline import in_parts, write_table
 
@@ -160,19 +164,6 @@ def run_mine(path):
     constructions.over_used(messages, "en")
 
 
-def run_word_counts(path):
-    word_counts(read_chats([path]).messages)
-
-
-def run_hits(path):
-    messages = read_chats([path]).messages
-    words = " ".join(message.text for message in messages[:200]).split()
-    texts = [*dict.fromkeys(words)][-2500:]
-    texts += (" ".join(words[start : start + 3]) for start in range(0, 25_000, 10))
-    entries = [Entry(text, inflect=True) for text in texts]
-    count_hits(messages, entries)
-
-
 def measured(job, *arguments):
     started = time.perf_counter()
     job(*arguments)
@@ -200,7 +191,6 @@ def print_quality(shared):
 
 def print_speed(shared, sizes):
     jobs = [("Counter", count_grams, COUNTER_MB), *(("mine", run_mine, size) for size in sizes)]
-    jobs += [("word counts", run_word_counts, 10), ("hits of 5,000 entries", run_hits, 10)]
     counter_seconds = None
     with tempfile.TemporaryDirectory() as scratch:
         for name, job, size in jobs:
@@ -213,6 +203,36 @@ def print_speed(shared, sizes):
             print(f"{name:22} {size:4} MB {seconds:6.1f} s  {times:5.2f} × Counter  peak {peak}")
 
 
+def print_evidence(shared):
+    """The default packs in 10 MB of replies, in 100 chats."""
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch)
+        write_stories(sorted(shared.glob("prose/llm-*")), root / "all.txt", 10)
+        replies = [
+            json.dumps({"role": "assistant", "content": message.text}) + "\n"
+            for message in read_chats([root / "all.txt"]).messages
+        ]
+        (root / "chats").mkdir()
+        for chat in range(100):
+            (root / "chats" / f"{chat}.jsonl").write_text("".join(replies[chat + 1 :: 100]))
+        workspace = Workspace(Library(Home.at(root / "home")))
+        workspace.library.settings.set(chats=[str(root / "chats")])
+        entries = [entry for pack in packs() if pack.recommended for entry in pack_entries(pack.id)]
+        profile = Profile("Default", entries=tuple(entries))
+
+        def report(name, job, *arguments):
+            print(f"{name:26} {measured(job, workspace, *arguments)[0]:6.2f} s")
+
+        report("The first count", evidence, profile)
+        report("Nothing has changed", evidence, profile)
+        with (root / "chats" / "0.jsonl").open("a") as chat:
+            chat.write(replies[0])
+        report("After a new reply", evidence, profile)
+        added = Entry("her smile faltered", inflect=True)
+        report("After a new entry", evidence, profile.with_entries([*entries, added]))
+        report("A row's examples", examples, profile, entries[1])
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("shared", type=Path, help="the folder that holds prose/ and lists/")
@@ -222,6 +242,7 @@ def main():
     print_languages(arguments.shared)
     if arguments.sizes:
         print_speed(arguments.shared, arguments.sizes)
+        print_evidence(arguments.shared)
 
 
 if __name__ == "__main__":

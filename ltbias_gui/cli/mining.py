@@ -46,7 +46,7 @@ def mine(args: Namespace) -> None:
         return asdict(found) | {"status": row.status, "collateral": row.rate, "listed": listed}
 
     def line(found: Finding) -> str:
-        text = f"{found.count:>6,} {found.ratio:>7,.0f}×  {found.kind:<6}  {found.text}"
+        text = f"{found.count:>6,} {found.ratio:>7,.0f}×  {found.kind:<12}  {found.text}"
         if found.text in results.listed:
             return f"{text}  [already listed]"
         if not (row := results.prospects.get(found.text)):

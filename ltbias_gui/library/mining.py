@@ -101,7 +101,7 @@ def count_for_tuning(
     if not (messages := _read(workspace, request).messages):
         return ""
     whole = workspace.library.resolved(profile)
-    # Findings are counted too, so that they show their hits as soon as they are added.
+    # Findings are counted too, so that the plan can weigh them as soon as they are added.
     entries = [*map(entry_for, findings), *whole.entries]
     usage = count_hits(messages, entries, whole.protected, whole.language, workspace.progress)
     hits = {fold(entry.text): usage.hits[entry.key] for entry in entries if entry.key in usage.hits}

@@ -71,7 +71,13 @@ def mine(
         Finding(_spelling(corpus, run, positions), run.kind, run.ratio)
         for run, positions in islice(chooser.in_turns(runs, turns), top + spare)
     ]
+    chosen = [found for found in chosen if found.kind is not Kind.NAME or _is_a_name(found.text)]
     return with_wordings(chosen, messages, language, stage(0.7, 1))[:top]
+
+
+def _is_a_name(text: str) -> bool:
+    """An abbreviation such as "LEDs" has capitals too."""
+    return not text[:2].isupper()
 
 
 def _without_cast(corpus: Corpus, runs: list[Scored], cast: Collection[str]) -> list[Scored]:

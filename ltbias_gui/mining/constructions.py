@@ -34,7 +34,7 @@ _PARTS, _LEAST_PARTS = 12, 3
 """What stays within one or two twelfths of the text is one character's way of talking."""
 _COMMONEST_FILLING = 0.6
 _WHOLER = 1.1
-"""A longer closing wins where it keeps nearly all uses: "*，而是" and not "*，而"."""
+"""A longer side wins where it keeps nearly all uses: "*，而是" and not "*，而"."""
 _SMALL_WORD = 8e-4
 _NEGATIONS = frozenset(("isn't", "wasn't", "aren't", "weren't", "didn't", "doesn't", "never"))
 _NEVER_TELLING = ARTICLES | {PRONOUN, STOP, COMMA, "it", "its"}
@@ -108,7 +108,7 @@ class _ShapeJudge:
                 and self._is_a_shape(opening, closing, counts[row] / openings[row])
                 and not (has_gap and self._is_phrase(starts + frames.before, closers - 1))
             ):
-                figures = float(ratios[row]), float(evidence[row]) * _WHOLER**frames.after
+                figures = float(ratios[row]), float(evidence[row]) * _WHOLER ** (frames.before + frames.after)
                 yield _Shape(starts, closers, frames.before, frames.after, *figures)
 
     def _is_a_shape(self, opening: list[str], closing: list[str], closed: float) -> bool:

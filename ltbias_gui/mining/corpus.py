@@ -69,7 +69,6 @@ class Corpus:
         """By term: how often it has a capital."""
         self.is_name = self.is_word & (inside > self.counts - self.capitals)
         characters = {message.chat: message.character for message in messages}
-        self.names_characters = any(characters.values())
         self.story_of = stories(self.chat_of, sizes, list(characters.values()), self._mentions())
         self.story_sizes = np.bincount(self.story_of, sizes)
 

@@ -24,7 +24,10 @@ def language_of(messages: Sequence[Message]) -> str:
         text = messages[number * len(messages) // _SAMPLES].text
         start = number * max(len(text) - _SAMPLE_CHARACTERS, 0) // _SAMPLES
         sample = text[start : start + _SAMPLE_CHARACTERS]
-        by_script["unspaced" if is_unspaced(sample) else script(sample)].append(sample)
+        if is_unspaced(sample):
+            by_script["unspaced"].append(sample)
+        elif " " in sample:  # or it is no prose, and every dictionary would be asked in vain
+            by_script[script(sample)].append(sample)
     by_script.pop("", None)
     samples: list[str] = max(by_script.values(), key=len, default=[])
     return next(iter(detect(dict.fromkeys(samples))), OTHER)

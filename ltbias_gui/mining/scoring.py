@@ -24,6 +24,7 @@ from ltbias_gui.mining.words import (
 )
 from ltbias_gui.progress import Progress
 from ltbias_gui.text import english
+from ltbias_gui.text.kinds import TELLING, kind_of
 from ltbias_gui.text.words import is_unspaced, script
 
 MAX_WORDS = 9
@@ -32,7 +33,8 @@ _WORDS_PER_REQUIRED_HIT = 400_000
 LEAST_EVIDENCE = 13.0
 """A log likelihood ratio. It is high because so many runs are tried."""
 _NAME_CHATS = 3
-_LEAST_SCATTER = 0.3
+_LEAST_EVENNESS = 0.6
+"""For a name that other models are not known to invent."""
 _CAST_SHARE = 0.5
 _CAST_CHAT_SHARE = 0.8
 _CAST_SHARE_IF_IN_MOST_CHATS = 0.15
@@ -67,7 +69,7 @@ def shortlist(
         ratios = runs.counts / corpus.words / np.maximum(human, judge.baseline.faintest)
         plain = _scores(runs, human * corpus.words)
         habits = plain * _evenness(corpus, runs) ** 2 * judge.manner(runs)
-        stock = _may_be_stock_names(corpus, runs)
+        stock = _may_be_stock_names(corpus, judge.baseline, runs)
         for kind, fits in judge.kinds(runs).items():
             scores = plain if kind is Kind.NAME else habits
             columns = (runs.terms, runs.counts, ratios, scores, stock)
@@ -100,13 +102,12 @@ def _evenness(corpus: Corpus, runs: Repeats) -> Floats:
     return evenness
 
 
-def _may_be_stock_names(corpus: Corpus, runs: Repeats) -> Flags:
+def _may_be_stock_names(corpus: Corpus, baseline: Baseline, runs: Repeats) -> Flags:
     """A name that is in one chat, or on every page, is the cast's even if nobody listed it."""
     in_most_chats = runs.chats >= _CAST_CHAT_SHARE * corpus.chats
     cast_share = np.where(in_most_chats, _CAST_SHARE_IF_IN_MOST_CHATS, _CAST_SHARE)
     scattered = np.minimum(runs.chats, runs.stories) >= _NAME_CHATS
-    if not corpus.names_characters:  # so the leads can't be left out by name
-        scattered &= runs.spread >= _LEAST_SCATTER * runs.passages
+    scattered &= baseline.are_habits(runs) | (_evenness(corpus, runs) >= _LEAST_EVENNESS)
     return scattered & (runs.passages < cast_share * len(corpus.starts))
 
 
@@ -126,6 +127,7 @@ class _Judge:
         self._telling = corpus.is_word & ~corpus.flags((ARTICLES | {PRONOUN}).__contains__)
 
         self._weighty = self._telling & (self.baseline.today < _SMALL_WORD)
+        self._weighty &= corpus.flags(lambda term: bool(term) and kind_of(term) in TELLING)
         grammar = [english.grammar(term) if language == "en" else None for term in corpus.terms]
         is_noun = np.array([bool(each and each.nouns) for each in grammar])
         is_verb = np.array([bool(each and each.verbs) for each in grammar])
@@ -162,7 +164,7 @@ class _Judge:
         unwanted = self._cast | self._too_long | self._letters
         sound = ~self._never_last[terms[:, -1]] & ~unwanted[terms].any(axis=1)
         names = self._name[terms]
-        invented = _may_be_stock_names(corpus, runs)
+        invented = _may_be_stock_names(corpus, self.baseline, runs)
         if terms.shape[1] == 1:
             sound &= ~self._too_short[terms[:, 0]]
             invented &= ~self._also_a_word[terms[:, 0]]  # a ban on "Thief" would cost "thief"

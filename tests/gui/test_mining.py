@@ -56,7 +56,7 @@ def test_what_the_list_already_catches_is_left_out(user, tmp_path):
     user.start(Entry("chuckled", BAN), model="smollm2")
     user.session.remember(chats=[str(tmp_path / "chats")])
     user.command("mine")
-    assert user.top.tables[0].model().index(0, 3).data().startswith("about ")
+    assert user.top.tables[0].model().index(0, 3).data() == "works"
     assert not any("chuckled" in found.text for found in user.top.tables[0].rows)
 
 

@@ -230,3 +230,26 @@ def test_counts_agree_with_counting_one_by_one(texts):
 def test_word_counts_keep_space_and_case():
     counts = word_counts([Message("Smirk, smirk *smirk* don’t 2nd"), Message("a smirk")])
     assert counts == {"Smirk": 1, " smirk": 2, "smirk": 1, " don’t": 1, "nd": 1, "a": 1}
+
+
+@pytest.mark.parametrize("named", [True, False])
+def test_chats_with_the_same_people_share_their_subject(named):
+    """Six scenes, played four times each, and never twice in a row."""
+    casts = ["Ravi Osk", "Tull Brin", "Yeva Dorr", "Pell Aust", "Imre Solt", "Kesh Nuri"]
+    messages = []
+    for chat in range(24):
+        lead, other = casts[chat % 6].split()
+        extras = [f"Then {lead} nods to {other}.", "Her breath hitches."]
+        extras += ["The wyvern waits."] * (chat % 6 == 0)
+        messages += (
+            Message(story(chat * 10 + turn, *extras), str(chat), character=lead * named)
+            for turn in range(5)
+        )
+    shown = " ".join(finding.text for finding in mine(messages))
+    assert "breath hitches" in shown
+    assert "wyvern" not in shown
+
+
+@pytest.mark.parametrize("name", ["Thief", "HVAC"])
+def test_a_word_or_an_abbreviation_is_no_stock_name(name):
+    assert not found(stories(f"Then {name} came.", f"He saw {name}.", f"So did {name}."), name)

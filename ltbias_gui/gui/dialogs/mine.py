@@ -45,7 +45,8 @@ _TABS = {
     "Names": (Kind.NAME,),
     "Sentence shapes": (Kind.CONSTRUCTION,),
 }
-_EXAMPLE_LINES = 7
+_EXAMPLE_LINES = 8
+_WORDINGS_NAMED = 4
 
 
 class MineDialog(Dialog):
@@ -61,8 +62,8 @@ class MineDialog(Dialog):
         self.tune = named(
             QuietButton("Tune my plan", self._tune),
             "Tune the plan",
-            "These chats' word counts sharpen the collateral and the order under a cap, and "
-            "each entry shows its hits. The counts stay on this computer.",
+            "These chats' word counts sharpen the collateral and the order under a cap. "
+            "The counts stay on this computer.",
         )
         empty = "Choose your SillyTavern folder, chat files or plain text. They are only read."
         self.tables = [Table(name, _COLUMNS, self._cells, empty, _TIPS) for name in _TABS]
@@ -208,13 +209,7 @@ class MineDialog(Dialog):
 
     def _show_examples(self) -> None:
         selected = self._selected()
-        self.examples.setHtml(
-            "".join(
-                f'<p style="margin: 3px">{as_html(each.before)}<b>{as_html(each.match)}</b>'
-                f"{as_html(each.after)}</p>"
-                for each in (selected[0].examples if selected else ())
-            )
-        )
+        self.examples.setHtml(_details(selected[0]) if selected else "")
         self.examples.setVisible(bool(selected))
         for action in (self.add, self.ignore):
             action.setEnabled(bool(selected))
@@ -255,6 +250,16 @@ class MineDialog(Dialog):
         cast = self._unprotected()
         self.edit("Protect my cast", lambda p: replace(p, protected=(*p.protected, *cast)))
         self._list()
+
+
+def _details(found: Finding) -> str:
+    lines = [
+        f"{as_html(each.before)}<b>{as_html(each.match)}</b>{as_html(each.after)}"
+        for each in found.examples
+    ]
+    if found.kind is not Kind.CONSTRUCTION and (others := found.variants[1:]):
+        lines.insert(0, f"<i>{as_html(f'Also covers {quoted(others, _WORDINGS_NAMED)}.')}</i>")
+    return "".join(f'<p style="margin: 3px">{line}</p>' for line in lines)
 
 
 def show(window: QWidget, session: Session) -> None:
