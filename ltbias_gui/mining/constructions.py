@@ -108,7 +108,10 @@ class _ShapeJudge:
                 and self._is_a_shape(opening, closing, counts[row] / openings[row])
                 and not (has_gap and self._is_phrase(starts + frames.before, closers - 1))
             ):
-                figures = float(ratios[row]), float(evidence[row]) * _WHOLER ** (frames.before + frames.after)
+                figures = (
+                    float(ratios[row]),
+                    float(evidence[row]) * _WHOLER ** (frames.before + frames.after),
+                )
                 yield _Shape(starts, closers, frames.before, frames.after, *figures)
 
     def _is_a_shape(self, opening: list[str], closing: list[str], closed: float) -> bool:

@@ -8,7 +8,7 @@ import pytest
 from ltbias_gui.library import chat_uses
 from ltbias_gui.library.lists.evidence import evidence, examples
 from ltbias_gui.mining.values import Example
-from ltbias_gui.profile import Entry, Profile
+from ltbias_gui.profile import Entry, LastExport, Profile
 from ltbias_gui.text.matcher import Matcher
 
 SMIRK, OZONE = Entry("smirk", inflect=True), Entry("ozone")
@@ -113,6 +113,13 @@ def test_an_entry_is_unused_only_in_enough_words(workspace, chat):
     say(chat, FILLER)
     assert evidence(workspace, PROFILE).unused == (OZONE.key,)
     assert evidence(workspace, PROFILE.updating([replace(OZONE, bias=3)])).unused == ()
+
+
+def test_an_entry_is_not_unused_for_having_been_stopped(workspace, chat):
+    say(chat, FILLER, day=20)
+    exported = LastExport("llamacpp", "", "", "", "2026-03-10T00:00:00+00:00")
+    found = evidence(workspace, replace(PROFILE, last_export=exported))
+    assert (found.free_words, found.unused) == (9, ())
 
 
 def test_the_trend_counts_a_stretch_once(workspace, chat):

@@ -32,6 +32,8 @@ class Evidence(NamedTuple):
     human: dict[str, float]
     """By entry key: its uses in 10,000 words of human fiction, where that is known."""
     words: int
+    free_words: int
+    """Those from before the profile took effect. Only they can show that an entry is needless."""
     replies: int
     unused: tuple[str, ...]
     """Keys of the suppressed entries that never occur, once there are words enough to say so."""
@@ -58,7 +60,11 @@ def evidence(workspace: Workspace, profile: Profile) -> Evidence:
     places = counted.places(whole) if counted.replies else {}
     words = sum(reply.words for reply in counted.replies.values())
     suppressed = [e.key for e in whole.entries if e.enabled and e.bias < 0 and e.key in places]
-    unused = [key for key in suppressed if not places[key] and words >= chat_uses.ENOUGH_WORDS]
+    since = in_use_since(library, profile)
+    free = sum(
+        r.words for r in counted.replies.values() if not (since and r.time and r.time >= since)
+    )
+    unused = [key for key in suppressed if not places[key] and free >= chat_uses.ENOUGH_WORDS]
     tallies = _tallies(counted, [place for key in suppressed for place in places[key]])
     language = spellings.language_of(whole.entries, whole.language)
     human = {entry.key: human_fiction.rate(entry, language) for entry in whole.entries}
@@ -67,9 +73,10 @@ def evidence(workspace: Workspace, profile: Profile) -> Evidence:
         {key: len(found) for key, found in places.items()},
         {key: rate for key, rate in human.items() if rate is not None},
         words,
+        free,
         len(counted.replies),
         tuple(unused),
-        trend(tallies, in_use_since(library, profile)) if tallies else None,
+        trend(tallies, since) if tallies else None,
     )
 
 
