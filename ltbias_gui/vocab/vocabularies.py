@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ltbias_gui.files import Home
 from ltbias_gui.progress import Progress, quiet
-from ltbias_gui.vocab import adding, hub, probe
+from ltbias_gui.vocab import probe
 from ltbias_gui.vocab.encoders import encoder_for
 from ltbias_gui.vocab.families import FAMILIES
 from ltbias_gui.vocab.identity import Confidence, Identity
@@ -92,10 +92,14 @@ class Vocabularies:
 
     def add_file(self, path: Path) -> Identity:
         """Identify a model file, model folder or tokenizer file, and keep its vocabulary."""
+        from ltbias_gui.vocab import adding  # noqa: PLC0415 (seam: the readers of model files)
+
         return adding.add_file(self.storage, Path(path))
 
     def download(self, repo: str, progress: Progress = quiet) -> Identity:
         """As `add_file`, from a Hugging Face repository, its address, or a family's id."""
+        from ltbias_gui.vocab import hub  # noqa: PLC0415 (seam: the readers of model files)
+
         return hub.download(self.storage, repo, progress)
 
     def identify_by_probe(self, tokenize: Callable[[str], list[int]]) -> Identity:
