@@ -49,13 +49,11 @@ class Reciting(StandIn):
 
     words: tuple[str, ...] = ()
 
-    def _steps(self, body, texts):
+    def write(self, path, body, begun):
         self.requests.clear()
         if not self.words:
-            yield from super()._steps(body, texts)
-            return
-        yield from ((f" {word}", [], 0) for word in self.words)
-        yield None, "stop", len(self.words)
+            return super().write(path, body, begun)
+        return [(f" {word}", None) for word in self.words], "stop", len(self.words)
 
 
 def cpu_seconds(pid: int) -> float:

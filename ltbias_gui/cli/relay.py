@@ -56,7 +56,7 @@ def relay(args: Namespace) -> None:
         )
     read = _reader(workspace, args) if args.source else None
     upkeep = None if read else LinkUpkeep(workspace)
-    report = _print_json if args.json or args.json_first else _print
+    report = _print_json if args.json else _print
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), relaying.running(library, options, report, read):
         while True:

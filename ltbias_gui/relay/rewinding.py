@@ -23,6 +23,8 @@ _QUOTED = 60
 """Characters on each side that show a catch in its sentence."""
 _LONGEST_TAG = 40
 _AT_REST = re.compile(r"""(?:[.!?…。！？~]|[^\s*_]["”’'»」』*_)\]`>]+)\s*\Z""")
+_EMPHASIS = re.compile(r"[*_]")
+_OPENING_EMPHASIS = re.compile(r"(?<![^\s\"“])[*_]+\Z")
 _CLAUSE = re.compile(r"""[^,;:.!?…。，！？、"“”\n—]+""")
 
 
@@ -139,7 +141,7 @@ class Rewinder:
             return Step(rewind)
         free = len(self.text) if final else self._before_possible_stop()
         if not final and self.rewinds < self.most_rewinds:
-            free = min(free, self._settled)
+            free = min(free, self._before_emphasis(self._settled))
         if not final and self._trial and self._is_on_trial():
             free = min(free, self._trial.place)
         self._release(free)
@@ -188,7 +190,10 @@ class Rewinder:
         if identity in self._let_through:
             return None
         # A match may begin in text that has gone out or is being continued. Its rest is refused.
-        tokens = [held for held in self._held if held.end > match.start and held.start < match.end]
+        start = match.start
+        if _EMPHASIS.search(self._between(start, match.end)):  # a mark before it may close in it
+            start = self._before_emphasis(start)
+        tokens = [held for held in self._held if held.end > start and held.start < match.end]
         if self._allowed(match.entry, tokens):
             outcome = Outcome.ALLOWED
         elif not tokens or not self.most_rewinds:
@@ -204,6 +209,11 @@ class Rewinder:
         self._let_through.add(identity)
         self._note(match, outcome)
         return None
+
+    def _before_emphasis(self, place: int) -> int:
+        """Where the marks begin that open the word at this place."""
+        opening = _OPENING_EMPHASIS.search(self.text, max(0, place - _LONGEST_TAG), max(0, place))
+        return opening.start() if opening and place < len(self.text) else place
 
     def _may_rewind(self, place: int) -> bool:
         tries = len(self._refused.get(place, ()))

@@ -71,7 +71,7 @@ def test_the_users_caps_only_lower_the_servers():
     ("model", "current", "suggested"),
     [
         ("gpt-4o-mini", "sillytavern-text/koboldcpp", "sillytavern-chat/openai"),
-        ("gpt-4o-mini", "logit-bias", "openai"),
+        ("gpt-4o-mini", "vllm", "openai"),
         ("gpt-5.1", "sillytavern-text/koboldcpp", "sillytavern-chat/gpt-5"),
         ("gpt-oss-20b", "sillytavern-text/llamacpp", "sillytavern-text/llamacpp"),
         ("Claude Opus 5.5", "sillytavern-text/koboldcpp", "sillytavern-chat/claude"),

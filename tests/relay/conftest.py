@@ -1,3 +1,4 @@
+import json
 import time
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
@@ -9,11 +10,12 @@ from ltbias_gui.library.delivery import relaying
 from ltbias_gui.library.library import Library
 from ltbias_gui.library.profiles import profiles
 from ltbias_gui.profile import BAN, Entry, Profile
-from ltbias_gui.relay.events import Caught, Serving
+from ltbias_gui.relay.events import Caught, Replied, Serving
 from ltbias_gui.relay.options import Options
 from tests.relay import frontend
 from tests.relay.standin import CUE, StandIn, serving
 
+QUESTION = "Go on."
 SHIVER = "shiver down her spine"
 CLICHE = "It sent a shiver down her spine, and she left the room."
 PLAIN = "It sent a cold draught through the hall, and she left the room."
@@ -28,14 +30,25 @@ class Running:
     server: StandIn | None = None
 
     def ask(self, route=frontend.CHAT, more=None, headers=None, **settings):
-        prompt = "Go on." if "chat" in route or route == frontend.COMPLETIONS else f"Go on.{CUE}"
-        if route == frontend.COMPLETIONS and self.server.kind != "ollama":
-            prompt += CUE
+        templated = "chat" in route or route in (frontend.MESSAGES, frontend.RESPONSES)
+        templated = templated or (route == frontend.COMPLETIONS and self.server.kind == "ollama")
+        prompt = QUESTION if templated else QUESTION + CUE
         body = frontend.request_for(route, prompt, **settings) | (more or {})
         return frontend.ask(self.url, route, body, headers)
 
     def edit(self, **values):
         self.profile = profiles.save(self.library, self.profile, replace(self.profile, **values))
+
+    @property
+    def bodies(self):
+        """Of the requests for the user's own chat, as opposed to probes."""
+        return [body for body in self.server.bodies if QUESTION in json.dumps(body)]
+
+    @property
+    def replied(self):
+        """It is reported once the frontend has the reply."""
+        wait_until(lambda: any(isinstance(event, Replied) for event in self.events))
+        return [event for event in self.events if isinstance(event, Replied)][-1]
 
     @property
     def caught(self):

@@ -12,6 +12,17 @@ from urllib.parse import urlsplit
 
 CHAT, COMPLETIONS, LLAMA = "/v1/chat/completions", "/v1/completions", "/completion"
 GENERATE, OLLAMA_CHAT = "/api/generate", "/api/chat"
+KOBOLD, KOBOLD_STREAM = "/api/v1/generate", "/api/extra/generate/stream"
+MESSAGES, RESPONSES = "/v1/messages", "/v1/responses"
+
+_REASONS = dict.fromkeys(("limit", "max_tokens", "incomplete"), "length")
+_REASONS |= dict.fromkeys(("eos", "word", "end_turn", "completed"), "stop")
+_COUNTS = (
+    ("prompt_tokens", "completion_tokens"),
+    ("tokens_evaluated", "tokens_predicted"),
+    ("prompt_eval_count", "eval_count"),
+    ("input_tokens", "output_tokens"),
+)
 
 
 @dataclass
@@ -45,6 +56,12 @@ def opened(url, path, body=None, headers=None, method=None):
 
 def request_for(route, prompt, *, stream=True, tokens=None, **samplers):
     body = {"messages": [{"role": "user", "content": prompt}]}
+    if route in (KOBOLD, KOBOLD_STREAM):
+        return {"prompt": prompt, "max_length": tokens or 200} | samplers
+    if route == MESSAGES:
+        return body | {"stream": stream, "max_tokens": tokens or 200} | samplers
+    if route == RESPONSES:
+        return {"input": prompt, "stream": stream, "max_output_tokens": tokens or 200} | samplers
     body = (body if "chat" in route else {"prompt": prompt}) | {"stream": stream}
     if route.startswith("/api/"):
         limit = {} if tokens is None else {"num_predict": tokens}
@@ -59,7 +76,7 @@ def ask(url, route, body, headers=None):
     with opened(url, route, body, headers) as response:
         answer = Answer(response.status)
         for line in response:
-            if (line := line.removeprefix(b"data: ").strip()) and line != b"[DONE]":
+            if (line := line.removeprefix(b"data: ").strip()).startswith(b"{"):
                 _read(answer, json.loads(line), time.perf_counter() - began)
     answer.seconds = time.perf_counter() - began
     return answer
@@ -68,23 +85,32 @@ def ask(url, route, body, headers=None):
 def _read(answer, frame, seconds):
     answer.frames.append(frame)
     answer.error = frame.get("error", answer.error)
-    choice = (frame.get("choices") or [frame])[0]
+    kind = frame.get("type", "")
+    if kind.startswith("response.") and kind != "response.output_text.delta":
+        frame = frame.get("response", {}) | {"output": None}
+    choice = (frame.get("choices") or frame.get("results") or frame.get("output") or [frame])[0]
     message = choice.get("delta") or choice.get("message") or choice
-    if text := message.get("content") or message.get("text") or message.get("response"):
+    text = (
+        message
+        if isinstance(message, str)
+        else _first(message, "content", "text", "response", "token")
+    )
+    if text := "".join(part.get("text", "") for part in text) if type(text) is list else text:
         answer.pieces.append(text)
         answer.times.append(seconds)
-    if reason := choice.get("finish_reason") or frame.get("done_reason") or frame.get("stop_type"):
-        answer.reasons.append(
-            {"limit": "length", "eos": "stop", "word": "stop"}.get(reason, reason)
-        )
-    counts = frame.get("usage") or frame
-    for names in (
-        ("prompt_tokens", "completion_tokens"),
-        ("tokens_evaluated", "tokens_predicted"),
-        ("prompt_eval_count", "eval_count"),
-    ):
-        if names[1] in counts:
-            answer.usage = counts.get(names[0]), counts[names[1]]
+    holders = [each for each in (choice, frame, message) if isinstance(each, dict)]
+    names = "finish_reason", "done_reason", "stop_type", "stop_reason"
+    reason = next(filter(None, (_first(each, *names) for each in holders)), frame.get("status"))
+    if reason and reason != "in_progress":
+        answer.reasons.append(_REASONS.get(reason, reason))
+    counts = frame.get("usage") or (kind == "message_start" and message["usage"]) or frame | choice
+    for prompt, completion in _COUNTS:
+        if completion in counts:
+            answer.usage = counts.get(prompt, answer.usage and answer.usage[0]), counts[completion]
+
+
+def _first(holder, *names):
+    return next(filter(None, map(holder.get, names)), None)
 
 
 @contextmanager

@@ -2,6 +2,9 @@
 
 import json
 import socket
+import struct
+import sys
+from urllib.parse import urlsplit
 
 import pytest
 from aiohttp import web
@@ -11,7 +14,8 @@ from ltbias_gui.library.delivery import relaying
 from ltbias_gui.profile import Profile
 from ltbias_gui.relay.options import MAX_REQUEST_BYTES, Options
 from ltbias_gui.servers.address import Address
-from tests.relay.conftest import PLAIN
+from tests.live import free_port
+from tests.relay.conftest import PLAIN, banned
 from tests.relay.frontend import CHAT, GENERATE, LLAMA, ask, opened, request_for
 from tests.relay.standin import StandIn, serving
 
@@ -163,3 +167,44 @@ def test_the_size_limit_is_above_a_chat_with_pictures(relay):
     assert running.ask(more={"picture": "x" * 20_000_000}).text == PLAIN
     status, _, content = fetch(running.url, CHAT, b"", {"Content-Length": MAX_REQUEST_BYTES + 1})
     assert status == 413 and b"100 MB" in content
+
+
+@pytest.mark.parametrize(
+    "key", [b"sk-secret\x01", b"sk-secret\xff", b"sk-secret\r\n x", b"sk-secret\x7f"]
+)
+def test_a_malformed_key_is_never_printed(relay, caplog, capfd, key):
+    running = relay()
+    body = json.dumps(request_for(CHAT, "Hi")).encode()
+    head = b"POST %b HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\nContent-Length: %d\r\n"
+    with socket.create_connection(("127.0.0.1", urlsplit(running.url).port)) as line:
+        line.sendall(
+            head % (CHAT.encode(), len(body)) + b"Authorization: Bearer %b\r\n\r\n" % key + body
+        )
+        with line.makefile("rb") as answer:
+            assert answer.read().startswith(b"HTTP/1.")
+    logged = "".join(r.getMessage() + str(r.exc_info) for r in caplog.records)
+    assert "sk-secret" not in logged + "".join(capfd.readouterr()) + repr(running.events)
+
+
+def test_two_relays_that_point_at_each_other_say_so(library, stack):
+    ports = free_port(), free_port()
+    for port, other in ports, ports[::-1]:
+        options, mine = Options(f"127.0.0.1:{other}", port), Profile("Mine", entries=banned("a b"))
+        url, _ = stack.enter_context(relaying.running(library, options, print, lambda p=mine: p))
+    answer = ask(url, CHAT, request_for(CHAT, "Hi"))
+    assert answer.status == 508 and "leads back" in answer.error["message"]
+
+
+def test_a_relay_behind_another_applies_nothing_twice(relay, relay_to):
+    inner = relay()
+    assert ask(relay_to(inner.url).url, CHAT, request_for(CHAT, "Hi")).text == PLAIN
+    assert not inner.caught
+
+
+def test_a_client_that_resets_its_connection_does_no_harm(relay):
+    running = relay()
+    for _ in range(20):
+        with socket.create_connection(("127.0.0.1", urlsplit(running.url).port)) as line:
+            at_once = struct.pack("HH" if sys.platform == "win32" else "ii", 1, 0)
+            line.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, at_once)
+    assert running.ask().text == PLAIN

@@ -13,7 +13,16 @@ from ltbias_gui.profile import BAN, Entry, Mode, Profile
 from ltbias_gui.relay.events import Outcome, Replied
 from ltbias_gui.servers import cost
 from tests.relay.conftest import CLICHE, PLAIN, SHIVER, banned, wait_until
-from tests.relay.frontend import CHAT, COMPLETIONS, GENERATE, LLAMA, OLLAMA_CHAT, request_for
+from tests.relay.frontend import (
+    CHAT,
+    COMPLETIONS,
+    GENERATE,
+    LLAMA,
+    MESSAGES,
+    OLLAMA_CHAT,
+    RESPONSES,
+    request_for,
+)
 from tests.relay.standin import CUE, PROMPT_TOKENS
 
 ROUTES = [
@@ -23,7 +32,23 @@ ROUTES = [
     ("vllm", CHAT),
     ("generic", CHAT),
     ("generic", COMPLETIONS),
+    *((kind, CHAT) for kind in ("sglang", "aphrodite", "tabby", "ooba", "koboldcpp")),
+    *((kind, route) for kind in ("llamacpp", "ollama") for route in (MESSAGES, RESPONSES)),
+    ("generic", MESSAGES),
+    ("generic", RESPONSES),
 ]
+
+
+def by_luck(write):
+    """Sampling again after "It sent a" happens to give the other text."""
+
+    def lucky(path, body, begun):
+        server = write.__self__
+        again = begun == "It sent a" and body.get("temperature") != 0
+        server.texts = [PLAIN, CLICHE] if again else [CLICHE, PLAIN]
+        return write(path, body, begun)
+
+    return lucky
 
 
 def ids_in(body):
@@ -33,6 +58,8 @@ def ids_in(body):
 @pytest.mark.parametrize(("kind", "route"), ROUTES)
 def test_a_phrase_is_gone_and_the_counts_are_right(relay, vocabulary, kind, route):
     running = relay(kind)
+    if kind == "generic" and route in (MESSAGES, RESPONSES):  # they offer no alternatives
+        running.server.write = by_luck(running.server.write)
     for stream in True, False:
         answer = running.ask(route, stream=stream)
         assert (answer.text, answer.reasons) == (PLAIN, ["stop"])
@@ -54,7 +81,7 @@ def test_the_refusal_holds_at_that_place_alone(relay, vocabulary):
     later = "It sent a cold shiver through the hall."
     running = relay(texts=[CLICHE, later])
     assert running.ask(LLAMA, seed=5).text == later
-    first, choice, rest = running.server.bodies
+    first, choice, rest = running.bodies
     assert choice["n_predict"] == 1 and vocabulary.encode(" shiver")[0] in ids_in(choice)
     assert ids_in(rest) == ids_in(first) and "n_predict" not in rest
     assert first["seed"] == 5 != rest["seed"]
@@ -88,7 +115,7 @@ def test_without_bias_or_alternatives_it_samples_again(relay):
     running = relay("ollama")
     running.server.gives_alternatives, running.server.wanders = False, True
     assert running.ask(GENERATE).text == PLAIN
-    assert not any("logit_bias" in body for body in running.server.bodies)
+    assert not any("logit_bias" in body for body in running.bodies)
 
 
 def test_a_server_that_ignores_the_bias_is_found_out(relay):
@@ -101,7 +128,7 @@ def test_ids_are_added_to_the_frontends_own_and_none_twice(relay, vocabulary):
     running = relay(entries=[Entry("castle", 3), Entry("dragon", 2)])
     [castle], [dragon] = vocabulary.encode(" castle"), vocabulary.encode(" dragon")
     running.ask(LLAMA, logit_bias=[[7, False], [castle, 3], ["text", -1]])
-    rows = running.server.bodies[0]["logit_bias"]
+    rows = running.bodies[0]["logit_bias"]
     assert rows[:3] == [[7, False], [castle, 3], ["text", -1]] and [dragon, 2] in rows
     assert len({token for token, _ in rows}) == len(rows)
 
@@ -118,7 +145,7 @@ def test_ids_follow_the_loaded_model_even_under_one_name(relay, library):
     for key in "smollm2", "llama3":
         vocabulary = running.server.vocabulary = library.vocabularies.load(key)
         running.ask()
-        pieces = {vocabulary.piece(token) for token in ids_in(running.server.bodies[-1])}
+        pieces = {vocabulary.piece(token) for token in ids_in(running.bodies[-1])}
         assert {piece.strip().lower() for piece in pieces} == {"castle"}
 
 
@@ -126,14 +153,14 @@ def test_an_unknown_tokenizer_gets_no_ids(relay):
     running = relay("generic", entries=[SHIVER, Entry("castle", 3), Entry.of_ids([5], BAN)])
     running.edit(model="Llama-3.1-8B")
     assert running.ask().text == PLAIN
-    assert not any("logit_bias" in body for body in running.server.bodies)
+    assert not any("logit_bias" in body for body in running.bodies)
     assert "tokenizer is unknown" in running.serving.problems[0]
 
 
 def test_a_server_that_bans_strings_is_handed_them(relay):
     running = relay("koboldcpp", entries=[SHIVER, "aria"])
     running.ask(COMPLETIONS, banned_strings=["my own"])
-    strings = running.server.bodies[0]["banned_tokens"]
+    strings = running.bodies[0]["banned_tokens"]
     assert strings[0] == "my own" and any(SHIVER in text for text in strings)
     assert "aria" not in strings
 
@@ -189,7 +216,7 @@ def test_the_frontends_own_prefill_is_continued(relay):
     running = relay()
     messages = [{"role": "user", "content": "Go on."}, {"role": "assistant", "content": "It sent"}]
     assert "It sent" + running.ask(more={"messages": messages}).text == PLAIN
-    assert len(running.server.bodies[-1]["messages"]) == 2
+    assert len(running.bodies[-1]["messages"]) == 2
 
 
 def test_line_breaks_that_the_template_trims_are_not_doubled(relay):
@@ -226,7 +253,7 @@ def test_reasoning_is_passed_on_and_given_back(relay):
     message = running.ask(stream=False).frames[0]["choices"][0]["message"]
     thought = {"reasoning_content": f"Maybe a {SHIVER}? "}
     assert message == {"role": "assistant", "content": PLAIN} | thought
-    assert running.server.bodies[-1]["messages"][-1].items() >= thought.items()
+    assert running.bodies[-1]["messages"][-1].items() >= thought.items()
 
 
 def test_a_thought_that_the_prompt_opened_is_left_alone(relay):
@@ -242,7 +269,7 @@ def test_a_tool_call_is_left_alone(relay):
     [call] = answer.frames[0]["choices"][0]["message"]["tool_calls"]
     assert call["function"] == {"name": "note", "arguments": running.server.call}
     assert (answer.text, answer.reasons) == (PLAIN, ["tool_calls"])
-    assert "logit_bias" not in running.server.bodies[0]
+    assert "logit_bias" not in running.bodies[0]
 
 
 @pytest.mark.parametrize(
@@ -251,14 +278,14 @@ def test_a_tool_call_is_left_alone(relay):
 def test_structured_output_passes_untouched(relay, more):
     running = relay(entries=[SHIVER, Entry("castle", 3)])
     assert running.ask(more=more).text == CLICHE
-    assert running.server.bodies == [request_for(CHAT, "Go on.") | more]
+    assert running.bodies == [request_for(CHAT, "Go on.") | more]
     assert running.ask(more={"grammar": "", "json_schema": {}}).text == PLAIN
 
 
 def test_several_replies_at_once_get_the_ids_and_a_word_on_it(relay):
     running = relay(entries=[Entry("castle", 3)])
     running.ask(more={"n": 2})
-    assert ids_in(running.server.bodies[0]) and "several" in running.events[-1].why
+    assert ids_in(running.bodies[0]) and "several" in running.events[-1].why
 
 
 def test_log_probabilities_stay_with_their_tokens(relay):
@@ -291,11 +318,11 @@ def test_a_paid_address_rewinds_only_when_accepted_and_then_in_one_request(relay
     monkeypatch.setattr(cost, "may_cost_money", lambda url: True)
     for unaccepted in {}, {"max_rewinds": 3}, {"accept_cost": True}:
         running = relay("generic", **unaccepted)
-        assert running.ask().text == CLICHE and len(running.server.requests) == 1
+        assert running.ask().text == CLICHE and len(running.bodies) == 1
         assert "may cost money" in running.serving.problems[0]
     running = relay("generic", max_rewinds=3, accept_cost=True)
     running.server.wanders = True
-    assert running.ask().text == PLAIN and len(running.server.requests) == 2
+    assert running.ask().text == PLAIN and len(running.bodies) == 2
 
 
 def test_replies_at_the_same_time_stay_apart(relay):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from ltbias_gui.profile import BAN, Entry, Mode
 from ltbias_gui.relay.events import Outcome
-from ltbias_gui.relay.rewinding import MOST_AT_ONE_PLACE, Rewinder, Token
+from ltbias_gui.relay.rewinding import END, MOST_AT_ONE_PLACE, Rewinder, Token
 from ltbias_gui.text.matcher import Matcher
 
 PHRASES = ("aria", "a shiver", "shiver down her spine", "her eyes", "down")
@@ -26,14 +26,12 @@ def rewinder(*entries, most=100, protected=(), **settings):
 
 def feed(follower, *pieces, final=False):
     """The text that went out, and the last step."""
-    sent = ""
+    earlier = follower.sent
     for piece in pieces:
         step = follower.feed([Token(piece)])
-        sent += "".join(token.text for token in step.send)
     if final and not step.rewind:
         step = follower.feed([], final=True)
-        sent += "".join(token.text for token in step.send)
-    return sent, step
+    return follower.text[earlier : follower.sent], step
 
 
 def chunks(text, rng):
@@ -48,9 +46,9 @@ def write(follower, first, rng):
     sent, rest = "", first
     while True:
         for chunk in [*chunks(rest, rng), None]:
-            step = follower.feed([Token(chunk)] if chunk else [], final=not chunk)
-            sent += "".join(token.text for token in step.send)
+            step = follower.feed([Token(chunk)] if chunk else [], final=not chunk, ran_out=True)
             assert follower.text.startswith(sent), "nothing that went out is taken back"
+            sent = follower.text[: follower.sent]
             if step.rewind:
                 break
         else:
@@ -128,7 +126,7 @@ def test_a_model_that_insists_is_let_through():
     for _ in range(MOST_AT_ONE_PLACE):
         assert feed(follower, " shiver", ".")[1].rewind
     assert feed(follower, " shiver", ".")[0] == " shiver."
-    assert follower.take_catches(final=True)[-1].outcome is Outcome.GAVE_UP
+    assert [catch.outcome for catch in follower.take_catches(final=True)] == [Outcome.GAVE_UP]
 
 
 @pytest.mark.parametrize("text", ["Maria sang.", "The arias rang.", "Aria Stark came."])
@@ -174,4 +172,46 @@ def test_a_catch_tells_what_was_written_instead():
     feed(follower, "A", " shiver", ".")
     feed(follower, " chill", ".", final=True)
     [catch] = follower.take_catches(final=True)
-    assert (catch.before, catch.written, catch.instead) == ("A ", "shiver", "chill.")
+    assert (catch.before, catch.written, catch.instead) == ("A ", "shiver", "chill")
+
+
+def test_a_cliche_is_rewound_to_where_it_began_and_its_stand_in_is_named():
+    follower = rewinder(Entry("a shiver ran down her spine", BAN, inflect=True))
+    pieces = "Mara", " froze", ".", " A", " cold", " shiver", " ran", " down", " his", " spine", "."
+    sent, _ = feed(follower, *pieces)
+    assert (sent, follower.text) == ("Mara froze.", "Mara froze.")
+    feed(follower, " The", " lamp", " went", " out", ",", " and", " she", " ran", ".", final=True)
+    [catch] = follower.take_catches(final=True)
+    assert (catch.written, catch.instead) == (
+        "A cold shiver ran down his spine",
+        "The lamp went out",
+    )
+
+
+def test_the_text_that_is_being_continued_counts():
+    assert feed(rewinder("a testament to", before="It was a testament"), " to", " her")[1].rewind
+    assert feed(rewinder("aria", before="Then M"), "aria", " sang.", final=True)[0] == "aria sang."
+    assert feed(rewinder("aria", before="Her aria"), " rang.", final=True)[0] == " rang."
+    assert feed(rewinder("aria", before="```\nsong ="), " aria", "\n```", final=True)[0]
+
+
+def test_a_fence_that_a_thought_left_open_does_not_hide_the_answer():
+    assert feed(rewinder("aria"), "<think>", "```\n", "</think>", " aria", ".")[1].rewind
+
+
+def test_a_reply_may_not_end_at_a_rewind_in_mid_sentence():
+    follower = rewinder("shiver")
+    feed(follower, "A", " shiver", " ran")
+    assert follower.feed([], final=True).rewind.refused == (" shiver", END)
+    sent, step = feed(follower, " cold", final=True)
+    assert (sent, step.rewind.refused) == ("", (" shiver", END, " cold"))
+    assert feed(follower, " chill", " came", ".", final=True)[0] == " chill came."
+
+
+def test_where_nothing_else_goes_on_the_servers_own_text_comes_back():
+    follower = rewinder("shiver", most=2)
+    feed(follower, "A", " shiver", " ran")
+    assert follower.feed([], final=True).rewind.refused
+    restored = follower.feed([], final=True).rewind.restored
+    assert not follower.feed(restored).rewind and follower.text == "A shiver ran"
+    assert [catch.outcome for catch in follower.take_catches(final=True)] == [Outcome.GAVE_UP]

@@ -10,6 +10,12 @@ from ltbias_gui.plan.result import Plan
 from ltbias_gui.profile import BAN, FORCE
 from ltbias_gui.text.wording import quoted
 
+_MIKUPAD_APIS = {
+    "llamacpp": (0, "llama.cpp", "http://127.0.0.1:8080"),
+    "koboldcpp": (2, "KoboldCpp", "http://127.0.0.1:5001"),
+    "openai": (3, "OpenAI Compatible", "https://api.openai.com"),
+}
+"""By server: the number and name of mikupad's API setting, and the usual address."""
 _MIKUPAD_SCALE = 10
 _MIKUPAD_BAN_BELOW = -99
 
@@ -47,6 +53,7 @@ def kobold_lite(job: Job, plan: Plan) -> ExportDraft:
 
 def mikupad(job: Job, plan: Plan) -> ExportDraft:
     powers = dict(plan.biases)
+    api, api_name, address = _MIKUPAD_APIS[job.destination.backend]
     notes = []
     if job.destination.server == LLAMACPP:
         scaled = {token: round(bias * _MIKUPAD_SCALE, 6) for token, bias in powers.items()}
@@ -61,12 +68,15 @@ def mikupad(job: Job, plan: Plan) -> ExportDraft:
         f"/{token}/": {"ids": [token], "strings": [], "power": plain_number(power)}
         for token, power in powers.items()
     }
+    # What the numbers mean depends on the API, so the document brings its own.
+    fields = {"name": job.name, "endpointAPI": api, "endpoint": address}
+    fields["logitBias"] = {"bias": rows, "model": "none"}
     # mikupad parses each top-level value as JSON once more.
-    fields = {"name": job.name, "logitBias": {"bias": rows, "model": "none"}}
     document = {key: json.dumps(value, ensure_ascii=False) for key, value in fields.items()}
     steps: tuple[str, ...] = (
         "In mikupad, press Import under the list of sessions and pick this file.",
-        "It opens as a new, empty document: paste your story there, and check the API setting.",
+        f"It opens as a new, empty document with its API set to {api_name}. Leave that as it is.",
+        "Paste your story there. If your server has another address, change only the Server box.",
     )
     extras: tuple[Extra, ...] = ()
     if plan.strings:

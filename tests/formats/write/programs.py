@@ -27,7 +27,7 @@ def received(destination, export):
         case "mikupad":
             document = {key: json.loads(value) for key, value in json.loads(text).items()}
             powers = once((r["ids"][0], r["power"]) for r in document["logitBias"]["bias"].values())
-            if destination.backend == "llamacpp":
+            if document["endpointAPI"] == 0:  # its llama.cpp API
                 powers = {id: -100 if power < -99 else power / 10 for id, power in powers.items()}
             return powers, json.loads(extras.get("Banned Strings", "[]"))
         case "open-webui":
