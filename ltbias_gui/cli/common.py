@@ -7,13 +7,13 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ltbias_gui.cli.import_source import file_profile
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import existing_path
 from ltbias_gui.formats.destinations import DESTINATIONS, Destination, Frontend, find_destination
-from ltbias_gui.library.delivery import linking
 from ltbias_gui.library.library import Library, destination_of
 from ltbias_gui.library.models import models
 from ltbias_gui.library.profiles import profiles
@@ -30,8 +30,14 @@ def open_workspace() -> Workspace:
     library = Library()
     library.announce = say
     workspace = Workspace(library)
-    linking.follow_edits(workspace)
+    library.on_change = partial(_follow_edit, workspace)
     return workspace
+
+
+def _follow_edit(workspace: Workspace) -> None:
+    from ltbias_gui.library.delivery import linking  # noqa: PLC0415 (seam: few commands store)
+
+    say(*(report.failure for report in linking.refresh(workspace) if report.failure))
 
 
 def say(*lines: str) -> None:

@@ -34,6 +34,7 @@ from ltbias_gui.cli.common import (
 )
 from ltbias_gui.cli.import_source import file_entries
 from ltbias_gui.errors import LtbiasError
+from ltbias_gui.library.lists import pack_updates
 from ltbias_gui.library.lists.importing import everyday
 from ltbias_gui.library.models import models
 from ltbias_gui.library.profiles import editing, profiles, versions
@@ -125,8 +126,7 @@ def _edited(
     )
     own = own and bool(profile.shared_list)
     for pack in args.pack:
-        packed = packs.pack_entries(pack, profile.persona)
-        profile = editing.adding(profile, (replace(entry, own=own) for entry in packed))
+        profile = pack_updates.with_pack(profile, pack, own=own)
     if args.pack and args.persona:
         say(*(f"{title}:\n{text}" for title, text in packs.persona_extras(args.persona)))
 

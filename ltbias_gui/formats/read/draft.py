@@ -48,6 +48,7 @@ class ImportDraft:
     named: Numbers | None = None
     """What the file's headings call its numbers."""
     commas: bool | None = None
+    is_markdown: bool = False
     is_guide: bool = False
     """It is more than a plain list, so a list in it needs a heading that says what it is."""
     why_empty: str = "It holds no words or phrases."

@@ -18,11 +18,14 @@ class Stance(Enum):
     NONE = "none"
 
 
-_BANS = r"ban(ned|s|list)?|slop\w*|(black|block|kill) ?list\w*|overused|clich[eé]s?|\w{2,}isms"
+_BANS = (
+    r"ban(ned|s|list)?|(anti)?slops?|(black|block|kill) ?list\w*|overused|clich[eé]s?|\w{2,}isms"
+)
 _STANCES = (
     (Stance.BOOST, r"^(\w+ to )?(encouraged?|boost(ed|s)?|more often|more of)( words| phrases)?$"),
     (Stance.BOOST, r"^鼓励词?$"),
     (Stance.ASIDE, r"^(why|how|when|use|replace with)\b|^stop(ping)?( sequences?| strings)?$"),
+    (Stance.ASIDE, r"\b(sources|references|credits|features|install\w*|license|changelog)$"),
     (Stance.ASIDE, r"\b(not|never|\w+n t|dont|no longer) (to |be )?(ban|flag|touch|remov|avoid)"),
     (Stance.AVOID, rf"\b({_BANS}|avoid|forbidden) .*\b(and|with)\b|\bnot (allowed|ok|good)\b"),
     (
@@ -43,8 +46,8 @@ _STANCES = (
     ),
     (
         Stance.ASIDE,
-        r"\b(rules?|instructions?|usage|tips?|notes?|about|steps|fix(es)?|examples?|changelog|do"
-        r"|sources|references|contents|credits|tags|keywords|meta ?(data)?|checklist)\b"
+        r"\b(rules?|instructions?|usage|tips?|notes?|about|steps|fix(es)?|examples?|do"
+        r"|contents|tags|keywords|meta ?(data)?|checklist)\b"
         r"|规则|建议|原则|方法|目录|参考|说明|示例",
     ),
 )
@@ -73,7 +76,7 @@ class Heading:
     doubt: str = ""
 
     def below(self, title: str) -> Heading:
-        """A title that takes no side has this one's, but "Banned words" reaches only one step down,
+        """A title that takes no side has this one's. "Banned words" reaches only one step down,
         since a guide has parts on other things. "Strong (-50)" gives a bias."""
         stance, title = stance_of(title), title[:100]
         bias = {Stance.BOOST: ENCOURAGED, Stance.NONE: self.bias}.get(stance)
@@ -92,8 +95,8 @@ class Role(Enum):
     """Each value holds the words of its column names. "Word count" is a count: the first wins."""
 
     OTHER = (
-        "replacement with alternative suggestion suggested synonym better good after use example "
-        "rank index nr row length date fix 改成"
+        "replacement with alternative suggestion suggested synonym better good new after use "
+        "example rank index nr row length date fix 改成"
     )
     BIAS = "bias bia biase logitbia"
     MULTIPLIER = "multiplier factor prob probability adjustment"
@@ -111,14 +114,14 @@ class Role(Enum):
         "cliché canonical pattern regex wort wörter begriff mot palabra palavra parola frase слово "
         "фраза 词 词语 短语 単語"
     )
-    FIND = "find search original slop banned ban avoid"
+    FIND = "find search original old before bad wrong slop banned ban avoid"
     REPLACE = "replace"
     """The phrase in "Replace | With", but its replacement in "Find | Replace"."""
 
 
 TEXT_ROLES = (Role.FIND, Role.PHRASE, Role.TOKEN, Role.REPLACE)
 NUMBER_ROLES = (Role.BIAS, Role.MULTIPLIER, Role.PENALTY, Role.NUMBER, Role.COUNT)
-_FILLERS = "a n or and to for the ai llm bad overused forbidden prohibited filler target list"
+_FILLERS = "a n or and to for the ai llm overused forbidden prohibited filler target list"
 _COLUMN_WORDS = {word for role in Role for word in role.value.split()} | set(_FILLERS.split())
 
 

@@ -28,7 +28,7 @@ _CODE = re.compile(
     r"""://|\]\(|\w.*[{;]$|^[\w.]+ ?= ?\S|^[a-z]+(?:_[a-z\d]+)+\b|\w.*\*\*|\S [→+] \S|\\"|"\]$"""
     r"|^(?:def|import) |\w\((?:\w+\..*)?\)$"
 )
-_NO_ITEM_SIGN = re.compile(r'["“”`:：,，()]|\*\*|\w[.!?。]|^\[[^]]*\]$|^any ')
+_NO_ITEM_SIGN = re.compile(r'["“”`:：,，]|\*\*|\w[.!?。]|^\[[^]]*\]$|^any ')
 _ORDER = re.compile(
     r"(?:Avoid|Use|Do not use|Don.t use) \S+ \S|(?:You are|Do not|Never|Always|Write|Keep) .* .*\.$"
 )
@@ -44,7 +44,7 @@ class Listed(NamedTuple):
 class _Form(Enum):
     QUOTED = auto()
     LOWER_CASE = auto()
-    CAPITALISED = auto()
+    HEADLINE = auto()
 
 
 def most(texts: Sequence[str], test: Callable[[str], object]) -> bool:
@@ -132,7 +132,7 @@ def add_items(
         text = item.text
         if text.isascii() and text.isdigit() and more.get("number", 0) < 0:
             text = f"[{text}]"
-        elif not as_typed:  # a guide writes *orbs*, and "Moreover,"
+        elif draft.is_markdown:  # a guide writes *orbs*, and "Moreover,"
             text = re.sub(r"^([*_])([^*_]+)\1$", r"\2", text)
             text = re.sub(r"(?<=\w\w)(?:,|\.\.\.|…)(?=[\"”]?$)", "", text)
         draft.add_typed(text, place, **more)
@@ -171,12 +171,12 @@ def _split(draft: ImportDraft, text: str, *, is_announced: bool, is_alone: bool)
 
 
 def _written_alike(forms: list[_Form | None], *, are_named: bool) -> list[bool]:
-    """ "Long sentences" under "Avoid" describes a habit, so capitals need to be called phrases."""
+    """ "Long sentences" under "Avoid" describes a habit, unless the heading calls it a phrase."""
     counts, taken = Counter(forms), {_Form.QUOTED}
     if counts[_Form.QUOTED] * 2 <= len(forms):
         taken.add(_Form.LOWER_CASE)
-    if are_named and counts[_Form.CAPITALISED] * 2 > len(forms):
-        taken.add(_Form.CAPITALISED)
+    if are_named and counts[_Form.HEADLINE] * 2 > len(forms):
+        taken.add(_Form.HEADLINE)
     return [form in taken for form in forms]
 
 
@@ -190,9 +190,9 @@ def _form(item: typed.TypedItem) -> _Form | None:
         return _Form.QUOTED if words <= (5 if re.search(r"\w[.。]$", inner) else 12) else None
     if not 0 < words <= 8 or _is_code(text) or _NO_ITEM_SIGN.search(text):
         return None
-    if text[0].isupper():  # with a remark or a number, it is likelier a label
-        return _Form.CAPITALISED if words <= 6 and not item.note and item.number is None else None
-    return _Form.LOWER_CASE if text[0].isalpha() or text[0] in "[{*.…" else None
+    if text[0].isupper() or re.match(r"\w+ing \w+ \w", text):  # "ending on a question"
+        return _Form.HEADLINE if words <= 6 and not item.note and item.number is None else None
+    return _Form.LOWER_CASE if text[0].isalnum() or text[0] in "([{*.…" else None
 
 
 def _is_short(text: str) -> bool:

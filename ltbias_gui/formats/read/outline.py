@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from enum import Enum, auto
@@ -12,7 +13,7 @@ from typing import NamedTuple
 
 from ltbias_gui.formats.read import columns, items, sillytavern
 from ltbias_gui.formats.read.draft import ImportDraft
-from ltbias_gui.formats.read.headings import Heading, Stance, only_sorts
+from ltbias_gui.formats.read.headings import Heading, Stance, only_sorts, stance_of
 from ltbias_gui.text import typed
 from ltbias_gui.text.words import count_words
 
@@ -91,7 +92,7 @@ def _classified(lines: Sequence[SourceLine]) -> Iterator[tuple[SourceLine, LineK
         in_table = "|" in text and (in_table or bool(_DIVIDER.fullmatch(below)))
         if line.read or in_table:
             yield line, LineKind.BLOCK if line.read else LineKind.TABLE, 0
-        elif _RULE.fullmatch(text) or (text in ("]", ")", "}") and before.text[-1:] in "\"',"):
+        elif _RULE.fullmatch(text) or (text in ("]", ")", "}") and re.search("[\"']", before.text)):
             continue
         elif bullet := _BULLET.match(text) or (is_numbered and _NUMBERED.match(text)):
             text, depth = text[bullet.end() :], _depth(line)
@@ -111,7 +112,7 @@ def _classified(lines: Sequence[SourceLine]) -> Iterator[tuple[SourceLine, LineK
             if not (is_comment and count_words(text) > 3):
                 title = line._replace(text=found[found.lastgroup or 0])
                 yield title, LineKind.HEADING, 1 if has_title and before is edge else level
-        elif before.number < line.number - 1 and _is_marked(text, line, after):
+        elif _is_marked(before, line, after):
             yield line, LineKind.HEADING, _LABEL_LEVEL
         else:
             kind = kinds.get(line.number, LineKind.TEXT)
@@ -146,7 +147,7 @@ def _prose_and_titles(lines: Sequence[SourceLine]) -> Iterator[tuple[int, LineKi
 
 def _is_marked_up(text: str) -> bool:
     is_marked = _BULLET.match(text) or _HEADING.fullmatch(text[:600]) or text[:1] in "|"
-    return bool(is_marked) or items.is_labelled(text)
+    return bool(is_marked) or typed.is_one_quote(text) or items.is_labelled(text)
 
 
 def _is_paragraph(texts: list[str]) -> bool:
@@ -156,14 +157,16 @@ def _is_paragraph(texts: list[str]) -> bool:
     return items.most(texts, lambda t: count_words(t) > longest and not typed.is_several(t[:500]))
 
 
-def _is_marked(text: str, line: SourceLine, after: SourceLine) -> bool:
-    """For a line with space above it: underlined, in bold or brackets, or just above bullets."""
-    below = after.text.strip()
+def _is_marked(before: SourceLine, line: SourceLine, after: SourceLine) -> bool:
+    """In bold or brackets unlike the next line, or underlined, or set just above bullets."""
+    text, below = line.text.strip(), after.text.strip()
+    is_apart = before.number < line.number - 1
     if _MARKED.fullmatch(text):
-        return bool(below) and not text.islower() and not _MARKED.fullmatch(below)
+        is_title = (is_apart and not text.islower()) or stance_of(text) is not Stance.NONE
+        return bool(below) and is_title and not _MARKED.fullmatch(below)
     leads = re.match(r"(?:[-*•]|1[.)]) ", below) and len(text.split()) < 6 and text[-1].isalnum()
-    is_over = bool(leads or below.startswith(("===", "---")))
-    return is_over and after.number == line.number + 1 and ":" not in text
+    is_over = bool(leads or below.startswith(("===", "---"))) and after.number == line.number + 1
+    return is_apart and is_over and ":" not in text
 
 
 def _unescaped(text: str) -> str:
@@ -173,23 +176,23 @@ def _unescaped(text: str) -> str:
 
 
 def read_outline(draft: ImportDraft, outline: Outline, text: str, *, is_ban_box: bool) -> None:
-    sizes = {k: sum(len(run) for (_, kind), run in outline.items() if kind is k) for k in LineKind}
-    is_markdown = sizes[LineKind.TEXT] < sum(sizes.values()) and re.search(r"^#+ ", text, re.M)
+    sizes = Counter(kind for (_, kind), run in outline.items() for _ in run)
     listed = sizes[LineKind.TEXT] + sizes[LineKind.BULLET]
-    most_prose = 0 if is_markdown else max(_INTRODUCTION, listed / 10)
+    has_hashes = bool(re.search(r"^#+ ", text, re.MULTILINE))
+    draft.is_markdown |= has_hashes and sizes[LineKind.TEXT] < sizes.total()
     stances = {each.stance for each, _ in outline if each.name}
-    is_unsure = any(
-        e.stance is Stance.NONE and e.name and not only_sorts(e.name) for e, _ in outline
-    )
+    unclear = any(e.stance is Stance.NONE and e.name and not only_sorts(e.name) for e, _ in outline)
     draft.is_guide |= (
-        sizes[LineKind.PROSE] > most_prose
-        or (is_unsure and Stance.AVOID in stances)
+        sizes[LineKind.PROSE] > (0 if draft.is_markdown else max(_INTRODUCTION, listed / 10))
+        or (unclear and Stance.AVOID in stances)
+        or (draft.is_markdown and Stance.ASIDE in stances)
         or sizes[LineKind.BLOCK] > 1
-        or (bool(sizes[LineKind.TABLE]) and len(outline) > 1)
+        or (LineKind.TABLE in sizes and len(outline) > 1)
     )
-    draft.call("Markdown document" if is_markdown else "Document" if draft.is_guide else "")
+    draft.call("Document" if draft.is_guide else "")
     for (heading, kind), run in outline.items():
         draft.heading = draft.judged(heading)
+        is_beside_code = (heading, LineKind.BLOCK) in outline and not heading.names_words
         if kind is LineKind.TABLE:
             _read_tables(draft, heading, run)
         elif kind is LineKind.BLOCK:
@@ -197,16 +200,15 @@ def read_outline(draft: ImportDraft, outline: Outline, text: str, *, is_ban_box:
                 with draft.part(heading, doubt="" if name else draft.judged(heading).doubt):
                     if read:
                         read()
-        elif kind is LineKind.PROSE or (
-            kind is LineKind.TEXT and (heading, LineKind.BLOCK) in outline
-        ):
+        elif kind is LineKind.PROSE or (kind is LineKind.TEXT and is_beside_code):
             draft.heading = replace(heading, doubt="is not part of a list")
             for line in run:
                 draft.add(line.text.strip(), line.number)
         elif is_ban_box:
             sillytavern.read_pasted_bans(draft, [line[:2] for line in run])
-        else:
-            as_typed = not (draft.is_guide or is_markdown)
+        else:  # in Markdown, a mere "Avoid" often stands over habits
+            is_vague = stance_of(heading.name) is Stance.AVOID and not heading.names_words
+            as_typed = not (draft.is_guide or (draft.is_markdown and is_vague))
             items.add_lines(draft, list(map(_listed, run)), as_typed=as_typed)
     draft.call("Plain list")
 

@@ -147,7 +147,7 @@ def _lines(draft: ImportDraft, text: str) -> Iterator[SourceLine]:
             try:
                 value, breaks = syntax.parse_json5(text[at:], draft.source, first)
             except LtbiasError:
-                if documents.is_known(name) or not (name or text[:start].strip()):
+                if (documents.is_known(name) and "=" not in found[0]) or not text[:at].strip():
                     raise
                 at += 1  # in a guide or a script, it is just more text
                 continue

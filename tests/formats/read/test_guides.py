@@ -102,6 +102,15 @@ def test_a_guide_gives_its_lists_and_names_the_rest():
         ),
         ("Avoid:\norbs\nUse instead:\neyes\nFor anger:\nglare", ["orbs"]),
         ('{"avoid": ["Narrator explains the theme"], "words": ["Elara"]}', ["Elara"]),
+        ("## Avoid\n- ending on a question\n- repeating what was said", []),
+        (
+            "# Slop\nIt removes the worst of the words from all your stories.\n## Features\n- fast",
+            [],
+        ),
+        ("# Mine\n## Body\n- Jaw clenched\n- 100 percent", ["Jaw clenched", "100 percent"]),
+        ("**banned**\n`purr` `orbs`\n**dont ban these**\n`the` `and`", ["purr", "orbs"]),
+        ("old,new\norbs,eyes", ["orbs"]),
+        ('SLOP_PHRASES = [\n  "orbs",  # why\n]\nALLOWED = ["rain"]', ["orbs"]),
         ('[["orbs", "eyes"], ["maw", "mouth"]]', ["orbs", "maw"]),
         ("## Slop\nModels love them.\n- orbs\n- purr\n- **Why:** dull", ["orbs", "purr"]),
         (
