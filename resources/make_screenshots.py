@@ -1,7 +1,7 @@
 """Take the pictures for the README and the guide, or with --all, of every panel and dialog.
 
     python resources/make_screenshots.py
-    python resources/make_screenshots.py --all FOLDER [--theme dark] [--width 700] [--points 13]
+    python resources/make_screenshots.py --all FOLDER [--theme dark] [--width 700] [--chats FOLDER]
 
 The app runs for real, in an empty temporary home. Set QT_SCALE_FACTOR=2 for 200%. Dialogs shrink
 to fit the screen, so without a desktop put `xvfb-run -s "-screen 0 2880x1620x24"` in front.
@@ -33,7 +33,7 @@ from ltbias_gui.profile import BAN, Entry, Profile
 from ltbias_gui.text.typed import read_line
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
-IN_DOCS = ("welcome", "window", "mismatch", "export")
+IN_DOCS = ("welcome", "window", "wordings", "mismatch", "export")
 WIDTH, HEIGHT = 1366, 690
 WELCOME = QSize(760, 580)
 MODEL = "Cydonia-24B-v4.1"
@@ -42,11 +42,20 @@ WORDS = {
     "tapestry": BAN,
     "ministrations": BAN,
     "ozone": -2,
-    "not *, but": BAN,
+    "a shiver ran down her spine": BAN,
 }
 REPLY = (
     "She smirked, her voice barely above a whisper. “Don't tap the glass.” The room smelled of "
     "ozone, and what moved behind the tapestry was not a draught, but a hand."
+)
+CHAT = (
+    "You're late, Robin.",
+    REPLY,
+    "A cold shiver ran down Mara's spine. She hid it behind a smirk, and lit the lamp.",
+    "The harbour lay below them, a tapestry of lights. Her jaw tightened. “Not tonight.”",
+    "He smirks. “That draught? It sends shivers running down my spine every winter.”",
+    "Her voice was barely above a whisper. A shiver ran down his spine all the same.",
+    "Smirking, she let out a breath she didn't know she was holding. The ferry was in.",
 )
 AWKWARD = (
     "深吸一口气",
@@ -75,12 +84,12 @@ class Camera:
 
     def wait(self):
         calm = 0
-        while calm < 15:
+        while calm < 25:
             QApplication.processEvents()
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             time.sleep(0.01)
             busy = any(worker.busy for worker in self.window.findChildren(Worker))
-            calm = 0 if busy else calm + 1
+            calm = 0 if busy or self.window.counting.is_behind else calm + 1
         self.top.activateWindow()
         QApplication.processEvents()
 
@@ -120,8 +129,17 @@ def studio(folder, wanted=None, *, theme=Theme.LIGHT, width=WIDTH, points=0):
             camera.window.tray.quit()
 
 
-def main_scenes(camera):
+def sample_chat(folder):
+    lines = [{"user_name": "Robin", "character_name": "Mara", "chat_metadata": {}}]
+    lines += ({"name": "Mara", "is_user": False, "mes": text} for text in CHAT)
+    path = folder / "Mara.jsonl"
+    path.write_text("\n".join(map(json.dumps, lines)), "utf-8")
+    return path
+
+
+def main_scenes(camera, chats=None):
     window, session = camera.window, camera.session
+    session.remember(chats=[str(chats or sample_chat(session.library.home.data))])
     window.pages.currentWidget().findChild(ModelLine).setText(MODEL)
     size = window.size()
     window.resize(WELCOME.boundedTo(size))
@@ -140,6 +158,8 @@ def main_scenes(camera):
     window.trial.text.setPlainText(REPLY)
     camera.select("tapestry")
     camera.take("window")
+    camera.select("a shiver ran down her spine")
+    camera.take("wordings")
     session.set_profile("", tokenizer="qwen2")
     camera.take("mismatch")
     session.set_profile("", tokenizer="")
@@ -149,7 +169,7 @@ def main_scenes(camera):
 
 def other_scenes(camera):
     window, session = camera.window, camera.session
-    for text in ("smirk", "not *, but"):
+    for text in ("smirk", "not *, but", "a shiver ran down her spine"):
         camera.select(text)
         camera.take(f"entry-{text[:3]}")
     for name, action in window.commands.items():
@@ -160,6 +180,12 @@ def other_scenes(camera):
     for name, text in (("import", json.dumps(preset)), ("import-question", "smirk: 5\ngrin: 3")):
         window.open_dialog(importing.show, text)
         camera.take_and_close(name)
+    window.inspector.across.click()
+    camera.take_and_close("across-models")
+    window.entries.add_line.setFocus()
+    window.entries.add_line.setText("more")
+    camera.take("typing")
+    window.entries.add_line.clear()
     window.header.setup.click()
     camera.take("set-up")
     window.header.setup.click()
@@ -184,10 +210,11 @@ def main():
     parser.add_argument("--theme", type=Theme, default=Theme.LIGHT)
     parser.add_argument("--width", type=int, default=WIDTH)
     parser.add_argument("--points", type=int, default=0, help="the size of the system's font")
+    parser.add_argument("--chats", type=Path, help="chats to count in, instead of the sample")
     args = parser.parse_args()
     folder, wanted = (args.all, None) if args.all else (IMAGES, IN_DOCS)
     with studio(folder, wanted, theme=args.theme, width=args.width, points=args.points) as camera:
-        main_scenes(camera)
+        main_scenes(camera, args.chats)
         if args.all:
             other_scenes(camera)
 

@@ -25,7 +25,7 @@ class TrialPanel(QWidget):
         self.text.textChanged.connect(self._try)
         self.text.cursorPositionChanged.connect(self._explain)
         session.reviewed.connect(self._try)
-        self._show([])
+        self._show(None)
 
     def _try(self) -> None:
         session = self._session
@@ -35,14 +35,15 @@ class TrialPanel(QWidget):
         else:
             self._fail(session.plan_error)
 
-    def _show(self, spans: list[Span]) -> None:
-        self.text.mark(spans)
-        self.legend.setText(legend(spans))
-        self.legend.setVisible(bool(self.text.toPlainText()))
+    def _show(self, spans: list[Span] | None) -> None:
+        """None while the text has not been tried."""
+        self.text.mark(spans or ())
+        self.legend.setText("" if spans is None else legend(spans))
+        self.legend.setVisible(spans is not None)
         self._explain()
 
     def _fail(self, message: str) -> None:
-        self._show([])
+        self._show(None)
         self.detail.setText(message)
         self.detail.setVisible(bool(message))
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel
 from ltbias_gui.gui.panels.entry_model import Column
 from ltbias_gui.gui.widgets.tables import Table
 from ltbias_gui.library.library import Library
-from ltbias_gui.profile import BAN, Entry, Profile
+from ltbias_gui.profile import BAN, Entry, Mode, Profile
 
 SHIVER = "a shiver ran down her spine"
 FILLER = "The ferry was late again, so they walked along the quay and counted the gulls. " * 700
@@ -24,7 +24,7 @@ REPLIES = (
 def write_chat(folder, replies):
     folder.mkdir(exist_ok=True)
     lines = [{"user_name": "Robin", "character_name": "Mara", "chat_metadata": {}}]
-    lines += [{"name": "Mara", "is_user": False, "mes": text} for text in replies]
+    lines += [{"name": "Mara", "is_user": False, "mes": text} for text in ("Hello.", *replies)]
     (folder / "Mara.jsonl").write_text("\n".join(map(json.dumps, lines)), "utf-8")
 
 
@@ -115,3 +115,13 @@ def test_a_hosted_models_rows_say_what_becomes_of_them(user):
     assert user.cells(Column.STATUS) == ["asked for in the prompt"]
     assert window.header.setup.tokenizer.text() == "Takes no bias"
     assert not window.header.setup.verdict.isVisible()
+
+
+def test_a_packs_update_is_offered_above_the_list(user):
+    old = Entry(
+        "(chuckles|chuckled|chuckling) darkly", BAN, Mode.PATTERN, source="roleplay-cliches"
+    )
+    offer = user.start(old).entries.pack_update
+    user.click(offer.buttons[0].text(), offer)
+    assert "barely above a whisper" in user.texts()
+    assert not offer.isVisible()

@@ -38,9 +38,7 @@ class BrowserDialog(Dialog):
         self.pattern = named(
             QCheckBox("Pattern"), "Pattern", "Search with a regular expression, such as ^␣whisp."
         )
-        self.table = Table(
-            "Tokens", {"Id": 9, "Token": 0, "Kind": 10}, self._cells, "No token matches."
-        )
+        self.table = Table("Tokens", {"Id": 9, "Token": 0, "Kind": 10}, self._cells)
         self.count = label(tone=Tone.MUTED)
         self.bias = BiasControl()
         self.add = button("Add selected", self._add_selected, primary=True)
@@ -80,6 +78,7 @@ class BrowserDialog(Dialog):
 
         def show(tokens: models.Tokens) -> None:
             self._tokens, self._key = tokens, key
+            self.table.empty_text = "No token matches."
             self.table.show_rows(range(len(tokens.ids)))
             self.count.setText(counted(len(tokens.ids), "token"))
 
