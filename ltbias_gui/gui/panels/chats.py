@@ -20,6 +20,10 @@ from ltbias_gui.plan.problem import Fix
 from ltbias_gui.text.wording import counted, rate_text
 
 _TONES = {True: Tone.OK, False: Tone.WARNING, None: Tone.INFO}
+_ALREADY_STOPPED = (
+    "Too few of your chats are from before this list took effect to tell which entries are "
+    "needless."
+)
 _NO_CHATS = (
     "Link SillyTavern, or show ltbias a folder of chats, to see how often your model writes each "
     "entry, and whether the list helps. The chats never leave this computer."
@@ -68,6 +72,8 @@ class ChatsPanel(QWidget):
         words = f"{found.words:,} words of your chats"
         if found.words < chat_uses.ENOUGH_WORDS:
             self.unused.say(Tone.INFO, f"The {words} are too few to tell what never occurs.")
+        elif found.free_words < chat_uses.ENOUGH_WORDS:
+            self.unused.say(Tone.INFO, _ALREADY_STOPPED)
         elif keys := found.unused:
             never = counted(len(keys), "entry never occurs", "entries never occur")
             off = Fix(
@@ -75,7 +81,7 @@ class ChatsPanel(QWidget):
             )
             self.unused.say(
                 Tone.INFO,
-                f"{never} in {words}. That can also be because the list already stops them.",
+                f"{never} in {words}.",
                 ("Show", lambda: self.reveal_wanted.emit(set(keys))),
                 ("Switch them off", lambda: self._session.fix(off, found.profile)),
             )
