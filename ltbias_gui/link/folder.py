@@ -21,6 +21,8 @@ _LATEST_CHATS = 10
 _LAST_BYTES = 200_000
 _MODEL_SETTINGS = {"makersuite": "google_model"}
 """Where a source's model is not under SOURCE_model."""
+_OPENROUTER = "https://openrouter.ai/api"
+"""SillyTavern has it built in, so it is not among the settings."""
 _UNSET = re.compile(r"(OR_Website|no_connection|Connected)?")
 
 
@@ -125,6 +127,8 @@ def read_addresses(user: Path) -> list[str]:
     settings = _read_settings(user)
     urls = settings.textgenerationwebui_settings.get("server_urls")
     found = [_text(urls, kind) for kind in urls] if isinstance(urls, dict) else []
+    if _text(settings.textgenerationwebui_settings, "type") == "openrouter":
+        found.append(_OPENROUTER)
     found.append(_text(settings.oai_settings, "custom_url"))
     manager = settings.extension_settings.get("connectionManager")
     if isinstance(manager, dict) and isinstance(profiles := manager.get("profiles"), list):
