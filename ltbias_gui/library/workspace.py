@@ -13,7 +13,7 @@ from ltbias_gui.library.tokenizer_match import TokenizerMatch
 from ltbias_gui.plan.draft import Besides
 from ltbias_gui.plan.frequencies import ChatCounts
 from ltbias_gui.plan.planner import Planner
-from ltbias_gui.plan.result import Plan, Skip
+from ltbias_gui.plan.result import Plan
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.profile import Mode, Profile
 from ltbias_gui.progress import Progress, quiet
@@ -91,11 +91,11 @@ class Workspace:
 
     def _as_received(self, plan: Plan) -> Plan:
         """No entry works by ids that the model refuses, or takes for other tokens."""
-        model = self.library.target(plan.profile).model
-        server = destination_of(plan.profile).server
+        model, server = self.library.target(plan.profile).model, destination_of(plan.profile).server
         wrong, vocabularies = set(plan.biases), self.library.vocabularies
-        if not model.takes_bias and (self.only_asks(plan.profile) or not (server and server.port)):
-            return plan.missing_with(wrong, Skip.MODEL_REFUSES)
+        is_local = server and server.port and not self.only_asks(plan.profile)
+        if not (model.takes_bias or is_local or plan.abilities.prompts):
+            return plan.refused()
         if (
             not plan.vocabulary
             or self.verdict(plan.profile, plan).match is not TokenizerMatch.MISMATCH
@@ -104,7 +104,7 @@ class Workspace:
         if model.vocabulary and vocabularies.available(model.vocabulary):
             theirs = vocabularies.load(model.vocabulary)
             wrong = {found.token for found in compare(plan.biases, plan.vocabulary, theirs)}
-        return plan.missing_with(wrong, Skip.WRONG_TOKENIZER)
+        return plan.missing_with(wrong)
 
     def verdict(self, profile: Profile, plan: Plan) -> tokenizer_match.Verdict:
         """Whether the plan's ids mean the same on the profile's model."""

@@ -48,11 +48,12 @@ def cost(plan: Plan) -> float:
     for planned in plan.entries:
         if planned.status is Status.NO_EFFECT or planned.reason is Skip.ONLY_ASKED:
             continue
-        entry = planned.entry
-        one_token = entry.mode is Mode.EXACT and not (planned.watched or planned.strings)
+        reached = {form.text for form in planned.forms if not form.reason}
+        by_text = planned.watched or planned.repaired or planned.strings or planned.regex
         for written, rate in in_plan(plan, planned).items():
-            if not one_token or written == entry.text.replace("’", "'"):
-                changed[written] = max(changed.get(written, 0), -rate * math.expm1(entry.bias))
+            if by_text or written in reached:
+                share = -math.expm1(planned.entry.bias)
+                changed[written] = max(changed.get(written, 0), rate * share)
     return sum(changed.values(), 0.0)
 
 
@@ -85,7 +86,7 @@ def _look_up(
         if sum(found.values()) >= COMMON:
             return found
     rate = _commonest(language).get(word) if language != "en" else None
-    return {entry.text: rate} if rate else {}
+    return {f" {word}": rate} if rate else {}
 
 
 @cache

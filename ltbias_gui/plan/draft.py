@@ -31,6 +31,8 @@ class Besides(NamedTuple):
     not_asked: frozenset[str] = frozenset()
     """The keys of the entries that prompt text has no room or no words for."""
     repairs: bool = False
+    not_repaired: frozenset[str] = frozenset()
+    """The keys of the patterns that SillyTavern's page can't run."""
     named: tuple[tuple[str, tuple[str, ...]], ...] = ()
     """By entry key: the wordings that prompt text names."""
 

@@ -178,15 +178,23 @@ class Plan:
         planned = self.by_key.get(entry.key)
         return planned.status if planned else Status.OFF
 
-    def missing_with(self, wrong: Set[int], reason: Skip) -> Plan:
-        """With the statuses that follow if these ids miss."""
+    def missing_with(self, wrong: Set[int]) -> Plan:
+        """With the statuses that follow if these ids mean other tokens to the model."""
 
         def judged(planned: EntryPlan) -> EntryPlan:
-            if reason is Skip.MODEL_REFUSES and planned.strings and not planned.watched:
-                return replace(planned, status=Status.NO_EFFECT, reason=reason)
             if planned.strings or planned.watched or wrong.isdisjoint(planned.tokens):
                 return planned
             status = Status.NO_EFFECT if wrong >= set(planned.tokens) else Status.PARTLY
-            return replace(planned, status=status, reason=reason)
+            return replace(planned, status=status, reason=Skip.WRONG_TOKENIZER)
+
+        return replace(self, entries=tuple(map(judged, self.entries)))
+
+    def refused(self) -> Plan:
+        """With the statuses that follow if the model's API takes neither ids nor strings."""
+
+        def judged(planned: EntryPlan) -> EntryPlan:
+            if planned.watched or planned.repaired:
+                return planned
+            return replace(planned, status=Status.NO_EFFECT, reason=Skip.MODEL_REFUSES, reach=None)
 
         return replace(self, entries=tuple(map(judged, self.entries)))

@@ -98,6 +98,7 @@ class Routing:
         if prompts and draft.target.is_text and entry.key not in besides.not_asked:
             fallback = Route.PROMPT
         repaired = besides.repairs and draft.suits_relay and not watched
+        repaired &= entry.key not in besides.not_repaired
         if repaired := repaired and (draft.target.varies or not regex) and self._falls_short(draft):
             fallback = Route.REPAIR
         for form in forms:

@@ -47,6 +47,16 @@ def test_with_repair_on_entries_are_repaired_afterwards(workspace, monkeypatch, 
     assert (found.counts[Status.WORKS], found.headline.severity) == (len(ENTRIES), None)
 
 
+def test_a_pattern_that_the_page_cannot_run_is_not_repaired(workspace, monkeypatch):
+    monkeypatch.setattr(repairing, "is_on", lambda *_: True)
+    entries = tuple(
+        Entry(text, BAN, Mode.PATTERN) for text in (r"/\bozone\b/", r"/(?:ozone){e<=1}/")
+    )
+    profile = Profile("x", "claude-opus-4", entries=entries)
+    rows = preview.rows(workspace, profile).values()
+    assert [row.status is Status.WORKS for row in rows] == [True, False]
+
+
 def test_an_entry_that_the_prompt_has_no_room_for_has_no_effect(workspace):
     entries = tuple(Entry(f"phrase {number}") for number in range(45))
     rows = preview.rows(workspace, Profile("x", "claude-opus-4", entries=entries))

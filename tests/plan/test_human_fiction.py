@@ -75,10 +75,11 @@ def test_another_languages_everyday_words_count_and_a_boost_does_not():
 
 def test_the_cost_counts_each_use_once_and_only_where_it_is_suppressed(make_plan):
     alone = common_entries.cost(make_plan("more"))
-    assert alone == pytest.approx(human_fiction.rate(Entry("more")))
+    assert alone == pytest.approx(human_fiction.rate(Entry("more")), rel=0.02)
     assert common_entries.cost(make_plan("more", Entry(" more", BAN, Mode.EXACT))) == alone
     assert common_entries.cost(make_plan(Entry("more", -0.5))) < alone / 2
     assert common_entries.cost(make_plan("as she")) == 0
+    assert common_entries.cost(make_plan("I")) < common_entries.cost(make_plan("I", to="relay")) / 2
     assert common_entries.cost(make_plan("as she", to="relay")) > 4
 
 

@@ -294,7 +294,7 @@ def _refuse_without_tokenizer(workspace: Workspace, profile: Profile) -> None:
 
 
 def _without_ids(plan: Plan) -> str:
-    if plan.vocabulary:
+    if plan.vocabulary or any(planned.reason is Skip.MODEL_REFUSES for planned in plan.entries):
         return ""
     unmet = [planned.entry.text for planned in plan.entries if planned.reason is Skip.NO_TOKENIZER]
     fact = "Without the model's tokenizer, this holds string bans and no token ids."

@@ -16,6 +16,8 @@ from ltbias_gui.plan.problem import LINK, PROMPT_TEXT, RELAY, REPAIR, Action, Fi
 from ltbias_gui.plan.result import Plan, Skip, Status
 from ltbias_gui.plan.routing import Routing
 from ltbias_gui.profile import Profile
+from ltbias_gui.text.expressions import is_expression
+from ltbias_gui.text.matcher import Matcher
 from ltbias_gui.text.wording import counted, rate_text
 from ltbias_gui.text.words import capitalised
 
@@ -24,6 +26,10 @@ def routing(workspace: Workspace, profile: Profile) -> Routing:
     """The profile's plan, with what prompt text and repair add to it."""
     library = workspace.library
     besides = Besides(repairs=_may_be_linked(profile) and repairing.is_on(library, profile))
+    if besides.repairs:
+        expressions = (e for e in library.resolved(profile).entries if is_expression(e.text))
+        skipped = Matcher(expressions, language="en").table()["skipped"]
+        besides = besides._replace(not_repaired=frozenset(each["key"] for each in skipped))
     if workspace.only_asks(profile):
         prompt = asking.prompt_for(library, profile, fresh=False)
         keys = frozenset(entry.key for entry in library.resolved(profile).entries)
