@@ -26,7 +26,7 @@ _LABELLED = re.compile(
 _EXPLAINED = re.compile(r"(.{1,100}?\S)(?:\s+[-–—=]{1,2}\s+|:\s+)([^\W\d].*|[\"“(].*)")
 _CODE = re.compile(
     r"""://|\]\(|\w.*[{;]$|^[\w.]+ ?= ?\S|^[a-z]+(?:_[a-z\d]+)+\b|\w.*\*\*|\S [→+] \S|\\"|"\]$"""
-    r"|^(?:def|import) |\w\((?:\w+\..*)?\)$"
+    r'|^[\[{]+ ?"\w|^(?:def|import) |\w\((?:\w+\..*)?\)$'
 )
 _NO_ITEM_SIGN = re.compile(r'["“”`:：,，]|\*\*|\w[.!?。]|^\[[^]]*\]$|^any ')
 _ORDER = re.compile(

@@ -82,13 +82,14 @@ def read_list(draft: ImportDraft, rows: list[Any]) -> None:
 
 
 def _are_variant_groups(rows: list[Any]) -> bool:
-    """Pairs are a phrase and its replacement, unless they share a word's beginning."""
+    """Pairs are a phrase and its replacement, unless most share a word's beginning."""
     if not all(isinstance(row, list) and all(type(each) is str for each in row) for row in rows):
         return False
     if any(to_number(each) is not None for row in rows for each in row[1:]):
         return False
     starts = [[{word[:4] for word in text.lower().split()} for text in row] for row in rows]
-    return all(len(row) < 2 or any(row[0] & other for other in row[1:]) for row in starts)
+    are_alike = [any(row[0] & other for other in row[1:]) for row in starts if row[1:]]
+    return sum(are_alike) * 2 >= len(are_alike)
 
 
 def _is_risu(draft: ImportDraft, rows: list[Any]) -> bool:
