@@ -49,6 +49,7 @@ class Live(QObject):
         self._timer.start()
         for signal in (self.keeper.changed, self.relay.changed, session.edited):
             signal.connect(self._update)
+        self.relay.began_listening.connect(self.keeper.refresh)  # the link's file names its port
         session.listed.connect(self.relay.plan_ahead)
         self.relay.follow()
 
@@ -87,8 +88,7 @@ class Live(QObject):
         self.keeper.close()
 
     def _take(self, step: Step | Fix | Remedy) -> None:
-        exchanges = self.activity.exchanges
-        last = exchanges[-1] if exchanges else None
+        last = self.activity.last
         match step:
             case Fix(action=Action.REPAIR):
                 self.offer_repair()

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, QProcess, QTimer, Signal
 from ltbias_gui.library.delivery import relaying
 from ltbias_gui.library.delivery.activity import Activity
 from ltbias_gui.library.library import Library
-from ltbias_gui.relay.events import Event
+from ltbias_gui.relay.events import Event, Listening
 
 _EVENT = msgspec.json.Decoder(Event)
 _FIRST_PAUSE_MS, _LONGEST_PAUSE_MS = 2000, 300_000
@@ -17,6 +17,7 @@ _DIED = "The relay stopped unexpectedly, so phrases are not being rewound."
 
 class RelayProcess(QObject):
     changed = Signal()
+    began_listening = Signal()
 
     def __init__(self, library: Library, activity: Activity, parent: QObject) -> None:
         super().__init__(parent)
@@ -65,7 +66,9 @@ class RelayProcess(QObject):
 
     def _read(self) -> None:
         while self.process and self.process.canReadLine():
-            self._activity.hear(_EVENT.decode(self.process.readLine().data()))
+            self._activity.hear(event := _EVENT.decode(self.process.readLine().data()))
+            if isinstance(event, Listening):
+                self.began_listening.emit()
         self.changed.emit()
 
     def _died(self) -> None:

@@ -7,6 +7,7 @@ import pytest
 
 from ltbias_gui.library.delivery import relaying
 from ltbias_gui.library.delivery.activity import Activity
+from ltbias_gui.library.delivery.pulse import Pulse
 from ltbias_gui.library.library import Library
 from ltbias_gui.library.status.happened import Step, account
 from ltbias_gui.library.status.views import Headline
@@ -56,7 +57,8 @@ class Play:
 
 
 @pytest.fixture
-def play(home, tmp_path):
+def play(home, tmp_path, monkeypatch):
+    monkeypatch.setattr(Pulse, "take", lambda *_: None)  # no server of ours is at that address
     return Play(home, tmp_path / "user")
 
 
@@ -104,7 +106,7 @@ def test_a_route_that_the_relay_does_not_serve_is_named(play):
     play.relayed(1)
     play.activity.hear(Unserved("/infill", "", SERVER, play.key))
     text, severity, _ = play.headline()
-    assert severity is Severity.WARNING and "/infill" in text and "nothing was stopped" in text
+    assert severity is Severity.WARNING and "/infill" in text and "unwatched" in text
 
 
 def test_repair_is_offered_until_it_is_on_for_that_connection(play):

@@ -56,7 +56,7 @@ class RewindConsent(Dialog):
         self.cap = _cap_box(_SUGGESTED_CAP, 1)
         cancel = self.closer("Not now")
         self.present(
-            label(f"{serving.server} may cost money. {serving.paid}", wrap=True),
+            label(f"{serving.server}\n{serving.paid}", wrap=True),
             label(f"To stop a phrase, the relay rewinds the reply. {_BILLED}", wrap=True),
             row(label("Rewinds in one reply, at most:"), self.cap, None),
             buttons=(None, cancel, button("Accept the cost", self._done)),

@@ -13,6 +13,7 @@ import msgspec
 
 from ltbias_gui.files import read_cache, write_cache
 from ltbias_gui.library.delivery import link_inbox, repairing
+from ltbias_gui.library.delivery.pulse import Pulse
 from ltbias_gui.library.library import Library
 from ltbias_gui.link.handover import Delivery, LinkedReply, ReplyOutcome
 from ltbias_gui.profile import new_key
@@ -64,6 +65,9 @@ class Activity:
         self.servers: dict[str, Serving] = {}
         """By host, the latest last."""
         self.relay_failure = self.link_failure = ""
+        self._pulse = Pulse()
+        self.down = ""
+        """The address of a server that has stopped listening since the relay last used it."""
         self._relayed: dict[str, Exchange] = {}
         self._caught: deque[tuple[float, Sighting]] = deque(maxlen=_SIGHTINGS)
         """Like all chat text, it is never stored."""
@@ -80,11 +84,14 @@ class Activity:
             self._stopped = msgspec.json.decode(stored, type=dict[str, int])
 
     def look(self) -> bool:
-        """Read the page's files, and tell whether they have changed."""
-        before = self._reported, self.repairs
+        """Read the page's files, try the server in use, and tell whether anything has changed."""
+        before = self._reported, self.repairs, self.down
+        if serving := self.serving(self.last):
+            self._pulse.take(serving.server)
+        self.down = self._pulse.down
         self._reported = link_inbox.replies(self._library)
         self.repairs = repairing.switched_on(self._library)
-        return before != (self._reported, self.repairs)
+        return before != (self._reported, self.repairs, self.down)
 
     def hear(self, event: Event) -> None:
         match event:
@@ -97,6 +104,7 @@ class Activity:
                 self._since_last_reply.append(Sighting(event.profile, event.entry, event))
                 self._caught.append((time.time(), self._since_last_reply[-1]))
             case Replied():
+                self.down = self._pulse.down = ""
                 self.last_sightings, self._since_last_reply = self._since_last_reply, []
                 exchange = replace(
                     _begun(event),
@@ -111,7 +119,7 @@ class Activity:
                     kept = dict(list(self._stopped.items())[-2 * _MESSAGES :])
                     write_cache(self._counts_file, msgspec.json.encode(kept))
             case Unserved():
-                why = f"The relay doesn't serve {event.route}. {event.why}".strip()
+                why = f"It went to {event.route}. {event.why}"
                 self._keep(event.message, replace(_begun(event), unwatched=why))
 
     def relay_ended(self, failure: str = "") -> None:
@@ -122,6 +130,10 @@ class Activity:
         """The last few, oldest first."""
         joined = self._relayed | {reply.id: self._joined(reply) for reply in self._reported}
         return sorted(joined.values(), key=lambda exchange: exchange.time)[-_MESSAGES:]
+
+    @property
+    def last(self) -> Exchange | None:
+        return next(reversed(self.exchanges), None)
 
     @property
     def sightings(self) -> list[Sighting]:

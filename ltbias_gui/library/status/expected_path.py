@@ -9,7 +9,7 @@ from ltbias_gui.library.delivery.activity import Activity, host_of
 from ltbias_gui.library.library import Library, destination_of
 from ltbias_gui.link.handover import Delivery
 from ltbias_gui.profile import Profile
-from ltbias_gui.servers.cost import may_cost_money
+from ltbias_gui.servers.cost import is_hosted, may_cost_money
 
 
 def relay_destination(library: Library, activity: Activity, profile: Profile) -> str:
@@ -28,8 +28,13 @@ def relay_destination(library: Library, activity: Activity, profile: Profile) ->
         is_rewound = not may_cost_money(by_hand.server) or relaying.cap(library, by_hand.server) > 0
     else:
         serving = next((s for s in activity.servers.values() if s.profile == profile.key), None)
-        is_free = own.reaches_relay and not (own.server and own.server.paid)
-        is_rewound = is_free and own.in_sillytavern and _is_linked(library, profile)
+        is_paid = (own.server and own.server.paid) or is_hosted(profile.model, behind_gateway=False)
+        is_rewound = (
+            not is_paid
+            and own.reaches_relay
+            and own.in_sillytavern
+            and _is_linked(library, profile)
+        )
     backend = BACKENDS.get(serving.backend) if serving else None
     if not is_rewound or (serving and backend and not serving.rewinds):
         return ""

@@ -51,11 +51,10 @@ def account(
 ) -> Account:
     """A line for each part, the worst first. `outlook` is for the open profile, whose key is
     `profile`. It is no forecast where it tells of a fact, such as a wrong tokenizer."""
-    exchanges = activity.exchanges
-    last = exchanges[-1] if exchanges else None
+    last = activity.last
     parts = _troubles(library, activity, last)
     if last:
-        parts.append(_last_message(library, activity, exchanges))
+        parts.append(_last_message(library, activity, activity.exchanges))
     if not last or last.profile != profile or _still_matters(outlook):
         lead, severity = "Forecast: ", outlook.severity
         if last:
@@ -100,7 +99,7 @@ def _troubles(library: Library, activity: Activity, last: Exchange | None) -> li
     if activity.listening and activity.listening.problem:
         found.append(Account(activity.listening.problem, Severity.ERROR, (Step.START_RELAY,)))
     serving = activity.serving(last)
-    if serving and serving.down:
+    if serving and (serving.down or serving.server == activity.down):
         if not (last and last.error):
             found.append(Account(f"Your server at {serving.server} is down.", Severity.ERROR))
     elif serving and needs_consent(library, serving):
@@ -119,8 +118,7 @@ def _last_message(library: Library, activity: Activity, exchanges: Sequence[Exch
     if last.error:
         return Account(f"{lead} {way}, and failed. {last.error}", Severity.ERROR)
     if last.unwatched:
-        text = f"{lead} passed the relay unwatched, so nothing was stopped. {last.unwatched}"
-        return Account(text, Severity.WARNING)
+        return Account(f"{lead} passed the relay unwatched. {last.unwatched}", Severity.WARNING)
     if last.delivery in (Delivery.OFF, Delivery.NO_PROFILE):
         return Account(f"{lead} {way}.", Severity.WARNING)
 
