@@ -87,10 +87,10 @@ def search(workspace: Workspace, request: MiningRequest, profile: Profile | None
 
 def _is_caught(found: Finding, matcher: Matcher) -> bool:
     """A mild entry for one of its words doesn't make it needless to ban the phrase."""
-    text = found.examples[0].match
-    return any(
-        match.end - match.start == len(text) or match.entry.bias <= entry_for(found).bias
-        for match in matcher.find(text)
+    bias = entry_for(found).bias
+    return all(
+        any(end - start == len(text) or e.bias <= bias for start, end, e in matcher.find(text))
+        for text in (example.match for example in found.examples)
     )
 
 

@@ -45,15 +45,17 @@ class Example:
 
     @classmethod
     def at(cls, text: str, start: int, end: int) -> Example:
-        """The sentence around a match, or as much of it as is quick to read."""
-        first, last = max(0, start - _CONTEXT), end + _CONTEXT
-        for stop in _SENTENCE_END.finditer(text, first, last):
+        """The sentence around a match. One that is a whole sentence gets the one before it."""
+        firsts, last = [max(0, start - _CONTEXT)], end + _CONTEXT
+        for stop in _SENTENCE_END.finditer(text, firsts[0], last):
             if stop.end() <= start:
-                first = stop.end()
+                firsts.append(stop.end())
             elif stop.end() >= end:
                 last = stop.end()
                 break
-        before, after = text[first:start], text[end:last]
+        is_whole = not any(map(str.isalnum, text[firsts[-1] : start] + text[end:last]))
+        first = firsts[-2:][0] if is_whole else firsts[-1]
+        before, after = text[first:start].rpartition("\n")[2], text[end:last]
         if len(before) == _CONTEXT:
             before = "…" + before.split(" ", 1)[-1]
         if len(after) == _CONTEXT:

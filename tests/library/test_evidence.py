@@ -147,3 +147,8 @@ def test_examples_show_each_wording_before_any_twice(workspace, chat):
         Example("She ", "smirks", "."),
         Example("He ", "smirks", "."),
     )
+
+
+def test_a_whole_sentence_is_shown_with_the_one_before_it():
+    text = "Far off. She waited. A beat. Then he spoke."
+    assert Example.at(text, 21, 28) == Example("She waited. ", "A beat.", "")

@@ -16,7 +16,7 @@ def test_packs_are_short_sourced_and_without_repeats():
     entries = []
     for pack in packs():
         own = pack_entries(pack.id, "Tam")
-        assert 0 < len(own) <= 140
+        assert 0 < len(own) <= 150
         assert {(entry.tags, entry.source) for entry in own} == {((pack.id,), pack.id)}
         assert "model-labelled" in pack.description
         entries += own

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial, reduce
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QApplication, QListWidget, QListWidgetItem, QWidget
 
 from ltbias_gui.gui.dialogs.base import Dialog
@@ -32,6 +32,7 @@ class PackChoice(QWidget):
         for pack in self._packs:
             title = f"{pack.title} (added)" if pack.id in added else pack.title
             item = QListWidgetItem(title, self.list)
+            item.setSizeHint(QSize(0, 2 * self.fontMetrics().height()))
             item.setCheckState(_state(recommend and pack.recommended))
         self.persona = Line("Your persona's name", "Your persona's name")
         self.persona.setText(profile.persona if profile else "")
