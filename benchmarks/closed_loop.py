@@ -1,6 +1,6 @@
 """Does it work on a real model? Ban a list in each way, and read what the model writes.
 
-    python benchmarks/closed_loop.py [llamacpp] [ollama] [llamacpp-time] [ollama-time]
+    python benchmarks/closed_loop.py [llamacpp] [ollama]
 
 The list is the recommended packs and a file of phrases, all banned. The model is
 SmolLM2-135M-Instruct. The arms take turns, on the same prompts with the same seeds:
@@ -14,7 +14,7 @@ The log-probability is the server's own, of each written token before any bias. 
 intervals from resampling whole prompts. With --texts, replies are kept and only missing ones are
 written, so a run can be resumed and scored again.
 
-The timed parts stream one reply at a time, and need a quiet machine. The others write 16 at once.
+It writes 16 replies at once. `relay_speed.py` measures time.
 """
 
 from __future__ import annotations
@@ -61,7 +61,7 @@ SAMPLING = {"temperature": 0.8, "top_k": 40, "top_p": 0.95, "min_p": 0.05, "repe
 TOKENS = 256
 SLOTS = 16
 RESAMPLES = 4000
-PARTS = ("llamacpp", "ollama", "llamacpp-time", "ollama-time")
+PARTS = ("llamacpp", "ollama")
 COLUMNS = ("words", "listed", "misspelt", "tokens", "logprob")
 
 
@@ -135,8 +135,6 @@ class Arm:
             "text": answer.text,
             "words": count_words(answer.text),
             "logprobs": [step["logprob"] for step in steps],
-            "first": answer.times[0] if answer.times else answer.seconds,
-            "seconds": answer.seconds,
         }
 
 
@@ -216,34 +214,20 @@ def report_texts(server: str, arms: list[Arm], marker: Marker) -> None:
     print("", *notes, sep="\n", flush=True)
 
 
-def report_times(server: str, arms: list[Arm]) -> None:
-    seeds = sorted(set.intersection(*(set(arm.replies) for arm in arms)))
-    names = "words", "first", "seconds"
-    table = np.array([[[a.replies[seed][n] for n in names] for a in arms] for seed in seeds])
-    words, first, seconds = np.tensordot(resampling(len(seeds)), table, 1).transpose(2, 0, 1)
-    print(
-        f"\n| {server}, {words[0].min():,.0f} words | Direct | Relay | Ratio |\n|---|---|---|---|"
-    )
-    rows = {"Time for each word": seconds / words, "Time to first text": first / len(seeds)}
-    for title, means in rows.items():
-        direct, relayed = (f"{1000 * value:.1f} ms" for value in means[0])
-        print(f"| {title} | {direct} | {relayed} | {cell(means[:, 1] / means[:, 0], '.2f')} |")
-
-
-def running_server(part: str, args: argparse.Namespace, scratch: Path, slots: int):
-    if part.startswith("ollama"):
-        return live.running_ollama(args.ollama, args.gguf, scratch, slots)
+def running_server(part: str, args: argparse.Namespace, scratch: Path):
+    if part == "ollama":
+        return live.running_ollama(args.ollama, args.gguf, scratch, SLOTS)
     # From 32 tokens up a batch goes to BLAS, which is slower for so small a model.
     options = "--threads", 1, "--ubatch-size", 31, "--cache-ram", 0
-    options += ("--parallel", slots, "--ctx-size", slots * 512) if slots > 1 else ("-c", 2048)
+    options += "--parallel", SLOTS, "--ctx-size", SLOTS * 512
     return live.running_llama_server(args.server, args.gguf, scratch / "log", *options)
 
 
 def arms_of(part: str, url: str, relay: str, plan: Plan) -> list[Arm]:
     route, fields, biased = frontend.LLAMA, {}, {}
-    if part.startswith("ollama"):
+    if part == "ollama":
         route, fields = frontend.GENERATE, {"model": live.OLLAMA_MODEL}
-    elif part == "llamacpp":
+    else:
         fields, biased = {"n_probs": 1}, {"SillyTavern": every_token(plan), "our ids": plan.biases}
     return [
         Arm("direct", url, route, fields),
@@ -283,10 +267,8 @@ def main() -> None:
         listed = [entry.identity for entry in profile.entries]
         print(f"{len(listed):,} entries")
         for part in args.parts or PARTS:
-            timed = part.endswith("-time")
-            slots = 1 if timed else SLOTS
             with (
-                running_server(part, args, scratch, slots) as url,
+                running_server(part, args, scratch) as url,
                 frontend.relay_process(scratch, profile.name, url) as (relay, _),
             ):
                 arms = arms_of(part, url, relay, plan)
@@ -294,11 +276,8 @@ def main() -> None:
                     given = PROMPTS, SAMPLING, arm.fields, listed if arm.name == "relay" else ()
                     digest = hashlib.sha256(repr(given).encode()).hexdigest()[:8]
                     arm.keep_in(folder / f"{part}-{arm.name.split()[0]}-{digest}.jsonl")
-                collect(arms, args.words, slots)
-            if timed:
-                report_times(part.removesuffix("-time"), arms)
-            else:
-                report_texts(part, arms, Marker(plan))
+                collect(arms, args.words, SLOTS)
+            report_texts(part, arms, Marker(plan))
 
 
 if __name__ == "__main__":

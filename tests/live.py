@@ -59,7 +59,8 @@ def running_llama_server(program, model, log, *options):
     """Yield the URL of a server on a free loopback port, and end the server afterwards."""
     port = free_port()
     url = f"http://127.0.0.1:{port}"
-    command = [program, "--model", model, "--host", "127.0.0.1", "--port", port, *options]
+    loaded = ("--model", model) if model else ()  # without one, it is a router
+    command = [program, *loaded, "--host", "127.0.0.1", "--port", port, *options]
     with _running(command, f"{url}/health", log):
         yield url
 

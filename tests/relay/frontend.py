@@ -5,6 +5,7 @@ import json
 import os
 import subprocess
 import sys
+import threading
 import time
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
@@ -114,11 +115,11 @@ def _first(holder, *names):
 
 
 @contextmanager
-def relay_process(home, source, server, *flags, log=subprocess.DEVNULL):
-    """Run `ltbias relay`, and yield its address and process id."""
+def relay_process(home, source, server, *flags, log=subprocess.DEVNULL, events=None):
+    """Run `ltbias relay`, and yield its address and process id. `events` is a file for its JSON."""
     command = [sys.executable, "-m", "ltbias_gui", "relay", source, "--server", server, *flags]
     with subprocess.Popen(
-        [*map(str, command), "--port", "0"],
+        [*map(str, command), "--port", "0", *(["--json"] if events else [])],
         env=os.environ | {"LTBIAS_HOME": str(home)},
         stdout=subprocess.PIPE,
         stderr=log,
@@ -126,7 +127,15 @@ def relay_process(home, source, server, *flags, log=subprocess.DEVNULL):
     ) as process:
         try:
             address = process.stdout.readline().strip()
+            if events:
+                address = json.loads(address)["address"]
+                threading.Thread(target=_copy, args=(process.stdout, events), daemon=True).start()
             assert address.startswith("http://127.0.0.1:"), "the relay did not start"
             yield address, process.pid
         finally:
             process.terminate()
+
+
+def _copy(lines, path):
+    with path.open("w", encoding="utf-8", buffering=1) as file:
+        file.writelines(lines)
