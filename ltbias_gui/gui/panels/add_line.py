@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -40,7 +41,9 @@ class AddLine(Line):
     def read(self) -> typed.TypedLine:
         """Raises if the text can't be an entry."""
         vocabulary = self._session.library.target(self._session.current).vocabulary or ""
-        return typed.read_line(self.text(), self.template, vocabulary)
+        line, like = typed.read_line(self.text(), self.template, vocabulary), self.template
+        narrowed = partial(replace, spared=like.spared, narration_only=like.narration_only)
+        return line._replace(entries=list(map(narrowed, line.entries)))
 
     def set_fields(self, **fields: Any) -> None:
         self.template = replace(self.template, **fields)
