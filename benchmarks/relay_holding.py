@@ -4,8 +4,8 @@
 
 Fiction is fed to the relay's decisions token by token, in replies of 300 of Llama 3's tokens.
 Matches are taken out first, since this is about the text that the reader does get. A token's wait
-is how many later tokens come before it may go out. A pause is a run of tokens during which
-nothing goes out. No clock is involved, except for the work.
+is how many later tokens come before it may go out. A pause is a run of over five tokens during
+which nothing goes out. No clock is involved, except for the work.
 """
 
 from __future__ import annotations
@@ -62,9 +62,7 @@ def main() -> None:
     texts = (without_matches(file.read_text("utf-8")[:CHARACTERS], full) for file in files)
     tokens = [token for text in texts for token in rules.tokens(text, {})]
     print(f"{len(entries)} entries, {len(tokens):,} tokens\n")
-    print(
-        "| Wordings | Out at once | Mean wait | p95 | p99 | Longest | Pauses over 5, in 1,000 | Work |"
-    )
+    print("| Wordings | Out at once | Mean wait | p95 | p99 | Longest | Pauses in 1,000 | Work |")
     print("|---|---|---|---|---|---|---|---|")
     plain = Matcher(replace(entry, inflect=False) for entry in entries)
     for name, matcher in ("Off", plain), ("On", full):

@@ -1,3 +1,3 @@
 """Logit bias profiles for roleplay frontends. The public Python names are in `ltbias_gui.api`."""
 
-__version__ = "1.1.0"
+__version__ = "1.2.0"

@@ -42,7 +42,6 @@ def parser(wanted: str) -> ArgumentParser:
         prog="ltbias", description="Logit bias for roleplay. With no arguments, opens the window."
     )
     root.add_argument("--version", action="version", version=f"ltbias {__version__}")
-    root.add_argument(*JSON.flags, dest="json_first", **JSON.settings)
     subparsers = root.add_subparsers(required=True, metavar="COMMAND")
     modules = [module for module, names in MODULES.items() if wanted in names.split()] or [*MODULES]
     for name, handler, summary, options in chain.from_iterable(map(commands_in, modules)):

@@ -25,7 +25,7 @@ from ltbias_gui.cli.arguments import (
 )
 from ltbias_gui.cli.common import find_source, open_workspace, say, source_profile, with_flags
 from ltbias_gui.errors import LtbiasError, cause
-from ltbias_gui.library.delivery import relaying
+from ltbias_gui.library.delivery import relay_service, relaying
 from ltbias_gui.library.delivery.link_keeper import LinkUpkeep
 from ltbias_gui.library.library import Library
 from ltbias_gui.library.workspace import Workspace
@@ -58,7 +58,7 @@ def relay(args: Namespace) -> None:
     upkeep = None if read else LinkUpkeep(workspace)
     report = _print_json if args.json else _print
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), relaying.running(library, options, report, read):
+    with suppress(KeyboardInterrupt), relay_service.running(library, options, report, read):
         while True:
             with suppress(OSError):  # nobody reads what is said any more
                 say(*(upkeep.look() if upkeep else ()))
@@ -99,7 +99,7 @@ def _serve_window(library: Library, options: Options) -> None:
             with suppress(OSError):
                 events.write(msgspec.json.encode(event) + b"\n")
 
-        with relaying.running(library, options, report) as (_, plan_ahead):
+        with relay_service.running(library, options, report) as (_, plan_ahead):
             for _line in changes:
                 plan_ahead()
 

@@ -31,7 +31,7 @@ def show_window(app: QApplication, library: Library) -> Window:
     app.setApplicationName("ltbias")
     app.setDesktopFileName("ltbias")
     app.setWindowIcon(QIcon(str(DATA / "icon.png")))
-    window = Window(library)
+    window = Window(library, _add_commands)
     # After the widgets are in place: with a style sheet on, each move in the tree restyles them.
     theme.apply(app, window.theme)
     window.show()
@@ -44,6 +44,12 @@ def open_window(app: QApplication, library: Library) -> Window:
     window = show_window(app, library)
     window.complete()
     return window
+
+
+def _add_commands(window: Window) -> None:
+    from ltbias_gui.gui import commands  # noqa: PLC0415 (the seam to the dialogs)
+
+    commands.install(window)
 
 
 def _wait_for_paint(window: Window) -> None:

@@ -184,7 +184,7 @@ def install(window: Window) -> None:
         actions["redo"].setText(f"&Redo {stack.redoText()}".strip())
         actions["redo"].setEnabled(stack.canRedo())
 
-    window.received.connect(partial(window.open_dialog, dropping.route))
+    window.received.connect(lambda paths, text: window.open_dialog(dropping.route, paths, text))
     session.requested.connect(partial(_fulfil, window))
     session.edited.connect(partial(_show_page, window))
     session.switched.connect(follow)
@@ -216,7 +216,8 @@ def _show_page(window: Window) -> None:
         pages.addWidget(start.Welcome(window.session, partial(window.run, "import")))
     if pages.currentIndex() != (wanted := 0 if profile else 1):
         pages.setCurrentIndex(wanted)
-        (window.entries.add_line if profile else pages.currentWidget()).setFocus()
+        if focused := window.entries.add_line if profile else pages.currentWidget():
+            focused.setFocus()
 
 
 def _action(window: Window, command: MenuCommand) -> QAction:

@@ -44,7 +44,7 @@ class Follower(QObject):
 
     def _follow(self, source: str, played: Played) -> None:
         session, seen = self._session, "\n".join(played)
-        followed = session.library.settings.get("followed", dict[str, str]())
+        followed = session.library.settings.get("followed", dict[str, str])
         if followed.get(source) == seen:
             return
         session.remember(followed=followed | {source: seen})

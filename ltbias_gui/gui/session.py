@@ -308,15 +308,8 @@ class Session(QObject):
         self.undo_stack.push(_Step(text, add, remove) if exists else _Step(text, remove, add))
 
     def _delete(self, key: str) -> bool:
-        """What is unsaved goes with it, so that bringing it back brings back all of it."""
         try:
-            profile = self.library.profiles.bring_back(key)
-            if key in self.unsaved:
-                stored, edited, _ = self.unsaved[key]
-                profile = profiles.save(self.library, stored, edited)
-                del self.unsaved[key]
-                self.save_state_changed.emit()
-            consequence = profiles.delete(self.library, profile)
+            consequence = profiles.delete(self.library, self._stored_whole(key))
         except LtbiasError as error:
             self.refused.emit(str(error))
             return False
@@ -327,6 +320,16 @@ class Session(QObject):
         if consequence:
             self.announced.emit(consequence)
         return True
+
+    def _stored_whole(self, key: str) -> Profile:
+        """The profile in its file, with the edits that were waiting. Undo needs all of it there."""
+        profile = self.library.profiles.bring_back(key)
+        if key in self.unsaved:
+            stored, edited, _ = self.unsaved[key]
+            profile = profiles.save(self.library, stored, edited)
+            del self.unsaved[key]
+            self.save_state_changed.emit()
+        return profile
 
     def _undelete(self, key: str) -> bool:
         try:

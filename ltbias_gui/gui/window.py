@@ -68,8 +68,9 @@ class Window(QMainWindow):
     returned = Signal()
     """The user has come back to it, perhaps from a chat."""
 
-    def __init__(self, library: Library) -> None:
+    def __init__(self, library: Library, add_commands: Callable[[Window], object]) -> None:
         super().__init__()
+        self._add_commands = add_commands
         self.session = session = Session(library, self)
         self.commands: dict[str, QAction] = {}
         self._narrow = False
@@ -90,7 +91,7 @@ class Window(QMainWindow):
         self.entries.focus_changed.connect(self._raise_inspector)
         self.entries.add_line.list_pasted.connect(partial(self._take_in, []))
         self.entries.sources.aboutToShow.connect(self.complete)
-        session.open(library.settings.get("profile", ""))
+        session.open(library.settings.get("profile", str))
         self.pages.setVisible(session.profile is not None)
         self.entries.add_line.setFocus()
 
@@ -115,7 +116,7 @@ class Window(QMainWindow):
         if self.session.planning:
             return
         # The seam: this is where the window loads the planner and the dialogs.
-        from ltbias_gui.gui import commands, counting, follower, live, trial  # noqa: PLC0415
+        from ltbias_gui.gui import counting, follower, live, trial  # noqa: PLC0415
         from ltbias_gui.gui.panels import chats, inspector, problems  # noqa: PLC0415
 
         session, add = self.session, self.drawer.add
@@ -131,7 +132,7 @@ class Window(QMainWindow):
         self.trial = add(Panel.TRIAL, trial.TrialPanel(session))
         self.chats = add(Panel.CHATS, chats.ChatsPanel(session, self.counting))
         self.problems = add(Panel.PROBLEMS, problems.ProblemsPanel(session))
-        commands.install(self)
+        self._add_commands(self)
 
         self.live.wants_panel.connect(partial(self.drawer.open, Panel.CAUGHT))
         self.chats.reveal_wanted.connect(self.entries.reveal)
@@ -184,7 +185,7 @@ class Window(QMainWindow):
 
     @property
     def theme(self) -> Theme:
-        stored = self.session.library.settings.get("theme", "")
+        stored = self.session.library.settings.get("theme", str)
         return next((each for each in Theme if each == stored), Theme.SYSTEM)
 
     def set_theme(self, chosen: Theme) -> None:
@@ -241,7 +242,7 @@ class Window(QMainWindow):
         room = self.screen().availableSize() - _FRAME
         self.setMinimumWidth(self.fontMetrics().averageCharWidth() * _NARROWEST)
         self.resize(QSize(1320, 760).boundedTo(room))
-        stored = self.session.library.settings.get("layout", dict[str, str]())
+        stored = self.session.library.settings.get("layout", dict[str, str])
         window, beside = (
             QByteArray.fromBase64(stored.get(name, "").encode()) for name in ("window", "beside")
         )

@@ -40,8 +40,8 @@ class ChatUses(NamedTuple):
 
 def sources(library: Library) -> list[Path]:
     """The linked SillyTavern's user folders, or else what was last mined."""
-    linked = list(library.settings.get("links", dict[str, object]()))
-    return [Path(path) for path in linked or library.settings.get("chats", list[str]())]
+    linked = list(library.settings.get("links", dict[str, object]))
+    return [Path(path) for path in linked or library.settings.get("chats", list[str])]
 
 
 def counts(library: Library, profile: Profile, progress: Progress = quiet) -> ChatUses:

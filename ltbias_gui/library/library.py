@@ -118,7 +118,7 @@ class Library:
                 yield key, included
 
     def _taught(self) -> dict[str, str]:
-        return self.settings.get("taught", dict[str, str]())
+        return self.settings.get("taught", dict[str, str])
 
 
 def destination_of(profile: Profile) -> Destination:

@@ -114,7 +114,7 @@ def _read(workspace: Workspace, request: MiningRequest) -> Chats:
 
 
 def ignored(library: Library) -> list[str]:
-    return list(library.settings.get("ignored", dict[str, bool]()))
+    return list(library.settings.get("ignored", dict[str, bool]))
 
 
 def ignore(library: Library, texts: Sequence[str], *, on: bool = True) -> None:

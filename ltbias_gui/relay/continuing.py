@@ -141,8 +141,8 @@ def _extended(request: Request, text: str) -> Any:
     match request.body.get("prompt"):
         case str(prompt) | [str(prompt)]:
             return prompt + text
-        case {"prompt_string": str(prompt)} as with_pictures:
-            return with_pictures | {"prompt_string": prompt + text}
+        case {"prompt_string": str(prompt)}:
+            return request.body["prompt"] | {"prompt_string": prompt + text}
         case [*ids] if request.wire is LLAMA:
             return [*ids, text]
     return None

@@ -16,13 +16,6 @@ from ltbias_gui.store.locking import locked
 
 VERSION = 1
 _T = TypeVar("_T")
-_ITEM_KINDS: dict[str, type] = {
-    **dict.fromkeys(("taught", "layout", "prompts", "chats", "in_use", "relay_origins"), str),
-    **dict.fromkeys(("release_tokenizers", "release_destinations"), str),
-    **dict.fromkeys(("ignored", "relays"), bool),
-    "relay_paid": int,
-}
-"""What the settings that are lists or mappings hold."""
 
 
 class Settings:
@@ -33,18 +26,12 @@ class Settings:
         self._path = root / "settings.json"
         self._announce = announce
 
-    def get(self, name: str, default: _T) -> _T:
-        """`default` also gives the type, which may be a dataclass. What doesn't fit is skipped."""
+    def get(self, name: str, kind: type[_T], default: _T | None = None) -> _T:
+        """A value of another type counts as none, which is `default` or else an empty one."""
         try:
-            value = self._read().get(name)
-            kind = _ITEM_KINDS.get(name, object)
-            if isinstance(value, dict):
-                value = {key: item for key, item in value.items() if isinstance(item, kind)}
-            elif isinstance(value, list):
-                value = [item for item in value if isinstance(item, kind)]
-            return msgspec.convert(value, type(default))
-        except (LtbiasError, msgspec.ValidationError):
-            return default
+            return msgspec.convert(self._read()[name], kind)
+        except (KeyError, LtbiasError, msgspec.ValidationError):
+            return kind() if default is None else default
 
     def set(self, **values: Any) -> None:
         with locked(self._root):
@@ -53,7 +40,7 @@ class Settings:
     def add(self, name: str, items: dict[str, Any]) -> None:
         """Add to a mapping, keeping what others have added. A value of None removes its key."""
         with locked(self._root):
-            merged = self.get(name, dict[str, Any]()) | items
+            merged = self.get(name, dict[str, Any]) | items
             kept = {key: value for key, value in merged.items() if value is not None}
             self._write(self._writable() | {name: kept})
 

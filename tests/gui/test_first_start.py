@@ -62,8 +62,8 @@ def test_a_working_set_up_takes_four_actions(user, actions, tmp_path, monkeypatc
     assert profile.destination == "sillytavern-text/koboldcpp"
     assert profile.protected == ("Elara Voss", "Robin")
     assert "Elara" not in user.texts()
-    assert library.settings.get("chats", [""]) == [str(folder)]
-    assert library.settings.get("server", "") == NOWHERE
+    assert library.settings.get("chats", list[str]) == [str(folder)]
+    assert library.settings.get("server", str) == NOWHERE
 
 
 def test_the_server_is_asked_where_the_folder_names_no_model(user, tmp_path, home):

@@ -40,7 +40,7 @@ def test_mining_adds_ignores_protects_and_tunes(user, tmp_path, home):
     assert first.examples[0].match in dialog.examples.toPlainText()
     user.keys("A I")
     assert user.texts() == ["sparkling", first.text]
-    assert list(Library(home).settings.get("ignored", {})) == [second.text]
+    assert list(Library(home).settings.get("ignored", dict)) == [second.text]
     user.click("Protect 2 names")
     assert set(user.stored().protected) == {"Mira", "Robin"}
     assert not user.stored().chat_counts

@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from ltbias_gui.library.delivery import relaying
+from ltbias_gui.library.delivery import relay_service, relaying
 from ltbias_gui.library.library import Library
 from ltbias_gui.library.profiles import profiles
 from ltbias_gui.profile import BAN, Entry, Profile
@@ -94,7 +94,7 @@ def relay_to(library, stack):
         new = Profile("Mine", entries=banned(*entries), protected=protected)
         profile, events = profiles.create(library, new), []
         read = partial(relaying.stored, library, profile.key)
-        running = relaying.running(library, Options(url, 0, **options), events.append, read)
+        running = relay_service.running(library, Options(url, 0, **options), events.append, read)
         return Running(stack.enter_context(running)[0], library, profile, events)
 
     return start

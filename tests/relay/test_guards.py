@@ -10,7 +10,7 @@ import pytest
 from aiohttp import web
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.library.delivery import relaying
+from ltbias_gui.library.delivery import relay_service, relaying
 from ltbias_gui.profile import Profile
 from ltbias_gui.relay.options import MAX_REQUEST_BYTES, Options
 from ltbias_gui.servers.address import Address
@@ -107,7 +107,7 @@ def test_a_dead_server_gets_a_clear_message(relay_to, vocabulary):
 def test_a_port_in_use_gets_a_clear_message(library, other):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         options = Options(other[0], taken.getsockname()[1])
-        running = relaying.running(library, options, print, lambda: Profile("Mine"))
+        running = relay_service.running(library, options, print, lambda: Profile("Mine"))
         with pytest.raises(LtbiasError, match=f"port {options.port}: another program"), running:
             pass
     assert not relaying.addresses(library)
@@ -190,7 +190,9 @@ def test_two_relays_that_point_at_each_other_say_so(library, stack):
     ports = free_port(), free_port()
     for port, other in ports, ports[::-1]:
         options, mine = Options(f"127.0.0.1:{other}", port), Profile("Mine", entries=banned("a b"))
-        url, _ = stack.enter_context(relaying.running(library, options, print, lambda p=mine: p))
+        url, _ = stack.enter_context(
+            relay_service.running(library, options, print, lambda p=mine: p)
+        )
     answer = ask(url, CHAT, request_for(CHAT, "Hi"))
     assert answer.status == 508 and "leads back" in answer.error["message"]
 

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 import pytest
 from aiohttp import web
 
-from ltbias_gui.library.delivery import linking, relaying
+from ltbias_gui.library.delivery import linking, relay_service, relaying
 from ltbias_gui.library.profiles import profiles
 from ltbias_gui.mining.packs import pack_entries
 from ltbias_gui.profile import BAN, Entry, Profile
@@ -34,7 +34,7 @@ class Linked:
         self.mine = self.profile("Mine", SHIVER)
 
     def start(self, options=None, read=None):
-        running = relaying.running(
+        running = relay_service.running(
             self.library, options or Options(port=0), self.events.append, read
         )
         self.url, _ = self._stack.enter_context(running)
@@ -202,10 +202,10 @@ def test_the_link_learns_the_port_also_if_the_usual_one_is_taken(unstarted, stac
     library = unstarted.library
     taken = stack.enter_context(socket.create_server(("127.0.0.1", 0))).getsockname()[1]
     relaying.set_by_hand(library, relaying.ByHand(unstarted.server().url, unstarted.mine, taken))
-    with relaying.running(library, Options(), unstarted.events.append) as (url, _):
+    with relay_service.running(library, Options(), unstarted.events.append) as (url, _):
         assert relaying.contact(library).port == urlsplit(url).port != taken
         assert f"port {taken}" in unstarted.last(Listening).problem
-        with relaying.running(library, Options(), print) as (second, _):
+        with relay_service.running(library, Options(), print) as (second, _):
             assert relaying.contact(library).port == urlsplit(second).port
         assert relaying.contact(library).port == urlsplit(url).port
     assert not relaying.contact(library).port

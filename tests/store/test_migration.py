@@ -39,8 +39,8 @@ def test_all_of_it_opens_and_reading_rewrites_nothing(library, home):
     assert exporting.repeated(noir).destination.id == "openai"
     assert [profile.name for profile in library.profiles.gone()] == ["Gone"]
     assert library.identify("My-Merge-12B").vocabulary == "llama3"
-    assert library.settings.get("ignored", {}) == {"a beat": True}
-    assert library.settings.get("prompts", []) == ["Go on."]
+    assert library.settings.get("ignored", dict) == {"a beat": True}
+    assert library.settings.get("prompts", list[str]) == ["Go on."]
     assert chat_counts.load(home, base.chat_counts).words == 900
     assert [step.change for step in versions.steps(library, noir)] == [
         "Added “ murm”",

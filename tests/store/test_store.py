@@ -296,24 +296,25 @@ def test_settings_survive_damage_and_other_writers(home):
     settings = Settings(home.data, said.append)
     Settings(home.data, said.append).add("taught", {"a": "llama3"})
     settings.add("taught", {"b": "qwen2"})
-    assert settings.get("taught", {}) == {"a": "llama3", "b": "qwen2"}
+    assert settings.get("taught", dict) == {"a": "llama3", "b": "qwen2"}
     for damage in ("{oops", "[]"):
         (home.data / "settings.json").write_text(damage)
         assert "settings.json" in settings.problem()
         settings.set(theme="dark")
-    assert settings.get("theme", "") == "dark"
+    assert settings.get("theme", str) == "dark"
     assert (home.data / "settings.damaged.json").read_text() == "{oops"
     assert "settings.damaged 2.json" in said[1]
 
 
-def test_a_setting_of_the_wrong_type_is_skipped(home):
+def test_a_setting_of_the_wrong_type_is_passed_over_and_kept(home):
     home.data.mkdir()
     text = '{"taught": {"a": 5, "b": "qwen2"}, "chats": [1, "x"], "theme": [], "port": true}'
     (home.data / "settings.json").write_text(text, "utf-16")
     settings = Settings(home.data, print)
-    assert settings.get("taught", {}) == {"b": "qwen2"}
-    assert settings.get("chats", []) == ["x"]
-    assert (settings.get("theme", "system"), settings.get("port", 80)) == ("system", 80)
+    assert settings.get("taught", dict[str, str]) == {} and settings.get("chats", list[str]) == []
+    assert (settings.get("theme", str, "system"), settings.get("port", int, 80)) == ("system", 80)
+    settings.add("taught", {"a": "llama3"})
+    assert settings.get("taught", dict[str, str]) == {"a": "llama3", "b": "qwen2"}
 
 
 def test_a_copy_is_kept_only_of_what_ltbias_did_not_write(home, tmp_path):

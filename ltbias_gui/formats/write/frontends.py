@@ -53,7 +53,7 @@ def kobold_lite(job: Job, plan: Plan) -> ExportDraft:
 
 def mikupad(job: Job, plan: Plan) -> ExportDraft:
     powers = dict(plan.biases)
-    api, api_name, address = _MIKUPAD_APIS[job.destination.backend]
+    api, api_name, address = _MIKUPAD_APIS[job.destination.backend or ""]
     notes = []
     if job.destination.server == LLAMACPP:
         scaled = {token: round(bias * _MIKUPAD_SCALE, 6) for token, bias in powers.items()}

@@ -75,7 +75,7 @@ def confirm(
 
 def last_folder(session: Session) -> Path:
     documents = QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation)
-    folders = (session.library.settings.get("folder", ""), documents)
+    folders = (session.library.settings.get("folder", str), documents)
     return next((Path(each) for each in folders if each and Path(each).is_dir()), Path.home())
 
 

@@ -23,12 +23,16 @@ class ReleasePage(QWidget):
         self.tokenizers = CheckList(
             "Tokenizers",
             ((c.key, c.label) for c in library.vocabularies.choices() if c.available),
-            library.settings.get("release_tokenizers", releasing.usual_vocabularies(library)),
+            library.settings.get(
+                "release_tokenizers", list[str], releasing.usual_vocabularies(library)
+            ),
         )
         self.destinations = CheckList(
             "Frontends",
             ((id, DESTINATIONS[id].label) for id in releasing.OFFERED_DESTINATIONS),
-            library.settings.get("release_destinations", list(releasing.USUAL_DESTINATIONS)),
+            library.settings.get(
+                "release_destinations", list[str], list(releasing.USUAL_DESTINATIONS)
+            ),
         )
         self.files: Table[ReleasedFile] = Table(
             "The release's files",

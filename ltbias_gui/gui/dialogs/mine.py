@@ -53,7 +53,7 @@ class MineDialog(Dialog):
     def __init__(self, window: QWidget, session: Session) -> None:
         super().__init__(window, session, "Find clichés in my chats")
         self.results: mining.Results | None = None
-        self._paths = [Path(path) for path in session.library.settings.get("chats", list[str]())]
+        self._paths = [Path(path) for path in session.library.settings.get("chats", list[str])]
         self._dismissed: set[str] = set()
         self.source = ElidedLabel()
         self.again = button("Search again", self._run)

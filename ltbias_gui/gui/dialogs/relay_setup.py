@@ -111,7 +111,7 @@ class RelaySetup(Dialog):
 
         asked = (each.server for each in activity.servers.values() if each.paid)
         servers = {
-            *library.settings.get("relay_paid", dict[str, int]()),
+            *library.settings.get("relay_paid", dict[str, int]),
             *(parse_address(each).origin for each in asked),
         }
         self.caps = {each: _cap_box(relaying.cap(library, each), 0) for each in sorted(servers)}
@@ -180,4 +180,4 @@ def _likely_server(session: Session) -> str:
     settings = session.library.settings
     server = destination_of(session.profile).server if session.profile else None
     usual = f"http://127.0.0.1:{server.port}" if server and server.port else ""
-    return settings.get("relay_server", "") or settings.get("server", "") or usual
+    return settings.get("relay_server", str) or settings.get("server", str) or usual

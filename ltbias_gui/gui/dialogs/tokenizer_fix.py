@@ -29,7 +29,7 @@ class ServerQuestion(QWidget):
         super().__init__()
         self._session, self._job = session, job
         self.url = Line("Server address", "http://127.0.0.1:5001")
-        self.url.setText(session.library.settings.get("server", ""))
+        self.url.setText(session.library.settings.get("server", str))
         self.key = Line("API key", "API key, if it needs one")
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
         self.url.returnPressed.connect(self.ask)

@@ -62,7 +62,7 @@ class ChatsPanel(QWidget):
             self._offer_switching_off(found)
             if not found.trend.before and not found.trend.after:
                 self.axis.select("model")
-        elif self._session.library.settings.get("links", dict[str, object]()):
+        elif self._session.library.settings.get("links", dict[str, object]):
             self.verdict.say(Tone.INFO, "Your SillyTavern has no replies to count yet.")
         else:
             self.verdict.say(Tone.INFO, _NO_CHATS, ("Choose my chats…", self._choose_chats))

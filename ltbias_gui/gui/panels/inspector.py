@@ -12,8 +12,8 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QBoxLayout, QCheckBox, QFormLayout, QLayout, QWidget
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.gui.dialogs import across_models
 from ltbias_gui.gui.jobs import Worker
+from ltbias_gui.gui.panels import across_models
 from ltbias_gui.gui.panels.entries import EntriesPanel
 from ltbias_gui.gui.panels.explanation import Explanation
 from ltbias_gui.gui.panels.uses import Uses

@@ -21,7 +21,7 @@ Edit = Callable[[str, Callable[[Profile], Profile], str], bool]
 
 def users(library: Library) -> list[Path]:
     """The linked user folders."""
-    return list(map(Path, library.settings.get("links", dict[str, object]())))
+    return list(map(Path, library.settings.get("links", dict[str, object])))
 
 
 def folders(library: Library) -> list[Path]:

@@ -45,7 +45,7 @@ class LinkReport(NamedTuple):
 
 def links(library: Library) -> dict[Path, Link]:
     found = {}
-    for folder, stored in library.settings.get("links", dict[str, object]()).items():
+    for folder, stored in library.settings.get("links", dict[str, object]).items():
         with suppress(msgspec.ValidationError):
             found[Path(folder)] = msgspec.convert(stored, Link)
     return found
@@ -202,7 +202,7 @@ def _remember(library: Library, setup: TavernSetup) -> None:
         address = parse_address(setup.address)
         if not any(address.origin.endswith(f":{port}") for port in relay_ports):
             found["server"] = address.origin + address.path
-    unset = {name: v for name, v in found.items() if not library.settings.get(name, type(v)())}
+    unset = {name: v for name, v in found.items() if not library.settings.get(name, type(v))}
     library.settings.set(**unset)
 
 
@@ -222,7 +222,7 @@ def _write(workspace: Workspace, user: Path, link: Link) -> LinkReport:
         if profile in damaged:
             warnings.append(f"“{profile.name}” can't be read, so its last good version is used.")
         profiles.append(msgspec.structs.replace(linked, warnings=warnings))
-    taught = library.settings.get("taught", dict[str, str]())
+    taught = library.settings.get("taught", dict[str, str])
     installation.write(
         user,
         LinkFile(

@@ -35,7 +35,7 @@ class UserJobs:
         if self._options.server:
             return self._job(parse_address(self._options.server), self._profile)
         # When that is switched off, a frontend that still has the relay's address gets replies.
-        if not (server := self._library.settings.get("relay_server", "")):
+        if not (server := self._library.settings.get("relay_server", str)):
             raise LtbiasError(
                 "The relay has no server for this frontend. Give it one in ltbias, or put your "
                 "server's own address back."

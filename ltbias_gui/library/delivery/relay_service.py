@@ -9,6 +9,7 @@ from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from functools import partial
 from threading import Thread
+from urllib.parse import urlsplit
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library.delivery import relaying
@@ -26,10 +27,40 @@ _RETRY_SECONDS = 3
 """How often to look for a local server that is not up yet."""
 
 
+Running = tuple[str, Callable[[], None]]
+"""The relay's address, and what to call when the profile has changed, to plan ahead."""
+
+
 @contextmanager
 def running(
+    library: Library, options: Options, report: Report, read: Callable[[], Profile] | None = None
+) -> Iterator[Running]:
+    """Serve in the background: the link and the frontend of `by_hand`, or else `options.server`
+    with the profile that `read` gives at each message."""
+    earlier = library.settings.get("relay_link_port", int)
+    address = ""
+    try:
+        with _service(library, options, report, read) as (address, plan_ahead):
+            _announce(library, address, True, None if read else urlsplit(address).port)
+            yield address, plan_ahead
+    finally:
+        if address:
+            is_own = library.settings.get("relay_link_port", int) == urlsplit(address).port
+            # Another may have served the link before this one took over.
+            _announce(library, address, None, _if_taken(earlier) if is_own else None)
+
+
+@contextmanager
+def temporary(library: Library, profile: Profile, url: str) -> Iterator[str]:
+    """A relay on a free port, for one job."""
+    with _service(library, Options(url, 0), lambda event: None, lambda: profile) as (address, _):
+        yield address
+
+
+@contextmanager
+def _service(
     library: Library, options: Options, report: Report, read: Callable[[], Profile] | None
-) -> Iterator[relaying.Running]:
+) -> Iterator[Running]:
     if read:
         profile = read()
         jobs, planner = (
@@ -118,4 +149,26 @@ def _pin_profile(library: Library) -> None:
     chosen = relaying.by_hand(library)
     if chosen.server and not chosen.profile:
         with suppress(LtbiasError):
-            library.settings.set(relay_profile=library.settings.get("profile", ""))
+            library.settings.set(relay_profile=library.settings.get("profile", str))
+
+
+def _announce(library: Library, address: str, running: bool | None, link_port: int | None) -> None:
+    with suppress(LtbiasError):  # the extension then adds the plan itself
+        killed = (
+            url for url in relaying.addresses(library) if not _if_taken(urlsplit(url).port or 0)
+        )
+        library.settings.add(
+            "relays", dict.fromkeys(killed) | {parse_address(address).origin: running}
+        )
+        if link_port is not None:
+            library.settings.set(relay_link_port=link_port)
+        library.on_change()
+
+
+def _if_taken(port: int) -> int:
+    """The port if something listens there, and otherwise 0."""
+    try:
+        socket.create_server((OWN_NAMES[0], port)).close()
+    except OSError:
+        return port
+    return 0

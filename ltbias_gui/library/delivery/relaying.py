@@ -1,11 +1,8 @@
-"""Run the relay for a profile, and remember how the user has set it up."""
+"""How the user has set the relay up, and where it is running."""
 
 from __future__ import annotations
 
 import secrets
-import socket
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -14,13 +11,9 @@ from ltbias_gui.library import worker
 from ltbias_gui.library.delivery.first_use import note_use
 from ltbias_gui.library.library import Library
 from ltbias_gui.profile import Profile
-from ltbias_gui.relay.events import Report
-from ltbias_gui.relay.options import DEFAULT_PORT, OWN_NAMES, Options
+from ltbias_gui.relay.options import DEFAULT_PORT
 from ltbias_gui.relay.protocol import RelayContact, file_prefix
 from ltbias_gui.servers.address import parse_address
-
-Running = tuple[str, Callable[[], None]]
-"""The relay's address, and what to call when the profile has changed, to plan ahead."""
 
 
 class ByHand(NamedTuple):
@@ -36,10 +29,10 @@ class ByHand(NamedTuple):
 def by_hand(library: Library) -> ByHand:
     settings = library.settings
     return ByHand(
-        settings.get("relay_server", "") if settings.get("relay_on", False) else "",
-        settings.get("relay_profile", ""),
-        settings.get("relay_port", DEFAULT_PORT),
-        tuple(settings.get("relay_origins", list[str]())),
+        settings.get("relay_server", str) if settings.get("relay_on", bool) else "",
+        settings.get("relay_profile", str),
+        settings.get("relay_port", int, DEFAULT_PORT),
+        tuple(settings.get("relay_origins", list[str])),
     )
 
 
@@ -47,7 +40,7 @@ def set_by_hand(library: Library, chosen: ByHand) -> None:
     """Without a server, the last one is kept for a frontend that still has the relay's address."""
     library.settings.set(
         relay_on=bool(chosen.server),
-        relay_server=chosen.server or library.settings.get("relay_server", ""),
+        relay_server=chosen.server or library.settings.get("relay_server", str),
         relay_profile=chosen.profile,
         relay_port=chosen.port,
         relay_origins=list(chosen.origins),
@@ -57,12 +50,12 @@ def set_by_hand(library: Library, chosen: ByHand) -> None:
 
 def wanted(library: Library) -> bool:
     """Whether anything would use the relay."""
-    return bool(library.settings.get("links", dict[str, object]()) or by_hand(library).server)
+    return bool(library.settings.get("links", dict[str, object]) or by_hand(library).server)
 
 
 def cap(library: Library, server: str) -> int:
     """The most rewinds in a reply that the user has agreed to pay for at this address."""
-    return max(0, library.settings.get("relay_paid", dict[str, int]()).get(_origin(server), 0))
+    return max(0, library.settings.get("relay_paid", dict[str, int]).get(_origin(server), 0))
 
 
 def consent(library: Library, server: str, most_rewinds: int | None) -> None:
@@ -72,53 +65,27 @@ def consent(library: Library, server: str, most_rewinds: int | None) -> None:
 
 def contact(library: Library) -> RelayContact:
     """What the link's file says of the relay."""
-    server = library.settings.get("relay_server", "")
+    server = library.settings.get("relay_server", str)
     ports = {urlsplit(address).port or 0 for address in addresses(library)}
     if server:
         ports.add(by_hand(library).port)
-    port = library.settings.get("relay_link_port", 0)
+    port = library.settings.get("relay_link_port", int)
     return RelayContact(secret(library), port, tuple(sorted(ports)), server)
 
 
 def secret(library: Library) -> str:
     """By this the extension knows this ltbias's relay from any other program on its port."""
     settings = library.settings
-    if not settings.get("relay_secret", dict[str, bool]()):
+    if not settings.get("relay_secret", dict[str, bool]):
         # Two processes may make one at the same moment. Both are kept, and the first counts.
         settings.add("relay_secret", {secrets.token_hex(32): True})
-    return next(iter(settings.get("relay_secret", dict[str, bool]())))
+    return next(iter(settings.get("relay_secret", dict[str, bool])))
 
 
 def address_for_files(library: Library, address: str) -> str:
     """The relay's address for a page that is opened as a file, such as mikupad."""
     parts = urlsplit(address)
     return parts._replace(path=file_prefix(secret(library)) + parts.path).geturl()
-
-
-@contextmanager
-def running(
-    library: Library, options: Options, report: Report, read: Callable[[], Profile] | None = None
-) -> Iterator[Running]:
-    """Serve in the background: the link and the frontend of `by_hand`, or else `options.server`
-    with the profile that `read` gives at each message."""
-    earlier = library.settings.get("relay_link_port", 0)
-    address = ""
-    try:
-        with _service(library, options, report, read) as (address, plan_ahead):
-            _announce(library, address, True, None if read else urlsplit(address).port)
-            yield address, plan_ahead
-    finally:
-        if address:
-            is_own = library.settings.get("relay_link_port", 0) == urlsplit(address).port
-            # Another may have served the link before this one took over.
-            _announce(library, address, None, _if_taken(earlier) if is_own else None)
-
-
-@contextmanager
-def temporary(library: Library, profile: Profile, url: str) -> Iterator[str]:
-    """A relay on a free port, for one job."""
-    with _service(library, Options(url, 0), lambda event: None, lambda: profile) as (address, _):
-        yield address
 
 
 def command() -> list[str]:
@@ -128,7 +95,7 @@ def command() -> list[str]:
 
 def addresses(library: Library) -> list[str]:
     """Where relays are running."""
-    return list(library.settings.get("relays", dict[str, bool]()))
+    return list(library.settings.get("relays", dict[str, bool]))
 
 
 def stored(library: Library, key: str) -> Profile:
@@ -141,29 +108,3 @@ def stored(library: Library, key: str) -> Profile:
 
 def _origin(server: str) -> str:
     return parse_address(server).origin
-
-
-def _service(
-    library: Library, options: Options, report: Report, read: Callable[[], Profile] | None
-) -> AbstractContextManager[Running]:
-    from ltbias_gui.library.delivery import relay_service  # noqa: PLC0415 (the seam to aiohttp)
-
-    return relay_service.running(library, options, report, read)
-
-
-def _announce(library: Library, address: str, running: bool | None, link_port: int | None) -> None:
-    with suppress(LtbiasError):  # the extension then adds the plan itself
-        killed = (each for each in addresses(library) if not _if_taken(urlsplit(each).port or 0))
-        library.settings.add("relays", dict.fromkeys(killed) | {_origin(address): running})
-        if link_port is not None:
-            library.settings.set(relay_link_port=link_port)
-        library.on_change()
-
-
-def _if_taken(port: int) -> int:
-    """The port if something listens there, and otherwise 0."""
-    try:
-        socket.create_server((OWN_NAMES[0], port)).close()
-    except OSError:
-        return port
-    return 0

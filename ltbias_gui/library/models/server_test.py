@@ -86,7 +86,9 @@ def compare(
         )
     with ExitStack() as stack:
         if plan.abilities.rewinds:
-            url = stack.enter_context(relaying.temporary(workspace.library, profile, endpoint.url))
+            from ltbias_gui.library.delivery.relay_service import temporary  # noqa: PLC0415 (heavy)
+
+            url = stack.enter_context(temporary(workspace.library, profile, endpoint.url))
             relay = _connect(profile, Endpoint(url, endpoint.secret, server.model))
         yield from comparison.compare(
             server, plan, prompts, rounds, relay=relay, progress=workspace.progress

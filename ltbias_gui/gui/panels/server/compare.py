@@ -77,7 +77,7 @@ class ComparePage(QWidget):
         self.relayed.setEnabled(not always)
 
     def _prompts(self) -> list[str]:
-        own = self._connection.session.library.settings.get("prompts", list[str]())
+        own = self._connection.session.library.settings.get("prompts", list[str])
         return own or list(PROMPTS)
 
     def _edit_prompts(self) -> None:

@@ -28,7 +28,7 @@ class Connection:
         self.url = Line(
             "Server address", "", "Left empty, the grey one is tried. Requests go only here."
         )
-        self.url.setText(session.library.settings.get("server", ""))
+        self.url.setText(session.library.settings.get("server", str))
         self.model = Line("Model on the server", "Model, if the server has several")
         self.key = Line(
             "API key", "API key, if any", "Left empty, the saved key or LTBIAS_API_KEY is used."
