@@ -376,7 +376,7 @@ OLLAMA = Backend(
     "Ollama",
     _NO_IDS,
     no_bias="Ollama ignores logit bias",
-    if_ignored="Ollama has no logit bias. Turn on the relay, which stops your entries without it.",
+    if_ignored="Ollama has no logit bias. Use the relay, which stops your entries without it.",
     port=11434,
     sign=("/api/version", "version"),
     continuing=Continuing(raw_path="/api/generate", unread_limits=("max_completion_tokens",)),
