@@ -38,8 +38,9 @@ def logit_bias(
     """The ids that suppress (or boost) the phrases, most valuable first, each with its bias."""
     if aim not in list(Aim):
         raise LtbiasError(f"The aim must be one of {', '.join(Aim)}, not “{aim}”.")
+    # With a source, they are weighed as a list's rows are, and not as words that were typed.
     entries = tuple(
-        Entry(phrase, bias, Mode.PATTERN if is_pattern(phrase) else Mode.WORD)
+        Entry(phrase, bias, Mode.PATTERN if is_pattern(phrase) else Mode.WORD, source="list")
         for phrase in _texts(phrases)
     )
     profile = Profile(

@@ -21,7 +21,7 @@ from ltbias_gui.library.delivery.remedies import Remedy
 from ltbias_gui.library.library import destination_of
 from ltbias_gui.library.status import happened
 from ltbias_gui.library.status.expected_path import relay_destination
-from ltbias_gui.library.status.happened import Step
+from ltbias_gui.library.status.happened import NextStep
 from ltbias_gui.library.status.views import Headline
 from ltbias_gui.link.handover import LinkedReply
 from ltbias_gui.plan.problem import Action, Fix
@@ -87,7 +87,7 @@ class Live(QObject):
         self.relay.stop()
         self.keeper.close()
 
-    def _take(self, step: Step | Fix | Remedy) -> None:
+    def _take(self, step: NextStep | Fix | Remedy) -> None:
         last = self.activity.last
         match step:
             case Fix(action=Action.REPAIR):
@@ -96,16 +96,16 @@ class Live(QObject):
                 self._session.fix(step)
             case Remedy():
                 replies.apply(self._session, step)
-            case Step.WRITE_LINK:
+            case NextStep.WRITE_LINK:
                 link.show(self._window, self._session)
-            case Step.START_RELAY:
+            case NextStep.START_RELAY:
                 self.relay.restart()
-            case Step.CONSENT if serving := self.activity.serving(last):
+            case NextStep.CONSENT if serving := self.activity.serving(last):
                 dialog = relay_setup.RewindConsent(self._window, self._session, serving)
                 dialog.accepted.connect(self._settings_changed)
-            case Step.REPAIR if last:
+            case NextStep.REPAIR if last:
                 self._offer_repair(last.profile)
-            case Step.SEE:
+            case NextStep.SEE:
                 self.wants_panel.emit()
 
     def _offer_repair(self, profile_key: str) -> None:

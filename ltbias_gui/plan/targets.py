@@ -21,6 +21,7 @@ from ltbias_gui.plan.lexicon import Lexicon
 from ltbias_gui.plan.result import Route, Skip
 from ltbias_gui.profile import Entry, Mode
 from ltbias_gui.text import english, expressions, patterns, spellings
+from ltbias_gui.text.cast import MACRO
 from ltbias_gui.text.words import WORD, fold, is_unspaced, is_whole_text, words_of
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
@@ -251,7 +252,8 @@ class Targets:
         """Each group is a text followed by its inflections."""
         if any(_MACRO.search(group[0]) for group in groups):
             blocked = [Spelling(group[0], (), 1, None, Skip.MACRO) for group in groups]
-            return Target([Stem(each.text, [each]) for each in blocked], is_text=False)
+            only_names = not any(_MACRO.search(MACRO.sub("", each.text)) for each in blocked)
+            return Target([Stem(each.text, [each]) for each in blocked], is_text=only_names)
         stems: dict[str, Stem] = {}
         for group in groups:
             found = [self._stem(text, inflected=text != group[0]) for text in group]

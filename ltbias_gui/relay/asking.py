@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 from ltbias_gui.relay.context import Begun, begun_in, prompt_of
 from ltbias_gui.relay.continuing import Continuation
 from ltbias_gui.relay.knowledge import Quirks
-from ltbias_gui.relay.probing import Way, is_raw
+from ltbias_gui.relay.probing import ContinuingWay, is_raw
 from ltbias_gui.relay.rules import Rules
 from ltbias_gui.relay.upstream import RefusedError, Request, Upstream
 from ltbias_gui.relay.wires.documents import without
@@ -29,7 +29,7 @@ class Setup:
     client: Client
     rules: Rules
     quirks: Quirks
-    way: Way | None
+    way: ContinuingWay | None
     """Without one, a reply gets the plan's fields and is only watched."""
     most_rewinds: int
     paid: bool

@@ -35,7 +35,7 @@ _SETTINGS += ("reasoning", "reasoning_effort")
 
 
 @dataclass(frozen=True)
-class Way:
+class ContinuingWay:
     kind: type[Continuation]
     as_chat: bool = False
     """Over OpenAI's chat route, which takes a bias where the request's own route may not."""
@@ -70,9 +70,13 @@ class ContinuationProber:
 
     async def find(
         self, request: Request, backend: Backend, model: str, upstream: Upstream
-    ) -> Way | None:
+    ) -> ContinuingWay | None:
         if is_raw(request, backend):
-            return Way(Continuation) if Continuation(request, backend, upstream).fits() else None
+            return (
+                ContinuingWay(Continuation)
+                if Continuation(request, backend, upstream).fits()
+                else None
+            )
         unsure = False
         for way in _candidates(request, backend):
             if not way.kind(way.base(request), backend, upstream).fits():
@@ -89,7 +93,7 @@ class ContinuationProber:
         return None
 
     async def _is_prefilled(
-        self, way: Way, request: Request, backend: Backend, model: str, upstream: Upstream
+        self, way: ContinuingWay, request: Request, backend: Backend, model: str, upstream: Upstream
     ) -> bool:
         """Whether an assistant's message at the chat's end is continued, and not answered."""
         wire, body, how = request.wire, request.body, backend.continuing
@@ -105,7 +109,7 @@ class ContinuationProber:
         return (await self._tried(way, request, unasked, model, upstream))[0]
 
     async def _tried(
-        self, way: Way, request: Request, backend: Backend, model: str, upstream: Upstream
+        self, way: ContinuingWay, request: Request, backend: Backend, model: str, upstream: Upstream
     ) -> tuple[bool, str]:
         probe = _probe_like(way.base(request), backend)
         key: Hashable = upstream.address, model, backend.id, way, probe.path, repr(probe.body)
@@ -143,7 +147,7 @@ class _Probe:
         return not own.startswith(rest) and (await self._written(own[:cut])).startswith(rest)
 
     async def _written(self, opening: str) -> str:
-        pinned = Way(self.kind, provider=self.provider).base(self.request)
+        pinned = ContinuingWay(self.kind, provider=self.provider).base(self.request)
         continuation = self.kind(pinned, self.backend, self.upstream)
         request = replace(
             await continuation.after(opening, {}), patient=self.backend.port is not None
@@ -162,13 +166,13 @@ def is_raw(request: Request, backend: Backend) -> bool:
     return request.wire in (LLAMA, KOBOLD) or (request.wire is COMPLETIONS and backend.raw_text)
 
 
-def _candidates(request: Request, backend: Backend) -> Iterator[Way]:
+def _candidates(request: Request, backend: Backend) -> Iterator[ContinuingWay]:
     if not request.wire.can_be_asked_again(request.body):
         return
     kinds = (Prefill, Rendered) if request.wire.chat else (Rendered, Continuation)
     if backend is not GENERIC and not backend.paid and request.wire.as_chat(request.body):
-        yield from (Way(kind, as_chat=True) for kind in kinds)
-    yield from map(Way, kinds)
+        yield from (ContinuingWay(kind, as_chat=True) for kind in kinds)
+    yield from map(ContinuingWay, kinds)
 
 
 def _probe_like(request: Request, backend: Backend) -> Request:

@@ -14,7 +14,7 @@ from ltbias_gui.relay.asking import Asker, Leg, Setup
 from ltbias_gui.relay.choosing import CHARACTER_TOKENS, Chooser
 from ltbias_gui.relay.outbox import Outbox, Outlet
 from ltbias_gui.relay.repeats import DivergedError, with_repeats
-from ltbias_gui.relay.rewinding import Catch, Rewind, Rewinder, Step, Token
+from ltbias_gui.relay.rewinding import Catch, Decision, Rewind, Rewinder, Token
 from ltbias_gui.relay.rules import biases_in
 from ltbias_gui.relay.upstream import RefusedError, Request
 from ltbias_gui.relay.wires.parts import LENGTH, STOP, Frame, Json, Part, PartKind, Usage, reason_in
@@ -117,9 +117,9 @@ class Reply:
             # Going on would be one more paid request than the user has allowed.
             at_cap = setup.paid and rewinder.rewinds >= rewinder.most_rewinds
             rewinder.rewinds += setup.paid and not at_cap
-            step = await self._take(list(rewind.restored), final=at_cap, ran_out=True)
-            if step.rewind or at_cap:
-                return step.rewind or _Ending(LENGTH)
+            decision = await self._take(list(rewind.restored), final=at_cap, ran_out=True)
+            if decision.rewind or at_cap:
+                return decision.rewind or _Ending(LENGTH)
         elif not setup.paid and (turn := await self._replace(rewind.refused)):
             return turn
         return await self._follow(await self._next_leg())
@@ -139,9 +139,9 @@ class Reply:
         # Without text, the model has either ended the reply or gone back to thinking.
         finished = not tokens and reason_in(parts) != LENGTH
         full = bool(tokens) and request.limit is not None and request.limit <= tokens[0].size
-        step = await self._take(tokens, final=finished or full, ran_out=full)
-        if step.rewind or step.stop:
-            return step.rewind or _Ending(STOP)
+        decision = await self._take(tokens, final=finished or full, ran_out=full)
+        if decision.rewind or decision.stop:
+            return decision.rewind or _Ending(STOP)
         if not finished and not full:
             return None
         reason = LENGTH if full else STOP
@@ -173,7 +173,7 @@ class Reply:
 
     async def _follow(self, leg: Leg) -> Rewind | _Ending:
         """Pass one request's answer on, until the reply ends or must be rewound."""
-        request, step = leg.request, Step()
+        request, decision = leg.request, Decision()
         own, earlier = request.wire is self._wire, 0 if self.refusal else self._spent
         required = bool(self.refusal and self._outbox.delivered)
         passing = not self.rewinds  # a later answer's opening and thoughts must not go out again
@@ -195,15 +195,15 @@ class Reply:
                     self._outbox.add(before.frame)
                 closing = []
                 passing = passing or (own and part.kind in (PartKind.TEXT, PartKind.CALL))
-                step = await self._take_part(part, old, passing)
-                if self._slot is None and (self._rewinder.sent or step.rewind):
+                decision = await self._take_part(part, old, passing)
+                if self._slot is None and (self._rewinder.sent or decision.rewind):
                     self._slot = await self._asker.busy_slot()
-                if step.rewind or step.stop:
+                if decision.rewind or decision.stop:
                     break
-        if step.rewind or step.stop:
+        if decision.rewind or decision.stop:
             if exchange.whole is None:
                 await self._asker.abort()
-            return step.rewind or _Ending(STOP)
+            return decision.rewind or _Ending(STOP)
 
         said_done = any(p.frame.data is None and p.kind is PartKind.CLOSING for p in closing)
         if not (reason_in(closing) or said_done or exchange.whole):
@@ -212,19 +212,19 @@ class Reply:
                 "Look at the server's own window for the cause, then try again.",
             )
         reason = reason_in(closing) or STOP
-        step = await self._take([], final=True, ran_out=reason == LENGTH)
+        decision = await self._take([], final=True, ran_out=reason == LENGTH)
         counts = (request.wire.usage_of(part.frame.data or {}) for part in reversed(closing))
         counted = next(filter(None, counts), None)
         fits = passing or (own and not self._wire.has_blocks)
         frames = tuple(part.frame for part in closing if fits)
-        return step.rewind or _Ending(reason, frames, counted and earlier + counted.completion)
+        return decision.rewind or _Ending(reason, frames, counted and earlier + counted.completion)
 
-    async def _take_part(self, part: Part, old: int, passing: bool) -> Step:
+    async def _take_part(self, part: Part, old: int, passing: bool) -> Decision:
         """`old` characters of its text only repeat."""
         outbox, text = self._outbox, part.text[old:]
         if part.kind is PartKind.KEEP_ALIVE:
             await outbox.keep_alive(part.frame, has_own_form=passing)
-            return Step()
+            return Decision()
         if part.kind is PartKind.TEXT:
             if not self.rewinds:
                 outbox.add_text(text, part.frame, echo=part.text[:old])
@@ -232,9 +232,9 @@ class Reply:
                 outbox.add_text(text, part.frame if passing and not old else None)
             return await self._take(self._tokens(text))
         if part.kind is PartKind.CALL:  # the text is over, and can't be taken up again
-            step = await self._take([], final=True, ran_out=True)
-            if step.rewind:
-                return step
+            decision = await self._take([], final=True, ran_out=True)
+            if decision.rewind:
+                return decision
             self.stop_rewinding()
         elif part.kind is PartKind.THOUGHT:
             self._thoughts[part.field] = self._thoughts.get(part.field, "") + part.text
@@ -245,19 +245,19 @@ class Reply:
         if passing:
             outbox.add(part.frame)
             await outbox.release(self._rewinder.sent)
-        return Step()
+        return Decision()
 
     async def _take(
         self, tokens: list[Token], *, final: bool = False, ran_out: bool = False
-    ) -> Step:
+    ) -> Decision:
         rewinder = self._rewinder
-        step = rewinder.feed(tokens, final=final, ran_out=ran_out, now=time.monotonic())
-        if step.rewind or step.stop:
+        decision = rewinder.feed(tokens, final=final, ran_out=ran_out, now=time.monotonic())
+        if decision.rewind or decision.stop:
             self._outbox.cut(len(rewinder.text))
         await self._outbox.release(rewinder.sent)
         if self._asked.streams:  # or else the reply may yet be written again
             self._report_catches()
-        return step
+        return decision
 
     async def _end(self, ending: _Ending) -> None:
         """With the server's own closing frames, or else with made ones."""

@@ -55,7 +55,7 @@ class Rewind(NamedTuple):
     """Feed these again and go on after them: nothing else would carry the sentence on."""
 
 
-class Step(NamedTuple):
+class Decision(NamedTuple):
     rewind: Rewind | None = None
     stop: str = ""
     """The stop string that has ended the reply."""
@@ -121,7 +121,7 @@ class Rewinder:
 
     def feed(
         self, tokens: Iterable[Token], *, final: bool = False, ran_out: bool = False, now: float = 0
-    ) -> Step:
+    ) -> Decision:
         """With `final` the text ends here, unless the answer is to rewind. `ran_out` says that a
         limit has ended it, and not the model."""
         known = len(self.text)
@@ -136,16 +136,16 @@ class Rewinder:
         stop = self._cut_at_stop(known)
         final = final or bool(stop)
         if self._in_answer(known) and (rewind := self._scan(final)):
-            return Step(rewind)
+            return Decision(rewind)
         if final and not ran_out and (rewind := self._leave_dead_end(now)):
-            return Step(rewind)
+            return Decision(rewind)
         free = len(self.text) if final else self._before_possible_stop()
         if not final and self.rewinds < self.most_rewinds:
             free = min(free, self._before_emphasis(self._settled))
         if not final and self._trial and self._is_on_trial():
             free = min(free, self._trial.place)
         self._release(free)
-        return Step(stop=stop)
+        return Decision(stop=stop)
 
     def thought_elsewhere(self) -> None:
         """The server sends thoughts apart from the text, so no closing tag will come."""

@@ -89,7 +89,7 @@ class RefusedError(Exception):
         return {name for name in names if self.bad_request and name.encode() in self.content}
 
 
-class Exchange:
+class OpenAnswer:
     """One answer with status 200."""
 
     def __init__(self, request: Request, response: Response) -> None:
@@ -168,13 +168,13 @@ class Upstream:
         self._transport = transport
 
     @asynccontextmanager
-    async def exchange(self, request: Request) -> AsyncIterator[Exchange]:
+    async def exchange(self, request: Request) -> AsyncIterator[OpenAnswer]:
         """Leaving it closes the connection, which stops the server."""
         data, headers = json.dumps(request.body).encode(), {"content-type": "application/json"}
         for pause in (*_PAUSES, 0) if request.patient else (0,):
             async with self._transport.open("POST", request.path, data, headers) as response:
                 if response.status == 200:
-                    yield Exchange(request, response)
+                    yield OpenAnswer(request, response)
                     return
                 if not pause or response.status not in _PASSING:
                     raise RefusedError(response.status, response.headers, await response.read())

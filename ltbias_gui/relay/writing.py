@@ -20,7 +20,7 @@ from ltbias_gui.relay.events import Caught, Outcome, Replied, Report, Serving, U
 from ltbias_gui.relay.jobs import RelayJob
 from ltbias_gui.relay.knowledge import BAD_NEWS_SECONDS, GOOD_NEWS_SECONDS, Expiring, Quirks
 from ltbias_gui.relay.outbox import Outlet
-from ltbias_gui.relay.probing import ContinuationProber, UnsureError, Way
+from ltbias_gui.relay.probing import ContinuationProber, ContinuingWay, UnsureError
 from ltbias_gui.relay.reply import Reply
 from ltbias_gui.relay.rewinding import Catch
 from ltbias_gui.relay.rules import Rules
@@ -214,7 +214,7 @@ class Writer:
         setup = Setup(client, rules, quirks, way, job.most_rewinds(paid=paid), paid)
         return request, setup, standing.rewinds(job)
 
-    async def _way(self, request: Request, client: Client) -> Way | None:
+    async def _way(self, request: Request, client: Client) -> ContinuingWay | None:
         upstream = Upstream(client.transport)
         return await self._prober.find(request, client.backend, client.model, upstream)
 

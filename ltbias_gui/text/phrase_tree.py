@@ -16,7 +16,7 @@ _T = TypeVar("_T")
 _MOST_REMEMBERED = 200_000
 
 
-class Hit(NamedTuple, Generic[_T]):
+class PhraseHit(NamedTuple, Generic[_T]):
     first: int
     """The index of its first unit."""
     core: int
@@ -104,7 +104,7 @@ class PhraseTree(Generic[_T]):
 
     def search(
         self, units: Units, counts: Callable[[_T, int], bool] = lambda value, place: True
-    ) -> tuple[list[Hit[_T]], int | None]:
+    ) -> tuple[list[PhraseHit[_T]], int | None]:
         """What the text holds, and at which character the first undecided phrase begins.
 
         A phrase is waited for only if its value `counts` at the character where it begins.
@@ -131,7 +131,7 @@ class PhraseTree(Generic[_T]):
 class _Walk(Generic[_T]):
     def __init__(self, units: Units, counts: Callable[[_T, int], bool]) -> None:
         self._units, self._counts = units, counts
-        self.hits: list[Hit[_T]] = []
+        self.hits: list[PhraseHit[_T]] = []
 
     def follow(self, node: _Node[_T], core: int, place: int) -> bool:
         """Go on at the unit `place`. Says whether the text ran out while a phrase could go on."""
@@ -139,7 +139,7 @@ class _Walk(Generic[_T]):
         for phrase, value in node.ends:
             if self._may_begin(phrase, core):
                 first = _lead(phrase.lead, units, core) if phrase.lead else core
-                self.hits.append(Hit(first, core, place - 1, value))
+                self.hits.append(PhraseHit(first, core, place - 1, value))
         if not node.children:
             return False
         ahead = units.words[place : place + node.reach + 1]

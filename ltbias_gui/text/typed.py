@@ -312,7 +312,8 @@ def _how_read(text: str, entries: list[Entry], weighted: list[Entry]) -> str:
     if len(entries) == 1 and shown_text(first) == text.strip():
         return ""
     kind = "the pattern " if len(entries) == 1 and first.mode is Mode.PATTERN else ""
-    at = f", at {bias_label(first.bias)}" if entries == weighted[:1] else ""
+    strength = "banned" if first.bias == BAN else f"at {bias_label(first.bias)}"
+    at = f", {strength}" if entries == weighted[:1] else ""
     return f"Read as {kind}{quoted(map(shown_text, entries))}{at}."
 
 

@@ -36,14 +36,14 @@ def test_a_legacy_encoding_is_named_and_can_be_overruled(cli, tmp_path):
     assert cli("show pl.txt --encoding cp1252 --json")["entries"][0]["text"] == "szepnê³a"
 
 
-def test_headings_and_the_source_become_tags_and_advice_must_be_asked_for(cli, tmp_path):
-    (tmp_path / "guide.md").write_text("## Verbs\n- smirk\n## Rules\n- Read the list first")
+def test_headings_become_tags_and_advice_must_be_asked_for(cli, tmp_path):
+    (tmp_path / "guide.md").write_text("## Banned\n- smirk\n## Rules\n- Read the list first")
     cli("import guide.md")
     assert "--list" in cli.said
     cli("import guide.md --into guide --list Rules --tag mine")
     assert [(row["text"], row["tags"]) for row in cli("show guide --json")["entries"]] == [
-        ("smirk", ["Verbs", "guide"]),
-        ("Read the list first", ["Rules", "guide", "mine"]),
+        ("smirk", ["Banned"]),
+        ("Read the list first", ["Rules", "mine"]),
     ]
 
 

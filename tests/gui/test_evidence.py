@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QLabel
 from ltbias_gui.gui.panels.entry_model import Column
 from ltbias_gui.gui.widgets.tables import Table
 from ltbias_gui.library.library import Library
-from ltbias_gui.profile import BAN, Entry, Mode, Profile
+from ltbias_gui.mining.packs import earlier_versions
+from ltbias_gui.profile import BAN, Entry, Profile
 
 SHIVER = "a shiver ran down her spine"
 FILLER = "The ferry was late again, so they walked along the quay and counted the gulls. " * 700
@@ -104,6 +105,7 @@ def test_one_entry_is_shown_on_all_models(user, home):
     Library(home).profiles.create(Profile("Zed", "Fimbulvetr-11B-v2"))
     user.start("smirk")
     user.click_row(0)
+    user.wait()
     user.click("On all my models")
     table = user.top.findChild(Table)
     assert user.cells(0, table) == ["L3-8B-Stheno-v3.2", "Fimbulvetr-11B-v2"]
@@ -118,10 +120,8 @@ def test_a_hosted_models_rows_say_what_becomes_of_them(user):
 
 
 def test_a_packs_update_is_offered_above_the_list(user):
-    old = Entry(
-        "(chuckles|chuckled|chuckling) darkly", BAN, Mode.PATTERN, source="roleplay-cliches"
-    )
-    offer = user.start(old).entries.pack_update
+    offer = user.start(*earlier_versions("roleplay-cliches")[-1]).entries.pack_update
+    assert "for a long moment" not in user.texts()
     user.click(offer.buttons[0].text(), offer)
-    assert "barely above a whisper" in user.texts()
+    assert "for a long moment" in user.texts()
     assert not offer.isVisible()

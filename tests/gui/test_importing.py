@@ -67,8 +67,8 @@ def test_groups_and_rows_are_ticked_and_edited(user, tmp_path):
     retype(user, 5, STRENGTH, "ban")
     user.click("Import")
     assert [(e.text, e.mode, e.bias, e.tags, e.source) for e in user.stored().entries] == [
-        ("smirk(s)", Mode.PATTERN, -5, ("Verbs", "guide"), ""),
-        ("Pick another word", Mode.WORD, BAN, ("Rules", "guide"), "guide.md"),
+        ("smirk(s)", Mode.PATTERN, -5, ("Verbs",), ""),
+        ("Pick another word", Mode.WORD, BAN, ("Rules",), "guide.md"),
     ]
 
 

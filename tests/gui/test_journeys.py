@@ -10,15 +10,16 @@ from PySide6.QtWidgets import QApplication
 
 from ltbias_gui.gui.panels.entry_model import Column
 from ltbias_gui.gui.theme import Tone
+from ltbias_gui.library.delivery import relaying
 from ltbias_gui.library.library import Library
 from ltbias_gui.plan.result import Status
 from ltbias_gui.plan.views import Mark
 from ltbias_gui.vocab import Vocabularies
 from tests.gui.conftest import PATIENCE_MS, drop
 from tests.link.conftest import make_install, text_settings
-from tests.relay.conftest import CLICHE, PLAIN
-from tests.relay.frontend import CHAT, ask, request_for
+from tests.relay.conftest import CLICHE
 from tests.relay.standin import StandIn, serving
+from tests.relay.test_jobs import Linked
 from tests.sillytavern import biases, round_trip  # noqa: F401
 from tests.vocab.online import online  # noqa: F401
 
@@ -46,7 +47,8 @@ def works(user):
 
 def test_a_llamacpp_player_gets_a_reply_without_the_cliche(user, home, tmp_path):
     Library(home).settings.set(relay_port=0)
-    with serving(StandIn(Vocabularies(home).load("smollm2"), texts=[CLICHE, PLAIN])) as url:
+    plain = "It sent her out of the room."
+    with serving(StandIn(Vocabularies(home).load("smollm2"), texts=[CLICHE, plain])) as url:
         tavern = make_install(tmp_path / "st", text_settings("llamacpp", url), "SmolLM2-135M")
         user.will_pick(tavern)
         window = user.open()
@@ -56,7 +58,9 @@ def test_a_llamacpp_player_gets_a_reply_without_the_cliche(user, home, tmp_path)
         user.wait()
         assert "Forecast" in window.header.banner.text()
         assert works(user) == len(user.texts())
-        assert ask(window.relay.address, CHAT, request_for(CHAT, "Go on.")).text == PLAIN
+        link = Linked(user.session.library, None, None)
+        link.url = relaying.addresses(link.library)[0]
+        assert link.send(url, profile=user.stored().key).text == plain
 
 
 def test_the_same_list_on_a_second_model(user, home):
@@ -104,7 +108,7 @@ def test_a_chinese_player(user):
     user.keys("Return")
     user.wait()
     assert user.texts()[-3:] == ["仿佛", "不易察觉", "指节泛白"]
-    assert "Chinese" in window.status.totals.full_text
+    assert user.session.overview.rows[user.stored().entries[-3].key].status is Status.WORKS
     user.keys("Ctrl+2")
     user.type("她仿佛没有听见，指节泛白。佛像很安静。", into=window.trial.text)
     user.wait()

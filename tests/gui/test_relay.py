@@ -182,6 +182,7 @@ def test_a_paid_model_is_rewound_only_after_consent_which_can_be_taken_back(user
     assert relaying.cap(user.session.library, server.url) == 0
     user.click("Accept the cost")
     assert relaying.cap(user.session.library, server.url) == 3
+    server.wanders = True  # a paid rewind only samples again
     assert reply(address, key) == PLAIN
     user.command("relay").caps[server.url].setValue(0)
     user.click("Save")

@@ -1,6 +1,6 @@
 from ltbias_gui.gui.dialogs import tidy
 
-LIST = ["tapestry", "rich tapestry", "Tapestry", "her gaze", "his gaze"]
+LIST = ["tapestry", "rich tapestry", "tapestry", "her gaze", "his gaze"]
 
 
 def test_one_button_tidies_and_one_undo_brings_all_back(user):

@@ -9,7 +9,7 @@ from ltbias_gui.library.delivery import relaying
 from ltbias_gui.library.delivery.activity import Activity
 from ltbias_gui.library.delivery.pulse import Pulse
 from ltbias_gui.library.library import Library
-from ltbias_gui.library.status.happened import Step, account
+from ltbias_gui.library.status.happened import NextStep, account
 from ltbias_gui.library.status.views import Headline
 from ltbias_gui.link import handover, repair
 from ltbias_gui.plan.problem import TEST_SERVER, Severity
@@ -72,7 +72,7 @@ def test_it_adds_up_the_last_replies_and_is_green_only_after_a_clean_one(play):
     text, severity, steps = play.relayed(1)
     assert "through the relay with “Noir”: 1 stopped, 0 got through." in text
     assert "Last 2 replies: 31 stopped, 2 got through." in text
-    assert severity is None and steps == (Step.SEE,) and "Forecast" not in text
+    assert severity is None and steps == (NextStep.SEE,) and "Forecast" not in text
 
 
 def test_the_counts_outlast_the_window_but_the_green_does_not(play):
@@ -110,21 +110,21 @@ def test_a_route_that_the_relay_does_not_serve_is_named(play):
 
 
 def test_repair_is_offered_until_it_is_on_for_that_connection(play):
-    assert Step.REPAIR in play.direct("prompt").steps
+    assert NextStep.REPAIR in play.direct("prompt").steps
     repair.switch(play.folder, "chat/openai", on=True)
-    assert Step.REPAIR in play.headline().steps
+    assert NextStep.REPAIR in play.headline().steps
     repair.switch(play.folder, "chat/claude", on=True)
     text, severity, steps = play.direct("prompt", through=["a", "b"], repaired=2)
     assert "2 got through, 2 repaired" in text and "stopped" not in text
-    assert severity is Severity.INFO and Step.REPAIR not in steps
+    assert severity is Severity.INFO and NextStep.REPAIR not in steps
 
 
 def test_consent_is_offered_for_the_paid_server_that_was_used(play):
     play.activity.hear(Serving(server=f"{SERVER}/v1", paid="It is sent a key."))
-    assert Step.CONSENT not in play.direct("plan", identity="chat/custom 127.0.0.1:9").steps
-    assert Step.CONSENT in play.direct("plan", identity="chat/custom 127.0.0.1:8080").steps
+    assert NextStep.CONSENT not in play.direct("plan", identity="chat/custom 127.0.0.1:9").steps
+    assert NextStep.CONSENT in play.direct("plan", identity="chat/custom 127.0.0.1:8080").steps
     relaying.consent(play.library, SERVER, 2)
-    assert Step.CONSENT not in play.headline().steps
+    assert NextStep.CONSENT not in play.headline().steps
 
 
 def test_another_profile_or_a_serious_problem_keeps_its_forecast(play):

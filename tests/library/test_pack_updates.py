@@ -49,7 +49,7 @@ def test_the_users_edits_stay_and_keep_out_the_rows_that_replace_them():
     after = updated(old.with_entries([*old.entries, typed]))
     assert {off, milder, same_text, typed} <= set(after.entries)
     assert texts(pack_entries(PACK)) - texts(after.entries) == {
-        *("her jaw tightened", "her jaw clenched", "her mind raced"),
+        *("her jaw tightened", "her jaw clenched", "her mind raced", "her mind reeled"),
         *("her breath hitched", "her breath caught", "glint"),
     }
     assert sum(entry.text == typed.text for entry in after.entries) == 1

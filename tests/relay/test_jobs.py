@@ -140,7 +140,7 @@ def test_the_cast_can_always_be_named(linked, vocabulary):
 
 
 def test_macros_stand_for_the_cast_and_the_persona_pack_still_counts(linked):
-    server = linked.server(texts=["Mara smirks.", "Mara nods to Tom.", "Mara waits."])
+    server = linked.server(texts=["Mara smirks.", "She nods to Tom.", "She nods to Mara."])
     entries = (
         Entry("{{char}} smirks", BAN),
         *(replace(e, bias=BAN) for e in pack_entries("dont-speak-for-me", "Tom")),

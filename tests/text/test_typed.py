@@ -99,6 +99,11 @@ def test_a_line_may_hold_several(line, texts):
     assert found.note.startswith("Read as")
 
 
+def test_the_note_names_a_typed_strength():
+    assert typed.read_line("smirk: ban", LIKE).note == "Read as “smirk”, banned."
+    assert typed.read_line("smirk (-5)", LIKE).note == "Read as “smirk”, at −5."
+
+
 @pytest.mark.parametrize(
     ("line", "bias"),
     [("damn: +3", 3), ("damn -3", -3), ("damn (−2,5)", -2.5), ("-3 damn", -3), ("damn: ban", BAN)],

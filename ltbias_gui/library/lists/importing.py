@@ -23,7 +23,7 @@ _NAMES_SHOWN = 30
 
 class ReadList(NamedTuple):
     reading: Reading
-    """Its rows have their source, also as a tag."""
+    """Its rows have their source."""
     record: ImportedList
     """The list's name, and the answers with which it was read."""
     common: dict[str, float]
@@ -59,13 +59,11 @@ def read(source: Path | str, choices: Choices) -> Reading:
         reading = reader.read_file(source, choices)
     else:
         reading = reader.read_text(source, choices=choices)
-    tags = (name_for(reading, source),) if isinstance(source, Path) and not reading.is_own else ()
 
     def labelled(row: ImportRow) -> ImportRow:
         entry = replace(
             row.entry,
             source=row.entry.source if reading.is_own else _source_name(source),
-            tags=tuple(dict.fromkeys((*row.entry.tags, *tags))),
             inflect=row.entry.inflect or bool(choices.inflect and can_inflect(row.entry)),
         )
         return replace(row, entry=entry)
@@ -100,8 +98,8 @@ def read_for(
 def everyday(entries: Sequence[Entry], profile: Profile | None) -> dict[str, float]:
     """By key: the uses in 10,000 words of the entries that are everyday language.
 
-    Telling the languages of the Latin alphabet apart can take a minute, so unless the profile
-    names one, they are left to its plan.
+    Telling the languages of the Latin alphabet apart is slow, so unless the profile names one,
+    they are left to its plan.
     """
     language = profile.language if profile else AUTO
     if language == AUTO and any(script(entry.text) == "LATIN" for entry in entries):

@@ -29,7 +29,7 @@ _WAYS = {
 }
 
 
-class Step(Enum):
+class NextStep(Enum):
     """What the headline offers, besides the forecast's fix. The value is the button's text."""
 
     WRITE_LINK = "Mend the link…"
@@ -43,7 +43,7 @@ class Account(NamedTuple):
     text: str
     severity: Severity | None
     """None only if the last message has shown that all is well."""
-    steps: tuple[Step | Fix | Remedy, ...] = ()
+    steps: tuple[NextStep | Fix | Remedy, ...] = ()
 
 
 def account(
@@ -76,7 +76,7 @@ def needs_consent(library: Library, serving: Serving | None) -> bool:
     return bool(serving and serving.paid and not relaying.cap(library, serving.server))
 
 
-def label(step: Step | Fix | Remedy) -> str:
+def label(step: NextStep | Fix | Remedy) -> str:
     if isinstance(step, Remedy):
         return "Cover that too"
     return step.label if isinstance(step, Fix) else step.value
@@ -93,11 +93,11 @@ def _troubles(library: Library, activity: Activity, last: Exchange | None) -> li
     """What is wrong now, whatever happened before."""
     found = []
     if activity.link_failure:
-        found.append(Account(activity.link_failure, Severity.ERROR, (Step.WRITE_LINK,)))
+        found.append(Account(activity.link_failure, Severity.ERROR, (NextStep.WRITE_LINK,)))
     if activity.relay_failure:
-        found.append(Account(activity.relay_failure, Severity.ERROR, (Step.START_RELAY,)))
+        found.append(Account(activity.relay_failure, Severity.ERROR, (NextStep.START_RELAY,)))
     if activity.listening and activity.listening.problem:
-        found.append(Account(activity.listening.problem, Severity.ERROR, (Step.START_RELAY,)))
+        found.append(Account(activity.listening.problem, Severity.ERROR, (NextStep.START_RELAY,)))
     serving = activity.serving(last)
     if serving and (serving.down or serving.server == activity.down):
         if not (last and last.error):
@@ -105,7 +105,7 @@ def _troubles(library: Library, activity: Activity, last: Exchange | None) -> li
     elif serving and needs_consent(library, serving):
         if last is None:
             text = f"The relay won't rewind on {serving.server} unasked, since that may cost money."
-            found.append(Account(text, Severity.WARNING, (Step.CONSENT,)))
+            found.append(Account(text, Severity.WARNING, (NextStep.CONSENT,)))
     elif serving and (new := [p for p in serving.problems if not last or p not in last.notes]):
         found.append(Account(" ".join(new), Severity.WARNING))
     return found
@@ -128,7 +128,7 @@ def _last_message(library: Library, activity: Activity, exchanges: Sequence[Exch
         replies = counted(len(counted_ones), "reply", "replies")
         sentences.append(f"Last {replies}: {_tally(counted_ones)}.")
     sentences += last.notes
-    steps: list[Step | Remedy] = [Step.SEE] if activity.sightings else []
+    steps: list[NextStep | Remedy] = [NextStep.SEE] if activity.sightings else []
     instead, cover = next(_near_misses(library, activity), ("", None))
     if cover and last.delivery is Delivery.RELAY:
         sentences.append(f"The model wrote “{instead}” instead.")
@@ -137,9 +137,9 @@ def _last_message(library: Library, activity: Activity, exchanges: Sequence[Exch
     if last.delivery is Delivery.RELAY and not is_rewound:
         sentences.append("It could not be rewound.")
     if not is_rewound and not last.by_hand and _repair_would_help(library, last, counted_ones):
-        steps.insert(0, Step.REPAIR)
+        steps.insert(0, NextStep.REPAIR)
     if needs_consent(library, activity.serving(last)):
-        steps.insert(0, Step.CONSENT)
+        steps.insert(0, NextStep.CONSENT)
 
     severity: Severity | None = Severity.INFO
     if last.through > last.repaired or last.delivery is Delivery.NOTHING:

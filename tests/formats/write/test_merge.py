@@ -156,5 +156,5 @@ def test_agnai_gets_phrases_in_its_own_preset_and_never_a_key(merge):
     assert rows == {"Bob:": -1, " up her spine": -2, " down her spine": -2, " ozone": -0.1}
     assert merged["temp"] == 0.7
     assert "sk-1" not in result.text
-    assert "no ids" in reasons(result)["[3]"]
+    assert "only text" in reasons(result)["[3]"]
     assert json.loads(merge(result.text, [], "agnai").content)["phraseBias"] == [theirs]

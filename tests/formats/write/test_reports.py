@@ -91,7 +91,7 @@ def test_openai_gets_an_object_of_decimal_ids_and_integers(export):
 def test_an_ids_only_target_says_what_it_cannot_express(export):
     """oobabooga/textgen#7559"""
     entries = [Entry("ozone", BAN), Entry("barely above a whisper", BAN), Entry("and then", BAN)]
-    result, plan = export("textgen-webui", entries)
+    result, plan = export("textgen-webui", entries, in_chats={})
     assert str(*plan.vocabulary.encode(" ozone")) in result.text.split(",")
     assert "barely above a whisper" in reasons(result)
     assert '"and then"' in result.prompt
