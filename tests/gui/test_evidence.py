@@ -104,8 +104,9 @@ def test_an_everyday_word_is_flagged_as_it_is_typed(user):
 def test_one_entry_is_shown_on_all_models(user, home):
     Library(home).profiles.create(Profile("Zed", "Fimbulvetr-11B-v2"))
     user.start("smirk")
-    user.click_row(0)
+    user.open_profile("Noir")
     user.wait()
+    user.click_row(0)
     user.click("On all my models")
     table = user.top.findChild(Table)
     assert user.cells(0, table) == ["L3-8B-Stheno-v3.2", "Fimbulvetr-11B-v2"]
