@@ -138,7 +138,9 @@ class SillyTavern:
 
     def talk_to(self, name):
         self.run(
-            """await script.saveChatConditional();
+            """const groups = await import('/scripts/group-chats.js');
+            while (groups.is_group_generating) await new Promise((go) => setTimeout(go, 20));
+            await script.saveChatConditional();
             const place = context.characters.findIndex(({ name }) => name === argument);
             await context.selectCharacterById(place);""",
             name,

@@ -152,13 +152,13 @@ def test_each_character_has_its_profile_and_a_summary_has_none(played, tavern, w
             tavern.add_character(name)
             assert fruit(tavern.send()) == {written}
         tavern.new_chat()
-        summary = tavern.run("return context.generateQuietPrompt({ quietPrompt: 'Sum up.' })")
+        summary = tavern.run("return context.generateQuietPrompt({ quietPrompt: 'In short, the' })")
         assert summary and not fruit(summary)
         tavern.add_group(ann, bo)
         tavern.send()
+        replies = wait_for(lambda: link_inbox.replies(workspace.library)[3:])
         said = tavern.run("return context.chat.slice(-2).map(({ name, mes }) => [name, mes])")
         assert [(name, fruit(text)) for name, text in said] == [(ann, {"banana"}), (bo, {"apple"})]
-        replies = wait_for(lambda: link_inbox.replies(workspace.library)[3:])
         assert [(each.delivery, each.profile_name) for each in replies] == [("relay", "Bo's")]
 
 
