@@ -2,7 +2,6 @@
 
 import json
 import threading
-import time
 from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -21,8 +20,8 @@ class Line:
     def release(self):
         self._released.set()
 
-    def wait(self):
-        self._released.wait(PATIENCE_SECONDS)
+    def wait(self, seconds=PATIENCE_SECONDS):
+        return self._released.wait(seconds)
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -58,22 +57,25 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
-        halves = line.text[:9], line.text[9:]
+        parts = line.text[:9], line.text[9:], ""
         if self.path.endswith("/messages"):
             deltas = [{"type": "thinking_delta", "thinking": line.thinking}]
-            deltas += ({"type": "text_delta", "text": half} for half in halves)
+            deltas += ({"type": "text_delta", "text": part} for part in parts)
             frames = [{"type": "content_block_delta", "delta": delta} for delta in deltas]
             end = json.dumps({"type": "message_stop"})
         else:
             is_chat = self.path.endswith("/chat/completions")
             choices = (
-                {"delta": {"content": half}} if is_chat else {"text": half} for half in halves
+                {"delta": {"content": part}} if is_chat else {"text": part} for part in parts
             )
             frames, end = [{"choices": [choice]} for choice in choices], "[DONE]"
         for frame in frames:
-            time.sleep(0.05)  # SillyTavern skips a frame that follows the last too closely
             self.wfile.write(f"data: {json.dumps(frame)}\n\n".encode())
-        line.wait()
+        # SillyTavern shows text only when a frame comes a while after the last one.
+        for _ in range(10 * PATIENCE_SECONDS):
+            if line.wait(0.1):
+                break
+            self.wfile.write(f"data: {json.dumps(frames[-1])}\n\n".encode())
         self.wfile.write(f"data: {end}\n\n".encode())
 
     def _send(self, status, answer):

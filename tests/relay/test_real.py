@@ -135,7 +135,6 @@ def test_a_prefill_is_read_with_what_follows_it(relay_to, llama_server, stream):
     body["messages"].append(begun)
     direct = ask(llama_server, CHAT, body).text
     relayed = ask(relay_to(llama_server, banned("over the lazy")).url, CHAT, body).text
-    assert " lazy" in direct and " lazy" not in relayed
-    assert relayed.startswith(direct.partition(" lazy")[0]) and relayed.count(
-        "quick"
-    ) == direct.count("quick")
+    echoed, _, rest = direct.partition(" lazy")
+    assert rest and relayed.startswith(echoed) and relayed.count("quick") == direct.count("quick")
+    assert (written := relayed.removeprefix(echoed)) and not written.startswith(" lazy")

@@ -57,7 +57,9 @@ async function addSwipe(message, text, changes) {
 
     const index = chat.indexOf(message);
     updateMessageBlock(index, message);
-    swipe.refresh(true);
+    swipe.refresh();
+    // Refreshing skips the counters until the generation has wound up, and nothing draws them then.
+    import("../../../../script.js").then(({ updateSwipeCounter }) => updateSwipeCounter(index));
     await Promise.all([saveChat(), eventSource.emit(eventTypes.MESSAGE_UPDATED, index)]);
 }
 
