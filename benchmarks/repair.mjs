@@ -5,12 +5,14 @@ import { readFileSync } from "node:fs";
 import { Marker, outermost } from "../ltbias_gui/link/extension/marks.js";
 import { repair } from "../ltbias_gui/link/extension/repair-loop.js";
 
-const { table, replies, wanted, url, model } = JSON.parse(readFileSync(0, "utf8"));
+const { table, replies, wanted, url, model, done } = JSON.parse(readFileSync(0, "utf8"));
 const marker = new Marker(table);
 const find = (text) => [...outermost(marker.find(text, { char: "", user: "", others: [] }))];
 
-let flagged = 0;
-for (const [seed, text] of replies.entries()) {
+const sentences = ({ changes, refused }) => changes.length + refused.length;
+
+let flagged = done.reduce((sum, result) => sum + sentences(result), 0);
+for (const [seed, text] of [...replies.entries()].slice(done.length)) {
     if (flagged >= wanted) break;
     const spent = { requests: 0, sent: 0, received: 0, answers: [] };
     async function ask({ system, user, letters }) {
@@ -25,6 +27,6 @@ for (const [seed, text] of replies.entries()) {
         return choices[0].message.content;
     }
     const result = await repair(text, find(text), { ask, find });
-    flagged += result.changes.length + result.refused.length;
+    flagged += sentences(result);
     console.log(JSON.stringify({ ...result, ...spent, original: text }));
 }

@@ -4,7 +4,8 @@
 
 The replies are stretches of about 250 words from stories by four models, and the list is the
 starter packs. The extension's own scripts find, ask and guard, in Node. Ollama, from
-LTBIAS_TEST_OLLAMA, runs the model on one thread. The results file has every answer, to be read.
+LTBIAS_TEST_OLLAMA, runs the model. The results file has every answer, to be read. A run that was
+interrupted goes on from the end of that file.
 """
 
 from __future__ import annotations
@@ -41,8 +42,11 @@ def replies(folder: Path) -> Iterator[str]:
                     reply = ""
 
 
-def report(path: Path) -> None:
-    results = [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+def read(path: Path) -> list[dict]:
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines()]
+
+
+def report(results: list[dict]) -> None:
     asked = [result for result in results if result["requests"]]
     changes = [change for result in results for change in result["changes"]]
     refusals = Counter(each["refusal"] for result in results for each in result["refused"])
@@ -71,16 +75,18 @@ def main() -> None:
     texts = list(replies(args.prose))
     random.Random(0).shuffle(texts)
     job = {"table": Matcher(entries).table(), "replies": texts, "wanted": args.sentences}
+    threads = os.cpu_count()
     with (
         tempfile.TemporaryDirectory() as folder,
-        running_ollama(os.environ[OLLAMA], args.model, Path(folder)) as url,
-        args.results.open("wb") as results,
+        running_ollama(os.environ[OLLAMA], args.model, Path(folder), threads=threads) as url,
+        args.results.open("ab") as results,
     ):
-        given = json.dumps(job | {"url": url, "model": OLLAMA_MODEL}).encode()
+        job |= {"url": url, "model": OLLAMA_MODEL, "done": read(args.results)}
+        given = json.dumps(job).encode()
         script = Path(__file__).with_suffix(".mjs")
         subprocess.run(["node", script], input=given, stdout=results, check=True)
     print(f"{len(entries)} entries")
-    report(args.results)
+    report(read(args.results))
 
 
 if __name__ == "__main__":

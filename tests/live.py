@@ -66,7 +66,7 @@ def running_llama_server(program, model, log, *options):
 
 
 @contextmanager
-def running_ollama(program, model, folder, parallel=1):
+def running_ollama(program, model, folder, parallel=1, threads=1):
     """The same for Ollama, which keeps all its files in `folder`."""
     url = f"http://127.0.0.1:{free_port()}"
     environment = os.environ | {
@@ -79,7 +79,7 @@ def running_ollama(program, model, folder, parallel=1):
         "OLLAMA_CONTEXT_LENGTH": "2048",
     }
     recipe = folder / "Modelfile"
-    recipe.write_text(f'FROM "{Path(model).absolute()}"\nPARAMETER num_thread 1\n', "utf-8")
+    recipe.write_text(f'FROM "{Path(model).absolute()}"\nPARAMETER num_thread {threads}\n', "utf-8")
     with _running([program, "serve"], url, folder / "ollama.log", environment):
         create = [program, "create", OLLAMA_MODEL, "--file", recipe]
         subprocess.run(create, env=environment, check=True, capture_output=True)

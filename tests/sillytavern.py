@@ -91,7 +91,8 @@ class SillyTavern:
             f"""document.querySelector('.toast-error')
             || {CONTEXT}.chat.length > {before + 1} && !document.body.dataset.generating"""
         )
-        assert not self.page.locator(".toast-error").all_inner_texts()
+        errors = self.page.locator(".toast-error").all_inner_texts()
+        assert not errors, errors
         return self.run("return context.chat.at(-1).mes")
 
     def command(self, text):

@@ -38,6 +38,7 @@ class _Handler(BaseHTTPRequestHandler):
         line.asked.set()
         with suppress(ConnectionError):  # Stop closes the connection
             if line.status != 200:
+                line.wait()
                 self._send(line.status, {"error": {"message": "Overloaded"}})
             elif body.get("stream"):
                 self._stream(line)

@@ -200,12 +200,10 @@ def test_the_window_and_the_panel_share_one_switch(chat):
 def test_an_error_a_refusal_or_a_bad_sentence_leaves_the_reply_and_says_so_once(chat, stream):
     chat.begin(stream=stream)
     listed = "1: It was barely above a whisper."
-    for answers in (
-        [Line("", status=529)],
-        ["I can't help with that."],
-        [listed, '1: "Hm," Bob said.'],
-    ):
+    error = Line("", status=529, held=True)  # or SillyTavern's report of it would fail the send
+    for answers in ([error], ["I can't help with that."], [listed, '1: "Hm," Bob said.']):
         chat.send(BAD, *answers, FIX)
+        error.release()
         (warning,) = wait_for(chat.warnings)
         chat.settle()
         assert "stays as it was" in warning and chat.warnings() == [warning]
