@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import math
-import re
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -13,7 +12,7 @@ from pathlib import Path
 
 from ltbias_gui.files import DATA, read_cache, write_cache
 from ltbias_gui.text import english
-from ltbias_gui.text.words import fold, is_unspaced, script, words_of
+from ltbias_gui.text.words import is_unspaced, script, words_of
 
 LANGUAGES = {
     "en": "English", "ar": "Arabic", "bn": "Bengali", "bg": "Bulgarian", "ca": "Catalan",
@@ -49,19 +48,11 @@ SIMPLEMMA_CODES = {"sh": "hbs", "fil": "tl"}
 _ENOUGH_ROWS, _FEW, _MANY = 5, 0.01, 0.2
 """A language counts if a few rows that are more than a sliver of the list are in it, or many."""
 _SAMPLE_ROWS = 12
-_SURE, _NEARLY_SURE, _LIKELY = 0.9, 0.75, 0.6
-"""Shares of a sample's words that a language's dictionary knows."""
+_LIKELY = 0.6
+"""The share of a sample's words that a language's dictionary must know."""
 _LIKELIEST = 6
+_WITHOUT_DICTIONARY = ("ur", "vi")
 _KANA = ("HIRAGANA", "KATAKANA")
-_VIETNAMESE = re.compile("[ơư\u1ea0-\u1ef9]")
-_LETTERS = {
-    "es": "áéíñóúü", "fr": "àâçèéêëîïôùûœ", "de": "äöüß", "pt": "àáâãçéêíóôõú", "it": "àèéìòù",
-    "pl": "ąćęłńóśźż", "tr": "âçğıîöşûü", "nl": "éëï", "sv": "åäö", "cs": "áčďéěíňóřšťúůýž",
-    "ro": "ăâîșțşţ", "hu": "áéíóöőúüű", "fi": "äö", "da": "åæø", "nb": "åæø", "sh": "čćđšž",
-    "sk": "áäčďéíĺľňóôŕšťúýž", "ca": "àçèéíïòóúü", "sl": "čšž", "lt": "ąčęėįšųūž",
-    "lv": "āčēģīķļņšūž", "is": "áæðéíóöúýþ",
-}  # fmt: skip
-"""Beyond A to Z. They rule most languages out before a dictionary is loaded."""
 
 
 def word_list(language: str, size: str = "best") -> Iterator[tuple[str, float]]:
@@ -192,37 +183,35 @@ def _look_up(
     path = cache and cache / f"{zlib.crc32(question.encode()):08x}"
     if path and (stored := read_cache(path)):
         return list(json.loads(stored))
-    new = {text for text in texts if _share(text, *known) < 0.5}
-    prose = " ".join([text for text in sample if text in new][:_SAMPLE_ROWS])
-    if "vi" in choices and _VIETNAMESE.search(prose):
-        return ["vi"]
     found = []
-    if prose and len(new) >= enough:
-        code = _likeliest(prose, tuple(code for code in choices if code not in known))
-        if code and sum(_share(text, code) >= 0.5 for text in new) >= enough:
-            found.append(code)
+    likeliest = _likeliest(sample, [code for code in choices if code not in known], known)
+    if likeliest and likeliest[0] in _WITHOUT_DICTIONARY:
+        found = [] if "".join(sample).isascii() else likeliest[:1]
+    elif likeliest:
+        new = {text for text in texts if _share(text, *known) < 0.5}
+        prose = " ".join([text for text in sample if text in new][:_SAMPLE_ROWS])
+        code = max(likeliest, key=lambda code: _share(prose, code))
+        is_enough = sum(_share(text, code) >= 0.5 for text in new) >= enough
+        found = [code] if is_enough and _share(prose, code) > _LIKELY else []
     if path:
         write_cache(path, json.dumps(found).encode())
     return found
 
 
-@lru_cache(maxsize=32)
-def _likeliest(text: str, choices: tuple[str, ...]) -> str:
-    """Each dictionary takes about half a second to load, so not all are asked if one fits."""
-    letters = set(fold(text))
-    fits = {code: len(letters.intersection(_LETTERS.get(code, ""))) for code in choices}
-    shares = {"": _LIKELY}
-    possible = [code for code in choices if fits[code] >= max(fits.values()) - 1]  # for a name
-    for number, code in enumerate(sorted(possible, key=lambda code: -fits[code]), 1):
-        shares[code] = _share(text, code)
-        if max(shares.values()) >= (_SURE if number < _LIKELIEST else _NEARLY_SURE):
-            break
-    return max(shares, key=shares.__getitem__)
+def _likeliest(texts: tuple[str, ...], choices: list[str], known: tuple[str, ...]) -> list[str]:
+    """The two whose common words are most like these. A dictionary takes far longer to load."""
+    words = set(words_of(" ".join(texts).lower()))
+    rates = {
+        code: [rate for word, rate in word_list(code, "small") if word in words] for code in choices
+    }
+    least = _MANY * len(words) if known else 1
+    possible = [code for code in choices if len(rates[code]) >= least]
+    return sorted(possible, key=lambda code: -sum(math.log(1e3 * rate) for rate in rates[code]))[:2]
 
 
 def _share(text: str, *codes: str) -> float:
-    """How many of its words the languages know. simplemma has no Urdu or Vietnamese."""
+    """How many of its words the languages know."""
     from simplemma import in_target_language  # noqa: PLC0415 (heavy)
 
-    theirs = tuple(SIMPLEMMA_CODES.get(code, code) for code in codes if code not in ("ur", "vi"))
+    theirs = tuple(SIMPLEMMA_CODES.get(c, c) for c in codes if c not in _WITHOUT_DICTIONARY)
     return in_target_language(text, theirs, low_memory=True) if theirs else 0.0

@@ -26,6 +26,8 @@ from tests.plan.conftest import pieces
         ("Marcus|Elias|Silas|Blackwood", "en"),
         ("словно|прошептал", "ru"),
         ("прошепотів|раптом", "uk"),
+        ("همست|فجأة|ابتسامة خفيفة", "ar"),
+        ("سرگوشی کی|اچانک|ہلکی سی مسکراہٹ", "ur"),
         ("仿佛|一丝", "zh"),
         ("運命|静かに", "ja"),
         ("shivers down her spine|仿佛|en voz baja", "en es zh"),
