@@ -74,8 +74,9 @@ class ListUpdate:
                 entries.pop(key, None)
                 continue
             if is_taken and mine is None:
-                key = new_key() if entry.key in entries else entry.key
-                entries[key] = replace(entry, key=key)
+                added = replace(entry, key=new_key()) if entry.key in entries else entry
+                key = added.key
+                entries[key] = added
             elif is_taken and mine and mine.key in entries:
                 fields = _offered(entry, mine, was if state is RowState.CHANGED else None)
                 entries[mine.key] = replace(entries[mine.key], **fields)
@@ -99,7 +100,7 @@ def compare(
     before = {identity_of(row.text, row.mode): row for row in earlier.rows} if earlier else {}
     by_key = {entry.key: entry for entry in profile.entries}
     by_aim = {_aim(entry): entry for entry in profile.entries}
-    rows, names = [], set(map(_name, entries))
+    rows, names = [], set(map(_name, entries if unsure else ()))
     taken_before = (
         entry for entry in unsure if _name(entry) in before and _name(entry) not in names
     )
@@ -117,9 +118,10 @@ def compare(
 
 def earlier_import(profile: Profile, entries: Sequence[Entry], source: str) -> ImportedList | None:
     """The earlier version of this list. It is told by its rows, since files get renamed."""
-    names = set(map(_name, entries))
+    records = (*profile.imports, *_unrecorded(profile, source))
+    names = set(map(_name, entries)) if any(record.rows for record in records) else set()
     best, most = None, 0
-    for record in (*profile.imports, *_unrecorded(profile, source)):
+    for record in records:
         common = len(names & {identity_of(row.text, row.mode) for row in record.rows})
         is_renamed = common >= max(_SURE_OVERLAP, 0.7 * len(record.rows), 0.5 * len(names))
         if common > most and (record.source == source != PASTED or is_renamed):
