@@ -104,10 +104,10 @@ class SetupFields(Box):
         self.aim = Combo("Aim", [(aim.value, aim.capitalize()) for aim in Aim], _AIM_TIP)
         for place, (title, field, share) in enumerate(
             (
-                ("Model", self.model, 3),
-                ("Tokenizer", self.tokenizer, 3),
-                ("Frontend and server", self.destination, 6),
-                ("Aim", self.aim, 2),
+                ("Model", self.model, 5),
+                ("Tokenizer", self.tokenizer, 5),
+                ("Frontend and server", self.destination, 12),
+                ("Aim", self.aim, 4),
             )
         ):
             grid.addWidget(label(title, Tone.MUTED), 0, place)

@@ -58,7 +58,9 @@ def literal(text: str) -> str:
 
 
 def shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else f"{text[: most - 1]}…"
+    """Cut between words, unless that would lose over half."""
+    space = text.rfind(" ", most // 2, most)
+    return text if len(text) <= most else f"{text[: space if space > 0 else most - 1]}…"
 
 
 def sentence(text: str) -> str:
