@@ -160,8 +160,6 @@ def check_window(program, screenshot):
         window.focus("^ltbias$")
         window.enter(MODEL)
         window.wait_for("the new profile", lambda: MODEL in profiles())
-        window.focus("^See it work$")
-        window.press("Escape")
         (profile,) = json.loads(output(program, "list", "--json"))["profiles"]
         output(program, "edit", profile["name"], "--to", "logit-bias")
         output(program, "export", profile["name"], "-o", saved)
