@@ -89,11 +89,14 @@ class Writer:
     async def prepare(self, job: RelayJob) -> bool:
         """Plan ahead of the next message and say how things stand. False if the server is down."""
         try:
-            standing = self._standings.get((job.server, job.connection))
+            standing = known = self._standings.get((job.server, job.connection))
             if not standing:
                 client = await meet(Transport(job.server, relayed={}))
                 standing = _Standing(client, cost.why_paid(client, "", keyed=False))
-            self._say(job, standing, await self._rules(job, standing))
+            rules = await self._rules(job, standing)
+            # A message may have found out more in the meantime.
+            if self._standings.get((job.server, job.connection)) is known:
+                self._say(job, standing, rules)
         except ServerError as error:
             if error.status not in NEEDS_KEY:  # which the frontend will bring
                 self.failed(job, error)

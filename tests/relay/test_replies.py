@@ -1,5 +1,6 @@
 """Replies through the relay, from stand-ins."""
 
+import asyncio
 import http.client
 import json
 from concurrent.futures import ThreadPoolExecutor
@@ -11,6 +12,7 @@ from aiohttp import web
 from ltbias_gui.library.profiles import profiles
 from ltbias_gui.profile import BAN, Entry, Mode, Profile
 from ltbias_gui.relay.events import Outcome, Replied
+from ltbias_gui.relay.writing import Writer
 from ltbias_gui.servers import cost
 from tests.relay.conftest import CLICHE, PLAIN, SHIVER, banned, wait_until
 from tests.relay.frontend import (
@@ -181,6 +183,32 @@ def test_a_server_that_starts_anew_is_not_rewound_and_that_is_said(relay):
     assert [caught.outcome for caught in running.caught] == [Outcome.MISSED]
     assert not running.serving.rewinds and "doesn't continue" in running.serving.problems[0]
     assert running.ask(LLAMA).text == PLAIN and running.serving.rewinds
+
+
+def test_slow_planning_ahead_does_not_unsay_what_a_message_has_found(relay, monkeypatch):
+    plan, prepare, steps = Writer._rules, Writer.prepare, []
+
+    async def first_is_slow(*given):
+        if not steps:
+            steps.append("planning")
+            while "replied" not in steps:
+                await asyncio.sleep(0.01)
+        return await plan(*given)
+
+    async def watched(*given):
+        is_up = await prepare(*given)
+        steps.append("prepared")
+        return is_up
+
+    monkeypatch.setattr(Writer, "_rules", first_is_slow)
+    monkeypatch.setattr(Writer, "prepare", watched)
+    running = relay()
+    running.server.continues = False
+    wait_until(lambda: steps)
+    assert running.ask().text == CLICHE
+    steps.append("replied")
+    wait_until(lambda: "prepared" in steps)
+    assert not running.serving.rewinds
 
 
 @pytest.mark.parametrize("stream", [True, False])
