@@ -44,6 +44,7 @@ class Units:
         self.spaces: list[str] = pieces[::2]
         """The white space before each word, and after the last."""
         self._places = list(accumulate(map(len, pieces)))
+        self._kinds = [""] * len(self.words)
 
     def start(self, index: int) -> int:
         return self._places[2 * index]
@@ -60,13 +61,13 @@ class Units:
     def between(self, first: int, last: int) -> str:
         """The kinds of the units from `first` up to `last`, with the line breaks around them.
         Where there is nothing but a space, it is a space."""
-        spaces = self.spaces
+        spaces, kinds = self.spaces, self._kinds
         if first == last:
             return _breaks(spaces[last]) or (spaces[last] and " ")
-        kinds = ""
         for index in range(first, last):
-            kinds += _breaks(spaces[index]) + self.kind(index)
-        return kinds + _breaks(spaces[last])
+            if not kinds[index]:
+                kinds[index] = _breaks(spaces[index]) + self.kind(index)
+        return "".join(kinds[first:last]) + _breaks(spaces[last])
 
     def before(self, index: int) -> str:
         """The kinds that lead up to a unit. A text begins with a line break."""
