@@ -159,7 +159,8 @@ class Line(QLineEdit):
         self.setPlaceholderText(placeholder)
 
     def offer_clearing(self) -> None:
-        self.setClearButtonEnabled(True)
+        # Not at once: Qt loads its own icons for the button, which would slow the start.
+        self.textChanged.connect(lambda: self.setClearButtonEnabled(True))
         on_key(self, "Escape", self.clear)
 
     def event(self, event: QEvent) -> bool:
