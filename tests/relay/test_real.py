@@ -138,3 +138,4 @@ def test_a_prefill_is_read_with_what_follows_it(relay_to, llama_server, stream):
     echoed, _, rest = direct.partition(" lazy")
     assert rest and relayed.startswith(echoed) and relayed.count("quick") == direct.count("quick")
     assert (written := relayed.removeprefix(echoed)) and not written.startswith(" lazy")
+    assert "over the lazy" not in begun["content"] + written
