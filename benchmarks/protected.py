@@ -33,7 +33,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rounds", type=int, default=7)
     rounds = parser.parse_args().rounds
-    words = [word for word, _ in islice(word_list("en"), 3000, 20_000, 8) if word.isalpha()][:2000]
+    words = [word for word in islice(word_list("en"), 3000, 20_000, 8) if word.isalpha()][:2000]
     protect = [f"--protect={word}" for word in words]
     with tempfile.TemporaryDirectory() as home:
         text = Path(home, "text.txt")

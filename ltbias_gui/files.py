@@ -132,11 +132,11 @@ def patiently(step: Callable[[], _T]) -> _T:
 def read_cache(path: Path) -> bytes | None:
     """What `write_cache` stored, or None if it is missing or damaged."""
     try:
-        stored = path.read_bytes()
+        with path.open("rb", buffering=0) as file:
+            checksum, content = file.read(4), file.readall()
     except OSError:
         return None
-    content = stored[4:]
-    return content if content and stored[:4] == zlib.crc32(content).to_bytes(4) else None
+    return content if content and checksum == zlib.crc32(content).to_bytes(4) else None
 
 
 def write_cache(path: Path, content: bytes) -> None:

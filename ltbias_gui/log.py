@@ -5,8 +5,7 @@ from __future__ import annotations
 import logging
 import traceback
 from collections.abc import Iterator
-from contextlib import suppress
-from logging.handlers import RotatingFileHandler
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +18,24 @@ class _Formatter(logging.Formatter):
     def formatException(self, details: Any) -> str:
         """Where it happened and its type, but not its message, which may quote anything."""
         return "".join(_frames(details[1])).rstrip()
+
+
+class _Handler(logging.Handler):
+    """Opens the file for each record, since several processes share it and few ever write."""
+
+    def __init__(self, file: Path) -> None:
+        super().__init__()
+        self._file = file
+
+    def emit(self, record: logging.LogRecord) -> None:
+        from logging.handlers import RotatingFileHandler  # noqa: PLC0415 (heavy)
+
+        handler = RotatingFileHandler(
+            self._file, "a", _MOST_BYTES, 2, "utf-8", delay=True, errors="backslashreplace"
+        )
+        handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
+        with suppress(OSError), closing(handler):
+            handler.emit(record)
 
 
 def _frames(error: BaseException | None) -> Iterator[str]:
@@ -36,14 +53,7 @@ def start(home: Home) -> None:
     """Call once in each process. The file appears with its first record."""
     with suppress(OSError):
         home.data.mkdir(parents=True, exist_ok=True)
-    handler = RotatingFileHandler(
-        path(home), "a", _MOST_BYTES, 2, "utf-8", delay=True, errors="backslashreplace"
-    )
-    handler.setFormatter(_Formatter("%(asctime)s %(levelname)s %(name)s: %(message)s"))
-    logger = logging.getLogger(__package__)
-    for earlier in logger.handlers:
-        earlier.close()
-    logger.handlers = [handler]
+    logging.getLogger(__package__).handlers = [_Handler(path(home))]
     logging.raiseExceptions = False  # a log that can't be written is not worth a traceback
 
 

@@ -9,7 +9,7 @@ from ltbias_gui.cli.arguments import INFLECT, NAME, PLANNING, READING, Command, 
 from ltbias_gui.cli.common import open_workspace, say, store, stored, tokenizer_key, with_flags
 from ltbias_gui.cli.import_source import choices_of, say_how_read
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.library.lists import import_updates, importing
+from ltbias_gui.library.lists import import_preview, import_updates, importing
 from ltbias_gui.library.lists.import_updates import ListUpdate, RowState
 from ltbias_gui.library.models import models
 from ltbias_gui.profile import Entry, bias_label
@@ -19,7 +19,7 @@ from ltbias_gui.text.wording import counted
 def import_file(args: Namespace) -> None:
     workspace = open_workspace()
     before = stored(workspace, args.into) if args.into else None
-    found = importing.read_for(workspace, args.file, choices_of(args), before)
+    found = import_preview.read_for(workspace, args.file, choices_of(args), before)
     reading = found.reading
     say_how_read(args, reading)
     entries = importing.chosen_entries(reading, args.list)

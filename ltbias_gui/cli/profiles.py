@@ -35,7 +35,7 @@ from ltbias_gui.cli.common import (
 from ltbias_gui.cli.import_source import file_entries
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library.lists import pack_updates
-from ltbias_gui.library.lists.importing import everyday
+from ltbias_gui.library.lists.import_preview import everyday
 from ltbias_gui.library.models import models
 from ltbias_gui.library.profiles import editing, profiles, versions
 from ltbias_gui.library.status import preview

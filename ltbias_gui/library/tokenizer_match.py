@@ -11,7 +11,8 @@ from ltbias_gui.plan.result import Plan
 from ltbias_gui.profile import Profile
 from ltbias_gui.text.wording import counted
 from ltbias_gui.text.words import visible
-from ltbias_gui.vocab import FAMILIES, Confidence, NotInstalledError, Vocabulary, compare, hub
+from ltbias_gui.vocab import FAMILIES, Confidence, NotInstalledError, Vocabulary, compare
+from ltbias_gui.vocab.names import repo_id
 
 _MOST_LISTED = 10
 _SAMPLE = " smirk whisper tapestry"
@@ -149,7 +150,7 @@ def _unverified(message: str, target: ModelTarget) -> Verdict:
     model = target.model
     if model.repo and not (model.assumed and model.vocabulary):
         fix = Fix("Download it", action=Action.DOWNLOAD)
-    elif model.assumed or hub.repo_id(model.name):
+    elif model.assumed or repo_id(model.name):
         fix = Fix("Look it up online", action=Action.DOWNLOAD)
     else:
         fix = Fix("Identify the model…", action=Action.IDENTIFY)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from itertools import islice
 from typing import NamedTuple
 
@@ -112,6 +113,6 @@ def _sent_by_sillytavern(planned: EntryPlan, vocabulary: Vocabulary) -> list[int
     if entry.mode is Mode.PATTERN or (picks_tokens and expressions.is_expression(entry.text)):
         # SillyTavern has no patterns, so each phrase would be a row, and a gap has no tokens.
         phrases = () if planned.reason is Skip.BAD_PATTERN else patterns.parse(entry.text).phrases
-        parts = (part.strip() for phrase in phrases for part in patterns.GAP.split(phrase))
+        parts = (part.strip() for phrase in phrases for part in re.split(patterns.GAP, phrase))
         texts = [f" {part}" if part[0].isalnum() else part for part in parts if part]
     return list(dict.fromkeys(token for ids in vocabulary.encode_many(texts) for token in ids))

@@ -91,4 +91,5 @@ def _look_up(
 
 @cache
 def _commonest(language: str) -> dict[str, float]:
-    return dict(takewhile(lambda row: row[1] >= COMMON, languages.word_list(language, "small")))
+    rates = languages.word_list(language, round(1e4 / COMMON), small=True)
+    return dict(takewhile(lambda row: row[1] >= COMMON, rates.items()))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import islice
 
 from ltbias_gui.text import english
 from ltbias_gui.text.inflections import german_nouns
@@ -64,8 +63,8 @@ def surface_rates(
 
 
 def everyday_words(language: str) -> list[str]:
-    commonest = islice(word_list(language, "small"), 2 * EVERYDAY_WORDS)
-    words = [word for word, _ in commonest if word[0].isalpha()]
+    commonest = word_list(language, 2 * EVERYDAY_WORDS, small=True)
+    words = [word for word in commonest if word[0].isalpha()]
     twins = sum("ß" in word for word in words[:EVERYDAY_WORDS])
     words = words[: EVERYDAY_WORDS + twins]
     if language != "en":
@@ -82,20 +81,19 @@ def everyday_in_fiction(rates: dict[str, float]) -> list[str]:
 
 
 def rates_in(language: str) -> dict[str, float]:
-    general = _general_rates(language)
+    rates = _general_rates(language, 1 - _FICTION_SHARE if language == "en" else 1)
     if language in BY_SCRIPT["CJK"]:
-        return general  # their running text has no words; see `Lexicon.in_running_text`
-    fiction = running_text(language)
-    if language != "en":  # too little fiction to say that a word is rare, only that it is common
-        return general | {text: max(rate, general.get(text, 0)) for text, rate in fiction.items()}
-    rates = {text: (1 - _FICTION_SHARE) * rate for text, rate in general.items()}
-    rates |= {text: _FICTION_SHARE * r + rates.get(text, 0) for text, r in fiction.items()}
+        return rates  # their running text has no words; see `Lexicon.in_running_text`
+    for text, rate in running_text(language).items():
+        general = rates.get(text, 0)
+        # Outside English, too little fiction to say that a word is rare, only that it is common.
+        rates[text] = _FICTION_SHARE * rate + general if language == "en" else max(rate, general)
     return rates
 
 
-def _general_rates(language: str) -> dict[str, float]:
+def _general_rates(language: str, weight: float) -> dict[str, float]:
     size = _ENGLISH_WORDS if language == "en" else _OTHER_WORDS
-    words = [(word, rate) for word, rate in islice(word_list(language), size) if word[0].isalpha()]
+    words = [(word, rate) for word, rate in word_list(language, size).items() if word[0].isalpha()]
     cases, otherwise = {}, _UNTOLD
     if language == "en":
         cases, otherwise = dict.fromkeys(english.dictionary_words(), _LOWER_CASE), _MAYBE_A_NAME
@@ -107,14 +105,13 @@ def _general_rates(language: str) -> dict[str, float]:
         cases, otherwise = dict.fromkeys(common, _UNTOLD) | nouns, _MAYBE_A_NOUN
     rates = {}
     for word, rate in words:
-        if is_unspaced(word):
-            rates[word] = rate
-            continue
-        capital = capitalised(word)
-        spaced, spaced_capital, bare_capital, bare = cases.get(word, otherwise)
-        if capital == word:  # a script without capitals
-            spaced = spaced_capital = spaced + spaced_capital
-            bare = bare_capital = bare + bare_capital
-        rates[" " + word], rates[" " + capital] = rate * spaced, rate * spaced_capital
-        rates[capital], rates[word] = rate * bare_capital, rate * bare
-    return {text: rate for text, rate in rates.items() if rate >= _RAREST}
+        capital, shares = capitalised(word), cases.get(word, otherwise)
+        forms: Iterable[tuple[str, float]]
+        forms = zip((" " + word, " " + capital, capital, word), shares, strict=True)
+        if capital == word:  # a script without capitals, and perhaps without spaces
+            spaced, bare = (" " + word, shares[0] + shares[1]), (word, shares[2] + shares[3])
+            forms = [(word, 1.0)] if is_unspaced(word) else [spaced, bare]
+        for text, share in forms:
+            if rate * share >= _RAREST:
+                rates[text] = weight * (rate * share)
+    return rates

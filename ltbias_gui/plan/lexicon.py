@@ -3,49 +3,46 @@
 from __future__ import annotations
 
 import hashlib
-import marshal
 import sys
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any
+
+import msgspec
 
 from ltbias_gui import __version__
 from ltbias_gui.files import Home, read_cache, write_cache
 from ltbias_gui.plan.frequencies import ChatCounts
 from ltbias_gui.plan.haystack import Haystack
+from ltbias_gui.plan.lexicon_tables import LAYOUT, LexiconTables
 from ltbias_gui.text.languages import BY_SCRIPT, LONGEST_RUN, running_text
 from ltbias_gui.text.words import fold, script
 from ltbias_gui.vocab.vocabulary import Vocabulary
-
-_LAYOUT = 8
 
 
 class Lexicon:
     """All rates are per 10,000 words. Words are given folded, and returned as usually written."""
 
-    def __init__(self, tables: dict[str, Any], languages: tuple[str, ...]) -> None:
-        def ints(name: str) -> memoryview[int]:
-            return memoryview(tables[name]).cast("i")
-
-        def floats(name: str) -> memoryview[float]:
-            return memoryview(tables[name]).cast("d")
-
-        self._written: str = tables["spellings"]
-        self._folded = fold(self._written).splitlines()
-        self._numbers = dict(zip(self._folded, range(len(self._folded)), strict=True))
+    def __init__(self, tables: LexiconTables, languages: tuple[str, ...]) -> None:
         self.languages = languages
-        self.everyday_words: frozenset[str] = tables["everyday_words"]
-        self.everyday_tokens: dict[int, list[str]] = tables["everyday_tokens"]
+        self.everyday_words = tables.everyday_words
+        self.everyday_tokens = tables.everyday_tokens
         """By token: the everyday words that can't be written as usual without it."""
-        self._wrapped: dict[str, list[int]] = tables["wrapped"]
-        self._word_rate, self._word_pairs = floats("word_rate"), ints("word_pairs")
-        self._pair_word, self._pair_token = ints("pair_word"), ints("pair_token")
-        self._pair_anywhere, self._pair_at_start = floats("pair_anywhere"), floats("pair_at_start")
-        self._by_token, self._token_pairs = ints("by_token"), ints("token_pairs")
-        self.anywhere = floats("token_anywhere")
+        self.anywhere = tables.token_anywhere.cast("d")
         """By token: the rate of the words that contain it."""
-        self.at_start = floats("token_at_start")
+        self.at_start = tables.token_at_start.cast("d")
         """By token: the rate of the words that begin with it."""
+        self._written, self._wrapped = tables.spellings, tables.wrapped
+        self._alphabetical = tables.alphabetical.splitlines()
+        self._numbers = tables.numbers.cast("i")
+        self._word_rate = tables.word_rate.cast("d")
+        self._word_pairs = tables.word_pairs.cast("i")
+        self._pair_word = tables.pair_word.cast("i")
+        self._pair_token = tables.pair_token.cast("i")
+        self._pair_anywhere = tables.pair_anywhere.cast("d")
+        self._pair_at_start = tables.pair_at_start.cast("d")
+        self._by_token = tables.by_token.cast("i")
+        self._token_pairs = tables.token_pairs.cast("i")
 
     @classmethod
     def load(
@@ -56,20 +53,24 @@ class Lexicon:
         chats: ChatCounts | None = None,
     ) -> Lexicon:
         sources = (vocabulary.key, vocabulary.fingerprint, len(vocabulary), sorted(languages))
-        makers = (__version__, _LAYOUT, marshal.version, sys.byteorder)
+        makers = (__version__, LAYOUT, sys.byteorder)
         name = hashlib.sha256(repr((sources, makers)).encode()).hexdigest()[:24]
         path = home.cache / "lexicons" / (f"{chats.key}-{name}" if chats else name)
         if stored := read_cache(path):
-            return cls(marshal.loads(stored), languages)
+            return cls(msgspec.msgpack.decode(stored, type=LexiconTables), languages)
         from ltbias_gui.plan.lexicon_build import build_tables  # noqa: PLC0415 (loads numpy)
 
         tables = build_tables(vocabulary, sorted(languages), chats)
-        write_cache(path, marshal.dumps(tables))
+        write_cache(path, msgspec.msgpack.encode(tables))
         return cls(tables, languages)
 
     @cached_property
     def _spellings(self) -> list[str]:
         return self._written.splitlines()
+
+    def _number(self, word: str) -> int | None:
+        line = bisect_left(self._alphabetical, word)
+        return self._numbers[line] if self._alphabetical[line : line + 1] == [word] else None
 
     def covers(self, text: str) -> bool:
         """Whether the word list can speak for this text. Punctuation belongs to no word."""
@@ -89,16 +90,16 @@ class Lexicon:
         return runs
 
     def rate(self, word: str) -> float:
-        number = self._numbers.get(word)
+        number = self._number(word)
         return 0.0 if number is None else self._word_rate[number]
 
     def is_name(self, word: str) -> bool:
-        number = self._numbers.get(word)
+        number = self._number(word)
         return number is not None and self._spellings[number][:1].isupper()
 
     def tokens_of(self, word: str) -> list[tuple[int, float, float]]:
         """Each token that the word uses, with its rate anywhere in it and at its start."""
-        number = self._numbers.get(word)
+        number = self._number(word)
         if number is None:
             return []
         span = slice(self._word_pairs[number], self._word_pairs[number + 1])
@@ -123,4 +124,4 @@ class Lexicon:
 
     @cached_property
     def _searchable(self) -> Haystack:
-        return Haystack(f"\n{word}\n".encode() for word in self._folded)
+        return Haystack(f"\n{word}\n".encode() for word in fold(self._written).splitlines())

@@ -18,6 +18,7 @@ from ltbias_gui.plan.frequencies import (
     rates_in,
     surface_rates,
 )
+from ltbias_gui.plan.lexicon_tables import LexiconTables
 from ltbias_gui.text.words import WORD, capitalised, fold, is_unspaced
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
@@ -27,7 +28,7 @@ _SHORTEST_WITH_CAPITAL = 4
 
 def build_tables(
     vocabulary: Vocabulary, languages: Sequence[str], chats: ChatCounts | None
-) -> dict[str, Any]:
+) -> LexiconTables:
     by_language = {language: rates_in(language) for language in languages}
     rates = surface_rates(by_language.values(), chats)
     everyday = {word: language for language in languages for word in everyday_words(language)}
@@ -58,22 +59,26 @@ def build_tables(
     anywhere = np.bincount(pair, rate[surface], len(pairs))
     at_start = np.bincount(pair, rate[surface] * starts, len(pairs))
     by_token = np.lexsort((-anywhere, pair_token))
-    return {
-        "spellings": "\n".join(spellings),
-        "everyday_words": frozenset(everyday),
-        "everyday_tokens": _everyday_tokens(vocabulary, in_fiction | everyday, rates),
-        "wrapped": _wrapped_words(vocabulary),
-        "word_rate": _floats(word_rate),
-        "word_pairs": _ints(np.searchsorted(pair_word, np.arange(len(spellings) + 1))),
-        "pair_word": _ints(pair_word),
-        "pair_token": _ints(pair_token),
-        "pair_anywhere": _floats(anywhere),
-        "pair_at_start": _floats(at_start),
-        "by_token": _ints(by_token),
-        "token_pairs": _ints(np.searchsorted(pair_token[by_token], np.arange(len(vocabulary) + 1))),
-        "token_anywhere": _floats(np.bincount(pair_token, anywhere, len(vocabulary))),
-        "token_at_start": _floats(np.bincount(pair_token, at_start, len(vocabulary))),
-    }
+    folded = fold("\n".join(spellings)).splitlines()
+    numbers = sorted(range(len(folded)), key=folded.__getitem__)
+    return LexiconTables(
+        spellings="\n".join(spellings),
+        alphabetical="\n".join(map(folded.__getitem__, numbers)),
+        everyday_words=frozenset(everyday),
+        everyday_tokens=_everyday_tokens(vocabulary, in_fiction | everyday, rates),
+        wrapped=_wrapped_words(vocabulary),
+        numbers=_ints(numbers),
+        word_pairs=_ints(np.searchsorted(pair_word, np.arange(len(spellings) + 1))),
+        pair_word=_ints(pair_word),
+        pair_token=_ints(pair_token),
+        by_token=_ints(by_token),
+        token_pairs=_ints(np.searchsorted(pair_token[by_token], np.arange(len(vocabulary) + 1))),
+        word_rate=_floats(word_rate),
+        pair_anywhere=_floats(anywhere),
+        pair_at_start=_floats(at_start),
+        token_anywhere=_floats(np.bincount(pair_token, anywhere, len(vocabulary))),
+        token_at_start=_floats(np.bincount(pair_token, at_start, len(vocabulary))),
+    )
 
 
 def _group_by_word(bare: list[str], rate: Any) -> tuple[Any, list[str], Any]:
@@ -118,18 +123,17 @@ def _wrapped_words(vocabulary: Vocabulary) -> dict[str, list[int]]:
     """Tokens such as `"Oh` and `—the`, by the word that they hold."""
     found = defaultdict(list)
     for token, content in enumerate(vocabulary.tokens):
-        if content.removeprefix(b" ").isalpha() or token in vocabulary.special:
+        text = content.decode(errors="replace").removeprefix(" ")
+        if text.isalpha() or "\ufffd" in text or token in vocabulary.special:
             continue
-        text = content.decode(errors="replace")
-        match = _WRAPPED.fullmatch(text)
-        if match and "\ufffd" not in text and match[1] != text.removeprefix(" "):
+        if (match := _WRAPPED.fullmatch(text)) and match[1] != text:
             found[fold(match[1])].append(token)
     return dict(found)
 
 
-def _ints(values: Any) -> bytes:
-    return bytes(values.astype(np.int32).tobytes())
+def _ints(values: Any) -> memoryview:
+    return memoryview(np.asarray(values, np.int32).tobytes())
 
 
-def _floats(values: Any) -> bytes:
-    return bytes(values.astype(np.float64).tobytes())
+def _floats(values: Any) -> memoryview:
+    return memoryview(np.asarray(values, np.float64).tobytes())

@@ -6,15 +6,18 @@ import math
 import re
 from collections.abc import Iterator
 from itertools import islice
-
-import regex
+from typing import TYPE_CHECKING
 
 from ltbias_gui.errors import LtbiasError
+
+if TYPE_CHECKING:
+    import regex
 
 TOO_SLOW = "is too slow: on some texts it would hold the reply up. Avoid a repeat inside a repeat"
 
 _WRITTEN = re.compile(r"/(?P<source>.+)/(?P<flags>[dgimsuvy]*)", re.DOTALL)
-_FLAGS = {"i": regex.IGNORECASE, "m": regex.MULTILINE, "s": regex.DOTALL}
+_FLAGS = {"i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL}
+"""`regex` has the same."""
 _MOST_REPEATS = 10_000
 _SECONDS = 0.1
 _SECONDS_PER_CHARACTER = 1e-5
@@ -61,6 +64,8 @@ def looks_like_regex(text: str) -> bool:
 
 def compile_expression(text: str) -> regex.Pattern[str]:
     """Raises with the end of a sentence whose subject is the pattern."""
+    import regex  # noqa: PLC0415 (heavy)
+
     written = _WRITTEN.fullmatch(text.strip())
     if written is None:
         raise LtbiasError("is not written between slashes")

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from itertools import islice
 
 from ltbias_gui.text import english, languages
 from ltbias_gui.text.words import capitalised, script, words_of
@@ -70,7 +69,7 @@ def _lemmas(language: str) -> Mapping[str, str]:
 def _forms_in_use(language: str) -> dict[str, list[str]]:
     """Each lemma's forms, commonest first."""
     lemmas, forms = _lemmas(language), defaultdict(list)
-    for word, _ in islice(languages.word_list(language), _WORDS_IN_USE):
+    for word in languages.word_list(language, _WORDS_IN_USE):
         for lemma in {lemmas.get(word), lemmas.get(capitalised(word))}:
             if lemma:
                 forms[lemma].append(word)

@@ -8,7 +8,11 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from importlib.util import find_spec
+from itertools import islice
 from pathlib import Path
+
+import msgspec
 
 from ltbias_gui.files import DATA, read_cache, write_cache
 from ltbias_gui.text import english
@@ -55,26 +59,43 @@ _WITHOUT_DICTIONARY = ("ur", "vi")
 _KANA = ("HIRAGANA", "KATAKANA")
 
 
-def word_list(language: str, size: str = "best") -> Iterator[tuple[str, float]]:
+def word_list(language: str, most: int | None = None, *, small: bool = False) -> dict[str, float]:
     """wordfreq's words in lower case, commonest first, with their uses per 10,000."""
-    import wordfreq  # noqa: PLC0415 (heavy)
-
-    bands = wordfreq.read_cBpack(wordfreq.available_languages(size)[language])
-    for centibels, words in enumerate(bands):
-        rate = 1e4 * 10 ** (-centibels / 100)
+    rates: dict[str, float] = {}
+    for words, rate in _bands(language, small=small):
+        # Case folding also rewrites these two letters.
+        if language == "el":
+            words = [word[:-1] + "ς" if word[-1] == "σ" else word for word in words]
         for word in words:
-            # Case folding also rewrites these two letters.
-            yield (word[:-1] + "ς" if word[-1] == "σ" else word), rate
+            rates[word] = rate
             if language == "de" and "ss" in word:
-                yield word.replace("ss", "ß", 1), rate / 2
+                rates[word.replace("ss", "ß", 1)] = rate / 2
+        if most and len(rates) >= most:
+            return dict(islice(rates.items(), most))
+    return rates
+
+
+def _bands(language: str, *, small: bool) -> Iterator[tuple[list[str], float]]:
+    """Words that are equally common. Importing wordfreq would take longer than reading its file,
+    which is a header and then a list of words for each centibel of rarity."""
+    package = find_spec("wordfreq")
+    assert package and package.origin, "wordfreq is a dependency"
+    path = Path(package.origin).parent / "data" / f"large_{language}.msgpack.gz"
+    if small or not path.exists():
+        path = path.with_name(f"small_{language}.msgpack.gz")
+    _, *bands = msgspec.msgpack.decode(english.unzipped(path), type=list[msgspec.Raw])
+    for centibels, band in enumerate(bands):
+        yield msgspec.msgpack.decode(band), 1e4 * 10 ** (-centibels / 100)
 
 
 def running_text(language: str) -> dict[str, float]:
     """Uses per 10,000 words of fiction: of each word as written, or in Chinese and Japanese of
     each run of characters. `resources/make_languages.py` makes the tables."""
     path = _table_of(language)
-    rows = (line.rpartition("\t") for line in english.read_lines(path)) if path.exists() else ()
-    return {text: float(rate) for text, _, rate in rows}
+    cells = (
+        english.unzipped(path).decode().replace("\t", "\n").splitlines() if path.exists() else ()
+    )
+    return dict(zip(cells[::2], map(float, cells[1::2]), strict=True))
 
 
 def has_running_text(language: str) -> bool:
@@ -200,9 +221,9 @@ def _look_up(
 
 def _likeliest(texts: tuple[str, ...], choices: list[str], known: tuple[str, ...]) -> list[str]:
     """The two whose common words are most like these. A dictionary takes far longer to load."""
-    words = set(words_of(" ".join(texts).lower()))
+    words = sorted(set(words_of(" ".join(texts).lower())))
     rates = {
-        code: [rate for word, rate in word_list(code, "small") if word in words] for code in choices
+        code: list(filter(None, map(word_list(code, small=True).get, words))) for code in choices
     }
     least = _MANY * len(words) if known else 1
     possible = [code for code in choices if len(rates[code]) >= least]

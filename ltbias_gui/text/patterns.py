@@ -4,22 +4,23 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
-
-import regex
+from typing import TYPE_CHECKING, NamedTuple
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.profile import MAX_TEXT
 from ltbias_gui.text import english, expressions
 from ltbias_gui.text.words import UNSPACED_LETTERS, WORD, is_unspaced, words_of
 
+if TYPE_CHECKING:
+    import regex
+
 MAX_PHRASES = 1000
 MAX_LENGTH = 5000
 MOST_GAP_WORDS = 5
 
-GAP = re.compile(
+GAP = (
     rf"(?<!\S)\*(?![^\s,;:.!?—–…-])"
     rf"|(?<=[{UNSPACED_LETTERS}，、])\*(?=[{UNSPACED_LETTERS}，、])"
 )
@@ -47,8 +48,7 @@ _PLAIN_PROSE = (
 )
 
 
-@dataclass(frozen=True)
-class Pattern:
+class Pattern(NamedTuple):
     text: str
     phrases: tuple[str, ...] = ()
     """With the choices written out and the gaps left in. Empty for a regular expression."""
@@ -57,7 +57,7 @@ class Pattern:
     @property
     def literals(self) -> tuple[str, ...] | None:
         """All that it stands for, unless it has a gap or an open ending, or is an expression."""
-        is_open = any(GAP.search(phrase) or ANY_ENDING in phrase for phrase in self.phrases)
+        is_open = any(re.search(GAP, phrase) or ANY_ENDING in phrase for phrase in self.phrases)
         return None if self.expression or is_open else self.phrases
 
     @property
@@ -71,7 +71,7 @@ class Pattern:
 
     @property
     def ignore_case(self) -> bool:
-        return self.expression is None or bool(self.expression.flags & regex.IGNORECASE)
+        return self.expression is None or bool(self.expression.flags & re.IGNORECASE)
 
     @property
     def ecmascript(self) -> str:
@@ -93,7 +93,7 @@ def is_pattern(text: str) -> bool:
         any(WORD.search(group[0]) and len(_choices(group)) > 1 for group in _GROUP.finditer(text))
         or _STEM.search(text)
         or ("|" in text and ("(" in text or ")" in text))
-        or (GAP.search(text, 1) and not re.match(r"\*\S", text))
+        or (any(gap.start() for gap in re.finditer(GAP, text)) and not re.match(r"\*\S", text))
     )
 
 
@@ -146,7 +146,7 @@ def title(text: str) -> str:
 
 def _is_mostly_gap(phrase: str) -> bool:
     """As "*, *" and "the *" are."""
-    if not GAP.search(phrase):
+    if not re.search(GAP, phrase):
         return False
     words = words_of(phrase)
     is_lone_and_common = len(words) == 1 and english.word_rate(words[0]) > _IN_MOST_PARAGRAPHS
@@ -204,7 +204,7 @@ def _check_brackets(text: str) -> None:
 
 
 def _filled(phrase: str, turn: int) -> str:
-    first, *rest = GAP.split(phrase.replace(ANY_ENDING, ""))
+    first, *rest = re.split(GAP, phrase.replace(ANY_ENDING, ""))
     fillers = ("某某",) if is_unspaced(phrase) else _FILLERS
     return first + "".join(fillers[(turn + n) % len(fillers)] + part for n, part in enumerate(rest))
 
@@ -213,7 +213,7 @@ def _as_ecmascript(phrase: str) -> str:
     """Servers match bytes, so `\\b` is right only beside ASCII letters."""
     word = r"[^\s.!?]{1,30}"
     gap = word if is_unspaced(phrase) else f"{word}(?: {word}){{0,{MOST_GAP_WORDS - 1}}}"
-    parts = (re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", part) for part in GAP.split(phrase))
+    parts = (re.sub(r"[\\^$.|?*+()\[\]{}]", r"\\\g<0>", part) for part in re.split(GAP, phrase))
     source = re.sub("['’]", "(?:'|’)", gap.join(parts)).replace(r"\(\*\)", r"\w*")
     return re.sub(r"\A(?=\w)|(?<=\w)\Z", r"\\b", source, flags=re.ASCII)
 

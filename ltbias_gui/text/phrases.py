@@ -5,6 +5,7 @@ What may stand between is a regular expression over the letters of `kinds`.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -70,7 +71,7 @@ class Typed(NamedTuple):
 
 
 def typed_units(text: str, *, is_pattern: bool = False) -> Iterator[Typed]:
-    for number, part in enumerate(GAP.split(text) if is_pattern else [text]):
+    for number, part in enumerate(re.split(GAP, text) if is_pattern else [text]):
         if number:
             yield Typed("")
         pieces = part.split(ANY_ENDING) if is_pattern else [part]

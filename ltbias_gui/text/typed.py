@@ -22,19 +22,19 @@ LONGEST_ITEM = MAX_TEXT + 100
 
 _RARE = 1
 """Uses in 10,000 words. Two rarer words with a comma are two entries."""
+# The long expressions are left to be compiled at their first use, which a plain list never gets to.
 _CLOSERS = dict(zip("\"“”„'‘«`「", ('"”', '”"“', "”", "“”", "'", "’", "»", "`", "」"), strict=True))
 _QUOTED = (
     rf"""(?:["“„「«](?:\\.|[^\\]){{0,{LONGEST_ITEM}}}?["”“」»]"""
     rf"""|['‘`].{{0,{LONGEST_ITEM}}}?['’`])"""
 )
 _ONE_OF_QUOTED = rf"""({_QUOTED}(?![\w"])(?<![^\\]""))[\s,;，、/]*(?:and |or )?"""
-_ALL_QUOTED = re.compile(rf"(?>{_ONE_OF_QUOTED}){{2,}}+[.。]?")
+_ALL_QUOTED = rf"(?>{_ONE_OF_QUOTED}){{2,}}+[.。]?"
 _SIGN = f"[{MINUS}+]"
 _DIGITS = r"(?:\d{1,3}(?:[ \xa0\u202f]\d{3})+|\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?%?"
 _VALUE = rf"(?:{_SIGN}?{_DIGITS}|-inf(?:inity)?)"
 _LABEL = r"(?:(?:bias|value|weight)\s*[:=]?\s*)?"
-_NUMBER_AFTER = re.compile(
-    rf"""(?P<text>.*?\S)(?:
+_NUMBER_AFTER = rf"""(?xi)(?P<text>.*?\S)(?:
         \s*(?:=>|->|→|[:=：\t|;]|(?<!\d),|,(?=\s|{_SIGN}))(?<!\d:(?=\d))
             \s*{_LABEL}"?(?P<set>{_VALUE}|(?<!,)(?<!,\s)ban(?:ned)?)"?          # smirk: -5
       | \s*\({_LABEL}(?P<round>{_VALUE})(?:x|\s\w+)?\)                          # smirk (-5)
@@ -42,10 +42,8 @@ _NUMBER_AFTER = re.compile(
       | \s+[{MINUS}]\s+(?P<dashed>{_VALUE}) | \s+[x×](?P<times>\d+)             # smirk - 5
       | (?:\s+|(?<=["”]))(?P<signed>{_SIGN}{_DIGITS}|-inf(?:inity)?)            # smirk -5
       | \s+(?P<bare>{_DIGITS})                                                  # catch 22
-    )""",
-    re.VERBOSE | re.IGNORECASE,
-)
-_NUMBER_BEFORE = re.compile(
+    )"""
+_NUMBER_BEFORE = (
     rf"(?:(?P<signed>{_SIGN}{_DIGITS})|(?P<bare>{_DIGITS})[x×]?)(?:\s*[:=\t;]\s*|,?\s+|,)"
     r"(?P<text>\D.*)"
 )
@@ -176,7 +174,7 @@ def parts_of(line: str) -> tuple[list[str], bool]:
     number = find_number(line)
     if is_one_quote(number["text"] if number else line):
         return [line], True
-    if _ALL_QUOTED.fullmatch(line):
+    if re.fullmatch(_ALL_QUOTED, line):
         return re.findall(_ONE_OF_QUOTED, line), True
     remark = _REMARK.fullmatch(line[:LONGEST_ITEM])
     if remark and not remark[6] and "," not in (remark[3] or ""):
@@ -240,9 +238,13 @@ def item_of(text: str, *, bare_numbers: bool = False) -> TypedItem:
 
 def find_number(text: str) -> re.Match[str] | None:
     """With the group "bare", the number may be part of the phrase."""
-    if len(text) > LONGEST_ITEM or not re.search(r"\d|ban|inf", text) or is_one_quote(text):
+    if (
+        len(text) > LONGEST_ITEM
+        or not re.search(r"(?i)\d|ban(ned)?\"?$|-inf", text)
+        or is_one_quote(text)
+    ):
         return None
-    return _NUMBER_AFTER.fullmatch(text) or _NUMBER_BEFORE.fullmatch(text)
+    return re.fullmatch(_NUMBER_AFTER, text) or re.fullmatch(_NUMBER_BEFORE, text)
 
 
 def meanings(text: str) -> list[tuple[str, Mode]]:

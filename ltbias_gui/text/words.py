@@ -17,7 +17,8 @@ UNSPACED_LETTERS = (
 """For a character class: Thai, Lao, Burmese, Khmer, Japanese and Chinese."""
 CHARACTERS_PER_WORD = 1.6
 """In those scripts."""
-_ANY_UNSPACED = re.compile(f"[{UNSPACED_LETTERS}]")
+_ANY_UNSPACED = f"[{UNSPACED_LETTERS}]"
+"""Slow to compile, so that is left until it is needed."""
 
 
 def fold(text: str) -> str:
@@ -33,7 +34,7 @@ def words_of(text: str) -> list[str]:
 
 
 def count_words(text: str) -> int:
-    spaced, characters = _ANY_UNSPACED.subn(" ", text)
+    spaced, characters = (text, 0) if text.isascii() else re.subn(_ANY_UNSPACED, " ", text)
     return len(WORD.findall(spaced)) + round(characters / CHARACTERS_PER_WORD)
 
 
@@ -47,7 +48,8 @@ def script(text: str) -> str:
 
 def is_unspaced(text: str) -> bool:
     """Whether the text is in a script that puts no spaces between words."""
-    return not text.isascii() and bool(_ANY_UNSPACED.match(next(filter(str.isalpha, text), "")))
+    first = "" if text.isascii() else next(filter(str.isalpha, text), "")
+    return first >= UNSPACED_LETTERS[0] and bool(re.match(_ANY_UNSPACED, first))
 
 
 def capitalised(text: str) -> str:

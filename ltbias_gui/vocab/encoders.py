@@ -4,25 +4,29 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
-from itertools import chain
-from operator import add
-
-import regex
+from itertools import chain, compress, count, pairwise
+from typing import TYPE_CHECKING
 
 from ltbias_gui.vocab.piece_model import model_from_table
 from ltbias_gui.vocab.splits import SPLITS
-from ltbias_gui.vocab.table import Algorithm, TokenTable
+from ltbias_gui.vocab.table import MAX_TOKENS, Algorithm, TokenTable
 from ltbias_gui.vocab.vocabulary import Encoder
+
+if TYPE_CHECKING:
+    import regex
+    import tiktoken
 
 _LONGEST_PIECE = 20_000
 """Merging is quadratic, so an unbroken run that is longer than this is cut."""
 _BEFORE_TIKTOKEN = 60_000
 """Characters, which take about as long to merge in Python as tiktoken takes to start."""
 _LONGEST_BY_HAND = 100
-_ONE_PIECE = re.compile(" ?([A-Za-z][a-z]{0,99}|[A-Z]{1,99})").fullmatch
+_CAPITALS, _SMALL = "A-ZÀ-ÖØ-Þ", "a-zß-öø-ÿ"
+_ONE_PIECE = re.compile(f" ?(?:[{_CAPITALS}]?[{_SMALL}]{{1,99}}|[{_CAPITALS}]{{1,99}})").fullmatch
 """No family splits such a word."""
+_BETWEEN_WORDS, _NO_TOKEN = "\n", 2 * MAX_TOKENS
 
 _Encode = Callable[[str], list[int]]
 
@@ -72,8 +76,21 @@ class _ByteMerger:
 
     def encode_many(self, texts: Sequence[str]) -> list[list[int]]:
         self._characters += sum(map(len, texts))
-        merge = self._merge if self._characters < _BEFORE_TIKTOKEN else self._tiktoken
-        return [merge(text) if _ONE_PIECE(text) else self._encode(text, merge) for text in texts]
+        if self._characters < _BEFORE_TIKTOKEN:
+            merge = self._merge
+            return [merge(t) if _ONE_PIECE(t) else self._encode(t, merge) for t in texts]
+        are_words = list(map(bool, map(_ONE_PIECE, texts)))
+        words = self._merge_together(list(compress(texts, are_words)))
+        return [
+            next(words) if is_word else self._encode(text, self._tiktoken.encode_ordinary)
+            for text, is_word in zip(texts, are_words, strict=True)
+        ]
+
+    def _merge_together(self, words: list[str]) -> Iterator[list[int]]:
+        """In one call, since a call takes tiktoken as long as a word does."""
+        ids = self._tiktoken.encode(_BETWEEN_WORDS.join(words), allowed_special="all")
+        gaps = compress(count(), map(_NO_TOKEN.__eq__, ids))
+        return (ids[gap + 1 : end] for gap, end in pairwise([-1, *gaps, len(ids)]))
 
     def _encode(self, text: str, merge: _Encode) -> list[int]:
         pieces = [unicodedata.normalize("NFC", text) if self._recipe.nfc else text]
@@ -92,27 +109,33 @@ class _ByteMerger:
         if content in ranks:
             return [ranks[content]]
         if len(content) > _LONGEST_BY_HAND:
-            return self._tiktoken(piece)
+            return self._tiktoken.encode_ordinary(piece)
         parts = [content[at : at + 1] for at in range(len(content))]
-        while joined := [
-            (ranks[pair], at) for at, pair in enumerate(map(add, parts, parts[1:])) if pair in ranks
-        ]:
-            _, at = min(joined)
-            parts[at : at + 2] = [parts[at] + parts[at + 1]]
+        joined = [ranks.get(content[at : at + 2], _NO_TOKEN) for at in range(len(content) - 1)]
+        while (lowest := min(joined)) < _NO_TOKEN:
+            at = joined.index(lowest)
+            parts[at] += parts.pop(at + 1)
+            del joined[at]
+            if at:
+                joined[at - 1] = ranks.get(parts[at - 1] + parts[at], _NO_TOKEN)
+            if at < len(joined):
+                joined[at] = ranks.get(parts[at] + parts[at + 1], _NO_TOKEN)
         return [ranks[part] for part in parts]
 
     @cached_property
     def _splitters(self) -> list[regex.Pattern[str]]:
+        import regex  # noqa: PLC0415 (heavy)
+
         return [regex.compile(f"({pattern})") for pattern in SPLITS[self._recipe.splits]]
 
     @cached_property
-    def _tiktoken(self) -> _Encode:
+    def _tiktoken(self) -> tiktoken.Encoding:
         import tiktoken  # noqa: PLC0415 (heavy)
 
-        merger = tiktoken.Encoding(
-            "", pat_str=r"(?s).+", mergeable_ranks=self._ranks, special_tokens={}
+        between = {_BETWEEN_WORDS: _NO_TOKEN}
+        return tiktoken.Encoding(
+            "", pat_str=r"(?s).+", mergeable_ranks=self._ranks, special_tokens=between
         )
-        return merger.encode_ordinary
 
 
 def _sentencepiece(table: TokenTable) -> _Encode:

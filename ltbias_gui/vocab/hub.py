@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import os
-import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,17 +16,12 @@ from ltbias_gui.progress import Progress
 from ltbias_gui.vocab.adding import keep
 from ltbias_gui.vocab.families import FAMILIES
 from ltbias_gui.vocab.identity import Identity
-from ltbias_gui.vocab.names import name_key
+from ltbias_gui.vocab.names import name_key, repo_id
 from ltbias_gui.vocab.recognise import family_of
 from ltbias_gui.vocab.sources.detect import MAX_FILE, read_file
 from ltbias_gui.vocab.sources.locate import FILE_NAMES
 from ltbias_gui.vocab.storage import Storage
 
-_REPO = re.compile(
-    r"(?:(?:https?://)?(?:www\.)?(?:huggingface\.co|hf\.co)/)?"
-    r"(\w[\w-]*/\w[\w.-]*)(?:/(?:tree|blob|resolve)/.*|/?(?:[?#].*)?)",
-    re.ASCII,
-)
 _OR_PICK = "or pick the model's GGUF or tokenizer.json on your computer"
 _SEARCHED = 50
 _MOST_NAMESAKES = 3
@@ -38,12 +32,6 @@ _FINAL_REFUSALS = (401, 403, 404, 410, 451)
 
 class NotThereError(LtbiasError):
     """Hugging Face answered, but doesn't have this or won't give it. Another repository may do."""
-
-
-def repo_id(text: str) -> str:
-    """From a repository's name or address; empty if it is neither."""
-    match = _REPO.fullmatch(text.strip())
-    return match[1] if match else ""
 
 
 def base_model(repo: str) -> str:

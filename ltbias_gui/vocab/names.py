@@ -22,6 +22,11 @@ PACKAGING = re.compile(
 )
 NAMELESS = re.compile(r"(ggml-)?model|tokenizer\.(json|model)|main|")
 VERSION_DOT = re.compile(r"(?<=\d)_(?=\d(?![\d.]*[bx]))")
+_REPO = re.compile(
+    r"(?:(?:https?://)?(?:www\.)?(?:huggingface\.co|hf\.co)/)?"
+    r"(\w[\w-]*/\w[\w.-]*)(?:/(?:tree|blob|resolve)/.*|/?(?:[?#].*)?)",
+    re.ASCII,
+)
 _WEB_PAGE = re.compile(r"/(tree|blob|resolve)/[^/]+|[?#].*")
 
 _INSTEAD = "Ask for it in the prompt instead: ltbias can export your list as prompt text."
@@ -60,6 +65,12 @@ def _split(name: str) -> tuple[str, str]:
 def name_key(name: str) -> str:
     """The same for every download of one model, so that teaching one teaches all."""
     return _split(name)[1].removesuffix(":@").replace(":", "-")
+
+
+def repo_id(text: str) -> str:
+    """From a repository's name or address; empty if it is neither."""
+    match = _REPO.fullmatch(text.strip())
+    return match[1] if match else ""
 
 
 def known_names() -> list[str]:

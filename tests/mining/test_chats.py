@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.formats.chats import folders as chat_folders
 from ltbias_gui.formats.chats import reading as chats
-from ltbias_gui.formats.chats.log import ChatLog, parse_time, prose
+from ltbias_gui.formats.chats.dates import parse_time
+from ltbias_gui.formats.chats.log import ChatLog, prose
 from ltbias_gui.formats.chats.reading import read_chats
 
 HEADER = {"chat_metadata": {}, "user_name": "unused", "character_name": "unused"}

@@ -6,6 +6,7 @@ import json
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ltbias_gui.backends import plain_number
 from ltbias_gui.formats.destinations import Destination
@@ -19,8 +20,7 @@ from ltbias_gui.text.expressions import is_expression
 from ltbias_gui.text.words import fold
 
 
-@dataclass(frozen=True)
-class Extra:
+class Extra(NamedTuple):
     """More text to copy: a second paste box or a code snippet."""
 
     title: str
@@ -44,8 +44,7 @@ class Export:
     """Prompt text for the entries that have no effect."""
 
 
-@dataclass(frozen=True)
-class Job:
+class Job(NamedTuple):
     destination: Destination
     profile: Profile
     name: str
@@ -62,8 +61,7 @@ class Job:
         return [entry for entry in self.profile.entries if entry.enabled and entry.bias]
 
 
-@dataclass(frozen=True)
-class ExportDraft:
+class ExportDraft(NamedTuple):
     """A format's own part of an export. `write` adds what all formats have in common."""
 
     text: str

@@ -6,9 +6,8 @@ import json
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import read_bytes
@@ -40,8 +39,7 @@ _KINDS = (
 )
 
 
-@dataclass(frozen=True)
-class Preset:
+class Preset(NamedTuple):
     name: str
     fields: dict[str, Any]
     from_bundle: bool = False

@@ -169,7 +169,7 @@ def _wording(entry: Entry) -> _Wording | None:
     if entry.mode is Mode.PATTERN:
         pattern = patterns.parse(text)
         text = next(iter(pattern.phrases or pattern.examples), "")
-        text, gaps = patterns.GAP.subn("…", text)
+        text, gaps = re.subn(patterns.GAP, "…", text)
         text, has_gap = text.replace("….", "X."), gaps > 0
     elif entry.mode is Mode.IDS or (entry.mode is Mode.CONTAINING and is_expression(text)):
         return None

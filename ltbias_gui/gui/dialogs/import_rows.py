@@ -16,8 +16,8 @@ from ltbias_gui.gui.widgets.basic import on_key, tip
 from ltbias_gui.gui.widgets.icons import Icon, icon
 from ltbias_gui.gui.widgets.strength import strength
 from ltbias_gui.gui.widgets.tables import DISPLAY, TOOLTIP, Index, TableModel, TableView
+from ltbias_gui.library.lists.import_preview import ShownGroup
 from ltbias_gui.library.lists.import_updates import RowState, RowUpdate
-from ltbias_gui.library.lists.importing import ShownGroup
 from ltbias_gui.profile import Entry, Mode, bias_label, parse_bias
 from ltbias_gui.text.typed import retyped, shown_text
 

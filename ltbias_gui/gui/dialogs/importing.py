@@ -27,7 +27,7 @@ from ltbias_gui.gui.widgets.basic import (
     text_box,
 )
 from ltbias_gui.gui.widgets.strength import BiasControl
-from ltbias_gui.library.lists import import_updates, importing
+from ltbias_gui.library.lists import import_preview, import_updates, importing
 from ltbias_gui.library.lists.import_updates import ListUpdate, RowState
 from ltbias_gui.library.profiles import editing
 from ltbias_gui.plan.problem import Action
@@ -66,7 +66,7 @@ class ImportDialog(Dialog):
         file_name = source.name if isinstance(source, Path) else import_updates.PASTED
         super().__init__(window, session, f"Import: {file_name}")
         self._source = source
-        self._found: importing.ReadList | None = None
+        self._found: import_preview.ReadList | None = None
         self._compared: tuple[object, ListUpdate] | None = None
         self.heading = label(file_name, Tone.HEADING, wrap=True)
         self.banner, self.common = Banner(), Banner()
@@ -142,9 +142,9 @@ class ImportDialog(Dialog):
             self.inflect.isChecked() if self._found else None,
         )
         profile = self.session.find(self.profile_key or "")
-        self.job.run(self._show, importing.read_for, self._source, choices, profile)
+        self.job.run(self._show, import_preview.read_for, self._source, choices, profile)
 
-    def _show(self, found: importing.ReadList) -> None:
+    def _show(self, found: import_preview.ReadList) -> None:
         reading, is_first = found.reading, self._found is None
         self._found = found
         if is_first:
@@ -194,11 +194,11 @@ class ImportDialog(Dialog):
         if self._found:
             reading = self._found.reading
             update = self._compare(self._found, self._target(reading), reading.entries)
-            self.rows.show_groups(importing.shown_groups(reading, update))
+            self.rows.show_groups(import_preview.shown_groups(reading, update))
             self._show_outcomes()
 
     def _compare(
-        self, found: importing.ReadList, profile: Profile, entries: tuple[Entry, ...]
+        self, found: import_preview.ReadList, profile: Profile, entries: tuple[Entry, ...]
     ) -> ListUpdate:
         """Remembered, since the preview, its counts and the import mostly ask the same."""
         asked = found, profile, entries
@@ -210,7 +210,9 @@ class ImportDialog(Dialog):
         if (number := self.table.currentIndex().row()) >= 0 and self.text.isVisible():
             self.text.show_row(self.rows.source_row(number))
 
-    def _update(self, found: importing.ReadList, profile: Profile) -> tuple[ListUpdate, set[str]]:
+    def _update(
+        self, found: import_preview.ReadList, profile: Profile
+    ) -> tuple[ListUpdate, set[str]]:
         """What the ticks do to the profile, and the keys of the rows that take effect. A row that
         was edited here is remembered as the list has it, and added as the user's."""
         ticked = {pick.entry.key for pick in self.rows.picks if pick.on and not pick.edits}

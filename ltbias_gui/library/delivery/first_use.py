@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.formats.chats.log import parse_time
+from ltbias_gui.formats.chats.dates import parse_time
 from ltbias_gui.library.library import Library
 from ltbias_gui.profile import Profile
 

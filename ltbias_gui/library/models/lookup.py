@@ -17,6 +17,7 @@ from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.servers.address import parse_address
 from ltbias_gui.servers.failure import ServerError
 from ltbias_gui.vocab import FAMILIES, Confidence, Identity, hub, name_key
+from ltbias_gui.vocab.names import repo_id
 
 _SLUG = re.compile(r"(?:(?:https?://)?openrouter\.ai/)?([a-z\d-]+/[a-z\d][a-z\d.-]*)(?::[a-z]+)?/?")
 _MOST_ANCESTORS = 4
@@ -75,7 +76,7 @@ def look_up(workspace: Workspace, name: str) -> Identity:
         raise LtbiasError(f"{error} {listing.warning or listing.note}".strip()) from error
     return replace(
         found,
-        name=hub.repo_id(name) or name,
+        name=repo_id(name) or name,
         reason=f"{found.reason} {listing.note}".strip(),
         warning=listing.warning or found.warning,
         takes_bias=found.takes_bias and not listing.warning,
@@ -95,7 +96,7 @@ def _ask_openrouter(slug: str) -> _Listing:
         providers = msgspec.convert(hosted, list[_Provider])
     except (msgspec.ValidationError, LookupError, TypeError) as error:
         raise ServerError("Its answer can't be read.", _OTHERWISE) from error
-    repo = hub.repo_id(model.hugging_face_id or "")
+    repo = repo_id(model.hugging_face_id or "")
     takers = {each.provider_name for each in providers if "logit_bias" in each.supported_parameters}
     if not takers:
         warning = "No provider on OpenRouter takes a logit bias for it. Use prompt text instead."
@@ -131,7 +132,7 @@ def _search(workspace: Workspace, name: str, listed: str) -> Identity:
         with suppress(hub.NotThereError):
             library.vocabularies.download(named.repo, workspace.progress)
             return library.identify(name)
-    if named.vocabulary and not named.repo and not hub.repo_id(name):
+    if named.vocabulary and not named.repo and not repo_id(name):
         return named
     if failures:
         raise failures[0]
@@ -141,7 +142,7 @@ def _search(workspace: Workspace, name: str, listed: str) -> Identity:
 def _repositories(name: str, listed: str, named: Identity) -> Iterator[str]:
     """The likeliest first. Searching is left until the others have failed."""
     known = named.repo if not named.assumed and not named.family else ""
-    if exact := listed or hub.repo_id(name) or known:
+    if exact := listed or repo_id(name) or known:
         yield exact
     if not listed:
         yield from (repo for repo in hub.search(name) if repo != exact)
