@@ -5,6 +5,7 @@ This is a seam: each way in is imported only when taken, so commands never load 
 
 from __future__ import annotations
 
+import atexit
 import gc
 import logging
 import sys
@@ -36,6 +37,7 @@ def main() -> int:
 def _command(arguments: list[str]) -> int:
     from ltbias_gui.cli.main import run  # noqa: PLC0415
 
+    atexit.register(gc.freeze)  # or Python takes its tables apart before it ends
     return run(arguments)
 
 

@@ -75,6 +75,11 @@ def read_bytes(path: Path, limit: int | None = None) -> bytes:
     raise LtbiasError(f"{path} is larger than the limit of {limit // 1_000_000} MB.")
 
 
+def unzipped(path: Path) -> bytes:
+    """A gzip file that came with the app, or with a package."""
+    return zlib.decompress(path.read_bytes(), wbits=31)
+
+
 def write_atomic(path: Path, content: bytes, *, sync: bool = True) -> None:
     """Leave `path` with its old content or the new, whatever happens in between.
 

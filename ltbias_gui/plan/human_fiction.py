@@ -11,10 +11,11 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.files import DATA
+from ltbias_gui.files import DATA, unzipped
 from ltbias_gui.profile import Entry, Mode
 from ltbias_gui.text import english, patterns
 from ltbias_gui.text.matcher import Matcher
+from ltbias_gui.text.sorted_table import SortedTable
 from ltbias_gui.text.words import WORD, capitalised, fold, script, words_of
 
 TABLE = DATA / "fiction" / "counts.tsv.gz"
@@ -62,8 +63,8 @@ def is_name(word: str) -> bool:
 
 
 @cache
-def _table() -> english.SortedTable:
-    return english.SortedTable(TABLE)
+def _table() -> SortedTable:
+    return SortedTable(unzipped(TABLE))
 
 
 @lru_cache(maxsize=12_000)

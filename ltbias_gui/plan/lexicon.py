@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import hashlib
 import sys
-from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import msgspec
 
@@ -16,8 +15,11 @@ from ltbias_gui.plan.frequencies import ChatCounts
 from ltbias_gui.plan.haystack import Haystack
 from ltbias_gui.plan.lexicon_tables import LAYOUT, LexiconTables
 from ltbias_gui.text.languages import BY_SCRIPT, LONGEST_RUN, running_text
+from ltbias_gui.text.sorted_table import SortedTable
 from ltbias_gui.text.words import fold, script
 from ltbias_gui.vocab.vocabulary import Vocabulary
+
+_WORDS_KEPT = 50_000
 
 
 class Lexicon:
@@ -32,9 +34,11 @@ class Lexicon:
         """By token: the rate of the words that contain it."""
         self.at_start = tables.token_at_start.cast("d")
         """By token: the rate of the words that begin with it."""
+        self.shouted = tables.shouted
+        """What the tokens that are all in capitals spell."""
         self._written, self._wrapped = tables.spellings, tables.wrapped
-        self._alphabetical = tables.alphabetical.splitlines()
-        self._numbers = tables.numbers.cast("i")
+        self._numbers = lru_cache(_WORDS_KEPT)(SortedTable(tables.numbers).get)
+        self._are_names = tables.are_names
         self._word_rate = tables.word_rate.cast("d")
         self._word_pairs = tables.word_pairs.cast("i")
         self._pair_word = tables.pair_word.cast("i")
@@ -69,8 +73,7 @@ class Lexicon:
         return self._written.splitlines()
 
     def _number(self, word: str) -> int | None:
-        line = bisect_left(self._alphabetical, word)
-        return self._numbers[line] if self._alphabetical[line : line + 1] == [word] else None
+        return int(number) if (number := self._numbers(word)) else None
 
     def covers(self, text: str) -> bool:
         """Whether the word list can speak for this text. Punctuation belongs to no word."""
@@ -95,7 +98,7 @@ class Lexicon:
 
     def is_name(self, word: str) -> bool:
         number = self._number(word)
-        return number is not None and self._spellings[number][:1].isupper()
+        return number is not None and bool(self._are_names[number])
 
     def tokens_of(self, word: str) -> list[tuple[int, float, float]]:
         """Each token that the word uses, with its rate anywhere in it and at its start."""

@@ -60,14 +60,16 @@ def build_tables(
     at_start = np.bincount(pair, rate[surface] * starts, len(pairs))
     by_token = np.lexsort((-anywhere, pair_token))
     folded = fold("\n".join(spellings)).splitlines()
-    numbers = sorted(range(len(folded)), key=folded.__getitem__)
+    numbers = sorted(f"{word}\t{number}\n" for number, word in enumerate(folded))
+    texts = [content.decode(errors="replace").removeprefix(" ") for content in vocabulary.tokens]
     return LexiconTables(
         spellings="\n".join(spellings),
-        alphabetical="\n".join(map(folded.__getitem__, numbers)),
+        numbers="".join(numbers).encode(),
         everyday_words=frozenset(everyday),
         everyday_tokens=_everyday_tokens(vocabulary, in_fiction | everyday, rates),
-        wrapped=_wrapped_words(vocabulary),
-        numbers=_ints(numbers),
+        wrapped=_wrapped_words(texts, vocabulary.special),
+        shouted=frozenset(filter(str.isupper, texts)),
+        are_names=bytes(spelling[:1].isupper() for spelling in spellings),
         word_pairs=_ints(np.searchsorted(pair_word, np.arange(len(spellings) + 1))),
         pair_word=_ints(pair_word),
         pair_token=_ints(pair_token),
@@ -119,12 +121,11 @@ def _everyday_tokens(
     return dict(found)
 
 
-def _wrapped_words(vocabulary: Vocabulary) -> dict[str, list[int]]:
+def _wrapped_words(texts: list[str], special: frozenset[int]) -> dict[str, list[int]]:
     """Tokens such as `"Oh` and `—the`, by the word that they hold."""
     found = defaultdict(list)
-    for token, content in enumerate(vocabulary.tokens):
-        text = content.decode(errors="replace").removeprefix(" ")
-        if text.isalpha() or "\ufffd" in text or token in vocabulary.special:
+    for token, text in enumerate(texts):
+        if text.isalpha() or "\ufffd" in text or token in special:
             continue
         if (match := _WRAPPED.fullmatch(text)) and match[1] != text:
             found[fold(match[1])].append(token)

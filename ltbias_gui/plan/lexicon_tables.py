@@ -14,15 +14,16 @@ LAYOUT = 9
 class LexiconTables(msgspec.Struct):
     spellings: str
     """A line for each word, as it is usually written."""
-    alphabetical: str
-    """The same lines, folded and sorted."""
+    numbers: bytes
+    """For a `SortedTable`: each folded word with its number."""
     everyday_words: frozenset[str]
     everyday_tokens: dict[int, list[str]]
     wrapped: dict[str, list[int]]
+    shouted: frozenset[str]
+    are_names: bytes
+    """By word: whether it is usually written with a capital."""
 
     # Columns of 32-bit whole numbers.
-    numbers: memoryview
-    """By line of `alphabetical`: its word."""
     word_pairs: memoryview
     """By word: where its pairs begin."""
     pair_word: memoryview

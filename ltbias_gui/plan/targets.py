@@ -324,8 +324,9 @@ class Targets:
             target.meant.update(() if stem.text in "'’" else tokens)
             found = self._holders(tokens, stem.rate / 2, 0.05)
         elif stem.is_word:
-            shouted = self._vocabulary.encode_many([" " + stem.text.upper(), stem.text.upper()])
-            tokens = [ids[0] for ids in shouted if len(ids) == 1]
+            upper = stem.text.upper()
+            shouted = [" " + upper, upper] if upper in self._lexicon.shouted else []
+            tokens = [ids[0] for ids in self._vocabulary.encode_many(shouted) if len(ids) == 1]
             tokens += self._lexicon.wrapping(fold(stem.text))
             found = [self._token(t, FLOOR * _LOOKALIKE_SHARE, _LOOKALIKE_SHARE) for t in tokens]
         else:

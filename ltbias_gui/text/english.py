@@ -5,61 +5,20 @@
 
 from __future__ import annotations
 
-import re
-import zlib
-from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
-from ltbias_gui.files import DATA
+from ltbias_gui.files import DATA, unzipped
+from ltbias_gui.text.sorted_table import SortedTable
 
 FOLDER = DATA / "english"
 LONGEST_PHRASE = 5
-_BLOCK = 1000
-"""A table's index holds one line for this many characters."""
-
-
-def unzipped(path: Path) -> bytes:
-    return zlib.decompress(path.read_bytes(), wbits=31)
-
-
-class SortedTable:
-    """Sorted `key<tab>value` lines, searched in place: a dict, or even a list of the lines, would
-    take longer to build than a whole plan takes."""
-
-    def __init__(self, path: Path) -> None:
-        self._text = text = "\n" + unzipped(path).decode().rstrip("\n") + "\n"
-        last = len(text) - 1
-        self._starts = [*(text.rfind("\n", 0, at + 1) for at in range(0, last, _BLOCK)), last]
-        self._firsts = [text[at + 1 : text.find("\n", at + 1)] for at in self._starts[:-1]]
-
-    def starting(self, prefix: str) -> Iterator[tuple[str, str]]:
-        text, start = self._text, self._find(prefix)
-        while start and text.startswith(prefix, start) and start < len(text):
-            end = text.index("\n", start)
-            key, _, value = text[start:end].partition("\t")
-            yield key, value
-            start = end + 1
-
-    def get(self, key: str) -> str:
-        start = self._find(key + "\t")
-        return self._text[start + len(key) + 1 : self._text.index("\n", start)] if start else ""
-
-    def keys(self) -> list[str]:
-        return re.findall("\n(.*?)\t", self._text)
-
-    def _find(self, prefix: str) -> int:
-        """Where the first line with the prefix begins; 0 if there is none."""
-        block = bisect_left(self._firsts, prefix)
-        start, end = self._starts[max(block - 1, 0)], self._starts[block] + len(prefix) + 1
-        return 0 if "\n" in prefix else self._text.find("\n" + prefix, start, end) + 1
 
 
 @cache
 def _table(name: str) -> SortedTable:
-    return SortedTable(FOLDER / f"{name}.tsv.gz")
+    return SortedTable(unzipped(FOLDER / f"{name}.tsv.gz"))
 
 
 def inflections(word: str) -> list[str]:

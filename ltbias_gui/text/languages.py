@@ -14,7 +14,7 @@ from pathlib import Path
 
 import msgspec
 
-from ltbias_gui.files import DATA, read_cache, write_cache
+from ltbias_gui.files import DATA, read_cache, unzipped, write_cache
 from ltbias_gui.text import english
 from ltbias_gui.text.words import is_unspaced, script, words_of
 
@@ -83,7 +83,7 @@ def _bands(language: str, *, small: bool) -> Iterator[tuple[list[str], float]]:
     path = Path(package.origin).parent / "data" / f"large_{language}.msgpack.gz"
     if small or not path.exists():
         path = path.with_name(f"small_{language}.msgpack.gz")
-    _, *bands = msgspec.msgpack.decode(english.unzipped(path), type=list[msgspec.Raw])
+    _, *bands = msgspec.msgpack.decode(unzipped(path), type=list[msgspec.Raw])
     for centibels, band in enumerate(bands):
         yield msgspec.msgpack.decode(band), 1e4 * 10 ** (-centibels / 100)
 
@@ -92,9 +92,7 @@ def running_text(language: str) -> dict[str, float]:
     """Uses per 10,000 words of fiction: of each word as written, or in Chinese and Japanese of
     each run of characters. `resources/make_languages.py` makes the tables."""
     path = _table_of(language)
-    cells = (
-        english.unzipped(path).decode().replace("\t", "\n").splitlines() if path.exists() else ()
-    )
+    cells = unzipped(path).decode().replace("\t", "\n").splitlines() if path.exists() else ()
     return dict(zip(cells[::2], map(float, cells[1::2]), strict=True))
 
 
