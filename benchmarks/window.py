@@ -20,8 +20,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QDialog
 
 from benchmarks.speed import SHARED, cliches
+from ltbias_gui.__main__ import main as ltbias
 from ltbias_gui.files import Home
-from ltbias_gui.gui.app import application, open_window
 from ltbias_gui.gui.dialogs import browser, export, importing, mine
 from ltbias_gui.gui.jobs import Worker
 from ltbias_gui.library.library import Library
@@ -125,8 +125,33 @@ def stalls(watch, big):
     watch.dialog.reject()
 
 
+def measure(app):
+    (window,) = (each for each in app.topLevelWidgets() if each.isVisible())
+    watch, session = Watch(window), window.session
+    big, blank = (session.library.profiles.named(name).key for name in ("Big", "Empty"))
+    window.complete()
+    print("| What | Measured |\n|---|---|")
+    watch.stall(lambda: None)
+    empty = watch.keystrokes()
+    watch.stall(lambda: session.open(big))
+    print(f"| Keystroke to preview, p95, empty profile | {empty:.1f} ms |")
+    print(f"| The same with 5,000 entries | {watch.keystrokes():.1f} ms |")
+    settled, switching = [], []
+    for _ in range(3):
+        for model in MODELS:
+            switching.append(
+                watch.stall(lambda model=model: session.set_profile("Model", model=model))
+            )
+        settled.append(f"{watch.megabytes():.0f}")
+    print(f"| Memory after 5, 10 and 15 model switches | {', '.join(settled)} MB |")
+    print(f"| Peak on the way, first indexing included | {watch.peak:.0f} MB |")
+    print(f"| Stall: load another vocabulary | {max(switching):.0f} ms |")
+    watch.stall(lambda: session.open(blank))
+    stalls(watch, big)
+    window.close()
+
+
 def main():
-    app = application()
     with tempfile.TemporaryDirectory() as folder:
         home = Home.at(Path(folder))
         tokenizer = SHARED / "vocab" / f"{LARGEST}.tokenizer.json.xz"
@@ -136,29 +161,11 @@ def main():
         )
         library = Library(home)
         entries = tuple(Entry(text, BAN, inflect=True) for text in cliches(5000))
-        big = library.profiles.create(Profile("Big", LARGEST, entries=entries)).key
+        library.profiles.create(Profile("Big", LARGEST, entries=entries))
         library.settings.set(profile=library.profiles.create(Profile("Empty", LARGEST)).key)
-        watch = Watch(open_window(app, library))
-        session = watch.window.session
-        print("| What | Measured |\n|---|---|")
-        watch.stall(lambda: None)
-        empty = watch.keystrokes()
-        watch.stall(lambda: session.open(big))
-        print(f"| Keystroke to preview, p95, empty profile | {empty:.1f} ms |")
-        print(f"| The same with 5,000 entries | {watch.keystrokes():.1f} ms |")
-        settled, switching = [], []
-        for _ in range(3):
-            for model in MODELS:
-                switching.append(
-                    watch.stall(lambda model=model: session.set_profile("Model", model=model))
-                )
-            settled.append(f"{watch.megabytes():.0f}")
-        print(f"| Memory after 5, 10 and 15 model switches | {', '.join(settled)} MB |")
-        print(f"| Peak on the way, first indexing included | {watch.peak:.0f} MB |")
-        print(f"| Stall: load another vocabulary | {max(switching):.0f} ms |")
-        watch.stall(lambda: session.open(library.profiles.named("Empty").key))
-        stalls(watch, big)
-        watch.window.close()
+        os.environ["LTBIAS_HOME"] = folder
+        QApplication.exec = measure
+        ltbias()
 
 
 if __name__ == "__main__":

@@ -9,7 +9,8 @@ import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 from ltbias_gui.errors import LtbiasError
 
@@ -25,6 +26,8 @@ DEFAULT_DESTINATION = "sillytavern-text/koboldcpp"
 CHATS = "chats"
 """The source of entries that were found in the user's chats."""
 
+_IDENTITIES_KEPT = 20_000
+"""An edit asks for those of the whole list, several times."""
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -114,11 +117,18 @@ class Entry:
         text = str(list(listed))
         return cls(text, bias, Mode.IDS, ids=listed, vocabulary=vocabulary, sequence=sequence)
 
+    def changed(self, fields: dict[str, Any]) -> Entry:
+        """As `dataclasses.replace`, which takes too long for every row of a list."""
+        entry, values = object.__new__(Entry), vars(self) | fields
+        assert len(values) == len(vars(self)), "only fields that an entry has"
+        object.__setattr__(entry, "__dict__", values)
+        entry.__post_init__()
+        return entry
+
     @property
     def identity(self) -> tuple[str, ...]:
         """Equal for two entries that aim at the same thing, whatever their biases."""
-        name = identity_of(self.text, self.mode)
-        return name if self.mode is Mode.WORD else (*name, self.vocabulary)
+        return _identity(self.text, self.mode, self.vocabulary)
 
 
 class ImportedRow(NamedTuple):
@@ -220,6 +230,13 @@ class Profile:
         return self.with_entries(entry for entry in self.entries if entry.key not in gone)
 
 
+@lru_cache(_IDENTITIES_KEPT)
+def _identity(text: str, mode: Mode, vocabulary: str) -> tuple[str, ...]:
+    name = identity_of(text, mode)
+    return name if mode is Mode.WORD else (*name, vocabulary)
+
+
+@lru_cache(_IDENTITIES_KEPT)
 def identity_of(text: str, mode: Mode) -> tuple[str, ...]:
     if mode is Mode.WORD:
         text = unicodedata.normalize("NFC", text.strip().lower()).replace("’", "'")

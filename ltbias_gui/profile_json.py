@@ -25,6 +25,9 @@ _Row = msgspec.defstruct(
     [(f.name, Any, None if f.name in _ALWAYS_WRITTEN else f.default) for f in fields(Entry)],
     omit_defaults=True,
 )
+_ROWS: Any = list[_Row]  # type: ignore[valid-type]  # made at import
+_ROW_START = '{"text": '
+"""No string can hold this, since its quotation marks would be escaped."""
 _CHOICES = {"mode": Mode, "aim": Aim, "origin": Origin}
 _KIND_NAMES = {
     "str": "text",
@@ -58,7 +61,8 @@ def dumps(profile: Profile) -> str:
     head = {"format": FORMAT, "version": VERSION} | msgspec.to_builtins(profile.with_entries(()))
     del head["entries"]
     lines = "".join(f'  "{name}": {_line(value)},\n' for name, value in head.items())
-    rows = ",".join(f"\n    {_line(_row(entry))}" for entry in profile.entries)
+    rows = _line(_rows(profile))[1:-1].replace(f", {_ROW_START}", f",\n    {_ROW_START}")
+    rows = f"\n    {rows}" if rows else ""
     return f'{{\n{lines}  "entries": [{rows}\n  ]\n}}\n'
 
 
@@ -69,11 +73,12 @@ def _line(value: object) -> str:
         return json.dumps(msgspec.to_builtins(value))
 
 
-def _row(entry: Entry) -> object:
-    row: Any = msgspec.convert(entry, _Row, from_attributes=True)
-    if entry.bias == int(entry.bias):
-        row.bias = int(entry.bias)
-    return row
+def _rows(profile: Profile) -> list[Any]:
+    rows: list[Any] = msgspec.convert(profile.entries, _ROWS, from_attributes=True)
+    for row in rows:
+        if row.bias == int(row.bias):
+            row.bias = int(row.bias)
+    return rows
 
 
 def parse(content: bytes | str, source: str) -> Any:

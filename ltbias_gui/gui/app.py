@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import sys
 from functools import partial
 from types import TracebackType
 
-from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
@@ -69,6 +70,8 @@ def run_window() -> int:
         return 0
     window = show_window(app, library)
     window.complete_soon()
+    # What has loaded by the first plan stays, so collecting garbage need not pause to look at it.
+    window.session.reviewed.connect(gc.freeze, Qt.ConnectionType.SingleShotConnection)
     instance.called.connect(window.reopen)
     app.styleHints().colorSchemeChanged.connect(lambda: window.set_theme(window.theme))
     sys.excepthook = partial(report_fault, window)

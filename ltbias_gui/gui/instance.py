@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import sys
 import time
 from contextlib import suppress
@@ -47,6 +46,8 @@ class Instance(QObject):
 
     def _call_first(self) -> bool:
         if sys.platform == "win32":  # or the first window could only blink in the taskbar
+            import ctypes  # noqa: PLC0415 (heavy)
+
             ctypes.windll.user32.AllowSetForegroundWindow(_ANY_PROCESS)
         self._call.touch()
         deadline = time.monotonic() + _PATIENCE_SECONDS

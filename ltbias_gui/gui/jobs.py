@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from PySide6.QtCore import QObject, QProcess, Signal
+from PySide6.QtCore import QObject, QProcess, QTimer, Signal
 
 from ltbias_gui.files import Home
 from ltbias_gui.library import worker
@@ -30,7 +30,11 @@ class _Job:
 
 class Worker(QObject):
     """Runs jobs in order. A new job replaces any unfinished one of the same function, so a stale
-    answer is never delivered."""
+    answer is never delivered.
+
+    With a long list, packing a job, unpacking an answer and showing it each take a while. So each
+    gets its own turn of the event loop, and keys are handled in between.
+    """
 
     progressed = Signal(object, str)
     idle = Signal()
@@ -44,6 +48,9 @@ class Worker(QObject):
         self._running: _Job | None = None
         self._profile: Profile | None = None
         """The last one that the process was sent."""
+        self._answer: tuple[Answer, Any] | None = None
+        self._turn = QTimer(self, singleShot=True, interval=0)
+        self._turn.timeout.connect(self._take_turn)
 
     @property
     def busy(self) -> bool:
@@ -82,7 +89,7 @@ class Worker(QObject):
     def reset(self) -> None:
         """Drop all jobs and end the process, without waiting. The next job starts a new one."""
         process, self._process = self._process, None
-        self._waiting, self._running, self._profile = [], None, None
+        self._waiting, self._running, self._profile, self._answer = [], None, None, None
         self._received.clear()
         if process:
             process.readyReadStandardOutput.disconnect(self._read)
@@ -103,16 +110,25 @@ class Worker(QObject):
     def _queue(self, job: _Job) -> None:
         self.forget(job.function)
         self._waiting.append(job)
-        self._next()
+        self._turn.start()
 
-    def _next(self) -> None:
-        if self._running is None and self._waiting:
+    def _take_turn(self) -> None:
+        start = worker.HEADER_BYTES
+        end = start + int.from_bytes(self._received[:start])
+        if answer := self._answer:
+            self._answer = None
+            self._turn.start()
+            self._deliver(*answer)
+        elif len(self._received) >= end:
+            content = self._received[start:end]
+            del self._received[:end]
+            self._answer = pickle.loads(content)
+            self._turn.start()
+        elif self._running is None and self._waiting:
             job = self._running = self._waiting.pop(0)
             process = self.start()
             if self._process:
                 process.write(worker.frame((job.function, self._shortened(job.arguments))))
-        if not self.busy:
-            self.idle.emit()
 
     def _shortened(self, arguments: tuple[Any, ...]) -> list[Any]:
         known = self._profile
@@ -137,11 +153,7 @@ class Worker(QObject):
     def _read(self) -> None:
         if self._process:
             self._received += self._process.readAllStandardOutput().data()
-        start = worker.HEADER_BYTES
-        while len(self._received) >= (end := start + int.from_bytes(self._received[:start])):
-            kind, value = pickle.loads(self._received[start:end])
-            del self._received[:end]
-            self._deliver(kind, value)
+            self._turn.start()
 
     def _deliver(self, kind: Answer, value: Any) -> None:
         job = self._running
@@ -152,7 +164,8 @@ class Worker(QObject):
                 job.each(value)
         else:
             self._running = None
-            self._next()
+            if not self.busy:
+                self.idle.emit()
             if job and job.wanted:
                 (job.done if kind is Answer.DONE else job.failed)(value)
 

@@ -63,6 +63,8 @@ class Library:
 
     def inheritance(self, profile: Profile) -> Inheritance:
         """What the included profiles add. The nearer entry wins, even if it is switched off."""
+        if not profile.includes:
+            return Inheritance((), {}, (), ())
         entries: list[Entry] = []
         sources: dict[str, str] = {}
         protected: list[str] = []

@@ -38,7 +38,7 @@ class Fix:
     label: str
     settings: Mapping[str, Any] = field(default_factory=dict)
     """New values for the profile's fields."""
-    changes: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    changes: Mapping[str, dict[str, Any]] = field(default_factory=dict)
     """New values for entries' fields, by entry key."""
     overrides: tuple[tuple[str, Override], ...] = ()
     remove: tuple[str, ...] = ()
@@ -54,7 +54,7 @@ class Fix:
 
         def fixed(entry: Entry) -> Entry:
             if entry.key in self.changes:
-                entry = replace(entry, **self.changes[entry.key])
+                entry = entry.changed(self.changes[entry.key])
             return overridden(entry, *overrides[entry.key]) if entry.key in overrides else entry
 
         entries = [fixed(entry) for entry in profile.entries if entry.key not in gone]

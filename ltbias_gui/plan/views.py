@@ -5,6 +5,8 @@ from __future__ import annotations
 from enum import StrEnum
 from typing import NamedTuple
 
+import msgspec
+
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.plan.result import Route, Status
 
@@ -63,8 +65,8 @@ class EntryView(NamedTuple):
     """Says so if it is everyday language."""
 
 
-class Row(NamedTuple):
-    """An entry's line in the table."""
+class Row(msgspec.Struct, frozen=True, gc=False):
+    """An entry's line in the table. Thousands come from the worker, and these unpickle quickest."""
 
     text: str
     status: Status = Status.OFF

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import NamedTuple
 
 from ltbias_gui.profile import Entry, Profile
@@ -43,7 +44,7 @@ class Choices:
     """Whether the rows cover their wordings."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)  # with slots, it would be slow to pickle for the window
 class ImportRow:
     entry: Entry
     place: str
@@ -89,12 +90,12 @@ class Reading:
     def is_own(self) -> bool:
         return self.kind in (OWN_PROFILE, OWN_CSV)
 
-    @property
+    @cached_property
     def entries(self) -> tuple[Entry, ...]:
         """The rows that are beyond doubt, repeats and zeros too."""
         sure = (group for group in self.groups if not group.doubt)
         return tuple(row.entry for group in sure for row in group.rows if not row.doubt)
 
-    @property
+    @cached_property
     def unsure_entries(self) -> tuple[Entry, ...]:
         return tuple(row.entry for g in self.groups for row in g.rows if g.doubt or row.doubt)

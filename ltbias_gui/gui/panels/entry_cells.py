@@ -6,7 +6,13 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QLineEdit, QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import (
+    QLineEdit,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
 from ltbias_gui.gui.panels.entry_model import Column, EntryModel
 from ltbias_gui.gui.theme import colours
@@ -20,12 +26,12 @@ _PADDING, _GAP, _RADIUS = 2, 2, 3
 class TokenCells(QStyledItemDelegate):
     """For a column of tokens. The cell's text is left to tooltips and screen readers."""
 
-    def __init__(self, table: QWidget, row_at: Callable[[int], Row | None]) -> None:
+    def __init__(self, table: QTableView, row_at: Callable[[int], Row | None]) -> None:
         super().__init__(table)
-        self._row_at = row_at
+        self._table, self._row_at = table, row_at
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        if option.state & QStyle.StateFlag.State_Selected:
+        if self._table.selectionModel().isSelected(index):
             painter.fillRect(option.rect, option.palette.highlight())
         if row := self._row_at(index.row()):
             painter.save()

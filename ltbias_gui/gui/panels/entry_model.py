@@ -7,7 +7,7 @@ from functools import partial
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor, QIcon
 
 from ltbias_gui.errors import LtbiasError
@@ -36,6 +36,7 @@ class Column(IntEnum):
     FICTION = 6
 
 
+_COLUMNS = tuple(Column)
 _HEADINGS = {
     "Entry": "Untick an entry to switch it off. Double-click to edit.",
     "Strength": "What you ask for. Double-click to type a bias: below 0 is rarer, −100 is never.",
@@ -73,6 +74,14 @@ def also_hits(row: Row) -> str:
     return row.collateral or (f"spares {row.would_hit}" if row.would_hit else "")
 
 
+def _phrase(entry: Entry) -> str:
+    if entry.mode is Mode.WORD and "\n" not in entry.text:
+        return entry.text
+    if entry.mode is Mode.PATTERN:
+        return patterns.title(entry.text)
+    return f"containing {shown_text(entry)}" if entry.mode is Mode.CONTAINING else shown_text(entry)
+
+
 def _rate(rate: float) -> str:
     return rate_text(rate).replace("under ", "<")
 
@@ -96,6 +105,9 @@ class EntryModel(TableModel):
         self._filter = Filter()
         self._most_uses = 1
         self._order: tuple[Column, bool] | None = None
+        # In a turn of its own, so that keys wait for an edit or for its drawing, but not for both.
+        self._redraw = QTimer(self, singleShot=True, interval=0)
+        self._redraw.timeout.connect(self._change_all)
         session.switched.connect(self._reset)
         session.edited.connect(self._follow)
         session.reviewed.connect(self._follow)
@@ -115,7 +127,7 @@ class EntryModel(TableModel):
         return _FLAGS.get(index.column(), _PLAIN) if index.isValid() else Qt.ItemFlag.NoItemFlags
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
-        entry, column = self.rows[index.row()], Column(index.column())
+        entry, column = self.rows[index.row()], _COLUMNS[index.column()]
         match role:
             case _ROLE.DisplayRole:
                 return self._text(entry, column)
@@ -184,12 +196,8 @@ class EntryModel(TableModel):
     def _text(self, entry: Entry, column: Column) -> str:
         row = self.planned(entry)
         match column:
-            case Column.PHRASE if entry.mode is Mode.CONTAINING:
-                return f"containing {shown_text(entry)}"
-            case Column.PHRASE if entry.mode is Mode.PATTERN:
-                return patterns.title(entry.text)
             case Column.PHRASE:
-                return shown_text(entry)
+                return _phrase(entry)
             case Column.STRENGTH:
                 return strength(entry.bias)
             case Column.STATUS if row:
@@ -236,7 +244,7 @@ class EntryModel(TableModel):
     def _passes(self, entry: Entry) -> bool:
         """An entry that isn't planned yet passes any status, so that rows don't blink."""
         wanted, row = self._filter, self.planned(entry)
-        texts = (entry.text, self._text(entry, Column.PHRASE), entry.note, *self.labels(entry))
+        texts = (entry.text, _phrase(entry), entry.note, *self.labels(entry))
         return (
             (row is None or wanted.status in (None, row.status))
             and (wanted.tag is None or wanted.tag in entry.tags)
@@ -245,6 +253,8 @@ class EntryModel(TableModel):
         )
 
     def _sort_key(self, column: Column, entry: Entry) -> Any:
+        if column is Column.PHRASE:
+            return _phrase(entry).strip().casefold()
         row = self.planned(entry)
         match column:
             case Column.STRENGTH:
@@ -298,5 +308,8 @@ class EntryModel(TableModel):
             self.changePersistentIndexList(old, new)
             self.layoutChanged.emit()
         self.rows = wanted
-        if wanted:
-            self.dataChanged.emit(self.index(0, 0), self.index(len(wanted) - 1, max(Column)))
+        self._redraw.start()
+
+    def _change_all(self) -> None:
+        if self.rows:
+            self.dataChanged.emit(self.index(0, 0), self.index(len(self.rows) - 1, max(Column)))

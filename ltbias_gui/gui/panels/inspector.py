@@ -199,9 +199,11 @@ class Inspector(Box):
         return fault
 
     def _show_values(self, entries: list[Entry]) -> None:
-        first = entries[0]
-        modes = {entry.mode for entry in entries}
-        if all(entry.bias == first.bias for entry in entries):
+        def values(field: str, among: list[Entry] = entries) -> set[Any]:
+            return set(map(attrgetter(field), among))
+
+        first, modes = entries[0], values("mode")
+        if len(values("bias")) == 1:
             self.bias.show_bias(first.bias)
         else:
             self.bias.show_mixed()
@@ -211,14 +213,14 @@ class Inspector(Box):
         worded = [entry for entry in entries if entry.mode in _WORDED]
         for box, field in (self.inflect, "inflect"), (self.narration, "narration_only"):
             box.setEnabled(bool(worded))
-            _tick(box, set(map(attrgetter(field), worded)))
+            _tick(box, values(field, worded))
         self.own.setVisible(bool(self._session.linked) and Mode.IDS not in modes)
-        _tick(self.own, {entry.own for entry in entries})
+        _tick(self.own, values("own"))
         shared = _shared_tags(entries)
         self.tags.setText(", ".join(shared))
-        mixed = any(len(entry.tags) > len(shared) for entry in entries)
+        mixed = any(len(tags) > len(shared) for tags in values("tags"))
         self.tags.setPlaceholderText("Mixed; type to add one" if mixed else "With commas between")
-        mixed = any(entry.note != first.note for entry in entries)
+        mixed = len(values("note")) > 1
         self.note.setText("" if mixed else first.note)
         self.note.setPlaceholderText("Mixed" if mixed else "")
 

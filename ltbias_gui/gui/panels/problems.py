@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from ltbias_gui.gui.session import Session
@@ -24,6 +25,7 @@ class ProblemsPanel(QWidget):
         super().__init__()
         self._session = session
         self._problems: list[Problem] = []
+        self._shown: list[Problem] = []
         self.banners: list[Banner] = []
         self._list = column()
         self._list.setSpacing(4)
@@ -46,9 +48,19 @@ class ProblemsPanel(QWidget):
         if listed != self._problems:
             self._problems = listed
             self.counted.emit(sum(problem.severity is not Severity.INFO for problem in listed))
-            self.banners = [Banner() for _ in listed[:_MOST_SHOWN]]
+            self._show_problems()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._show_problems()
+        super().showEvent(event)
+
+    def _show_problems(self) -> None:
+        """Banners are slow to make, so not while the tab is closed."""
+        if self.isVisible() and self._shown != self._problems:
+            self._shown = self._problems
+            self.banners = [Banner() for _ in self._shown[:_MOST_SHOWN]]
             refill(self._list, self.banners)
-            for banner, problem in zip(self.banners, listed, strict=False):
+            for banner, problem in zip(self.banners, self._shown, strict=False):
                 self._say(banner, problem)
 
     def _say(self, banner: Banner, problem: Problem) -> None:

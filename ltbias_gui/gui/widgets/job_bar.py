@@ -57,10 +57,9 @@ class JobBar(QWidget):
         self._begin()
 
     def _begin(self) -> None:
-        if self.worker.busy:  # or it could not be started, and the banner says so
-            self.banner.clear()
-            self._show_progress(None, "Working…")
-            self._progress.show()
+        self.banner.clear()
+        self._show_progress(None, "Working…")
+        self._progress.show()
 
     def _show_progress(self, done: float | None, step: str) -> None:
         self._bar.setRange(0, 0 if done is None else _STEPS)

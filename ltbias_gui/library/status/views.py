@@ -59,8 +59,8 @@ def setback(before: Mapping[str, Row], after: Mapping[str, Row]) -> str:
     worse = [
         patterns.title(row.text)
         for key, row in after.items()
-        if key in before and before[key].text == row.text and row.status is not Status.OFF
-        if order.index(row.status) > order.index(before[key].status)
+        if (old := before.get(key)) and old.status is not row.status and old.text == row.text
+        if row.status is not Status.OFF and order.index(row.status) > order.index(old.status)
     ]
     verb = "works" if len(worse) == 1 else "work"
     return f"After this edit, {quoted(worse)} no longer {verb} as before." if worse else ""
