@@ -119,9 +119,9 @@ class Entry:
 
     def changed(self, fields: dict[str, Any]) -> Entry:
         """As `dataclasses.replace`, which takes too long for every row of a list."""
-        entry, values = object.__new__(Entry), vars(self) | fields
-        assert len(values) == len(vars(self)), "only fields that an entry has"
-        object.__setattr__(entry, "__dict__", values)
+        assert fields.keys() <= self.__dataclass_fields__.keys()
+        entry = object.__new__(Entry)
+        object.__setattr__(entry, "__dict__", vars(self) | fields)
         entry.__post_init__()
         return entry
 
@@ -236,7 +236,6 @@ def _identity(text: str, mode: Mode, vocabulary: str) -> tuple[str, ...]:
     return name if mode is Mode.WORD else (*name, vocabulary)
 
 
-@lru_cache(_IDENTITIES_KEPT)
 def identity_of(text: str, mode: Mode) -> tuple[str, ...]:
     if mode is Mode.WORD:
         text = unicodedata.normalize("NFC", text.strip().lower()).replace("’", "'")

@@ -58,8 +58,8 @@ class NewerFormatError(LtbiasError):
 
 def dumps(profile: Profile) -> str:
     """One entry a line, with defaults left out, so that the file reads and diffs well."""
-    head = {"format": FORMAT, "version": VERSION} | msgspec.to_builtins(profile.with_entries(()))
-    del head["entries"]
+    head: dict[str, object] = {"format": FORMAT, "version": VERSION}
+    head |= {f.name: getattr(profile, f.name) for f in fields(profile) if f.name != "entries"}
     lines = "".join(f'  "{name}": {_line(value)},\n' for name, value in head.items())
     rows = _line(_rows(profile))[1:-1].replace(f", {_ROW_START}", f",\n    {_ROW_START}")
     rows = f"\n    {rows}" if rows else ""

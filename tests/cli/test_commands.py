@@ -60,3 +60,14 @@ def test_the_public_python_names():
 def test_the_table_of_modules_names_every_command():
     found = {module: [each.name for each in main.commands_in(module)] for module in main.MODULES}
     assert found == {module: names.split() for module, names in main.MODULES.items()}
+
+
+def test_a_second_export_loads_neither_the_matcher_nor_what_indexes_a_vocabulary(tmp_path):
+    (tmp_path / "list.txt").write_text("smirk\ntapestry\n")
+    code = "import sys, ltbias_gui.__main__ as m; m.main(); print(*sys.modules)"
+    flags = ("--to", "logit-bias", "--model", "gpt2")
+    command = [sys.executable, "-c", code, "export", tmp_path / "list.txt", *flags]
+    for _ in range(2):
+        loaded = subprocess.run(command, capture_output=True, check=True, text=True).stdout.split()
+    assert "ltbias_gui.plan.planner" in loaded
+    assert not {"ltbias_gui.text.matcher", "numpy", "regex", "tiktoken", "wordfreq"} & {*loaded}

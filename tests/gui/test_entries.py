@@ -265,6 +265,17 @@ def test_a_new_plan_leaves_open_editors_alone(user):
     assert [(e.text, e.note) for e in user.stored().entries] == [("half", "half"), ("ozone", "")]
 
 
+def test_a_new_plan_leaves_a_cell_ready_to_be_typed_over(user):
+    user.start("smirk")
+    user.click_row(0)
+    user.keys("Return")
+    user.session.replan()
+    user.wait()
+    user.type("glint")
+    user.keys("Return")
+    assert [entry.text for entry in user.stored().entries] == ["glint"]
+
+
 def test_mixed_values_show_as_mixed(user):
     inspector = user.start(Entry("a1", -2, note="x"), Entry("b1", BAN, Mode.EXACT)).inspector
     user.keys("Down Ctrl+A")

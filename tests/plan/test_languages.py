@@ -1,4 +1,5 @@
 import pytest
+import wordfreq
 
 from benchmarks import languages as benchmark
 from ltbias_gui.backends import Abilities
@@ -6,7 +7,7 @@ from ltbias_gui.plan.planner import Planner
 from ltbias_gui.plan.result import Skip
 from ltbias_gui.profile import BAN, Entry, Profile
 from ltbias_gui.text import spellings
-from ltbias_gui.text.languages import detect
+from ltbias_gui.text.languages import LANGUAGES, detect, word_list
 from ltbias_gui.vocab import Vocabularies
 from tests.plan.conftest import pieces
 
@@ -118,3 +119,16 @@ def test_the_figures_hold_on_text_that_the_tables_did_not_come_from(shared, make
         assert abs(score["shown"] - score["collateral"]) <= 2 or (
             1 / 3 <= score["shown"] / score["collateral"] <= 3
         )
+
+
+@pytest.mark.parametrize("language", sorted(LANGUAGES.keys() - {"de", "el"}))
+def test_word_lists_are_read_as_wordfreq_reads_them(language):
+    bands = wordfreq.read_cBpack(wordfreq.available_languages("small")[language])
+    theirs = {word: 1e4 * 10 ** (-n / 100) for n, band in enumerate(bands) for word in band}
+    assert word_list(language, small=True) == theirs
+    assert list(word_list(language, 100)) == list(theirs)[:100]
+
+
+def test_word_lists_have_the_letters_that_case_folding_rewrites():
+    assert {"straße", "dass"} <= word_list("de", 3000).keys()
+    assert "της" in word_list("el", 100)

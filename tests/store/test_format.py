@@ -184,3 +184,25 @@ def test_format_3_opens_whole_and_is_written_as_it_was():
         ((), True),
     ]
     assert profile_json.dumps(profile) == text
+
+
+def test_each_entry_has_one_line_whatever_it_holds():
+    awkward = '}, {"text": "x"}, {'
+    entries = (
+        Entry(awkward, note=awkward, tags=(awkward, "text")),
+        Entry("smirk", -2.5, overrides=(Override(1, awkward, True), Override(2, "b", False))),
+    )
+    profile = Profile("Noir", entries=entries)
+    text = profile_json.dumps(profile)
+    rows = [json.loads(line.rstrip(",")) for line in text.splitlines()[-4:-2]]
+    assert [(row["text"], row["bias"]) for row in rows] == [(awkward, -5), ("smirk", -2.5)]
+    assert profile_json.loads(text, "written") == profile
+
+
+def test_an_entry_that_was_read_is_changed_and_checked_like_any_other():
+    read = profile_json.loads(profile_json.dumps(Profile("N", entries=(Entry("a"),))), "written")
+    (entry,) = read.entries
+    assert entry.changed({"note": "b", "bias": 1}) == Entry("a", 1, note="b", key=entry.key)
+    assert (entry.note, entry.bias) == ("", -5)
+    with pytest.raises(LtbiasError, match="from −100 to 100"):
+        entry.changed({"bias": 101})

@@ -3,6 +3,7 @@ import pytest
 from ltbias_gui.vocab import Vocabularies, encoders
 
 TEXTS = [
+    *(" élise", "Élan", " ÜBER", "Straße", " déjÀ", "a×b", "", "two\nlines", "\n"),
     *(" smirk", "Smirk", " SMIRKING", " McDonald", "aaaaaaaaaaaaa", " couldn't", " x" + "y" * 150),
     *(
         "—the",
@@ -21,5 +22,6 @@ TEXTS = [
 def test_a_short_list_gets_the_ids_that_tiktoken_gives(home, monkeypatch, family):
     quick = Vocabularies(home).read(family).encode_many(TEXTS)
     monkeypatch.setattr(encoders, "_BEFORE_TIKTOKEN", 0)
+    assert quick == Vocabularies(home).read(family).encode_many(TEXTS)
     monkeypatch.setattr(encoders, "_ONE_PIECE", lambda text: None)
     assert quick == Vocabularies(home).read(family).encode_many(TEXTS)

@@ -27,7 +27,7 @@ _State = Qt.CheckState
 _MATCHES = {Mode.EXACT: "exactly this", Mode.IDS: "token ids", Mode.PATTERN: "a pattern"}
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Pick:
     row: ImportRow
     entry: Entry

@@ -31,7 +31,7 @@ from ltbias_gui.library.lists import import_preview, import_updates, importing
 from ltbias_gui.library.lists.import_updates import ListUpdate, RowState
 from ltbias_gui.library.profiles import editing
 from ltbias_gui.plan.problem import Action
-from ltbias_gui.profile import MAX_NAME, Entry, Mode, Profile
+from ltbias_gui.profile import MAX_NAME, Mode, Profile
 from ltbias_gui.text.decoding import LEGACY_ENCODINGS
 from ltbias_gui.text.typed import can_inflect
 from ltbias_gui.text.wording import counted
@@ -67,7 +67,6 @@ class ImportDialog(Dialog):
         super().__init__(window, session, f"Import: {file_name}")
         self._source = source
         self._found: import_preview.ReadList | None = None
-        self._compared: tuple[object, ListUpdate] | None = None
         self.heading = label(file_name, Tone.HEADING, wrap=True)
         self.banner, self.common = Banner(), Banner()
         self.encoding = _Question("Read as", LEGACY_ENCODINGS | {"utf-8": "Unicode (UTF-8)"})
@@ -193,18 +192,9 @@ class ImportDialog(Dialog):
     def _show_rows(self) -> None:
         if self._found:
             reading = self._found.reading
-            update = self._compare(self._found, self._target(reading), reading.entries)
+            update = self._found.compare(self._target(reading), reading.entries)
             self.rows.show_groups(import_preview.shown_groups(reading, update))
             self._show_outcomes()
-
-    def _compare(
-        self, found: import_preview.ReadList, profile: Profile, entries: tuple[Entry, ...]
-    ) -> ListUpdate:
-        """Remembered, since the preview, its counts and the import mostly ask the same."""
-        asked = found, profile, entries
-        if self._compared is None or self._compared[0] != asked:
-            self._compared = asked, found.compare(profile, entries)
-        return self._compared[1]
 
     def _show_source(self) -> None:
         if (number := self.table.currentIndex().row()) >= 0 and self.text.isVisible():
@@ -219,10 +209,10 @@ class ImportDialog(Dialog):
         reading = found.reading
         taken_unsure = (entry for entry in reading.unsure_entries if entry.key in ticked)
         entries = sorted((*reading.entries, *taken_unsure), key=lambda entry: entry.key in ticked)
-        update = self._compare(found, profile, importing.tagged(entries, [self.tag.text()]))
+        update = found.compare(profile, importing.tagged(entries, [self.tag.text()]))
         keeps_mine = not (update.earlier or self.theirs_win.isChecked())
-        unchanged = update.keys(RowState.SAME, *([RowState.YOURS] if keeps_mine else []))
-        return update, (ticked & update.keys(*RowState)) - unchanged
+        unchanged = {RowState.SAME, RowState.YOURS} if keeps_mine else {RowState.SAME}
+        return update, ticked & update.keys(*set(RowState) - unchanged)
 
     def _show_outcomes(self) -> None:
         if (found := self._found) is None:
@@ -267,6 +257,7 @@ class ImportDialog(Dialog):
             profile = update.apply(profile, taken)
             return editing.adding(profile, importing.tagged(edited, [self.tag.text()]))
 
+        self.job.worker.reset()  # so that it has ended by the time that the dialog closes
         text = f"Import {found.record.source}"
         try:
             if self.into.key == _NEW:

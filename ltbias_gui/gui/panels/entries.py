@@ -49,7 +49,7 @@ class EntriesPanel(QWidget):
         self.table = table = TableView("Entries", self.model, _WIDTHS, _EMPTY)
         triggers = QAbstractItemView.EditTrigger
         table.setEditTriggers(triggers.DoubleClicked | triggers.EditKeyPressed)
-        table.setItemDelegate(EntryCells(self.model))
+        table.setItemDelegate(EntryCells(table, self.model))
         tokens = TokenCells(table, lambda place: self.model.planned(self.model.rows[place]))
         table.setItemDelegateForColumn(Column.TOKENS, tokens)
         table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)

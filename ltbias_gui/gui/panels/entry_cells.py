@@ -14,13 +14,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from ltbias_gui.gui.panels.entry_model import Column, EntryModel
+from ltbias_gui.gui.panels.entry_model import COLUMNS, Column, EntryModel
 from ltbias_gui.gui.theme import colours
-from ltbias_gui.gui.widgets.tables import Index
+from ltbias_gui.gui.widgets.tables import RIGHT, Index
 from ltbias_gui.plan.views import Row
+from ltbias_gui.profile import Entry
 
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
-_PADDING, _GAP, _RADIUS = 2, 2, 3
+_PADDING, _GAP, _RADIUS, _MARGIN = 2, 2, 3, 3
 
 
 class TokenCells(QStyledItemDelegate):
@@ -31,8 +32,7 @@ class TokenCells(QStyledItemDelegate):
         self._table, self._row_at = table, row_at
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        if self._table.selectionModel().isSelected(index):
-            painter.fillRect(option.rect, option.palette.highlight())
+        _draw_selection(painter, option, self._table, index)
         if row := self._row_at(index.row()):
             painter.save()
             _draw_tokens(painter, option.rect.adjusted(3, 3, -6, -3), row)
@@ -40,23 +40,51 @@ class TokenCells(QStyledItemDelegate):
 
 
 class EntryCells(QStyledItemDelegate):
-    def __init__(self, model: EntryModel) -> None:
-        super().__init__(model)
-        self._model = model
+    def __init__(self, table: QTableView, model: EntryModel) -> None:
+        super().__init__(table)
+        self._table, self._model = table, model
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        super().paint(painter, option, index)
-        entry, column = self._model.rows[index.row()], index.column()
-        if column == Column.PHRASE and (tags := ", ".join(self._model.labels(entry))):
+        """Qt asks the model seven questions for a cell, so it draws only those with a tick box
+        or the focus."""
+        entry, column = self._model.rows[index.row()], COLUMNS[index.column()]
+        if column is Column.PHRASE or index == self._table.currentIndex():
+            super().paint(painter, option, index)
+        else:
+            _draw_selection(painter, option, self._table, index)
+            self._draw_text(painter, option.rect.adjusted(_MARGIN, 0, -_MARGIN, 0), entry, column)
+        if column is Column.PHRASE and (tags := ", ".join(self._model.labels(entry))):
             taken = self.sizeHint(option, index).width()
             _draw_tags(painter, option.rect.adjusted(taken + 8, 0, -12, 0), tags)
-        elif column == Column.CHATS and (share := self._model.share_of_uses(entry)):
+        elif column is Column.CHATS and (share := self._model.share_of_uses(entry)):
             _draw_bar(painter, option.rect.adjusted(3, 8, -6, -8), share)
 
+    def _draw_text(self, painter: QPainter, room: QRect, entry: Entry, column: Column) -> None:
+        model = self._model
+        if not (text := model.cell_text(entry, column)):
+            return
+        if sign := model.cell_icon(entry, column):
+            width = self._table.iconSize().width()
+            sign.paint(painter, QRect(room.left(), room.top(), width, room.height()))
+            room.setLeft(room.left() + width + 2 * _MARGIN)
+        painter.setPen(QColor(colours().strong(model.cell_tone(entry, column))))
+        text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, room.width())
+        painter.drawText(room, RIGHT if column in model.numeric else _MIDDLE, text)
+
     def setEditorData(self, editor: QWidget, index: Index) -> None:
-        """A plan that arrives while a cell is being edited must not put the old text back."""
-        if not (isinstance(editor, QLineEdit) and editor.isModified()):
+        """A plan that arrives while a cell is being edited must leave its text, and what is
+        selected in it, alone."""
+        text = index.data(Qt.ItemDataRole.EditRole)
+        if not (isinstance(editor, QLineEdit) and (editor.isModified() or editor.text() == text)):
             super().setEditorData(editor, index)
+
+
+def _draw_selection(
+    painter: QPainter, option: QStyleOptionViewItem, table: QTableView, index: Index
+) -> None:
+    """`option.state` would tell too, but loading its kind slows the start."""
+    if table.selectionModel().isSelected(index):
+        painter.fillRect(option.rect, option.palette.highlight())
 
 
 def _draw_tags(painter: QPainter, room: QRect, tags: str) -> None:

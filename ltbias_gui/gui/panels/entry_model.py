@@ -36,7 +36,7 @@ class Column(IntEnum):
     FICTION = 6
 
 
-_COLUMNS = tuple(Column)
+COLUMNS = tuple(Column)
 _HEADINGS = {
     "Entry": "Untick an entry to switch it off. Double-click to edit.",
     "Strength": "What you ask for. Double-click to type a bias: below 0 is rarer, −100 is never.",
@@ -127,16 +127,16 @@ class EntryModel(TableModel):
         return _FLAGS.get(index.column(), _PLAIN) if index.isValid() else Qt.ItemFlag.NoItemFlags
 
     def data(self, index: Index, role: int = DISPLAY) -> Any:
-        entry, column = self.rows[index.row()], _COLUMNS[index.column()]
+        entry, column = self.rows[index.row()], COLUMNS[index.column()]
         match role:
             case _ROLE.DisplayRole:
-                return self._text(entry, column)
+                return self.cell_text(entry, column)
             case _ROLE.CheckStateRole if column is Column.PHRASE:
                 return Qt.CheckState.Checked if entry.enabled else Qt.CheckState.Unchecked
             case _ROLE.DecorationRole:
-                return self._icon(entry, column)
+                return self.cell_icon(entry, column)
             case _ROLE.ForegroundRole:
-                return QColor(colours().strong(self._tone(entry, column)))
+                return QColor(colours().strong(self.cell_tone(entry, column)))
             case _ROLE.AccessibleDescriptionRole if column is Column.PHRASE:
                 return ", ".join(self.labels(entry))
             case _ROLE.TextAlignmentRole if column in self.numeric:
@@ -193,7 +193,7 @@ class EntryModel(TableModel):
         self._most_uses = max([1, *found.hits.values()]) if found else 1
         self._follow()
 
-    def _text(self, entry: Entry, column: Column) -> str:
+    def cell_text(self, entry: Entry, column: Column) -> str:
         row = self.planned(entry)
         match column:
             case Column.PHRASE:
@@ -210,14 +210,14 @@ class EntryModel(TableModel):
                 return f"{count:,}" if column is Column.CHATS else _rate(count)
         return ""
 
-    def _icon(self, entry: Entry, column: Column) -> QIcon | None:
+    def cell_icon(self, entry: Entry, column: Column) -> QIcon | None:
         if column is Column.STATUS and (row := self.planned(entry)) and remark(row):
             return icon(*STATUS_LOOKS[row.status])
-        if self._tone(entry, column) is Tone.WARNING:
+        if self.cell_tone(entry, column) is Tone.WARNING:
             return icon(Icon.WARNING, Tone.WARNING)
         return None
 
-    def _tone(self, entry: Entry, column: Column) -> Tone:
+    def cell_tone(self, entry: Entry, column: Column) -> Tone:
         if not entry.enabled or column is Column.FICTION:
             return Tone.MUTED
         if column is Column.COLLATERAL:
@@ -227,7 +227,7 @@ class EntryModel(TableModel):
         return Tone.PLAIN
 
     def _explanation(self, entry: Entry, column: Column) -> str:
-        text, row = self._text(entry, column), self.planned(entry)
+        text, row = self.cell_text(entry, column), self.planned(entry)
         if column is Column.STRENGTH:
             return bias_meaning(entry.bias)
         if column is Column.TOKENS and row and row.biased:
@@ -266,7 +266,7 @@ class EntryModel(TableModel):
             case Column.CHATS | Column.FICTION:
                 count = self._count(entry, column)
                 return 1 if count is None else -count
-        return self._text(entry, column).strip().casefold()
+        return self.cell_text(entry, column).strip().casefold()
 
     def _wanted(self) -> list[Entry]:
         entries = list(self._session.entries)

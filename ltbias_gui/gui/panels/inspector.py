@@ -109,7 +109,7 @@ class Inspector(Box):
         panel.focus_changed.connect(self._follow)
         session.finishing.connect(self._commit)
         session.edited.connect(self._show_settings)
-        session.listed.connect(self._show_settings)
+        session.listed.connect(self._show_sharing)
         session.reviewed.connect(self._follow)
         self._follow()
 
@@ -214,7 +214,7 @@ class Inspector(Box):
         for box, field in (self.inflect, "inflect"), (self.narration, "narration_only"):
             box.setEnabled(bool(worded))
             _tick(box, values(field, worded))
-        self.own.setVisible(bool(self._session.linked) and Mode.IDS not in modes)
+        self._show_sharing()
         _tick(self.own, values("own"))
         shared = _shared_tags(entries)
         self.tags.setText(", ".join(shared))
@@ -223,6 +223,11 @@ class Inspector(Box):
         mixed = len(values("note")) > 1
         self.note.setText("" if mixed else first.note)
         self.note.setPlaceholderText("Mixed" if mixed else "")
+
+    def _show_sharing(self) -> None:
+        """Token ids hold for one model only, so they are never shared."""
+        is_linked = bool(self._session.linked)
+        self.own.setVisible(is_linked and all(e.mode is not Mode.IDS for e in self._entries))
 
     def _set(self, text: str, /, **fields: Any) -> None:
         if self._is_draft:

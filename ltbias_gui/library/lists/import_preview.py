@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import NamedTuple
 
 from ltbias_gui.formats.read.reading import Choices, ImportRow, Numbers, Reading
 from ltbias_gui.library.lists import import_updates
-from ltbias_gui.library.lists.import_updates import ListUpdate, RowState
+from ltbias_gui.library.lists.import_updates import PASTED, ListUpdate, RowState
 from ltbias_gui.library.lists.importing import read, source_name
 from ltbias_gui.plan import common_entries
 from ltbias_gui.profile import DEFAULT_BIAS, Entry, ImportedList, Profile
@@ -26,9 +27,18 @@ class ReadList(NamedTuple):
     """By key: the uses in 10,000 words of the rows that are everyday language."""
     is_known: bool
     """The profile had it before."""
+    compared: deque[tuple[object, ListUpdate]]
+    """The last questions to `compare`, with their answers."""
 
     def compare(self, profile: Profile, entries: Sequence[Entry]) -> ListUpdate:
-        return import_updates.compare(profile, entries, self.record, self.reading.unsure_entries)
+        """Remembered, since the preview, its counts and the import mostly ask the same."""
+        question = entries, profile.entries, profile.imports
+        for asked, update in self.compared:
+            if asked == question:
+                return update
+        update = import_updates.compare(profile, entries, self.record, self.reading.unsure_entries)
+        self.compared.append((question, update))
+        return update
 
     def warning(self, entries: Iterable[Entry]) -> str:
         """About those among the entries that are everyday language."""
@@ -67,7 +77,10 @@ def read_for(
         name, (), bias, bool(choices.inflect), choices.numbers or "", choices.commas
     )
     every = (*reading.entries, *reading.unsure_entries)
-    return ReadList(reading, record, everyday(every, profile), bool(earlier))
+    found = ReadList(reading, record, everyday(every, profile), bool(earlier), deque(maxlen=2))
+    for target in filter(None, (Profile(PASTED), profile)):  # so that the window need not
+        found.compare(target, reading.entries)
+    return found
 
 
 def everyday(entries: Sequence[Entry], profile: Profile | None) -> dict[str, float]:
@@ -86,7 +99,7 @@ def shown_groups(reading: Reading, update: ListUpdate) -> list[ShownGroup]:
     """The file's own groups, those in doubt last. A list that comes again is grouped by what has
     become of its rows."""
     shown, placed = [], {row.entry.key for row in update.rows} if update.earlier else set()
-    rows = {row.entry.key: row for group in reading.groups for row in group.rows}
+    rows = {r.entry.key: r for group in reading.groups if update.earlier for r in group.rows}
     for state in RowState if update.earlier else ():
         found = [
             rows.get(each.entry.key, ImportRow(each.entry, "")) for each in update.having(state)

@@ -50,7 +50,7 @@ class ListUpdate:
         return [row for row in self.rows if row.state in states]
 
     def keys(self, *states: RowState) -> set[str]:
-        return {row.entry.key for row in self.having(*states)}
+        return {entry.key for state, entry, _, _ in self.rows if state in states}
 
     @property
     def has_news(self) -> bool:

@@ -19,7 +19,7 @@ def adding(profile: Profile, entries: Iterable[Entry]) -> Profile:
     fresh: dict[tuple[str, ...], Entry] = {}
     for entry in entries:
         fresh.setdefault(entry.identity, entry)
-    for entry in profile.entries:
+    for entry in profile.entries if fresh else ():
         fresh.pop(entry.identity, None)
     return profile.with_entries((*profile.entries, *fresh.values()))
 
