@@ -10,15 +10,16 @@ import gc
 import logging
 import sys
 
-from ltbias_gui import log
+from ltbias_gui import WORKER_FLAG, log
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import Home
-from ltbias_gui.library import worker
 
 
 def main() -> int:
     gc.set_threshold(50_000)  # or Python collects hundreds of times while word lists load
-    if sys.argv[1:] == [worker.FLAG]:
+    if sys.argv[1:] == [WORKER_FLAG]:
+        from ltbias_gui.library import worker  # noqa: PLC0415
+
         worker.serve()
         return 0
     home = Home.default()

@@ -6,9 +6,9 @@ Exports, the server test, the link and the relay all read it. `docs/export.md` e
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import Enum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
 from ltbias_gui.profile import Profile
 from ltbias_gui.vocab.identity import Architecture
@@ -94,21 +94,19 @@ def _lower(*caps: int | None) -> int | None:
     return min((cap for cap in caps if cap is not None), default=None)
 
 
-@dataclass(frozen=True)
-class TokenizeRoute:
+class TokenizeRoute(NamedTuple):
     path: str
     text_field: str
-    options: Mapping[str, bool] = field(default_factory=dict)
+    options: Mapping[str, bool] = {}
     ids_field: str = "tokens"
 
 
-@dataclass(frozen=True)
-class Continuing:
+class Continuing(NamedTuple):
     """How to have a half-written reply continued. Some servers then start a new one: probe."""
 
-    chat_fields: Mapping[str, bool] = field(default_factory=dict)
+    chat_fields: Mapping[str, bool] = {}
     """Added to a chat request that ends with the assistant's message."""
-    message_fields: Mapping[str, bool] = field(default_factory=dict)
+    message_fields: Mapping[str, bool] = {}
     """Added to that message."""
     chat_path: str = ""
     """Where that request goes, if not to the usual chat route."""
@@ -128,11 +126,10 @@ class Continuing:
     """Names for the most tokens to write that it takes no notice of."""
 
 
-@dataclass(frozen=True)
-class Backend:
+class Backend(NamedTuple):
     id: str
     label: str
-    abilities: Abilities = field(default_factory=Abilities)
+    abilities: Abilities = Abilities()
     no_bias: str = ""
     """If it takes no bias, that fact as a clause."""
     caution: str = ""
@@ -154,7 +151,7 @@ class Backend:
     loaded: tuple[str, str] | None = None
     """The route and field that name the loaded model, where the list also holds others."""
     tokenize: TokenizeRoute | None = None
-    continuing: Continuing = field(default_factory=Continuing)
+    continuing: Continuing = Continuing()
 
     bias_pairs: bool = False
     """Its own way to write `logit_bias` is `[[id, value], …]`. It reads the usual map too."""
@@ -162,9 +159,9 @@ class Backend:
     regexes_field: str = ""
     """For regular expressions that heed case."""
     caseless_regexes_field: str = ""
-    bias_fields: Mapping[str, Any] = field(default_factory=dict)
+    bias_fields: Mapping[str, Any] = {}
     """Go with any bias, which could otherwise be ignored."""
-    open_samplers: Mapping[str, float] = field(default_factory=dict)
+    open_samplers: Mapping[str, float] = {}
     """Settings that keep it from cutting off unlikely tokens."""
     logprobs: int = 20
     """How many next tokens to ask for."""
@@ -202,8 +199,8 @@ def plain_number(value: float) -> float:
 
 _COMPLETIONS = "/v1/completions"
 _RAW = Continuing(raw_path=_COMPLETIONS)
-_ON_REQUEST = replace(
-    _RAW, chat_fields={"continue_final_message": True, "add_generation_prompt": False}
+_ON_REQUEST = _RAW._replace(
+    chat_fields={"continue_final_message": True, "add_generation_prompt": False}
 )
 _OPEN = {"top_k": 0, "min_p": 0}
 _OPEN_MINUS_ONE = {"top_k": -1, "min_p": 0}
@@ -288,7 +285,7 @@ LLAMACPP = Backend(
     port=8080,
     owner="llamacpp",
     tokenize=_LLAMA_TOKENIZE,
-    continuing=replace(_ON_REQUEST, slots_path="/slots"),
+    continuing=_ON_REQUEST._replace(slots_path="/slots"),
     bias_pairs=True,
     open_samplers=_OPEN,
     logprobs=5000,
@@ -306,8 +303,7 @@ KOBOLDCPP = Backend(
     port=5001,
     owner="koboldcpp",
     tokenize=TokenizeRoute("/api/extra/tokencount", "prompt", {"special": False}, "ids"),
-    continuing=replace(
-        _RAW,
+    continuing=_RAW._replace(
         chat_fields={"continue_assistant_turn": True},
         inline_thoughts=True,
         abort_path="/api/extra/abort",
@@ -348,7 +344,7 @@ SGLANG = Backend(
     port=30000,
     owner="sglang",
     tokenize=_VLLM_TOKENIZE,
-    continuing=replace(_RAW, chat_fields={"continue_final_message": True}),
+    continuing=_RAW._replace(chat_fields={"continue_final_message": True}),
     open_samplers=_OPEN_MINUS_ONE,
 )
 APHRODITE = Backend(
@@ -368,7 +364,7 @@ OOBA = Backend(
     sign=_OOBA_INFO,
     loaded=_OOBA_INFO,
     tokenize=TokenizeRoute("/v1/internal/encode", "text"),
-    continuing=replace(_RAW, chat_fields={"continue_": True}, repeats=True),
+    continuing=_RAW._replace(chat_fields={"continue_": True}, repeats=True),
     open_samplers=_OPEN,
 )
 OLLAMA = Backend(

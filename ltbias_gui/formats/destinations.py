@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from enum import Enum, StrEnum, auto
+from typing import NamedTuple
 
 from ltbias_gui import backends
 from ltbias_gui.backends import Abilities, Backend, StringRule
@@ -39,15 +40,14 @@ class Merge(Enum):
     REQUIRED = auto()
 
 
-@dataclass(frozen=True)
-class Destination:
+class Destination(NamedTuple):
     id: str
     """The format, or "format/backend"."""
     label: str
     frontend: Frontend
     choice: str
     """Its name among its frontend's destinations, which is mostly its server's."""
-    abilities: Abilities = field(default_factory=Abilities)
+    abilities: Abilities = Abilities()
     server: Backend | None = None
     experimental: bool = False
     """Something that the export relies on is not confirmed."""
@@ -138,8 +138,7 @@ def _over(
         unsafe = frontend.abilities.unsafe_strings or NAME_MACRO
         abilities = replace(server.abilities, unsafe_strings=unsafe, regexes=False)
         rows.append(
-            replace(
-                frontend,
+            frontend._replace(
                 id=f"{frontend.id}/{server.id}",
                 label=f"{frontend.label} + {server.label}",
                 choice=server.label,
@@ -211,23 +210,21 @@ _ROWS = (
     ),
     _NOVELAI,
     *_over(_TEXT, [backends.GENERIC]),
-    replace(_TEXT, label="SillyTavern Text Completion"),
+    _TEXT._replace(label="SillyTavern Text Completion"),
     *_over(_CHAT, _servers("openrouter openai gpt-5 claude gemini deepseek")),
     *_over(_CHAT, _servers("koboldcpp llamacpp tabby vllm ollama")),
-    replace(_CHAT, label="SillyTavern Chat Completion"),
+    _CHAT._replace(label="SillyTavern Chat Completion"),
     Destination("logit-bias", "Plain logit_bias JSON", Frontend.PLAIN_JSON, "Any server"),
     *_over(_RISUAI, [backends.OPENAI, backends.KOBOLDCPP]),
-    replace(
-        _over(_RISUAI, [backends.OPENROUTER])[0],
+    _over(_RISUAI, [backends.OPENROUTER])[0]._replace(
         abilities=Abilities(takes_ids=False),
         experimental=False,
         ignores_bias="RisuAI drops the bias for OpenRouter, so an export would do nothing. Add "
         f"OpenRouter there as a custom API and export for RisuAI (risuai), or {_PROMPT_TEXT}.",
     ),
     _RISUAI,
-    replace(_NOVELAI, id="agnai", label="Agnai + NovelAI", frontend=Frontend.AGNAI),
-    replace(
-        _request(backends.KOBOLDCPP),
+    _NOVELAI._replace(id="agnai", label="Agnai + NovelAI", frontend=Frontend.AGNAI),
+    _request(backends.KOBOLDCPP)._replace(
         id="kobold-lite",
         label="KoboldAI Lite",
         frontend=Frontend.KOBOLD_LITE,
@@ -284,7 +281,7 @@ _ROWS = (
         Abilities(takes_ids=False, strings=StringRule.SUBSTRING, weighs_strings=True),
         needs_plan=False,
     ),
-    replace(_prompt("authors-note", "Author's Note"), paste=True, suffix=".txt"),
+    _prompt("authors-note", "Author's Note")._replace(paste=True, suffix=".txt"),
     _prompt("world-info", "SillyTavern World Info"),
     _sharing("ltbias", "ltbias profile", ".ltbias.json"),
     _sharing("text", "Plain text", ".txt"),

@@ -97,12 +97,12 @@ class Window(QMainWindow):
 
     def complete_soon(self) -> None:
         """Take the second step between the user's keys."""
-        self.session.warm_up()
-        waiting = list(_SLOW_TO_LOAD)
+        loads = (partial(import_module, f"ltbias_gui.{name}") for name in _SLOW_TO_LOAD)
+        waiting: list[Callable[[], object]] = [self.session.warm_up, *loads]
 
         def load() -> None:
             if waiting and self.session.profile:
-                import_module(f"ltbias_gui.{waiting.pop(0)}")
+                waiting.pop(0)()
             else:
                 timer.stop()
                 self.complete()

@@ -16,12 +16,11 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Any
 
-from ltbias_gui import log
+from ltbias_gui import WORKER_FLAG, log
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library.library import Library
 from ltbias_gui.profile import Profile
 
-FLAG = "--worker"
 HEADER_BYTES = 4
 _PROGRESS_SECONDS = 0.05
 
@@ -51,7 +50,7 @@ def own_command(*arguments: str) -> list[str]:
 
 
 def command() -> list[str]:
-    return own_command(FLAG)
+    return own_command(WORKER_FLAG)
 
 
 def frame(message: object) -> bytes:

@@ -105,7 +105,7 @@ class ContinuationProber:
         if any(theirs is not None for theirs, _ in given) or not given:
             return all(theirs in (None, ours) for theirs, ours in given)
         # Some servers continue it unasked, or do unless they were started with a flag.
-        unasked = replace(backend, id=f"{backend.id} unasked", continuing=Continuing())
+        unasked = backend._replace(id=f"{backend.id} unasked", continuing=Continuing())
         return (await self._tried(way, request, unasked, model, upstream))[0]
 
     async def _tried(

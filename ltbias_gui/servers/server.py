@@ -5,7 +5,6 @@ from __future__ import annotations
 import asyncio
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -52,7 +51,7 @@ class Server:
         body: dict[str, Any] = {"max_tokens": max_tokens, "temperature": temperature, "seed": seed}
         body |= extra or {}
         # A gateway in front of an OpenAI-style route may know only the map of ids.
-        dialect = replace(self.backend, bias_pairs=False)
+        dialect = self.backend._replace(bias_pairs=False)
         body |= dialect.request_fields(biases or {}, strings, regexes)
         if self._only_chat is not None:
             return self.send(prompt, body, chat=self._only_chat)

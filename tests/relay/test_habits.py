@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from dataclasses import replace
 
 import pytest
 from aiohttp import web
@@ -33,7 +32,7 @@ def at_host_of(monkeypatch):
     """Has the stand-in taken for a service that is known by its address."""
 
     def pretend(backend):
-        rows = [replace(backend, host="127.0.0.1")]
+        rows = [backend._replace(host="127.0.0.1")]
         monkeypatch.setattr(client, "RECOGNISABLE", rows)
         monkeypatch.setattr("ltbias_gui.servers.cost.may_cost_money", lambda url: True)
 

@@ -1,5 +1,4 @@
 import pickle
-from dataclasses import replace
 
 import pytest
 
@@ -167,7 +166,7 @@ def test_openrouter_is_asked_for_a_provider_that_takes_the_bias(
                 return error(404, "No endpoints found that can handle the requested parameters.")
             return super().answer(path, body, headers)
 
-    monkeypatch.setattr(client, "RECOGNISABLE", [replace(OPENROUTER, host="127.0.0.1")])
+    monkeypatch.setattr(client, "RECOGNISABLE", [OPENROUTER._replace(host="127.0.0.1")])
     with Router(vocabulary, "generic") as server:
         assert outcome(diagnose(server.url, plan))[1] is applied
 

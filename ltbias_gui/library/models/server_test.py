@@ -128,7 +128,7 @@ def _connect(profile: Profile, endpoint: Endpoint) -> Server:
 
     server = connect(endpoint.url, endpoint.secret, endpoint.model, likely_model=profile.model)
     if (meant := destination_of(profile).server) and meant.bias_fields:
-        server.backend = replace(server.backend, bias_fields=meant.bias_fields)
+        server.backend = server.backend._replace(bias_fields=meant.bias_fields)
     return server
 
 
