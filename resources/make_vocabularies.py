@@ -81,7 +81,7 @@ def describe(family, row, found):
         "fingerprint": fingerprint(table.tokens, table.core()),
         "core": table.core(),
         "recipe": {key: value for key, value in msgspec.to_builtins(table.recipe).items() if value},
-        "probes": encoder_for(table)(TEXTS),
+        "probes": encoder_for(table).encode_many(TEXTS),
     }
 
 

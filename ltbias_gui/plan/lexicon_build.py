@@ -11,16 +11,16 @@ from typing import Any
 
 import numpy as np
 
-from ltbias_gui.plan.frequencies import (
-    ChatCounts,
+from ltbias_gui.plan.frequencies import ChatCounts
+from ltbias_gui.plan.lexicon_tables import LexiconTables
+from ltbias_gui.plan.surface_rates import (
     everyday_in_fiction,
     everyday_words,
     rates_in,
     surface_rates,
 )
-from ltbias_gui.plan.lexicon_tables import LexiconTables
 from ltbias_gui.text.words import WORD, capitalised, fold, is_unspaced
-from ltbias_gui.vocab.vocabulary import Vocabulary
+from ltbias_gui.vocab.vocabulary import END, Vocabulary
 
 _WRAPPED = re.compile(rf"[\W_]*({WORD.pattern})[\W_]*")
 _SHORTEST_WITH_CAPITAL = 4
@@ -39,10 +39,10 @@ def build_tables(
     firsts = list(map(itemgetter(0), surfaces))
     word, spellings, word_rate = _group_by_word(bare, rate)
 
-    encoded = vocabulary.encode_many(surfaces)
-    counts = np.fromiter(map(len, encoded), np.int64, len(surfaces))
-    token = np.fromiter(chain.from_iterable(encoded), np.int64)
-    surface = np.repeat(np.arange(len(surfaces)), counts)
+    ids = np.array(vocabulary.encode_words(surfaces), np.int64)
+    is_token = ids < len(vocabulary)
+    token, surface = ids[is_token], np.cumsum(ids == END)[is_token]
+    counts = np.bincount(surface, minlength=len(surfaces))
 
     # A token that holds only the space or punctuation before a word is no part of the word.
     size = np.fromiter(map(len, vocabulary.tokens), np.int64, len(vocabulary))[token]
@@ -89,9 +89,10 @@ def _group_by_word(bare: list[str], rate: Any) -> tuple[Any, list[str], Any]:
     folded = fold("\n".join(bare)).split("\n")
     # A word's first number is the place of its first surface.
     places = np.fromiter(map(numbers.setdefault, folded, count()), np.int64, len(bare))
+    word = (np.cumsum(places == np.arange(len(bare))) - 1)[places]
     order = np.argsort(-rate, kind="stable")
-    _, commonest, in_order = np.unique(places[order], return_index=True, return_inverse=True)
-    word = in_order[np.argsort(order)]
+    commonest = np.full(len(numbers), len(bare))
+    np.minimum.at(commonest, word[order], np.arange(len(bare)))
     word_rate = np.bincount(word, rate)
     ranking = np.lexsort((commonest, -word_rate))
     spellings = [bare[index] for index in order[commonest[ranking]].tolist()]

@@ -23,9 +23,18 @@ from ltbias_gui.profile import Entry, Mode
 from ltbias_gui.text import english, expressions, patterns, spellings
 from ltbias_gui.text.cast import MACRO
 from ltbias_gui.text.words import WORD, fold, is_unspaced, is_whole_text, words_of
-from ltbias_gui.vocab.vocabulary import Vocabulary
+from ltbias_gui.vocab.vocabulary import END, Vocabulary
 
-NO_VOCABULARY = Vocabulary("", "", None, "", (), frozenset(), lambda texts: [[] for _ in texts])
+NO_VOCABULARY = Vocabulary(
+    "",
+    "",
+    None,
+    "",
+    (),
+    frozenset(),
+    lambda texts: [[] for _ in texts],
+    lambda words: [END] * len(words),
+)
 """Stands in for a missing tokenizer: every text has no ids."""
 
 FLOOR = 0.01

@@ -66,9 +66,11 @@ def word_list(language: str, most: int | None = None, *, small: bool = False) ->
         # Case folding also rewrites these two letters.
         if language == "el":
             words = [word[:-1] + "ς" if word[-1] == "σ" else word for word in words]
-        for word in words:
+        if language != "de":
+            rates |= dict.fromkeys(words, rate)
+        for word in words if language == "de" else ():
             rates[word] = rate
-            if language == "de" and "ss" in word:
+            if "ss" in word:
                 rates[word.replace("ss", "ß", 1)] = rate / 2
         if most and len(rates) >= most:
             return dict(islice(rates.items(), most))
@@ -219,9 +221,10 @@ def _look_up(
 
 def _likeliest(texts: tuple[str, ...], choices: list[str], known: tuple[str, ...]) -> list[str]:
     """The two whose common words are most like these. A dictionary takes far longer to load."""
-    words = sorted(set(words_of(" ".join(texts).lower())))
+    words = {word.casefold() for word in words_of(" ".join(texts))}
     rates = {
-        code: list(filter(None, map(word_list(code, small=True).get, words))) for code in choices
+        code: [rate for band, rate in _bands(code, small=True) for _ in words.intersection(band)]
+        for code in choices
     }
     least = _MANY * len(words) if known else 1
     possible = [code for code in choices if len(rates[code]) >= least]

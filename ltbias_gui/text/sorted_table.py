@@ -5,7 +5,6 @@ A dict, or even a list of the lines, would take longer to build than a whole pla
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
@@ -36,7 +35,7 @@ class SortedTable:
             start = text.index(b"\n", start) + 1
 
     def keys(self) -> list[str]:
-        return re.findall("\n(.*?)\t", self._text.decode())
+        return [line.partition("\t")[0] for line in self._text.decode().split("\n")[1:-1]]
 
     def _find(self, prefix: bytes) -> int:
         """Where the first line with the prefix begins; 0 if there is none."""

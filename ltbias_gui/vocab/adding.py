@@ -97,7 +97,7 @@ def _try_out(found: Found, source: str) -> tuple[TokenTable, list[list[int]]]:
     """A tokenizer that can't encode is refused now, not in the middle of an export."""
     try:
         table = replace(found.table, model=found.model())
-        probes = encoder_for(table)(TEXTS)
+        probes = encoder_for(table).encode_many(TEXTS)
     except (KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in tokenizers is not an Exception

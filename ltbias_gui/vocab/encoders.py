@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache, cached_property
-from itertools import chain, compress, count, pairwise
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import chain
+from operator import add
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ltbias_gui.vocab.piece_model import model_from_table
+from ltbias_gui.vocab.ranks import NO_RANK, StoredRanks, all_ranks
 from ltbias_gui.vocab.splits import SPLITS
-from ltbias_gui.vocab.table import MAX_TOKENS, Algorithm, TokenTable
-from ltbias_gui.vocab.vocabulary import Encoder
+from ltbias_gui.vocab.table import Algorithm, TokenTable
+from ltbias_gui.vocab.vocabulary import END
 
 if TYPE_CHECKING:
     import regex
@@ -26,31 +29,43 @@ _LONGEST_BY_HAND = 100
 _CAPITALS, _SMALL = "A-ZÀ-ÖØ-Þ", "a-zß-öø-ÿ"
 _ONE_PIECE = re.compile(f" ?(?:[{_CAPITALS}]?[{_SMALL}]{{1,99}}|[{_CAPITALS}]{{1,99}})").fullmatch
 """No family splits such a word."""
-_BETWEEN_WORDS, _NO_TOKEN = "\n", 2 * MAX_TOKENS
+_SEPARATORS = {"\n": END, "\r": END + 1}
+"""After a word, and between its pieces."""
 
 _Encode = Callable[[str], list[int]]
 
 
-def encoder_for(table: TokenTable) -> Encoder:
-    @cache
-    def started() -> Encoder:
-        if table.recipe.kind is Algorithm.BYTES:
-            return _ByteMerger(table).encode_many
-        is_json = table.recipe.kind is Algorithm.TOKENIZERS
-        encode = _tokenizers(table) if is_json else _sentencepiece(table)
-        return lambda texts: list(map(encode, texts))
+def encoder_for(table: TokenTable, cache: Path | None = None) -> Encoder:
+    """`cache` is a file in which it may keep an index of this table."""
+    return _ByteMerger(table, cache) if table.recipe.kind is Algorithm.BYTES else Encoder(table)
 
-    def encode_many(texts: Sequence[str]) -> list[list[int]]:
+
+class Encoder:
+    """`Vocabulary` says what its two methods give."""
+
+    def __init__(self, table: TokenTable) -> None:
+        self._table = table
+
+    def encode_many(self, texts: Sequence[str]) -> list[list[int]]:
         """Without the ids that a library gives for text that has no token."""
-        encoded = started()([t if t.isascii() else _without_surrogates(t) for t in texts])
-        if all(map(is_text, set(chain.from_iterable(encoded)))):
+        encoded = self._encode_all([t if t.isascii() else _without_surrogates(t) for t in texts])
+        if all(map(self._is_text, set(chain.from_iterable(encoded)))):
             return encoded
-        return [list(filter(is_text, ids)) for ids in encoded]
+        return [list(filter(self._is_text, ids)) for ids in encoded]
 
-    def is_text(token: int) -> bool:
-        return token < len(table.tokens) and token not in table.special
+    def encode_words(self, words: Sequence[str]) -> list[int]:
+        return [token for ids in self.encode_many(words) for token in (*ids, END)]
 
-    return encode_many
+    def _is_text(self, token: int) -> bool:
+        return token < len(self._table.tokens) and token not in self._table.special
+
+    def _encode_all(self, texts: Sequence[str]) -> list[list[int]]:
+        return list(map(self._library, texts))
+
+    @cached_property
+    def _library(self) -> _Encode:
+        is_json = self._table.recipe.kind is Algorithm.TOKENIZERS
+        return _tokenizers(self._table) if is_json else _sentencepiece(self._table)
 
 
 def _without_surrogates(text: str) -> str:
@@ -58,83 +73,80 @@ def _without_surrogates(text: str) -> str:
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
-class _ByteMerger:
+class _ByteMerger(Encoder):
     """tiktoken takes longer to start than a whole list takes to plan, so a few thousand short
     pieces are merged here. Splitting always is, since tiktoken drops what it doesn't match."""
 
-    def __init__(self, table: TokenTable) -> None:
-        self._recipe = table.recipe
-        ordinary = list(table.tokens)
-        for token in table.special:
-            ordinary[token] = b""
-        self._ranks = dict(zip(ordinary, range(len(ordinary)), strict=True))
-        self._ranks.pop(b"", None)
-        # tiktoken panics on a byte without a token, so those get ids past the end.
-        for byte in range(256):
-            self._ranks.setdefault(bytes([byte]), len(table.tokens) + byte)
+    def __init__(self, table: TokenTable, cache: Path | None) -> None:
+        super().__init__(table)
+        self._cache = cache
         self._characters = 0
 
-    def encode_many(self, texts: Sequence[str]) -> list[list[int]]:
+    def encode_words(self, words: Sequence[str]) -> list[int]:
+        """In one call, since a call takes tiktoken as long as a word does."""
+        self._characters += _BEFORE_TIKTOKEN
+        split = [
+            word if _ONE_PIECE(word) else "\r".join(self._pieces(_without_surrogates(word)))
+            for word in words
+        ]
+        return self._tiktoken.encode("\n".join([*split, ""]), allowed_special="all")
+
+    def _encode_all(self, texts: Sequence[str]) -> list[list[int]]:
         self._characters += sum(map(len, texts))
-        if self._characters < _BEFORE_TIKTOKEN:
-            merge = self._merge
-            return [merge(t) if _ONE_PIECE(t) else self._encode(t, merge) for t in texts]
-        are_words = list(map(bool, map(_ONE_PIECE, texts)))
-        words = self._merge_together(list(compress(texts, are_words)))
+        by_hand = self._characters < _BEFORE_TIKTOKEN
+        merge = self._merge if by_hand else self._tiktoken.encode_ordinary
         return [
-            next(words) if is_word else self._encode(text, self._tiktoken.encode_ordinary)
-            for text, is_word in zip(texts, are_words, strict=True)
+            merge(text) if _ONE_PIECE(text) else [*chain(*map(merge, self._pieces(text)))]
+            for text in texts
         ]
 
-    def _merge_together(self, words: list[str]) -> Iterator[list[int]]:
-        """In one call, since a call takes tiktoken as long as a word does."""
-        ids = self._tiktoken.encode(_BETWEEN_WORDS.join(words), allowed_special="all")
-        gaps = compress(count(), map(_NO_TOKEN.__eq__, ids))
-        return (ids[gap + 1 : end] for gap, end in pairwise([-1, *gaps, len(ids)]))
-
-    def _encode(self, text: str, merge: _Encode) -> list[int]:
-        pieces = [unicodedata.normalize("NFC", text) if self._recipe.nfc else text]
+    def _pieces(self, text: str) -> list[str]:
+        pieces = [unicodedata.normalize("NFC", text) if self._table.recipe.nfc else text]
         for splitter in self._splitters:
             pieces = [part for piece in pieces for part in splitter.split(piece) if part]
-        return [
-            token
-            for piece in pieces
-            for start in range(0, len(piece), _LONGEST_PIECE)
-            for token in merge(piece[start : start + _LONGEST_PIECE])
-        ]
+        if len(text) <= _LONGEST_PIECE:
+            return pieces
+        cuts = ((piece, at) for piece in pieces for at in range(0, len(piece), _LONGEST_PIECE))
+        return [piece[at : at + _LONGEST_PIECE] for piece, at in cuts]
 
     def _merge(self, piece: str) -> list[int]:
         """Join the two neighbours that make the lowest id, for as long as any make a token."""
         ranks, content = self._ranks, piece.encode()
-        if content in ranks:
+        if ranks[content] != NO_RANK:
             return [ranks[content]]
         if len(content) > _LONGEST_BY_HAND:
             return self._tiktoken.encode_ordinary(piece)
         parts = [content[at : at + 1] for at in range(len(content))]
-        joined = [ranks.get(content[at : at + 2], _NO_TOKEN) for at in range(len(content) - 1)]
-        while (lowest := min(joined)) < _NO_TOKEN:
+        joined = [ranks[pair] for pair in map(add, parts, parts[1:])]
+        while (lowest := min(joined)) != NO_RANK:
             at = joined.index(lowest)
             parts[at] += parts.pop(at + 1)
             del joined[at]
             if at:
-                joined[at - 1] = ranks.get(parts[at - 1] + parts[at], _NO_TOKEN)
+                joined[at - 1] = ranks[parts[at - 1] + parts[at]]
             if at < len(joined):
-                joined[at] = ranks.get(parts[at] + parts[at + 1], _NO_TOKEN)
+                joined[at] = ranks[parts[at] + parts[at + 1]]
         return [ranks[part] for part in parts]
+
+    @cached_property
+    def _ranks(self) -> StoredRanks:
+        return StoredRanks(self._table, self._cache)
 
     @cached_property
     def _splitters(self) -> list[regex.Pattern[str]]:
         import regex  # noqa: PLC0415 (heavy)
 
-        return [regex.compile(f"({pattern})") for pattern in SPLITS[self._recipe.splits]]
+        return [regex.compile(f"({pattern})") for pattern in SPLITS[self._table.recipe.splits]]
 
     @cached_property
     def _tiktoken(self) -> tiktoken.Encoding:
         import tiktoken  # noqa: PLC0415 (heavy)
 
-        between = {_BETWEEN_WORDS: _NO_TOKEN}
         return tiktoken.Encoding(
-            "", pat_str=r"(?s).+", mergeable_ranks=self._ranks, special_tokens=between
+            "",
+            pat_str=r"(?s).+",
+            mergeable_ranks=all_ranks(self._table),
+            special_tokens=_SEPARATORS,
         )
 
 

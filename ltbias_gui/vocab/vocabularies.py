@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import lru_cache
@@ -40,6 +41,8 @@ class Vocabularies:
         if header is None:
             raise NotInstalledError(key)
         table = self.storage.table(key)
+        index = f"{key}-{header.fingerprint}-{len(table.tokens)}-{sys.byteorder}.ranks"
+        encoder = encoder_for(table, self.storage.cache / index)
         return Vocabulary(
             key=key,
             label=header.label,
@@ -47,7 +50,8 @@ class Vocabularies:
             fingerprint=header.fingerprint,
             tokens=table.tokens,
             special=table.special,
-            encode_many=encoder_for(table),
+            encode_many=encoder.encode_many,
+            encode_words=encoder.encode_words,
             dummy_space=table.recipe.kind in (Algorithm.PIECES, Algorithm.SENTENCEPIECE)
             and header.family not in _WITHOUT_DUMMY_SPACE,
         )

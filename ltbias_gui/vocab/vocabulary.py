@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-Encoder = Callable[[Sequence[str]], list[list[int]]]
+END = 2**30
+"""Far past any id."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +24,11 @@ class Vocabulary:
     """By id, with real spaces and real bytes. A special token holds its name; a gap is empty."""
     special: frozenset[int] = field(repr=False)
     """Control, reserved, padding and unused ids: all that is not ordinary text."""
-    encode_many: Encoder = field(repr=False)
+    encode_many: Callable[[Sequence[str]], list[list[int]]] = field(repr=False)
     """Each text as a continuation: no start token, no dummy space, never a special token."""
+    encode_words: Callable[[Sequence[str]], list[int]] = field(repr=False)
+    """The same for a whole word list, in one list with `END` after each word. Any other number
+    past the vocabulary's end stands for nothing."""
     dummy_space: bool = False
     """Servers put a space before any text that they tokenize, as SentencePiece does."""
 
