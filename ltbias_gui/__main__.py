@@ -38,6 +38,7 @@ def main() -> int:
 def _command(arguments: list[str]) -> int:
     from ltbias_gui.cli.main import run  # noqa: PLC0415
 
+    gc.set_threshold(200_000)  # with no window to hold up, longer pauses do no harm
     atexit.register(gc.freeze)  # or Python takes its tables apart before it ends
     return run(arguments)
 

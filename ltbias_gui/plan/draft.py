@@ -37,8 +37,7 @@ class Besides(NamedTuple):
     """By entry key: the wordings that prompt text names."""
 
 
-@dataclass(frozen=True)
-class Setting:
+class Setting(NamedTuple):
     profile: Profile
     vocabulary: Vocabulary
     abilities: Abilities

@@ -166,8 +166,10 @@ class Targets:
 
     def _phrases(self, entry: Entry, texts: Iterable[str]) -> Target:
         """Only words are inflected here. A phrase's wordings are listed as strings are chosen."""
-        plain = (replace(entry, text=text, mode=Mode.WORD) for text in texts)
-        parts = (e if WORD.fullmatch(e.text.strip()) else replace(e, inflect=False) for e in plain)
+        parts = (
+            Entry(text, inflect=entry.inflect and bool(WORD.fullmatch(text.strip())), key="")
+            for text in texts
+        )
         target = self._words([spellings.stems(part, self._language) for part in parts])
         target.varies = listed_wordings.varies(entry, self._language)
         return target

@@ -23,10 +23,10 @@ _SECONDS = 0.1
 _SECONDS_PER_CHARACTER = 1e-5
 _PROBE_LENGTH = 400
 _ATOM = r"(?:\\[pP]\{\w+\}|\\.|\[(?:\\.|[^\]\\])*\]|[^\\()|])"
-_REPEATED_REPEAT = re.compile(rf"(?<!\\)\((?:\?:)?{_ATOM}[+*]\??(?:{_ATOM}[?*])*\)[+*]")
+_REPEATED_REPEAT = rf"(?<!\\)\((?:\?:)?{_ATOM}[+*]\??(?:{_ATOM}[?*])*\)[+*]"
 """`(a+)+` and `(\\w+\\s?)+`. Our engine may survive these, but a server's would not."""
-_SIGN = re.compile(
-    r"""\\[bBdDsSwW.?+()\[\]|^$]                              # \b, \w, \.
+_SIGN = r"""(?x)
+    \\[bBdDsSwW.?+()\[\]|^$]                              # \b, \w, \.
     | \(\?(?:[:=!]|<[=!]|[aims]+[):])                         # (?:, (?i)
     | (?<!\.)\.\+ | (?<!\.)\.\*[?a-z(] | [ ]\.\*              # .* but not the end of *an action.*
     | \[\^ | \[[^\]\[]*(?:a-z|A-Z|0-9) | \[[A-Z][a-z]\][a-z]  # [^,], [a-z], [Ss]mirk
@@ -34,9 +34,7 @@ _SIGN = re.compile(
     | \|[^()|]*\)[?*+] | \w\(\w+\)\? | [a-z]s\?[ ][a-z(]      # (a|b)?, glint(ed)?, eyes? glint
     | ^\^[a-zA-Z(] | [a-z)]\$$ | ^/.+/[gimsu]*$               # ^Oh, end$, /word/i
     | ^[\w' ]+(?:\|[\w' ]+)+$                                 # glint|gleam
-    """,
-    re.VERBOSE,
-)
+    """
 _SPELLED_OUT = (
     (r"\(\?<?[=!](?:\\.|[^()\\]|\([^()]*\))*\)|\(\?[a-z]+\)|\\[bB]|(?<![\[\\])[\^$]", ""),
     (r"\(\?(?:[a-z]*:|P?<\w+>)", "("),
@@ -59,7 +57,7 @@ def is_expression(text: str) -> bool:
 
 def looks_like_regex(text: str) -> bool:
     """Whether it uses the signs of a regular expression, with or without the slashes."""
-    return bool(_SIGN.search(text.strip()[:5000]))
+    return bool(re.search(_SIGN, text.strip()[:5000]))
 
 
 def compile_expression(text: str) -> regex.Pattern[str]:
@@ -95,7 +93,7 @@ def search(
 
 def is_slow(expression: regex.Pattern[str]) -> bool:
     """Tried on long runs of its own letters and words, which is where backtracking explodes."""
-    if _REPEATED_REPEAT.search(expression.pattern):
+    if re.search(_REPEATED_REPEAT, expression.pattern):
         return True
     own = dict.fromkeys(re.findall(r"(?<!\\)\w+", expression.pattern))
     runs = dict.fromkeys(("a", "a ", "1", " ", *(r for w in own for r in (w[0], w, w + " "))))

@@ -28,13 +28,11 @@ GAP = (
 ANY_ENDING = "(*)"
 _STEM = re.compile(r"(?<=[^\W\d_])\(\*\)")
 
-_GROUP = re.compile(
-    r"""\( (?P<round>[^()]*[|/][^()]*) \)
+_GROUP = r"""(?x)
+    \( (?P<round>[^()]*[|/][^()]*) \)
     | (?<!\{) \{ (?P<curly>[^{}]*[|/][^{}]*) \} (?!\})
     | \[ (?P<square>[^\[\]]*[|/][^\[\]]*) \]
-    | (?<=[^\W\d_]) \( (?P<ending>'?[a-zà-ÿа-яё]{1,5}) \)""",
-    re.VERBOSE,
-)
+    | (?<=[^\W\d_]) \( (?P<ending>'?[a-zà-ÿа-яё]{1,5}) \)"""
 _SHORT = 30
 _EXAMPLES = 4
 _FILLERS = ("anger", "a quiet word", "fear", "the old days")
@@ -90,7 +88,10 @@ def is_pattern(text: str) -> bool:
         return False
     # A star at the start is a bullet, or opens an *action*.
     return bool(
-        any(WORD.search(group[0]) and len(_choices(group)) > 1 for group in _GROUP.finditer(text))
+        any(
+            WORD.search(group[0]) and len(_choices(group)) > 1
+            for group in re.finditer(_GROUP, text)
+        )
         or _STEM.search(text)
         or ("|" in text and ("(" in text or ")" in text))
         or (any(gap.start() for gap in re.finditer(GAP, text)) and not re.match(r"\*\S", text))
@@ -157,7 +158,7 @@ def _phrases(text: str) -> tuple[str, ...]:
     _check_brackets(text)
     parts: list[list[str]] = []
     total, place = 1, 0
-    for group in _GROUP.finditer(text):
+    for group in re.finditer(_GROUP, text):
         parts += [text[place : group.start()]], _choices(group)
         total, place = total * len(parts[-1]), group.end()
         if total > MAX_PHRASES:

@@ -11,16 +11,13 @@ from ltbias_gui.text.words import UNSPACED_LETTERS, count_words, words_of
 _ANY_SIGN = re.compile(r"[\\(\[{<*+?/^$|:_…～~\x08]|\.\.\.|(?<![A-Za-z])[BXYZx](?![A-Za-z])")
 _UNSPACED = f"[{UNSPACED_LETTERS}，、]"
 _WORD = r"(?:[A-Za-zÀ-я][A-Za-zÀ-я'’-]++|[Ia他她它])"
-_SLASHED = re.compile(rf"[\[({{].*?[\])}}]|(?<![A-Za-z\d/])({_WORD}(?:/{_WORD})+)(?!/)")
+_SLASHED = rf"[\[({{].*?[\])}}]|(?<![A-Za-z\d/])({_WORD}(?:/{_WORD})+)(?!/)"
 _LABEL = r"[^\W\d_][\w '’-]{0,30}"
-_BLANK = re.compile(rf"(?:\[{_LABEL}\](?!\()|(?<!\{{)\{{{_LABEL}\}}|<{_LABEL}>|_{{2,}})(?:['’]s)?")
+_BLANK = rf"(?:\[{_LABEL}\](?!\()|(?<!\{{)\{{{_LABEL}\}}|<{_LABEL}>|_{{2,}})(?:['’]s)?"
 _LETTER = r"(?<![A-Za-z\d'’-]){}(?:['’]s|-?ing|-?ed)?(?![A-Za-z\d'’-])"
 _DOTS = r"(?:\.{3,}|…+)"
-_DOTS_AS_GAP = re.compile(
-    rf"""(?<=\s){_DOTS}(?![^\s,.])
-    | (?<=\w){_DOTS}(?=,?\ ?(?:but|and|or|nor|yet|than)\b)""",
-    re.VERBOSE,
-)
+_DOTS_AS_GAP = rf"""(?x)(?<=\s){_DOTS}(?![^\s,.])
+    | (?<=\w){_DOTS}(?=,?\ ?(?:but|and|or|nor|yet|than)\b)"""
 _STEM = re.compile(r"(?<=[^\W\d_]{3})\*(?![\w*])")
 _EVERYDAY = 20
 """Uses of a word in 10,000: "not" and "just" pass it."""
@@ -32,7 +29,7 @@ def alternatives(text: str) -> list[str]:
         return [text]
     if re.fullmatch(rf"{_WORD}(?:/{_WORD})+", text):
         return text.split("/")
-    text = _SLASHED.sub(lambda m: f"({m[1].replace('/', '|')})" if m[1] else m[0], text)
+    text = re.sub(_SLASHED, lambda m: f"({m[1].replace('/', '|')})" if m[1] else m[0], text)
     parts = re.split(r" / (?![^\[\]()]*[\])])", text)
     lengths = [len(part.split()) for part in parts]
     if len(parts) == 2 and min(lengths) > 1 and not set(parts[0].split()) & set(parts[1].split()):
@@ -74,10 +71,10 @@ def as_expression(source: str, *, ignore_case: bool) -> str:
 
 def _with_gaps(text: str) -> str:
     """With a lone star for each placeholder. One that stands alone, as `[OOC]` does, is text."""
-    gapped = _BLANK.sub("\0", text)
+    gapped = re.sub(_BLANK, "\0", text)
     for letter in _placeholder_letters(text):
         gapped = re.sub(_LETTER.format(letter), "\0", gapped)
-    gapped = _DOTS_AS_GAP.sub(" \0 ", gapped)
+    gapped = re.sub(_DOTS_AS_GAP, " \0 ", gapped)
     gapped = re.sub(rf"(?<={_UNSPACED})(?:{_DOTS}|[～~])(?={_UNSPACED})", "\0", gapped)
     if count_words(gapped) > 1 or re.search(rf", ?{_DOTS}$", gapped):  # "Well..." is as written
         gapped = re.sub(rf"^{_DOTS} ?(?=\w)|(?<=[\w)]),? ?{_DOTS}$", " \0 ", gapped)

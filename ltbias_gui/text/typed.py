@@ -22,7 +22,6 @@ LONGEST_ITEM = MAX_TEXT + 100
 
 _RARE = 1
 """Uses in 10,000 words. Two rarer words with a comma are two entries."""
-# The long expressions are left to be compiled at their first use, which a plain list never gets to.
 _CLOSERS = dict(zip("\"“”„'‘«`「", ('"”', '”"“', "”", "“”", "'", "’", "»", "`", "」"), strict=True))
 _QUOTED = (
     rf"""(?:["“„「«](?:\\.|[^\\]){{0,{LONGEST_ITEM}}}?["”“」»]"""
@@ -34,7 +33,8 @@ _SIGN = f"[{MINUS}+]"
 _DIGITS = r"(?:\d{1,3}(?:[ \xa0\u202f]\d{3})+|\d[\d.,]*|[.,]\d+)(?:[eE][-+]?\d+)?%?"
 _VALUE = rf"(?:{_SIGN}?{_DIGITS}|-inf(?:inity)?)"
 _LABEL = r"(?:(?:bias|value|weight)\s*[:=]?\s*)?"
-_NUMBER_AFTER = rf"""(?xi)(?P<text>.*?\S)(?:
+_NUMBER_AFTER = rf"""(?xi)
+    (?P<text>.*?\S)(?:
         \s*(?:=>|->|→|[:=：\t|;]|(?<!\d),|,(?=\s|{_SIGN}))(?<!\d:(?=\d))
             \s*{_LABEL}"?(?P<set>{_VALUE}|(?<!,)(?<!,\s)ban(?:ned)?)"?          # smirk: -5
       | \s*\({_LABEL}(?P<round>{_VALUE})(?:x|\s\w+)?\)                          # smirk (-5)

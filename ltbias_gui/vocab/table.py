@@ -83,13 +83,13 @@ class TokenTable:
 
     @classmethod
     def unpack(cls, packed: bytes) -> TokenTable:
-        line, _, body = packed.partition(b"\n")
-        layout = msgspec.json.decode(line, type=_Layout)
+        start = packed.index(b"\n") + 1
+        layout = msgspec.json.decode(packed[:start], type=_Layout)
         return cls(
-            tokens=body[layout.model :].split(bytes.fromhex(layout.joint)),
+            tokens=packed[start + layout.model :].split(bytes.fromhex(layout.joint)),
             special=frozenset(ids_in(layout.special)),
             recipe=layout.recipe,
-            model=body[: layout.model],
+            model=packed[start : start + layout.model],
         )
 
 

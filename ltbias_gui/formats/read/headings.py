@@ -57,8 +57,8 @@ _NOUNS = (
     r"|adjectives|adverbs|openers|fillers?|intensifiers|buzzwords|\w*grams|bias(es)?|regex(es)?"
     r"|wörter|phrasen|mots|palabras|frases|слова|фразы"
 )
-_NAMING = re.compile(rf"^(\w+ ){{0,3}}({_NOUNS})( (to|i|not) .*)?$|^({_BANS})$|^.{{0,6}}[词語语]$")
-_ONLY_NOUNS = re.compile(rf"((other |more |my |and )?(patterns|entries|items|{_NOUNS})( |$))+")
+_NAMING = rf"^(\w+ ){{0,3}}({_NOUNS})( (to|i|not) .*)?$|^({_BANS})$|^.{{0,6}}[词語语]$"
+_ONLY_NOUNS = rf"((other |more |my |and )?(patterns|entries|items|{_NOUNS})( |$))+"
 _BIAS = re.compile(r"(?:^|[\s(\[:=])([-−+]\d{1,3}(?:\.\d+)?)(?=[)\]:]|\s*$)")
 
 
@@ -134,18 +134,19 @@ def _words(name: str) -> str:
 @lru_cache(maxsize=1024)
 def stance_of(name: str) -> Stance:
     words = _words(re.sub(r"[(（](?![^)]*instead)", " ", name))
-    if words.count(" ") > 8 and not re.search(rf"\b({_NOUNS})\b", words):  # a mere sentence
+    is_a_mere_sentence = words.count(" ") > 8 and not re.search(rf"\b({_NOUNS})\b", words)
+    if is_a_mere_sentence or not words:
         return Stance.NONE
     return next((stance for stance, sign in _STANCES if re.search(sign, words)), Stance.NONE)
 
 
 def speaks_of_words(name: str) -> bool:
-    return bool(_NAMING.search(_words(name)))
+    return bool(re.search(_NAMING, _words(name)))
 
 
 def only_sorts(name: str) -> bool:
     """As "Verbs" and "Other phrases" do. "Nice words" may say more."""
-    return bool(_ONLY_NOUNS.fullmatch(_words(name)))
+    return bool(re.fullmatch(_ONLY_NOUNS, _words(name)))
 
 
 @lru_cache(maxsize=1024)

@@ -35,11 +35,9 @@ _BLOCK = re.compile(
 )
 """A code fence, or the start of a list or map in brackets, perhaps under its name in a script."""
 _YAML_LINE = re.compile(r"""[ \t#\]}]|$|- |---|(?:[\w.-]+(?: [\w.-]+){0,3}|"[^"]*"):(?:\s|$)""")
-_YAML_SIGN = re.compile(
-    r"""^\ +[\w"'][^:\n]{0,60}:(?:\ |$) | ^[\w .-]+:\ *[\[{] | ^\w+:\ +\S.*\n+\w+:\n\ *-
-    | ^\ *-\ +(?:phrases?|text|words?|token|term|name|pattern):\ | ^[a-z_]+:\n(?:\#.*\n)*\ +-\ """,
-    re.VERBOSE | re.MULTILINE,
-)
+_YAML_SIGN = r"""(?xm)
+    ^\ +[\w"'][^:\n]{0,60}:(?:\ |$) | ^[\w .-]+:\ *[\[{] | ^\w+:\ +\S.*\n+\w+:\n\ *-
+    | ^\ *-\ +(?:phrases?|text|words?|token|term|name|pattern):\ | ^[a-z_]+:\n(?:\#.*\n)*\ +-\ """
 _BRACKETED = re.compile(r"(?=.*,)\[(?=\s*[^\W\d])([^\[\]{}()\"#/]++)\]", re.DOTALL)
 _SOURCE_SHOWN = 1_000_000
 
@@ -113,7 +111,7 @@ def _parsed(whole: str, text: str, source: str) -> Any:
         if documents.KNOWN_KEY.search(text) or re.search(r": &\w|\n *- phrase:", text):
             return syntax.parse_yaml(text, source)
         with suppress(LtbiasError):
-            return _YAML_SIGN.search(text) and syntax.parse_yaml(text, source)
+            return re.search(_YAML_SIGN, text) and syntax.parse_yaml(text, source)
     return None
 
 

@@ -20,7 +20,7 @@ _MACRO = re.compile(r'\{\{banned \\?"(.{1,500}?)\\?"\}\}', re.IGNORECASE)
 _NOT_IN_BOX = re.compile(r'"[:,;\s].*\d"?$|",$|",? "|(?:\S+ ){15}')
 """Numbers, commas and paragraphs: a typed list, or a story with much dialogue."""
 _AI_OUTPUT = "2"
-_SPELLS_A_WORD = re.compile(r"[^\W\d_]{3}|[\u3040-\u9fff]{2}")
+_SPELLS_A_WORD = r"[^\W\d_]{3}|[\u3040-\u9fff]{2}"
 _LAYOUT = re.compile(r"<\\?/?\w|\\\[|```|\{\{|\$[\d&<]|\[\\s\\S\]|\.[*+]|\w:")
 """Tags, blocks, labels and captured text, in a script's expression or its replacement."""
 
@@ -119,7 +119,7 @@ def read_regex_script(
     on_replies = not isinstance(placement, list) or _AI_OUTPUT in map(str, placement)
     letters = re.sub(r"\\[pPu]\{?\w+|\\.|\[.*?\]|/[a-z]*$|\(\?<\w+>", " ", source)
     is_layout = _LAYOUT.search(f"{source} {script.get('replaceString')}")
-    is_ban = on_replies and _SPELLS_A_WORD.search(letters) and not is_layout
+    is_ban = on_replies and re.search(_SPELLS_A_WORD, letters) and not is_layout
     is_ban = is_ban and not (in_preset or script.get("promptOnly"))
     doubt = "" if is_ban else "may only change how a chat looks"
     draft.heading = Heading("Regex scripts", doubt=doubt)

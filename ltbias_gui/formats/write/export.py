@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,8 +26,7 @@ class Extra(NamedTuple):
     text: str
 
 
-@dataclass(frozen=True)
-class Export:
+class Export(NamedTuple):
     text: str
     """For the screen and the clipboard."""
     content: bytes

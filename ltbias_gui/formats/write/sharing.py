@@ -21,7 +21,7 @@ _COLUMNS = (
 # The apostrophe is here too, so that a reader can always take exactly one off.
 _FORMULA = re.compile(r" *[=+\-@'\t\r\n]")
 # A longer line could be taken for prose.
-_FEW_WORDS = re.compile(r"[^\W\d_]+(?:[ '’-][^\W\d_]+){0,7}")
+_FEW_WORDS = r"[^\W\d_]+(?:[ '’-][^\W\d_]+){0,7}"
 _STEPS = ("To use this file in ltbias, import it or drop it on the window.",)
 
 
@@ -33,7 +33,7 @@ def profile(job: Job) -> ExportDraft:
 def plain_text(job: Job) -> ExportDraft:
     entries = job.profile.entries
     kept = [entry for entry in entries if entry.enabled and _fits_a_line(entry)]
-    bare = [e for e in kept if e.mode is Mode.PATTERN or _FEW_WORDS.fullmatch(e.text)]
+    bare = [e for e in kept if e.mode is Mode.PATTERN or re.fullmatch(_FEW_WORDS, e.text)]
     unquoted = {entry.text for entry in bare} - _misread(_lines(kept, {e.text for e in bare}), kept)
     text = _lines(kept, unquoted)
     changed = _misread(text, kept)

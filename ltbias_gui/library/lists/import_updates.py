@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -38,8 +38,7 @@ class RowUpdate(NamedTuple):
     was: ImportedRow | None = None
 
 
-@dataclass(frozen=True)
-class ListUpdate:
+class ListUpdate(NamedTuple):
     record: ImportedList
     """The list's name and how it was read. `apply` fills in the rows, and stores it unless it is
     a short paste, which could not be told again."""

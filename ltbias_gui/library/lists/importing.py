@@ -25,14 +25,13 @@ def read(source: Path | str, choices: Choices) -> Reading:
         reading = reader.read_file(source, choices)
     else:
         reading = reader.read_text(source, choices=choices)
+    name = source_name(source)
 
     def labelled(row: ImportRow) -> ImportRow:
-        entry = replace(
-            row.entry,
-            source=row.entry.source if reading.is_own else source_name(source),
-            inflect=row.entry.inflect or bool(choices.inflect and can_inflect(row.entry)),
-        )
-        return replace(row, entry=entry)
+        entry = row.entry
+        inflect = entry.inflect or bool(choices.inflect and can_inflect(entry))
+        fields = {"source": entry.source if reading.is_own else name, "inflect": inflect}
+        return replace(row, entry=entry.changed(fields))
 
     groups = (group._replace(rows=tuple(map(labelled, group.rows))) for group in reading.groups)
     return replace(reading, groups=tuple(groups))
