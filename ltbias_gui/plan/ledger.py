@@ -161,9 +161,7 @@ class Ledger:
         only in stories may still go with a listed relative, as "flicker" with "flickered", or as
         a key word."""
         lexicon = self._lexicon
-        words = (
-            lexicon.everyday_tokens.get(token, ()) if self.allowance.spares_everyday_words else ()
-        )
+        words = lexicon.everyday_words_with(token) if self.allowance.spares_everyday_words else ()
         return [
             word
             for word in words

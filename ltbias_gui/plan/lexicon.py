@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import sys
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import msgspec
 
@@ -19,8 +19,6 @@ from ltbias_gui.text.sorted_table import SortedTable
 from ltbias_gui.text.words import fold, script
 from ltbias_gui.vocab.vocabulary import Vocabulary
 
-_WORDS_KEPT = 50_000
-
 
 class Lexicon:
     """All rates are per 10,000 words. Words are given folded, and returned as usually written."""
@@ -28,17 +26,14 @@ class Lexicon:
     def __init__(self, tables: LexiconTables, languages: tuple[str, ...]) -> None:
         self.languages = languages
         self.everyday_words = tables.everyday_words
-        self.everyday_tokens = tables.everyday_tokens
-        """By token: the everyday words that can't be written as usual without it."""
         self.anywhere = tables.token_anywhere.cast("d")
         """By token: the rate of the words that contain it."""
         self.at_start = tables.token_at_start.cast("d")
         """By token: the rate of the words that begin with it."""
-        self.shouted = tables.shouted
-        """What the tokens that are all in capitals spell."""
-        self._written, self._wrapped = tables.spellings, tables.wrapped
-        self._numbers = lru_cache(_WORDS_KEPT)(SortedTable(tables.numbers).get)
-        self._are_names = tables.are_names
+        self._written, self._are_names = tables.spellings, tables.are_names
+        self._numbers, self._everyday_tokens, self._wrapped, self._shouted = map(
+            SortedTable, (tables.numbers, tables.everyday_tokens, tables.wrapped, tables.shouted)
+        )
         self._word_rate = tables.word_rate.cast("d")
         self._word_pairs = tables.word_pairs.cast("i")
         self._pair_word = tables.pair_word.cast("i")
@@ -70,10 +65,10 @@ class Lexicon:
 
     @cached_property
     def _spellings(self) -> list[str]:
-        return self._written.splitlines()
+        return str(self._written, "utf-8").splitlines()
 
     def _number(self, word: str) -> int | None:
-        return int(number) if (number := self._numbers(word)) else None
+        return int(number) if (number := self._numbers.get(word)) else None
 
     def covers(self, text: str) -> bool:
         """Whether the word list can speak for this text. Punctuation belongs to no word."""
@@ -116,7 +111,15 @@ class Lexicon:
 
     def wrapping(self, word: str) -> list[int]:
         """The tokens that hold the word with punctuation attached."""
-        return self._wrapped.get(word, [])
+        return list(map(int, self._wrapped.get(word).split()))
+
+    def is_shouted(self, capitals: str) -> bool:
+        """Whether a token spells this word in capitals."""
+        return bool(self._shouted.get(capitals))
+
+    def everyday_words_with(self, token: int) -> list[str]:
+        """Those that can't be written as usual without the token."""
+        return self._everyday_tokens.get(str(token)).split()
 
     def spelt_with(self, letters: str, *, start: bool, end: bool) -> Iterator[tuple[str, float]]:
         """The words that contain these letters (at their start or end), commonest first."""
@@ -127,4 +130,6 @@ class Lexicon:
 
     @cached_property
     def _searchable(self) -> Haystack:
-        return Haystack(f"\n{word}\n".encode() for word in fold(self._written).splitlines())
+        return Haystack(
+            f"\n{word}\n".encode() for word in fold(str(self._written, "utf-8")).splitlines()
+        )

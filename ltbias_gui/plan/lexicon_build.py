@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain, count
 from operator import itemgetter
 from typing import Any
@@ -19,6 +19,7 @@ from ltbias_gui.plan.surface_rates import (
     rates_in,
     surface_rates,
 )
+from ltbias_gui.text.sorted_table import sorted_lines
 from ltbias_gui.text.words import WORD, capitalised, fold, is_unspaced
 from ltbias_gui.vocab.vocabulary import END, Vocabulary
 
@@ -60,16 +61,15 @@ def build_tables(
     at_start = np.bincount(pair, rate[surface] * starts, len(pairs))
     by_token = np.lexsort((-anywhere, pair_token))
     folded = fold("\n".join(spellings)).splitlines()
-    numbers = sorted(f"{word}\t{number}\n" for number, word in enumerate(folded))
     texts = [content.decode(errors="replace").removeprefix(" ") for content in vocabulary.tokens]
     return LexiconTables(
-        spellings="\n".join(spellings),
-        numbers="".join(numbers).encode(),
+        spellings=memoryview("\n".join(spellings).encode()),
+        are_names=memoryview(bytes(spelling[:1].isupper() for spelling in spellings)),
         everyday_words=frozenset(everyday),
-        everyday_tokens=_everyday_tokens(vocabulary, in_fiction | everyday, rates),
-        wrapped=_wrapped_words(texts, vocabulary.special),
-        shouted=frozenset(filter(str.isupper, texts)),
-        are_names=bytes(spelling[:1].isupper() for spelling in spellings),
+        numbers=_rows(zip(folded, count())),
+        everyday_tokens=_lists(_everyday_tokens(vocabulary, in_fiction | everyday, rates)),
+        wrapped=_lists(_wrapped_words(texts, vocabulary.special)),
+        shouted=_rows((text, 1) for text in filter(WORD.fullmatch, filter(str.isupper, texts))),
         word_pairs=_ints(np.searchsorted(pair_word, np.arange(len(spellings) + 1))),
         pair_word=_ints(pair_word),
         pair_token=_ints(pair_token),
@@ -131,6 +131,14 @@ def _wrapped_words(texts: list[str], special: frozenset[int]) -> dict[str, list[
         if (match := _WRAPPED.fullmatch(text)) and match[1] != text:
             found[fold(match[1])].append(token)
     return dict(found)
+
+
+def _rows(rows: Iterable[tuple[object, object]]) -> memoryview:
+    return memoryview(sorted_lines(rows))
+
+
+def _lists(lists: dict[Any, list[Any]]) -> memoryview:
+    return _rows((key, " ".join(map(str, values))) for key, values in lists.items())
 
 
 def _ints(values: Any) -> memoryview:

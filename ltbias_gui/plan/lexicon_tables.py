@@ -7,21 +7,23 @@ from __future__ import annotations
 
 import msgspec
 
-LAYOUT = 9
+LAYOUT = 10
 """Raise it with any change to the tables, or to how they are worked out."""
 
 
 class LexiconTables(msgspec.Struct):
-    spellings: str
+    spellings: memoryview
     """A line for each word, as it is usually written."""
-    numbers: bytes
-    """For a `SortedTable`: each folded word with its number."""
+    are_names: memoryview
+    """By word: whether that is with a capital."""
     everyday_words: frozenset[str]
-    everyday_tokens: dict[int, list[str]]
-    wrapped: dict[str, list[int]]
-    shouted: frozenset[str]
-    are_names: bytes
-    """By word: whether it is usually written with a capital."""
+
+    # Each for a `SortedTable`. Several values have spaces between them.
+    numbers: memoryview
+    """By folded word."""
+    everyday_tokens: memoryview
+    wrapped: memoryview
+    shouted: memoryview
 
     # Columns of 32-bit whole numbers.
     word_pairs: memoryview

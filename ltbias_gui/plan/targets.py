@@ -336,7 +336,7 @@ class Targets:
             found = self._holders(tokens, stem.rate / 2, 0.05)
         elif stem.is_word:
             upper = stem.text.upper()
-            shouted = [" " + upper, upper] if upper in self._lexicon.shouted else []
+            shouted = [" " + upper, upper] if self._lexicon.is_shouted(upper) else []
             tokens = [ids[0] for ids in self._vocabulary.encode_many(shouted) if len(ids) == 1]
             tokens += self._lexicon.wrapping(fold(stem.text))
             found = [self._token(t, FLOOR * _LOOKALIKE_SHARE, _LOOKALIKE_SHARE) for t in tokens]

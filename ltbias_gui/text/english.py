@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from functools import cache, lru_cache
+from functools import cache
 from typing import NamedTuple
 
 from ltbias_gui.files import DATA, unzipped
@@ -66,7 +66,6 @@ def word_rate(word: str) -> float:
     return float(_table("words").get(word) or 0)
 
 
-@lru_cache(maxsize=20_000)
 def knows(word: str) -> bool:
     return bool(_table("words").get(word) or _table("inflections").get(word))
 

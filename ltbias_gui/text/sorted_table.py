@@ -6,22 +6,30 @@ A dict, or even a list of the lines, would take longer to build than a whole pla
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 _BLOCK = 1000
 """The index holds one line for this many bytes."""
+_KEYS_KEPT = 20_000
+
+
+def sorted_lines(rows: Iterable[tuple[object, object]]) -> bytes:
+    """What a `SortedTable` of these keys and values is made from."""
+    return "".join(sorted(f"{key}\t{value}\n" for key, value in rows)).encode()
 
 
 class SortedTable:
-    def __init__(self, lines: bytes) -> None:
+    def __init__(self, lines: bytes | memoryview) -> None:
         """In UTF-8, each with its line end."""
         self._text = text = b"\n" + lines
         ends = [text.rindex(b"\n", 0, at + 1) for at in range(0, len(lines), _BLOCK)]
         self._firsts = [text[end + 1 : text.index(b"\n", end + 1)] for end in ends]
         self._bounds = [0, *ends, len(lines)]
+        self.get = lru_cache(_KEYS_KEPT)(self._value)
+        """A key's value; empty if there is no such line."""
 
-    def get(self, key: str) -> str:
-        """Empty if there is no such line."""
+    def _value(self, key: str) -> str:
         start = self._find(_utf8(key + "\t"))
         return self._line(start).partition("\t")[2] if start else ""
 

@@ -29,6 +29,7 @@ _LONGEST_BY_HAND = 100
 _CAPITALS, _SMALL = "A-ZÀ-ÖØ-Þ", "a-zß-öø-ÿ"
 _ONE_PIECE = re.compile(f" ?(?:[{_CAPITALS}]?[{_SMALL}]{{1,99}}|[{_CAPITALS}]{{1,99}})").fullmatch
 """No family splits such a word."""
+_BYTES = [bytes([byte]) for byte in range(256)]
 _SEPARATORS = {"\n": END, "\r": END + 1}
 """After a word, and between its pieces."""
 
@@ -116,7 +117,7 @@ class _ByteMerger(Encoder):
             return [ranks[content]]
         if len(content) > _LONGEST_BY_HAND:
             return self._tiktoken.encode_ordinary(piece)
-        parts = [content[at : at + 1] for at in range(len(content))]
+        parts = list(map(_BYTES.__getitem__, content))
         joined = [ranks[pair] for pair in map(add, parts, parts[1:])]
         while (lowest := min(joined)) != NO_RANK:
             at = joined.index(lowest)

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from ltbias_gui.text.sorted_table import SortedTable
+from ltbias_gui.text.sorted_table import SortedTable, sorted_lines
 
 
 @pytest.mark.parametrize("size", [0, 1, 2, 3000])
@@ -14,7 +14,7 @@ def test_it_answers_as_a_dict_does(size):
 
     rows = {word(): str(n) * chance.choice((1, 1, 1, 900)) for n in range(size)}
     ordered = sorted(rows.items())
-    table = SortedTable("".join(f"{key}\t{value}\n" for key, value in ordered).encode())
+    table = SortedTable(sorted_lines(rows.items()))
     assert table.keys() == sorted(rows)
     for key in (*rows, *(word() for _ in range(300)), "", "\ud800", "a\nb", "\U0010ffff"):
         assert table.get(key) == rows.get(key, "")

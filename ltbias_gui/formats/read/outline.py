@@ -171,8 +171,11 @@ def _is_marked(before: SourceLine, line: SourceLine, after: SourceLine) -> bool:
 
 def _unescaped(text: str) -> str:
     """Forums leave entities behind, and Markdown editors backslashes."""
-    text = re.sub(r"&#?\w{2,8};", lambda found: html.unescape(found[0]), text).strip("\u200b \xa0")
-    return text if re.search(r"\\[a-zA-Z]|^/", text) else re.sub(r"\\([][*_#>!+=-])", r"\1", text)
+    if "&" in text:
+        text = re.sub(r"&#?\w{2,8};", lambda found: html.unescape(found[0]), text)
+    text = text.strip("\u200b \xa0")
+    is_as_meant = "\\" not in text or re.search(r"\\[a-zA-Z]|^/", text)
+    return text if is_as_meant else re.sub(r"\\([][*_#>!+=-])", r"\1", text)
 
 
 def read_outline(draft: ImportDraft, outline: Outline, text: str, *, is_ban_box: bool) -> None:
