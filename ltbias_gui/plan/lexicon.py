@@ -25,6 +25,7 @@ class Lexicon:
 
     def __init__(self, tables: LexiconTables, languages: tuple[str, ...]) -> None:
         self.languages = languages
+        self._scripts = {name for name in BY_SCRIPT if set(BY_SCRIPT[name]) & set(languages)}
         self.everyday_words = tables.everyday_words
         self.anywhere = tables.token_anywhere.cast("d")
         """By token: the rate of the words that contain it."""
@@ -73,7 +74,7 @@ class Lexicon:
     def covers(self, text: str) -> bool:
         """Whether the word list can speak for this text. Punctuation belongs to no word."""
         name = script(text)
-        return not name or any(language in self.languages for language in BY_SCRIPT.get(name, ()))
+        return not name or name in self._scripts
 
     def in_running_text(self, text: str) -> float:
         """For Chinese and Japanese, whose tokens span words: how often the characters occur."""

@@ -40,7 +40,7 @@ def build_tables(
     firsts = list(map(itemgetter(0), surfaces))
     word, spellings, word_rate = _group_by_word(bare, rate)
 
-    ids = np.array(vocabulary.encode_words(surfaces), np.int64)
+    ids = np.asarray(vocabulary.encode_words(surfaces), np.int64)
     is_token = ids < len(vocabulary)
     token, surface = ids[is_token], np.cumsum(ids == END)[is_token]
     counts = np.bincount(surface, minlength=len(surfaces))
@@ -61,15 +61,17 @@ def build_tables(
     at_start = np.bincount(pair, rate[surface] * starts, len(pairs))
     by_token = np.lexsort((-anywhere, pair_token))
     folded = fold("\n".join(spellings)).splitlines()
-    texts = [content.decode(errors="replace").removeprefix(" ") for content in vocabulary.tokens]
+    texts = _odd_tokens(vocabulary)
     return LexiconTables(
         spellings=memoryview("\n".join(spellings).encode()),
         are_names=memoryview(bytes(spelling[:1].isupper() for spelling in spellings)),
         everyday_words=frozenset(everyday),
         numbers=_rows(zip(folded, count())),
         everyday_tokens=_lists(_everyday_tokens(vocabulary, in_fiction | everyday, rates)),
-        wrapped=_lists(_wrapped_words(texts, vocabulary.special)),
-        shouted=_rows((text, 1) for text in filter(WORD.fullmatch, filter(str.isupper, texts))),
+        wrapped=_lists(_wrapped_words(texts)),
+        shouted=_rows(
+            (text, 1) for text in texts.values() if text.isupper() and WORD.fullmatch(text)
+        ),
         word_pairs=_ints(np.searchsorted(pair_word, np.arange(len(spellings) + 1))),
         pair_word=_ints(pair_word),
         pair_token=_ints(pair_token),
@@ -122,13 +124,22 @@ def _everyday_tokens(
     return dict(found)
 
 
-def _wrapped_words(texts: list[str], special: frozenset[int]) -> dict[str, list[int]]:
+def _odd_tokens(vocabulary: Vocabulary) -> dict[int, str]:
+    """The text of each token that is not just English letters, or is in capitals."""
+    return {
+        token: letters.decode(errors="replace")
+        for token, content in enumerate(vocabulary.tokens)
+        if not (letters := content.removeprefix(b" ")).isalpha() or letters.isupper()
+        if token not in vocabulary.special
+    }
+
+
+def _wrapped_words(texts: dict[int, str]) -> dict[str, list[int]]:
     """Tokens such as `"Oh` and `—the`, by the word that they hold."""
     found = defaultdict(list)
-    for token, text in enumerate(texts):
-        if text.isalpha() or "\ufffd" in text or token in special:
-            continue
-        if (match := _WRAPPED.fullmatch(text)) and match[1] != text:
+    for token, text in texts.items():
+        match = not text.isalpha() and "\ufffd" not in text and _WRAPPED.fullmatch(text)
+        if match and match[1] != text:
             found[fold(match[1])].append(token)
     return dict(found)
 

@@ -105,4 +105,4 @@ def _case_shares(language: str, words: list[str]) -> NDArray[np.float64]:
         }
         cases, otherwise = dict.fromkeys(common, _UNTOLD) | nouns, _MAYBE_A_NOUN
     rows = map(cases.get, words, repeat(otherwise))
-    return np.fromiter(chain.from_iterable(rows), np.float64).reshape(-1, 4)
+    return np.fromiter(chain.from_iterable(rows), np.float64, 4 * len(words)).reshape(-1, 4)

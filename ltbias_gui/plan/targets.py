@@ -361,9 +361,8 @@ class Targets:
             blocked = Skip.UNKNOWN_COST
         elif self._may_be_foreign(stem.text) and not self._is_telling(first, spelling):
             blocked = Skip.UNKNOWN_WORD if len(ids) > 1 else None
-        return spelling._replace(
-            choice=Choice(first, route, spelling.share * rate), blocked=blocked
-        )
+        choice = Choice(first, route, spelling.share * rate)
+        return Spelling(spelling.text, ids, spelling.share, choice, blocked)
 
     def _may_be_foreign(self, text: str) -> bool:
         """A rare word can't show its language, and "ein" is cheap only in English."""

@@ -19,6 +19,8 @@ CHARACTERS_PER_WORD = 1.6
 """In those scripts."""
 _ANY_UNSPACED = f"[{UNSPACED_LETTERS}]"
 """Slow to compile, so that is left until it is needed."""
+_BEYOND_SPACED = re.compile("[^\0-\u0dff\u2000-\u206f]")
+"""Past the scripts that come before those, and punctuation."""
 
 
 def fold(text: str) -> str:
@@ -34,7 +36,9 @@ def words_of(text: str) -> list[str]:
 
 
 def count_words(text: str) -> int:
-    spaced, characters = (text, 0) if text.isascii() else re.subn(_ANY_UNSPACED, " ", text)
+    if not _BEYOND_SPACED.search(text):
+        return len(WORD.findall(text))
+    spaced, characters = re.subn(_ANY_UNSPACED, " ", text)
     return len(WORD.findall(spaced)) + round(characters / CHARACTERS_PER_WORD)
 
 
@@ -57,6 +61,8 @@ def capitalised(text: str) -> str:
 
 
 def apostrophe_variants(text: str) -> list[str]:
+    if "'" not in text and "’" not in text:
+        return [text]
     return list(dict.fromkeys((text, text.replace("’", "'"), text.replace("'", "’"))))
 
 

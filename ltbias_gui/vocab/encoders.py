@@ -27,8 +27,10 @@ _BEFORE_TIKTOKEN = 60_000
 """Characters, which take about as long to merge in Python as tiktoken takes to start."""
 _LONGEST_BY_HAND = 100
 _CAPITALS, _SMALL = "A-ZÀ-ÖØ-Þ", "a-zß-öø-ÿ"
-_ONE_PIECE = re.compile(f" ?(?:[{_CAPITALS}]?[{_SMALL}]{{1,99}}|[{_CAPITALS}]{{1,99}})").fullmatch
+_WORD = f" ?(?:[{_CAPITALS}]?[{_SMALL}]{{1,99}}|[{_CAPITALS}]{{1,99}})"
 """No family splits such a word."""
+_ONE_PIECE = re.compile(_WORD).fullmatch
+_SEVERAL_PIECES = f"(?m)^(?!{_WORD}$).+"
 _BYTES = [bytes([byte]) for byte in range(256)]
 _SEPARATORS = {"\n": END, "\r": END + 1}
 """After a word, and between its pieces."""
@@ -54,7 +56,7 @@ class Encoder:
             return encoded
         return [list(filter(self._is_text, ids)) for ids in encoded]
 
-    def encode_words(self, words: Sequence[str]) -> list[int]:
+    def encode_words(self, words: Sequence[str]) -> Sequence[int]:
         return [token for ids in self.encode_many(words) for token in (*ids, END)]
 
     def _is_text(self, token: int) -> bool:
@@ -83,14 +85,13 @@ class _ByteMerger(Encoder):
         self._cache = cache
         self._characters = 0
 
-    def encode_words(self, words: Sequence[str]) -> list[int]:
+    def encode_words(self, words: Sequence[str]) -> Sequence[int]:
         """In one call, since a call takes tiktoken as long as a word does."""
         self._characters += _BEFORE_TIKTOKEN
-        split = [
-            word if _ONE_PIECE(word) else "\r".join(self._pieces(_without_surrogates(word)))
-            for word in words
-        ]
-        return self._tiktoken.encode("\n".join([*split, ""]), allowed_special="all")
+        text = _without_surrogates("\n".join([*words, ""]))
+        text = re.sub(_SEVERAL_PIECES, lambda line: "\r".join(self._pieces(line[0])), text)
+        ids = self._tiktoken.encode_to_numpy(text, allowed_special="all")
+        return ids.data
 
     def _encode_all(self, texts: Sequence[str]) -> list[list[int]]:
         self._characters += sum(map(len, texts))

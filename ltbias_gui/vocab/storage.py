@@ -113,10 +113,11 @@ class Storage:
         if packed := read_cache(cached):
             return TokenTable.unpack(packed)
         try:
-            table = _with_model(TokenTable.unpack(lzma.decompress(compressed)))
+            packed = lzma.decompress(compressed)
         except lzma.LZMAError as error:
             raise LtbiasError(f"{path} is damaged. Install ltbias again.") from error
-        write_cache(cached, table.pack())
+        table = _with_model(bare := TokenTable.unpack(packed))
+        write_cache(cached, packed if table is bare else table.pack())
         return table
 
 

@@ -26,7 +26,7 @@ class Vocabulary:
     """Control, reserved, padding and unused ids: all that is not ordinary text."""
     encode_many: Callable[[Sequence[str]], list[list[int]]] = field(repr=False)
     """Each text as a continuation: no start token, no dummy space, never a special token."""
-    encode_words: Callable[[Sequence[str]], list[int]] = field(repr=False)
+    encode_words: Callable[[Sequence[str]], Sequence[int]] = field(repr=False)
     """The same for a whole word list, in one list with `END` after each word. Any other number
     past the vocabulary's end stands for nothing."""
     dummy_space: bool = False
