@@ -19,7 +19,7 @@ from pathlib import Path
 from ltbias_gui.files import DATA
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
-RUNS = 15
+RUNS = 25
 BARE_SCRIPT = """
 import json, sys
 from tokenizers import Tokenizer
@@ -86,7 +86,8 @@ def main():
         ("Export 3,000 entries", "tenfold", "warm"),
     ):
         a, b = median[ours], median[baseline]
-        print(f"| {title} | {a:.2f} s | {baseline}, {b:.2f} s | {a / b:.2f} |")
+        ratio = statistics.median(each[ours] / each[baseline] for each in rounds[1:])
+        print(f"| {title} | {a:.2f} s | {baseline}, {b:.2f} s | {ratio:.2f} |")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,7 @@ from ltbias_gui.files import DATA, Home
 from ltbias_gui.library.library import Library
 from ltbias_gui.profile import BAN, Entry, Profile
 
-RUNS = 11
+RUNS = 25
 EMPTY = """
 import os
 from PySide6.QtCore import QTimer
@@ -74,8 +74,9 @@ def main():
     empty, *ours = map(statistics.median, zip(*rounds[1:], strict=True))
     print(f"| Start with 500 entries | Time | Ratio to an empty window, {empty:.2f} s |")
     print("|---|---|---|")
-    for stage, taken in zip(STAGES, ours, strict=True):
-        print(f"| {stage} | {taken:.2f} s | {taken / empty:.2f} |")
+    for place, (stage, taken) in enumerate(zip(STAGES, ours, strict=True), 1):
+        ratio = statistics.median(each[place] / each[0] for each in rounds[1:])
+        print(f"| {stage} | {taken:.2f} s | {ratio:.2f} |")
 
 
 if __name__ == "__main__":

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import atexit
 import gc
-import logging
 import sys
 
 from ltbias_gui import WORKER_FLAG, log
@@ -29,8 +28,8 @@ def main() -> int:
     except LtbiasError as error:
         print(f"ltbias: {error}", file=sys.stderr)
         return 1
-    except Exception:
-        logging.getLogger(__package__).exception("ltbias stopped")
+    except Exception as error:  # noqa: BLE001 (logged)
+        log.fault("ltbias stopped", error)
         print(log.fault_message(home), file=sys.stderr)
         return 1
 

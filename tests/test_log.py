@@ -1,4 +1,3 @@
-import logging
 import sys
 
 from ltbias_gui import __main__, log
@@ -21,7 +20,7 @@ def test_a_fault_is_logged_by_place_and_type_without_its_text(home, monkeypatch,
 def test_the_log_is_bounded(home):
     log.start(home)
     for _ in range(40):
-        logging.getLogger("ltbias_gui.test").warning("x" * 100_000)
+        log.warn("x" * 100_000)
     assert (
         1_000_000 < sum(file.stat().st_size for file in home.data.glob("errors.log*")) < 1_600_000
     )

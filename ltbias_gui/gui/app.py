@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import logging
 import sys
 from functools import partial
 from types import TracebackType
@@ -87,5 +86,5 @@ def report_fault(
     if isinstance(error, KeyboardInterrupt):
         window.close()
         return
-    logging.getLogger(__name__).error("A fault in the window", exc_info=(kind, error, trace))
+    log.fault("A fault in the window", error)
     window.alerts.tell(theme.Tone.ERROR, log.fault_message(window.session.library.home))

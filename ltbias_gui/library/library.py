@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
+from ltbias_gui import log
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import Home
 from ltbias_gui.formats.destinations import DESTINATIONS, Destination
@@ -15,8 +15,6 @@ from ltbias_gui.store.profiles import ProfileStore
 from ltbias_gui.store.settings import Settings
 from ltbias_gui.store.user_files import UserFiles
 from ltbias_gui.vocab import Architecture, Identity, Vocabularies, name_key
-
-_log = logging.getLogger(__name__)
 
 
 class ModelTarget(NamedTuple):
@@ -41,7 +39,7 @@ class Library:
         self.settings = Settings(self.home.data, lambda text: self.announce(text))
         self.user_files = UserFiles(self.home.data)
         self.vocabularies = Vocabularies(self.home)
-        self.announce: Callable[[str], object] = _log.warning
+        self.announce: Callable[[str], object] = log.warn
         """Tells the user of something that was done to their files along the way."""
         self.on_change: Callable[[], object] = lambda: None
         """Called after any profile is stored, for what follows them, such as the link."""

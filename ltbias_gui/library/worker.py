@@ -6,7 +6,6 @@ is a function and the arguments that follow the workspace. A generator answers p
 
 from __future__ import annotations
 
-import logging
 import os
 import pickle
 import sys
@@ -100,6 +99,6 @@ def serve() -> None:
             send(Answer.DONE, result)
         except LtbiasError as error:
             send(Answer.FAILED, str(error))
-        except Exception:
-            logging.getLogger(__name__).exception("The job %s failed", function.__qualname__)
+        except Exception as error:  # noqa: BLE001 (logged)
+            log.fault(f"The job {function.__qualname__} failed", error)
             send(Answer.CRASHED, log.fault_message(library.home))

@@ -13,6 +13,7 @@ from contextlib import asynccontextmanager
 
 from aiohttp import web
 
+from ltbias_gui import log
 from ltbias_gui.errors import LtbiasError, cause
 from ltbias_gui.relay import protocol
 from ltbias_gui.relay.answering import Answering, passed
@@ -110,8 +111,8 @@ class _Gate:
             await answer.fail(500, str(error))
         except ConnectionError:  # the frontend has gone
             pass
-        except Exception:
-            logging.getLogger(__name__).exception("A request to the relay failed")
+        except Exception as error:  # noqa: BLE001 (logged)
+            log.fault("A request to the relay failed", error)
             await answer.fail(500, "The relay ran into a fault, which is in ltbias's log.")
         return answer.response
 

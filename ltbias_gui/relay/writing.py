@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import asyncio
-import logging
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Mapping
@@ -13,6 +12,7 @@ from typing import NamedTuple
 
 import msgspec
 
+from ltbias_gui import log
 from ltbias_gui.backends import GENERIC, OLLAMA
 from ltbias_gui.relay.asking import Setup
 from ltbias_gui.relay.context import has_markup
@@ -101,8 +101,8 @@ class Writer:
             if error.status not in NEEDS_KEY:  # which the frontend will bring
                 self.failed(job, error)
                 return False
-        except Exception:  # a message will meet it again, and be told
-            logging.getLogger(__name__).exception("Planning ahead for the relay failed")
+        except Exception as error:  # noqa: BLE001 (a message will meet it again, and be told)
+            log.fault("Planning ahead for the relay failed", error)
         return True
 
     async def obstacle(self, job: RelayJob) -> str:

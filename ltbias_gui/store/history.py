@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import logging
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ltbias_gui import profile_json
+from ltbias_gui import log, profile_json
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import read_bytes, write_atomic
 from ltbias_gui.profile import Profile
@@ -18,8 +17,6 @@ _ALWAYS_KEPT = 20
 _HOUR, _DAY, _WEEK, _MONTH = 3600, 86_400, 7 * 86_400, 30 * 86_400
 _ONE_PER = ((_HOUR, 300), (_DAY, _HOUR), (_MONTH, _DAY), (6 * _MONTH, _WEEK))
 """Up to each age, one version is kept for each span of this many seconds; then one a month."""
-
-_log = logging.getLogger(__name__)
 
 
 class Version(NamedTuple):
@@ -95,7 +92,7 @@ class History:
             write_atomic(self._next_path(key, now), content, sync=False)
             self._thin(key, now)
         except (LtbiasError, OSError) as error:
-            _log.warning("A version was not kept: %s", error)
+            log.warn(f"A version was not kept: {error}")
 
     def amend(self, key: str, content: bytes) -> None:
         """For a save that is no new version, such as that of the last export."""

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from PySide6.QtWidgets import QApplication, QLabel
 
+from ltbias_gui import log
 from ltbias_gui.formats.read.reader import read_file
 from ltbias_gui.gui.app import open_window, report_fault
 from ltbias_gui.gui.panels.entry_model import Column
@@ -146,11 +147,12 @@ def test_a_worker_that_dies_is_reported_and_replaced(user):
     assert user.cells(Column.TOKENS) == ["␣smirk"]
 
 
-def test_a_fault_is_logged_and_told(user, caplog):
+def test_a_fault_is_logged_and_told(user, home):
     window = user.start()
+    log.start(home)
     try:
         raise KeyError("lost")
     except KeyError:
         report_fault(window, *sys.exc_info())
     assert "errors.log" in window.alerts.refusal.text()
-    assert "KeyError" in caplog.text
+    assert "KeyError" in log.path(home).read_text()

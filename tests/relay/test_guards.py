@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import pytest
 from aiohttp import web
 
+from ltbias_gui import log
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.library.delivery import relay_service, relaying
 from ltbias_gui.profile import Profile
@@ -172,7 +173,8 @@ def test_the_size_limit_is_above_a_chat_with_pictures(relay):
 @pytest.mark.parametrize(
     "key", [b"sk-secret\x01", b"sk-secret\xff", b"sk-secret\r\n x", b"sk-secret\x7f"]
 )
-def test_a_malformed_key_is_never_printed(relay, caplog, capfd, key):
+def test_a_malformed_key_is_never_printed(relay, home, caplog, capfd, key):
+    log.start(home)
     running = relay()
     body = json.dumps(request_for(CHAT, "Hi")).encode()
     head = b"POST %b HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\nContent-Length: %d\r\n"
@@ -183,6 +185,7 @@ def test_a_malformed_key_is_never_printed(relay, caplog, capfd, key):
         with line.makefile("rb") as answer:
             assert answer.read().startswith(b"HTTP/1.")
     logged = "".join(r.getMessage() + str(r.exc_info) for r in caplog.records)
+    logged += "".join(file.read_text() for file in home.data.glob("errors.log"))
     assert "sk-secret" not in logged + "".join(capfd.readouterr()) + repr(running.events)
 
 
