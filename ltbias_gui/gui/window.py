@@ -39,14 +39,20 @@ _FRAME = QSize(8, 40)
 _ROWS_KEPT, _TAB_LINES = 12, 17
 """An open tab gets up to this many lines, but leaves the list that many rows."""
 _SLOW_TO_LOAD = (
-    "plan.routing",
-    "library.workspace",
-    "library.delivery.exporting",
-    "library.status.preview",
-    "gui.live",
-    "gui.dialogs.export",
-    "gui.dialogs.dropping",
-    "gui.commands",
+    "ltbias_gui.plan.routing",
+    "regex",
+    "ltbias_gui.text.matcher",
+    "ltbias_gui.library.delivery.exporting",
+    "ltbias_gui.plan.explain",
+    "ltbias_gui.library.chat_uses",
+    "ltbias_gui.library.delivery.linking",
+    "ltbias_gui.library.status.preview",
+    "ltbias_gui.gui.live",
+    "asyncio",
+    "filelock",
+    "ltbias_gui.gui.dialogs.export",
+    "ltbias_gui.gui.dialogs.dropping",
+    "ltbias_gui.gui.commands",
 )
 """Loaded one at a time ahead of the second step, so that no pause is long enough to be felt."""
 
@@ -97,7 +103,7 @@ class Window(QMainWindow):
 
     def complete_soon(self) -> None:
         """Take the second step between the user's keys."""
-        loads = (partial(import_module, f"ltbias_gui.{name}") for name in _SLOW_TO_LOAD)
+        loads = (partial(import_module, name) for name in _SLOW_TO_LOAD)
         waiting: list[Callable[[], object]] = [self.session.warm_up, *loads]
 
         def load() -> None:

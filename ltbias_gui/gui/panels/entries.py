@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
+from functools import partial
+
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -75,8 +77,8 @@ class EntriesPanel(QWidget):
             on_key(box, "Down", self._enter_table)
         on_key(table, "Return Enter", self._edit_current)
         session.finishing.connect(self._commit_editor)
-        session.edited.connect(self._measure_columns)
-        session.reviewed.connect(self._measure_columns)
+        session.edited.connect(self._follow_entries)
+        session.reviewed.connect(self._follow_plan)
         session.reviewed.connect(self._offer_pack_update)
         session.counted.connect(self._fit_columns)
 
@@ -100,8 +102,12 @@ class EntriesPanel(QWidget):
             if session.entries == before:
                 session.noted.emit(f"This profile already has {what}.")
             line.start_anew()
-            added = {entry.identity for entry in entries}
-            self.reveal({entry.key for entry in session.entries if entry.identity in added})
+            # Scrolling draws every row anew, which gets a turn of its own.
+            QTimer.singleShot(0, self, partial(self._reveal_added, entries))
+
+    def _reveal_added(self, entries: list[Entry]) -> None:
+        added = {entry.identity for entry in entries}
+        self.reveal({entry.key for entry in self._session.entries if entry.identity in added})
 
     def add_all_typed(self) -> None:
         """Before closing: what was left half-typed goes into the profile that it was typed in."""
@@ -195,21 +201,26 @@ class EntriesPanel(QWidget):
             self.table.commitData(editor)
             self.table.closeEditor(editor, QStyledItemDelegate.EndEditHint.NoHint)
 
-    def _measure_columns(self) -> None:
-        """A column with nothing to show is hidden. While a plan is awaited, they stay."""
-        session, table = self._session, self.table
-        entries, overview = session.entries, session.overview
+    def _follow_entries(self) -> None:
+        entries, table = self._session.entries, self.table
         table.empty_text = "No entry matches the filter." if entries else _EMPTY
-        width_of = self.fontMetrics().horizontalAdvance
         strengths = {"Strength", *map(strength, {entry.bias for entry in entries})}
-        table.widths[Column.STRENGTH] = max(map(width_of, strengths)) / width_of("0") + 1
-        if overview:
-            remarks = set(map(remark, overview.rows.values())) - {""}
-            table.widths[Column.STATUS] = max(map(width_of, remarks), default=0) / width_of("0") + 4
+        table.widths[Column.STRENGTH] = self._digits_for(strengths) + 1
+        self._fit_columns()
+
+    def _follow_plan(self) -> None:
+        """A column with nothing to show is hidden. While a plan is awaited, they stay."""
+        if overview := self._session.overview:
+            table, remarks = self.table, set(map(remark, overview.rows.values())) - {""}
+            table.widths[Column.STATUS] = self._digits_for(remarks) + 4
             table.setColumnHidden(Column.STATUS, not remarks)
             for each in (Column.TOKENS, Column.COLLATERAL):
                 table.setColumnHidden(each, not overview.planned)
         self._fit_columns()
+
+    def _digits_for(self, texts: set[str]) -> float:
+        width_of = self.fontMetrics().horizontalAdvance
+        return max(map(width_of, texts), default=0) / width_of("0")
 
     def _fit_columns(self) -> None:
         table, found = self.table, self._session.evidence

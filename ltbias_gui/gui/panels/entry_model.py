@@ -285,6 +285,10 @@ class EntryModel(TableModel):
     def _follow(self) -> None:
         """Change only the rows that differ, so that the selection and an open editor survive."""
         wanted = self._wanted()
+        self._redraw.start()
+        if wanted[: len(self.rows)] == self.rows:
+            self._append(wanted[len(self.rows) :])
+            return
         places = {entry.key: place for place, entry in enumerate(wanted)}
         runs = groupby(range(len(self.rows)), lambda place: self.rows[place].key not in places)
         removals = [list(run) for gone, run in runs if gone]
@@ -297,9 +301,7 @@ class EntryModel(TableModel):
             self.endRemoveRows()
         if len(wanted) > len(self.rows):
             present = {entry.key for entry in self.rows}
-            self.beginInsertRows(ROOT, len(self.rows), len(wanted) - 1)
-            self.rows += [entry for entry in wanted if entry.key not in present]
-            self.endInsertRows()
+            self._append([entry for entry in wanted if entry.key not in present])
         if [entry.key for entry in self.rows] != list(places):
             self.layoutAboutToBeChanged.emit()
             old = self.persistentIndexList()
@@ -308,7 +310,12 @@ class EntryModel(TableModel):
             self.changePersistentIndexList(old, new)
             self.layoutChanged.emit()
         self.rows = wanted
-        self._redraw.start()
+
+    def _append(self, entries: list[Entry]) -> None:
+        if entries:
+            self.beginInsertRows(ROOT, len(self.rows), len(self.rows) + len(entries) - 1)
+            self.rows += entries
+            self.endInsertRows()
 
     def _change_all(self) -> None:
         if self.rows:
