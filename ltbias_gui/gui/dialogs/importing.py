@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QCheckBox, QSplitter, QWidget
@@ -21,6 +22,7 @@ from ltbias_gui.gui.widgets.basic import (
     button,
     label,
     named,
+    next_turn,
     page,
     row,
     sentence,
@@ -32,6 +34,7 @@ from ltbias_gui.library.lists.import_updates import ListUpdate, RowState
 from ltbias_gui.library.profiles import editing
 from ltbias_gui.plan.problem import Action
 from ltbias_gui.profile import MAX_NAME, Mode, Profile
+from ltbias_gui.store.reconcile import reconcile
 from ltbias_gui.text.decoding import LEGACY_ENCODINGS
 from ltbias_gui.text.typed import can_inflect
 from ltbias_gui.text.wording import counted
@@ -244,30 +247,40 @@ class ImportDialog(Dialog):
         self.confirm.setEnabled(bool(ticked or update.earlier or found.reading.profile))
 
     def _import(self) -> None:
+        """With a long list, working it out and storing it each get a turn of the event loop."""
         if (found := self._found) is None:
             return
-        ticked = [pick.entry for pick in self.rows.picks if pick.on]
-        edited = [pick.entry for pick in self.rows.picks if pick.on and pick.edits]
-        before = self._target(found.reading)
-
-        def imported(profile: Profile) -> Profile:
-            if found.reading.profile and self.into.key == _NEW:
-                return profile.with_entries(importing.tagged(ticked, [self.tag.text()]))
-            update, taken = self._update(found, profile)
-            profile = update.apply(profile, taken)
-            return editing.adding(profile, importing.tagged(edited, [self.tag.text()]))
-
         self.job.worker.reset()  # so that it has ended by the time that the dialog closes
+        before = self._target(found.reading)
+        try:
+            after = self._imported(found, before)
+        except LtbiasError as error:
+            self.job.banner.fail(str(error))
+            return
+        self.confirm.setEnabled(False)
+        next_turn(self, partial(self._store, found, before, after))
+
+    def _imported(self, found: import_preview.ReadList, profile: Profile) -> Profile:
+        ticked, tags = [pick for pick in self.rows.picks if pick.on], [self.tag.text()]
+        if found.reading.profile and self.into.key == _NEW:
+            return profile.with_entries(importing.tagged((pick.entry for pick in ticked), tags))
+        update, taken = self._update(found, profile)
+        edited = importing.tagged((pick.entry for pick in ticked if pick.edits), tags)
+        return editing.adding(update.apply(profile, taken), edited)
+
+    def _store(self, found: import_preview.ReadList, before: Profile, after: Profile) -> None:
+        self.confirm.setEnabled(True)
         text = f"Import {found.record.source}"
         try:
             if self.into.key == _NEW:
-                self.session.create(text, imported(before))
-            elif not self.edit(text, imported):
+                self.session.create(text, after)
+            elif not self.edit(text, lambda now: reconcile(before, after, now)):
                 return
         except LtbiasError as error:
             self.job.banner.fail(str(error))
             return
         self.accept()
+        ticked = [pick.entry for pick in self.rows.picks if pick.on]
         if ticked and all(entry.mode is Mode.IDS and not entry.vocabulary for entry in ticked):
             self.session.requested.emit(Action.NAME_IDS)
         else:

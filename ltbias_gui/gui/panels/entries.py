@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import partial
 
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, QTimer, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QAbstractItemView,
@@ -22,7 +22,7 @@ from ltbias_gui.gui.panels.entry_model import Column, EntryModel, remark
 from ltbias_gui.gui.panels.filters import Filters
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
-from ltbias_gui.gui.widgets.basic import Banner, column, on_key, row
+from ltbias_gui.gui.widgets.basic import Banner, column, next_turn, on_key, row
 from ltbias_gui.gui.widgets.strength import strength
 from ltbias_gui.gui.widgets.tables import TableView
 from ltbias_gui.library.profiles import editing
@@ -103,7 +103,7 @@ class EntriesPanel(QWidget):
                 session.noted.emit(f"This profile already has {what}.")
             line.start_anew()
             # Scrolling draws every row anew, which gets a turn of its own.
-            QTimer.singleShot(0, self, partial(self._reveal_added, entries))
+            next_turn(self, partial(self._reveal_added, entries))
 
     def _reveal_added(self, entries: list[Entry]) -> None:
         added = {entry.identity for entry in entries}

@@ -6,7 +6,7 @@ import html
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import (
     QColor,
     QIcon,
@@ -271,6 +271,14 @@ def on_key(widget: QWidget, keys: str, pressed: Callable[[], object]) -> None:
     shortcut.setKeys([QKeySequence(key) for key in keys.split()])
     shortcut.setContext(Qt.ShortcutContext.WidgetShortcut)
     shortcut.activated.connect(lambda: pressed())
+
+
+def next_turn(owner: QWidget, step: Callable[[], object]) -> None:
+    """After the keys that are waiting. `QTimer.singleShot(0)` would go ahead of them."""
+    timer = QTimer(owner, singleShot=True, interval=0)
+    timer.timeout.connect(timer.deleteLater)
+    timer.timeout.connect(step)
+    timer.start()
 
 
 class Box(QFrame):
