@@ -182,3 +182,15 @@ def test_a_command_to_ban_reads_shorthand_but_never_boosts():
 def test_a_paste_of_several_is_told_from_one():
     assert all(map(typed.is_several, ["a\nb", "smirk, purr, rasp", "a\tb"]))
     assert not any(map(typed.is_several, ["well, well", "[1, 2, 3]", "not X, not Y, but Z"]))
+
+
+@pytest.mark.parametrize(
+    ("line", "text", "mode"),
+    [
+        ("eyes <b>sparkled", "eyes <b>sparkled", Mode.WORD),
+        ("she kept [verb]ing at him", "she kept * at him", Mode.PATTERN),
+    ],
+)
+def test_a_placeholder_that_touches_a_word_never_leaves_a_stray_star(line, text, mode):
+    (entry,) = typed.read_line(line, Entry("…")).entries
+    assert (entry.text, entry.mode) == (text, mode)
