@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import json
 import re
 from collections.abc import Container
@@ -178,6 +177,8 @@ def _in_words(message: str) -> str:
 
 def _steady_key(entry: Entry, taken: Container[str]) -> str:
     """The same at each read, so that every window and process means the same row by it."""
+    import hashlib  # noqa: PLC0415 (heavy)
+
     seeds = (ascii((entry.mode.value, entry.text, number)) for number in count())
     keys = (hashlib.sha256(seed.encode()).hexdigest()[:12] for seed in seeds)
     return next(key for key in keys if key not in taken)

@@ -29,7 +29,7 @@ from ltbias_gui.formats.write.losses import Loss
 from ltbias_gui.library.delivery import exporting, releasing
 from ltbias_gui.library.delivery.exporting import ExportRequest, Prepared
 from ltbias_gui.library.workspace import Workspace
-from ltbias_gui.plan.result import Status
+from ltbias_gui.plan.statuses import Status
 from ltbias_gui.profile import Profile
 from ltbias_gui.text.wording import counted, quoted
 

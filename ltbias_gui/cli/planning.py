@@ -35,7 +35,7 @@ from ltbias_gui.library.tokenizer_match import TokenizerMatch
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan import human_fiction
 from ltbias_gui.plan.problem import Severity
-from ltbias_gui.plan.result import Route
+from ltbias_gui.plan.statuses import Route
 from ltbias_gui.plan.trial import MAX_CHARACTERS
 from ltbias_gui.plan.views import EntryView, FormView
 from ltbias_gui.profile import Entry, Profile, check_unicode

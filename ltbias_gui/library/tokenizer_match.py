@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from enum import StrEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ltbias_gui.library.library import Library, ModelTarget
 from ltbias_gui.plan.problem import Action, Fix, Problem, Severity
-from ltbias_gui.plan.result import Plan
 from ltbias_gui.profile import Profile
 from ltbias_gui.text.wording import counted
 from ltbias_gui.text.words import visible
 from ltbias_gui.vocab import FAMILIES, Confidence, NotInstalledError, Vocabulary, compare
 from ltbias_gui.vocab.names import repo_id
+
+if TYPE_CHECKING:
+    from ltbias_gui.plan.result import Plan
 
 _MOST_LISTED = 10
 _SAMPLE = " smirk whisper tapestry"

@@ -10,7 +10,8 @@ from ltbias_gui.backends import StringRule
 from ltbias_gui.plan import listed_wordings
 from ltbias_gui.plan.draft import Draft, Setting, Worth, most_valuable
 from ltbias_gui.plan.ledger import BENEFIT_OF_DOUBT, Ledger
-from ltbias_gui.plan.result import Form, Route, Skip
+from ltbias_gui.plan.result import Form, Skip
+from ltbias_gui.plan.statuses import Route
 from ltbias_gui.plan.strings import strings_for
 from ltbias_gui.plan.targets import FLOOR, Stem
 from ltbias_gui.profile import Mode, Origin

@@ -7,7 +7,8 @@ from collections import defaultdict
 
 from ltbias_gui.plan.draft import Draft, Setting, Slot, Worth, most_valuable
 from ltbias_gui.plan.ledger import NEGLIGIBLE, Ledger
-from ltbias_gui.plan.result import FINAL, Form, Route, Skip
+from ltbias_gui.plan.result import FINAL, Form, Skip
+from ltbias_gui.plan.statuses import Route
 from ltbias_gui.plan.targets import FLOOR, Choice
 from ltbias_gui.profile import STRING_BAN_BIAS, Mode
 from ltbias_gui.text.words import fold, is_unspaced

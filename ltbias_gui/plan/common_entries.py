@@ -11,7 +11,8 @@ from functools import cache, lru_cache
 from itertools import takewhile
 
 from ltbias_gui.plan import human_fiction
-from ltbias_gui.plan.result import EntryPlan, Plan, Skip, Status
+from ltbias_gui.plan.result import EntryPlan, Plan, Skip
+from ltbias_gui.plan.statuses import Status
 from ltbias_gui.profile import Entry, Mode
 from ltbias_gui.text import languages, patterns, spellings
 from ltbias_gui.text.wording import quoted, rate_text

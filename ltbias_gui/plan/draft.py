@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeVar
 from ltbias_gui.backends import Abilities
 from ltbias_gui.plan.lexicon import Lexicon
 from ltbias_gui.plan.protection import Protection
-from ltbias_gui.plan.result import Form, Route, Skip
+from ltbias_gui.plan.result import Form, Skip
+from ltbias_gui.plan.statuses import Route
 from ltbias_gui.plan.strings import StringBans
 from ltbias_gui.plan.targets import NO_VOCABULARY, Spelling, Stem, Target, Targets
 from ltbias_gui.profile import STRING_BAN_BIAS, Entry, Profile

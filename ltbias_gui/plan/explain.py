@@ -12,8 +12,9 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.plan import common_entries, sentences
 from ltbias_gui.plan.ledger import NEGLIGIBLE
 from ltbias_gui.plan.problem import PROMPT_TEXT, Fix
-from ltbias_gui.plan.result import FINAL, TOO_COSTLY, EntryPlan, Form, Route, Skip, Status
+from ltbias_gui.plan.result import FINAL, TOO_COSTLY, EntryPlan, Form, Skip
 from ltbias_gui.plan.routing import Routing
+from ltbias_gui.plan.statuses import Route, Status
 from ltbias_gui.plan.views import Chip, EntryView, FormView, Hit, Row
 from ltbias_gui.profile import BAN, STRING_BAN_BIAS, Entry, Mode, Override
 from ltbias_gui.text import english, patterns, spellings

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from ltbias_gui.plan.result import Route
+from ltbias_gui.plan.statuses import Route
 from ltbias_gui.plan.targets import FLOOR, Choice, Spelling, Stem, Target
 from ltbias_gui.profile import FORCE, Entry, Mode
 from ltbias_gui.vocab.vocabulary import Vocabulary

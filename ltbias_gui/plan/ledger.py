@@ -12,7 +12,8 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ltbias_gui.plan.lexicon import Lexicon
-from ltbias_gui.plan.result import Route, Skip
+from ltbias_gui.plan.result import Skip
+from ltbias_gui.plan.statuses import Route
 from ltbias_gui.plan.targets import Spelling, Target
 from ltbias_gui.profile import Aim
 from ltbias_gui.text import english

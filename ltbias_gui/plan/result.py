@@ -8,34 +8,10 @@ from enum import StrEnum
 from functools import cached_property
 
 from ltbias_gui.backends import Abilities
+from ltbias_gui.plan.statuses import Route, Status
 from ltbias_gui.profile import Entry, Profile
 from ltbias_gui.text.spellings import main_language
 from ltbias_gui.vocab.vocabulary import Vocabulary
-
-
-class Status(StrEnum):
-    """Best first."""
-
-    WORKS = "works"
-    PARTLY = "partly"
-    NO_EFFECT = "no-effect"
-    OFF = "off"
-
-    @property
-    def label(self) -> str:
-        return self.replace("-", " ")
-
-
-class Route(StrEnum):
-    WHOLE = "whole token"
-    FIRST = "first piece"
-    KEY = "key word"
-    STRING = "string ban"
-    REGEX = "regular expression"
-    RELAY = "relay"
-    PROMPT = "prompt text"
-    REPAIR = "repair"
-    SKIPPED = "skipped"
 
 
 class Skip(StrEnum):

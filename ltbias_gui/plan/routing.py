@@ -13,7 +13,8 @@ from ltbias_gui.plan.draft import Draft, Setting, Slot, Worth
 from ltbias_gui.plan.key_words import word_starts
 from ltbias_gui.plan.labels import find_labels, label_targets
 from ltbias_gui.plan.ledger import Ledger
-from ltbias_gui.plan.result import TOO_COSTLY, EntryPlan, Form, Plan, Route, Skip, Status
+from ltbias_gui.plan.result import TOO_COSTLY, EntryPlan, Form, Plan, Skip
+from ltbias_gui.plan.statuses import Route, Status
 from ltbias_gui.plan.targets import NO_VOCABULARY
 from ltbias_gui.profile import Entry, Mode
 from ltbias_gui.text.words import is_unspaced

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
-from ltbias_gui.plan.result import EntryPlan, Route, Skip, Status
+from ltbias_gui.plan.result import EntryPlan, Skip
+from ltbias_gui.plan.statuses import Route, Status
 from ltbias_gui.plan.views import Hit
 from ltbias_gui.profile import STRING_BAN_BIAS
 from ltbias_gui.text.wording import counted, quoted

@@ -18,7 +18,8 @@ from ltbias_gui.plan.frequencies import ChatCounts
 from ltbias_gui.plan.haystack import Haystack
 from ltbias_gui.plan.key_words import key_words_of, unspaced_key_words, word_starts
 from ltbias_gui.plan.lexicon import Lexicon
-from ltbias_gui.plan.result import Route, Skip
+from ltbias_gui.plan.result import Skip
+from ltbias_gui.plan.statuses import Route
 from ltbias_gui.profile import Entry, Mode
 from ltbias_gui.text import english, expressions, patterns, spellings
 from ltbias_gui.text.cast import MACRO

@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from ltbias_gui.backends import StringRule
 from ltbias_gui.errors import LtbiasError
-from ltbias_gui.plan.result import IDS_MISS, EntryPlan, Plan, Skip, Status
+from ltbias_gui.plan.result import IDS_MISS, EntryPlan, Plan, Skip
 from ltbias_gui.plan.routing import Routing
+from ltbias_gui.plan.statuses import Status
 from ltbias_gui.plan.views import Mark, Span
 from ltbias_gui.profile import Entry, Mode, bias_label
 from ltbias_gui.text import patterns

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import msgspec
 
 from ltbias_gui.plan.problem import Fix
-from ltbias_gui.plan.result import Route, Status
+from ltbias_gui.plan.statuses import Route, Status
 
 NOTABLE_RATE = 0.1
 """Collateral per 10,000 words from which it is flagged and not merely listed."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -61,4 +60,6 @@ class UserFiles:
 
 
 def _digest(path: Path, content: bytes) -> str:
+    import hashlib  # noqa: PLC0415 (heavy)
+
     return hashlib.sha256(bytes(path.resolve()) + b"\0" + content).hexdigest()[:24]

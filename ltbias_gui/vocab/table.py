@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -109,6 +108,8 @@ def ids_in(spans: Spans) -> Iterable[int]:
 
 def fingerprint(tokens: Sequence[bytes], spans: Spans) -> str:
     """A hash of the bytes at these ids."""
+    import hashlib  # noqa: PLC0415 (heavy)
+
     digest = hashlib.sha256()
     for start, stop in spans:
         digest.update(b"%d-%d:" % (start, stop) + b"\xc0\xc1".join(tokens[start:stop]))

@@ -9,7 +9,7 @@ from ltbias_gui.gui.panels.entry_model import Column
 from ltbias_gui.gui.panels.forms import FormRow
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.library.library import Library
-from ltbias_gui.plan.result import Status
+from ltbias_gui.plan.statuses import Status
 from ltbias_gui.plan.views import Mark
 from ltbias_gui.profile import BAN, Entry, Mode, Profile
 

@@ -10,7 +10,7 @@ from ltbias_gui.gui.theme import Tone
 from ltbias_gui.library.delivery import linking, relaying
 from ltbias_gui.library.library import Library
 from ltbias_gui.library.workspace import Workspace
-from ltbias_gui.plan.result import Status
+from ltbias_gui.plan.statuses import Status
 from ltbias_gui.profile import BAN, Profile
 from tests.gui.conftest import PATIENCE_MS
 from tests.link.conftest import make_install, text_settings

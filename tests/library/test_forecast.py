@@ -7,7 +7,7 @@ import pytest
 from ltbias_gui.library.delivery import repairing
 from ltbias_gui.library.status import preview
 from ltbias_gui.plan.problem import Action, Severity
-from ltbias_gui.plan.result import Status
+from ltbias_gui.plan.statuses import Status
 from ltbias_gui.profile import BAN, Entry, Mode, Origin, Profile
 
 ENTRIES = (Entry("smirk"), Entry("eyes never leaving", BAN), Entry("not *, but", -3, Mode.PATTERN))

@@ -6,7 +6,7 @@ import pytest
 
 from ltbias_gui.library.status import preview
 from ltbias_gui.plan.problem import Action, Severity
-from ltbias_gui.plan.result import Status
+from ltbias_gui.plan.statuses import Status
 from ltbias_gui.profile import BAN, Entry, Mode, Profile
 
 TAPESTRY, PHRASE = Entry("tapestry", BAN), Entry("couldn't help but", BAN)

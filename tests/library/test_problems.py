@@ -8,7 +8,7 @@ from ltbias_gui.library import chat_counts
 from ltbias_gui.library.status import preview
 from ltbias_gui.mining.packs import pack_entries, packs
 from ltbias_gui.plan.problem import Action
-from ltbias_gui.plan.result import Status
+from ltbias_gui.plan.statuses import Status
 from ltbias_gui.profile import BAN, Entry, Mode, Origin, Override, Profile
 
 KOBOLD = {"destination": "koboldcpp"}

@@ -9,7 +9,8 @@ from ltbias_gui.formats.read.reading import Choices
 from ltbias_gui.plan.explain import Explainer
 from ltbias_gui.plan.frequencies import ChatCounts
 from ltbias_gui.plan.problem import RELAY
-from ltbias_gui.plan.result import Route, Skip
+from ltbias_gui.plan.result import Skip
+from ltbias_gui.plan.statuses import Route
 from ltbias_gui.profile import BAN, Aim, Entry, Mode, Override
 from ltbias_gui.text import english
 from tests.plan.conftest import pattern, pieces, statuses

@@ -5,7 +5,7 @@ import pytest
 from ltbias_gui.mining.packs import pack_entries, packs
 from ltbias_gui.plan import common_entries
 from ltbias_gui.plan.draft import PACK_SOURCES
-from ltbias_gui.plan.result import Route, Status
+from ltbias_gui.plan.statuses import Route, Status
 from ltbias_gui.profile import BAN, Aim, Entry, Mode
 from tests.plan.conftest import pieces
 

@@ -7,7 +7,8 @@ from ltbias_gui.files import Home
 from ltbias_gui.plan.explain import Explainer
 from ltbias_gui.plan.frequencies import ChatCounts
 from ltbias_gui.plan.planner import Planner
-from ltbias_gui.plan.result import Route, Skip
+from ltbias_gui.plan.result import Skip
+from ltbias_gui.plan.statuses import Route
 from ltbias_gui.profile import BAN, Aim, Entry, Mode, Origin, Override, Profile
 from ltbias_gui.vocab import FAMILIES
 from tests.plan.conftest import pieces

@@ -9,7 +9,7 @@ from ltbias_gui.plan.checks import boosts, damage, gaps, upkeep
 from ltbias_gui.plan.checks.shortfalls import shortfalls
 from ltbias_gui.plan.explain import Explainer
 from ltbias_gui.plan.problem import RELAY
-from ltbias_gui.plan.result import Status
+from ltbias_gui.plan.statuses import Status
 from ltbias_gui.plan.trial import try_on
 from ltbias_gui.profile import Aim, Entry, Mode
 from ltbias_gui.text import languages

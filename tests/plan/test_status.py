@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ltbias_gui.formats.destinations import find_destination
-from ltbias_gui.plan.result import Route, Skip, Status
+from ltbias_gui.plan.result import Skip
+from ltbias_gui.plan.statuses import Route, Status
 from ltbias_gui.profile import BAN, Aim, Entry, Mode, Origin, Profile
 from ltbias_gui.vocab import Architecture
 from tests.plan.backend_model import Server

@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 
 from ltbias_gui.plan.explain import Explainer
-from ltbias_gui.plan.result import Skip, Status
+from ltbias_gui.plan.result import Skip
+from ltbias_gui.plan.statuses import Status
 from ltbias_gui.plan.trial import try_on
 from ltbias_gui.profile import BAN, Entry, Mode
 from ltbias_gui.text.matcher import Matcher

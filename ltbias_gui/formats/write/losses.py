@@ -6,7 +6,8 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from ltbias_gui.plan.result import Plan, Skip, Status
+from ltbias_gui.plan.result import Plan, Skip
+from ltbias_gui.plan.statuses import Status
 from ltbias_gui.text import patterns
 from ltbias_gui.text.wording import counted
 

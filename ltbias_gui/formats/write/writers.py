@@ -12,7 +12,8 @@ from ltbias_gui.formats.write.export import Export, ExportDraft, Job
 from ltbias_gui.formats.write.losses import ExportOutcome, outcome_of_plan, outcome_of_text
 from ltbias_gui.formats.write.names import next_name
 from ltbias_gui.formats.write.preset import Preset, preset_for
-from ltbias_gui.plan.result import Plan, Status
+from ltbias_gui.plan.result import Plan
+from ltbias_gui.plan.statuses import Status
 from ltbias_gui.profile import Profile
 from ltbias_gui.text.wording import counted
 

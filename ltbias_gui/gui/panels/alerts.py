@@ -30,7 +30,8 @@ class Alerts(QWidget):
         session.refused.connect(partial(self.tell, Tone.ERROR))
         session.announced.connect(self._announce)
         session.undo_stack.indexChanged.connect(lambda: self._dismiss(self.refusal))
-        self._announce(session.library.settings.problem())
+        if problem := session.library.settings.problem():
+            self._announce(problem)
         self._show_files()
 
     def tell(self, tone: Tone, text: str) -> None:

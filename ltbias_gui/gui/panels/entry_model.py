@@ -18,7 +18,7 @@ from ltbias_gui.gui.widgets.icons import STATUS_LOOKS, Icon, icon
 from ltbias_gui.gui.widgets.pickers import COLLATERAL_TIP
 from ltbias_gui.gui.widgets.strength import strength
 from ltbias_gui.gui.widgets.tables import DISPLAY, RIGHT, ROOT, Index, TableModel
-from ltbias_gui.plan.result import Status
+from ltbias_gui.plan.statuses import Status
 from ltbias_gui.plan.views import NOTABLE_RATE, Row
 from ltbias_gui.profile import Entry, Mode, bias_meaning, parse_bias
 from ltbias_gui.text import patterns

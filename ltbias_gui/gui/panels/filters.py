@@ -11,7 +11,7 @@ from ltbias_gui.gui.panels.entry_model import EntryModel, Filter, own_tags
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone
 from ltbias_gui.gui.widgets.basic import Combo, Line, label, row
-from ltbias_gui.plan.result import Status
+from ltbias_gui.plan.statuses import Status
 
 _ALL = "All"
 _STATUSES = {

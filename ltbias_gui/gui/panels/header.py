@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QWidget
 
 from ltbias_gui.gui.panels.headline import HeadlineBanner, Setback
 from ltbias_gui.gui.panels.profile_menu import ProfileButton
-from ltbias_gui.gui.panels.setup import SetupFields, SetupLine
+from ltbias_gui.gui.panels.setup import SetupLine
 from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.widgets.basic import QuietButton, button, column, literal, row, shortened, tip
 from ltbias_gui.gui.widgets.icons import Icon
 from ltbias_gui.text.wording import listed
+
+if TYPE_CHECKING:
+    from ltbias_gui.gui.panels.setup_fields import SetupFields
 
 _LONGEST_CAST = 28
 _CAST_TIP = "Only for these characters: give a character a profile of their own in SillyTavern."
@@ -43,6 +47,8 @@ class Header(QWidget):
 
     @cached_property
     def fields(self) -> SetupFields:
+        from ltbias_gui.gui.panels.setup_fields import SetupFields  # noqa: PLC0415 (seam)
+
         fields = SetupFields(self._session)
         fields.hide()
         fields.file_wanted.connect(partial(self._run, "tokenizer-file"))

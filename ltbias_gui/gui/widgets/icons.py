@@ -11,7 +11,7 @@ from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from ltbias_gui.gui.theme import Tone, colours
-from ltbias_gui.plan.result import Status
+from ltbias_gui.plan.statuses import Status
 
 _RING = '<circle cx="8" cy="8" r="6.2"/>'
 _PIXELS = 64

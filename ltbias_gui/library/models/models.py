@@ -13,7 +13,8 @@ from ltbias_gui.files import existing_path
 from ltbias_gui.library.profiles.editing import for_model, ids_as_text, token_entries
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan.problem import Fix
-from ltbias_gui.plan.result import EntryPlan, Route
+from ltbias_gui.plan.result import EntryPlan
+from ltbias_gui.plan.statuses import Route
 from ltbias_gui.profile import Entry, Mode, Profile
 from ltbias_gui.servers import keys
 from ltbias_gui.text.wording import counted, rate_text

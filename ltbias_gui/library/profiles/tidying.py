@@ -16,7 +16,8 @@ from ltbias_gui.library.profiles.tidying_variants import folds
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.mining.hits import count_hits
 from ltbias_gui.plan.frequencies import ChatCounts
-from ltbias_gui.plan.result import Plan, Status
+from ltbias_gui.plan.result import Plan
+from ltbias_gui.plan.statuses import Status
 from ltbias_gui.profile import Entry, Mode, Origin, Profile
 from ltbias_gui.text import patterns, spellings
 from ltbias_gui.text.matcher import Matcher

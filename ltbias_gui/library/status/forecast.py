@@ -13,8 +13,9 @@ from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan import common_entries
 from ltbias_gui.plan.draft import Besides
 from ltbias_gui.plan.problem import LINK, PROMPT_TEXT, RELAY, REPAIR, Action, Fix, Problem, Severity
-from ltbias_gui.plan.result import Plan, Skip, Status
+from ltbias_gui.plan.result import Plan, Skip
 from ltbias_gui.plan.routing import Routing
+from ltbias_gui.plan.statuses import Status
 from ltbias_gui.profile import Profile
 from ltbias_gui.text.expressions import is_expression
 from ltbias_gui.text.matcher import Matcher

@@ -14,8 +14,9 @@ from ltbias_gui.library.status.views import OnModel, Overview, setback
 from ltbias_gui.library.workspace import Workspace
 from ltbias_gui.plan import audit as auditing
 from ltbias_gui.plan.explain import Explainer
-from ltbias_gui.plan.result import EntryPlan, Skip, Status
+from ltbias_gui.plan.result import EntryPlan, Skip
 from ltbias_gui.plan.routing import Routing
+from ltbias_gui.plan.statuses import Status
 from ltbias_gui.plan.trial import try_on
 from ltbias_gui.plan.views import EntryView, Row, Span
 from ltbias_gui.profile import DEFAULT_BIAS, Entry, Mode, Origin, Profile

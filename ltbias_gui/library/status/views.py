@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ltbias_gui.library.tokenizer_match import Verdict
 from ltbias_gui.plan.problem import Fix, Problem, Severity
-from ltbias_gui.plan.result import Status
+from ltbias_gui.plan.statuses import Status
 from ltbias_gui.plan.views import Row
 from ltbias_gui.text import patterns
 from ltbias_gui.text.wording import quoted

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from ltbias_gui.plan.checks.common import error, names, setting_all, tip, warning
 from ltbias_gui.plan.problem import TEST_SERVER, Problem
-from ltbias_gui.plan.result import Route
 from ltbias_gui.plan.routing import Routing
+from ltbias_gui.plan.statuses import Route
 from ltbias_gui.profile import bias_label
 from ltbias_gui.text.wording import quoted
 

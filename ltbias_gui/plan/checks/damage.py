@@ -10,8 +10,9 @@ from ltbias_gui.plan import common_entries
 from ltbias_gui.plan.checks.common import names, setting_all, sparing, switching_off, tip, warning
 from ltbias_gui.plan.explain import Explainer
 from ltbias_gui.plan.problem import PROMPT_TEXT, Fix, Problem
-from ltbias_gui.plan.result import EntryPlan, Form, Route, Skip
+from ltbias_gui.plan.result import EntryPlan, Form, Skip
 from ltbias_gui.plan.routing import Routing
+from ltbias_gui.plan.statuses import Route
 from ltbias_gui.plan.views import NOTABLE_RATE
 from ltbias_gui.profile import Entry, Mode, Origin, bias_label
 from ltbias_gui.text import english

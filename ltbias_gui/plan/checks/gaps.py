@@ -10,8 +10,9 @@ from ltbias_gui.plan import listed_wordings
 from ltbias_gui.plan.checks.common import names, setting_all, tip
 from ltbias_gui.plan.draft import PACK_SOURCES
 from ltbias_gui.plan.problem import Fix, Problem
-from ltbias_gui.plan.result import EntryPlan, Status
+from ltbias_gui.plan.result import EntryPlan
 from ltbias_gui.plan.routing import Routing
+from ltbias_gui.plan.statuses import Status
 from ltbias_gui.plan.targets import ENDINGS
 from ltbias_gui.profile import Entry, Mode
 from ltbias_gui.text import english

@@ -10,8 +10,9 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.plan.checks.common import names, setting_all, switching_off, tip, warning
 from ltbias_gui.plan.draft import PACK_SOURCES
 from ltbias_gui.plan.problem import PROMPT_TEXT, Fix, Problem
-from ltbias_gui.plan.result import IDS_MISS, EntryPlan, Plan, Skip, Status
+from ltbias_gui.plan.result import IDS_MISS, EntryPlan, Plan, Skip
 from ltbias_gui.plan.routing import Routing
+from ltbias_gui.plan.statuses import Status
 from ltbias_gui.profile import BAN, STRING_BAN_BIAS, Entry, Mode
 from ltbias_gui.text import expressions, patterns, shorthand
 

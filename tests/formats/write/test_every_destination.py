@@ -10,7 +10,7 @@ from ltbias_gui.errors import LtbiasError
 from ltbias_gui.files import safe_stem
 from ltbias_gui.formats.destinations import DESTINATIONS, Merge, find_destination
 from ltbias_gui.formats.read.reader import read_file
-from ltbias_gui.plan.result import Status
+from ltbias_gui.plan.statuses import Status
 from ltbias_gui.profile import BAN, DEFAULT_DESTINATION, Entry, Mode, Origin, Profile
 from tests.formats.write.programs import reasons, received
 
