@@ -15,7 +15,6 @@ from ltbias_gui.gui.session import Session
 from ltbias_gui.gui.theme import Tone, colours
 from ltbias_gui.gui.widgets.basic import tip
 from ltbias_gui.gui.widgets.icons import STATUS_LOOKS, Icon, icon
-from ltbias_gui.gui.widgets.pickers import COLLATERAL_TIP
 from ltbias_gui.gui.widgets.strength import strength
 from ltbias_gui.gui.widgets.tables import DISPLAY, RIGHT, ROOT, Index, TableModel
 from ltbias_gui.plan.statuses import Status
@@ -41,7 +40,8 @@ _HEADINGS = {
     "Entry": "Untick an entry to switch it off. Double-click to edit.",
     "Strength": "What you ask for. Double-click to type a bias: below 0 is rarer, −100 is never.",
     "Tokens": "The pieces that the model writes it in (␣ is a space). Filled ones get the bias.",
-    "Also hits": f"{COLLATERAL_TIP} Where no bias is sent, “spares” names what one would have hit.",
+    "Also hits": "Collateral: other words that share a biased token, and so are hit along with it. "
+    "Where no bias is sent, “spares” names what one would have hit.",
     "Status": "Empty where the entry simply works with this model, frontend and server.",
     "Yours": "How often it occurs in your own chats.",
     "Fiction": "How often people write it, in 10,000 words of fiction. A cliché is near 0.",

@@ -18,7 +18,6 @@ TOKENIZER_TIP = (
     "A tokenizer cuts text into numbered pieces called tokens. Each family of models has its own, "
     "and a bias only works with the right numbers."
 )
-COLLATERAL_TIP = "Collateral: other words that share a biased token, and so are hit along with it."
 
 
 class ModelLine(Line):
