@@ -129,6 +129,8 @@ class Worker(QObject):
             process = self.start()
             if self._process:
                 process.write(worker.frame((job.function, self._shortened(job.arguments))))
+        elif self._running is None:
+            self.idle.emit()
 
     def _shortened(self, arguments: tuple[Any, ...]) -> list[Any]:
         known = self._profile
@@ -164,8 +166,6 @@ class Worker(QObject):
                 job.each(value)
         else:
             self._running = None
-            if not self.busy:
-                self.idle.emit()
             if job and job.wanted:
                 (job.done if kind is Answer.DONE else job.failed)(value)
 

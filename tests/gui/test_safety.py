@@ -5,6 +5,7 @@ import os
 import sys
 from dataclasses import replace
 
+import pytest
 from PySide6.QtWidgets import QApplication, QLabel
 
 from ltbias_gui import log
@@ -12,6 +13,8 @@ from ltbias_gui.formats.read.reader import read_file
 from ltbias_gui.gui.app import open_window, report_fault
 from ltbias_gui.gui.panels.entry_model import Column
 from ltbias_gui.gui.theme import Theme
+from ltbias_gui.gui.widgets.job_bar import JobBar
+from ltbias_gui.library.delivery import exporting
 from ltbias_gui.library.library import Library
 from ltbias_gui.library.profiles.editing import adding
 from ltbias_gui.profile import Entry
@@ -156,3 +159,13 @@ def test_a_fault_is_logged_and_told(user, home):
         report_fault(window, *sys.exc_info())
     assert "errors.log" in window.alerts.refusal.text()
     assert "KeyError" in log.path(home).read_text()
+
+
+def test_a_job_that_is_dropped_before_it_starts_leaves_no_progress_bar(qtbot, home):
+    bar = JobBar(home)
+    qtbot.addWidget(bar)
+    bar.show()
+    bar.run(pytest.fail, exporting.update_all)
+    assert bar.cancel.isVisible()
+    bar.worker.forget(exporting.update_all)
+    qtbot.waitUntil(lambda: not bar.cancel.isVisible())
