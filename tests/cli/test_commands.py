@@ -68,6 +68,6 @@ def test_a_second_export_loads_neither_the_matcher_nor_what_indexes_a_vocabulary
     flags = ("--to", "logit-bias", "--model", "gpt2")
     command = [sys.executable, "-c", code, "export", tmp_path / "list.txt", *flags]
     for _ in range(2):
-        loaded = subprocess.run(command, capture_output=True, check=True, text=True).stdout.split()
+        loaded = subprocess.run(command, capture_output=True, check=True).stdout.decode().split()
     assert "ltbias_gui.plan.planner" in loaded
     assert not {"ltbias_gui.text.matcher", "numpy", "regex", "tiktoken", "wordfreq"} & {*loaded}
