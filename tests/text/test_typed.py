@@ -194,3 +194,9 @@ def test_a_paste_of_several_is_told_from_one():
 def test_a_placeholder_that_touches_a_word_never_leaves_a_stray_star(line, text, mode):
     (entry,) = typed.read_line(line, Entry("…")).entries
     assert (entry.text, entry.mode) == (text, mode)
+
+
+@pytest.mark.parametrize("line", ["smirk: BAN", "smirk: Banned", "smirk: -INF"])
+def test_a_ban_is_read_in_any_case(line):
+    (entry,) = typed.read_line(line, Entry("…")).entries
+    assert (entry.text, entry.bias) == ("smirk", BAN)
