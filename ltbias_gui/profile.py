@@ -223,6 +223,8 @@ class Profile:
     def updating(self, changed: Iterable[Entry]) -> Profile:
         """With each entry swapped for the changed one that has its key."""
         by_key = {entry.key: entry for entry in changed}
+        if not by_key:
+            return self
         return self.with_entries(by_key.get(entry.key, entry) for entry in self.entries)
 
     def without(self, keys: Iterable[str]) -> Profile:

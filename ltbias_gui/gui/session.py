@@ -15,7 +15,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from ltbias_gui.errors import LtbiasError
 from ltbias_gui.gui.jobs import Worker
 from ltbias_gui.gui.widgets.basic import literal
-from ltbias_gui.library.library import Inheritance, Library
+from ltbias_gui.library.library import NOTHING_INHERITED, Library
 from ltbias_gui.library.profiles import profiles, upkeep
 from ltbias_gui.plan.problem import Fix
 from ltbias_gui.profile import Entry, Profile
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from ltbias_gui.library.status.views import Overview
     from ltbias_gui.library.workspace import Workspace
 
-_NOTHING_INHERITED = Inheritance((), {}, (), ())
 _UNDO_LIMIT = 500
 _PAINT_MS = 5
 """A pause in which a change is drawn, and keys are handled, before the next slow step."""
@@ -91,7 +90,7 @@ class Session(QObject):
         self.worker = Worker(library.home, self)
         self.listing = library.profiles.listing()
         self.profile: Profile | None = None
-        self.inherited = _NOTHING_INHERITED
+        self.inherited = NOTHING_INHERITED
         self.overview: Overview | None = None
         self.evidence: Evidence | None = None
         self.plan_error = ""
@@ -352,7 +351,7 @@ class Session(QObject):
             self.listed.emit()
 
     def _follow(self) -> None:
-        self.inherited = _NOTHING_INHERITED
+        self.inherited = NOTHING_INHERITED
         if self.profile:
             self.inherited = self.library.inheritance(self.profile)
             if stored := self.listing.find(self.profile.key):

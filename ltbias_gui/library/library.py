@@ -32,6 +32,9 @@ class Inheritance(NamedTuple):
     """Keys of included profiles that are gone or can't be read."""
 
 
+NOTHING_INHERITED = Inheritance((), {}, (), ())
+
+
 class Library:
     def __init__(self, home: Home | None = None) -> None:
         self.home = home or Home.default()
@@ -62,7 +65,7 @@ class Library:
     def inheritance(self, profile: Profile) -> Inheritance:
         """What the included profiles add. The nearer entry wins, even if it is switched off."""
         if not profile.includes:
-            return Inheritance((), {}, (), ())
+            return NOTHING_INHERITED
         entries: list[Entry] = []
         sources: dict[str, str] = {}
         protected: list[str] = []

@@ -66,12 +66,13 @@ def word_list(language: str, most: int | None = None, *, small: bool = False) ->
         # Case folding also rewrites these two letters.
         if language == "el":
             words = [word[:-1] + "ς" if word[-1] == "σ" else word for word in words]
-        if language != "de":
+        if language == "de":
+            for word in words:
+                rates[word] = rate
+                if "ss" in word:
+                    rates[word.replace("ss", "ß", 1)] = rate / 2
+        else:
             rates |= dict.fromkeys(words, rate)
-        for word in words if language == "de" else ():
-            rates[word] = rate
-            if "ss" in word:
-                rates[word.replace("ss", "ß", 1)] = rate / 2
         if most and len(rates) >= most:
             return dict(islice(rates.items(), most))
     return rates

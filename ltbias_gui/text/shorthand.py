@@ -13,11 +13,12 @@ _UNSPACED = f"[{UNSPACED_LETTERS}，、]"
 _WORD = r"(?:[A-Za-zÀ-я][A-Za-zÀ-я'’-]++|[Ia他她它])"
 _SLASHED = rf"[\[({{].*?[\])}}]|(?<![A-Za-z\d/])({_WORD}(?:/{_WORD})+)(?!/)"
 _LABEL = r"[^\W\d_][\w '’-]{0,30}"
+_ENDING = r"(?:['’]s|-?ing|-?ed)?"
 _BLANK = (
     rf"(?:\[{_LABEL}\](?!\()|(?<!\{{)\{{{_LABEL}\}}|<{_LABEL}>|_{{2,}}+)"
-    r"(?:['’]s|-?ing|-?ed)?(?![A-Za-z\d])"
+    rf"{_ENDING}(?![A-Za-z\d])"
 )
-_LETTER = r"(?<![A-Za-z\d'’-]){}(?:['’]s|-?ing|-?ed)?(?![A-Za-z\d'’-])"
+_LETTER = rf"(?<![A-Za-z\d'’-]){{}}{_ENDING}(?![A-Za-z\d'’-])"
 _DOTS = r"(?:\.{3,}|…+)"
 _DOTS_AS_GAP = rf"""(?x)(?<=\s){_DOTS}(?![^\s,.])
     | (?<=\w){_DOTS}(?=,?\ ?(?:but|and|or|nor|yet|than)\b)"""

@@ -144,7 +144,7 @@ class ImportDialog(Dialog):
             self.inflect.isChecked() if self._found else None,
         )
         profile = self.session.find(self.profile_key or "")
-        self.job.run(self._show, import_preview.read_for, self._source, choices, profile)
+        self.job.run(self._show, import_preview.read_and_compare, self._source, choices, profile)
 
     def _show(self, found: import_preview.ReadList) -> None:
         reading, is_first = found.reading, self._found is None

@@ -77,9 +77,16 @@ def read_for(
         name, (), bias, bool(choices.inflect), choices.numbers or "", choices.commas
     )
     every = (*reading.entries, *reading.unsure_entries)
-    found = ReadList(reading, record, everyday(every, profile), bool(earlier), deque(maxlen=2))
-    for target in filter(None, (Profile(PASTED), profile)):  # so that the window need not
-        found.compare(target, reading.entries)
+    return ReadList(reading, record, everyday(every, profile), bool(earlier), deque(maxlen=2))
+
+
+def read_and_compare(
+    workspace: object, source: Path | str, choices: Choices, profile: Profile | None
+) -> ReadList:
+    """For the window's worker: compared with a new profile and with this one already."""
+    found = read_for(workspace, source, choices, profile)
+    for target in filter(None, (Profile(PASTED), profile)):
+        found.compare(target, found.reading.entries)
     return found
 
 

@@ -36,7 +36,7 @@ def listing(
         for entry in profile.entries
         if entry.identity in fields
     ]
-    return adding(profile.updating(changed) if changed else profile, entries)
+    return adding(profile.updating(changed), entries)
 
 
 def removing(library: Library, profile: Profile, text: str, *, own: bool = False) -> Profile:
